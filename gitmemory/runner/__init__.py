@@ -1,1 +1,1 @@
-"""Unattended runs: the runner, its backstop, records, conversations and schedules."""
+"""Unattended runs: start the agent, then commit and push its work whatever happens. Start reading at run.py."""

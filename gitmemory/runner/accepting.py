@@ -1,4 +1,8 @@
-"""The owner's word on a proposal: given at the desk, or typed as a directive and carried out at the next start."""
+"""Accept or reject a proposal, which is a change by the agent that needs the owner's approval.
+
+The owner decides either with `gitmemory accept` and `gitmemory reject`, or by writing a directive (a line of
+instructions in the directives file). A decision in a directive is applied when the next run starts.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,6 @@ from gitmemory.agent.directives import add as add_directive
 from gitmemory.agent.directives import described, in_order
 from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
 from gitmemory.agent.runs.context import RunContext
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.errors import GitMemoryError, UsageError
 from gitmemory.core.base.names import CHARTER_TRAILER, DISMISS_TRAILER
 from gitmemory.core.check.unreadable import faults_of_reading
@@ -23,14 +26,19 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten
 from gitmemory.runner import locks
-from gitmemory.runner.reconcile.dead_run import require_nothing_open
-from gitmemory.runner.reconcile.moves import advance
+from gitmemory.runner.reconcile.dead_run import require_no_operation_in_progress
+from gitmemory.runner.reconcile.moves import advance_branch
 from gitmemory.runner.workspace import Workspace
+
+_MAX_QUOTED_CHARS = 200  # how much of the proposed change a directive quotes
 
 
 @dataclass(frozen=True)
 class Settled:
-    """`commit` is None if a run is at work. The verdict is then a directive, which the next start carries out."""
+    """A proposal that the owner has accepted or rejected.
+
+    `commit` is None if a run was in progress. The decision is then saved as a directive, which the next run applies.
+    """
 
     id: str
     path: str
@@ -39,81 +47,114 @@ class Settled:
 
 
 def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Settled:
-    """A rejection is always a directive too, so that the agent hears of it."""
+    """Accept or reject the proposal whose id is `name`. A rejection also becomes a directive, so the agent sees it."""
     store.repository.require_work_tree()
     if store.author.is_agent:
         raise UsageError("only the owner accepts or rejects a change, from outside a run")
-    proposal = next((proposal for proposal in open_proposals(store) if proposal.id == name.strip().lower()), None)
-    if not proposal:
-        raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
-    workspace, change = (
-        Workspace(store, RunContext.of(store.author)),
-        f"{proposal.file}: {shorten(' '.join(proposal.changed_lines), 200)}",
-    )
-    verdict = as_verdict(is_accepted, proposal.id, reason, redact(change))
-    files = _accepted_files(workspace, proposal) if is_accepted else {}
-    with suppress(locks.Busy), locks.turn(workspace.state, store.root.folder):
-        require_nothing_open(workspace)
+    proposal = _find_proposal(store, name)
+    workspace = Workspace(store, RunContext.of(store.author))
+
+    changed_text = shorten(" ".join(proposal.changed_lines), _MAX_QUOTED_CHARS)
+    directive = as_verdict(is_accepted, proposal.id, reason, redact(f"{proposal.file}: {changed_text}"))
+    accepted_files = _apply_patch(workspace, proposal) if is_accepted else {}
+
+    with suppress(locks.Busy), locks.hold_run_lock(workspace.state, store.root.folder):
+        require_no_operation_in_progress(workspace)
         if not is_accepted and store.layout.primary(DIRECTIVES):
-            add_directive(store, verdict, "owner", should_commit=True)
-        return Settled(proposal.id, proposal.file, is_accepted, _commit(workspace, proposal, files))
+            add_directive(store, directive, "owner", should_commit=True)
+        commit = _commit_decision(workspace, proposal, accepted_files)
+        return Settled(proposal.id, proposal.file, is_accepted, commit)
+
+    # The clone is busy, so leave the decision for the next run to apply.
     if is_accepted and store.committed_config.owner_keys:
-        raise UsageError("a run or a merge is at work here, and you must sign this change; try again when it has ended")
-    add_directive(store, verdict, "owner", should_commit=True)
+        raise UsageError("a run or a merge is in progress, and you must sign this change; try again when it has ended")
+    add_directive(store, directive, "owner", should_commit=True)
     return Settled(proposal.id, proposal.file, is_accepted, None)
 
 
-def carry_out_verdicts(workspace: Workspace) -> None:
-    """With owner keys, no directive accepts a change, since the commit that makes it must be signed."""
+def apply_owner_decisions(workspace: Workspace) -> None:
+    """Accept or reject each open proposal that the owner has answered in a directive."""
     store = workspace.open_store()
-    if not (waiting := open_proposals(store)):
+    proposals = open_proposals(store)
+    if not proposals:
         return
     try:
-        given = in_order(store, store.document(DIRECTIVES))
-        listed = described(store, given)
-    except GitMemoryError:  # a broken file, which is a need of its own
+        directives = in_order(store, store.document(DIRECTIVES))
+        descriptions = described(store, directives)
+    except GitMemoryError:  # a broken directives file is reported to the owner elsewhere
         return
-    for proposal in waiting:
-        is_accepted = answer_to(proposal, given, listed)
-        if is_accepted is None or (is_accepted and store.committed_config.owner_keys):
+
+    for proposal in proposals:
+        is_accepted = answer_to(proposal, directives, descriptions)
+        if is_accepted is None:
             continue
+        if is_accepted and store.committed_config.owner_keys:
+            continue  # the owner must sign the commit that makes the change, so a directive is not enough
         try:
-            _commit(workspace, proposal, _accepted_files(workspace, proposal) if is_accepted else {})
+            accepted_files = _apply_patch(workspace, proposal) if is_accepted else {}
+            _commit_decision(workspace, proposal, accepted_files)
         except GitMemoryError as error:
-            text = f"The owner's word on {proposal.id} could not be carried out: {error}"
-            if not any(
-                event.detail == redact(text) for event in workspace.state.waiting()
-            ):  # a tick comes every minute
-                workspace.tell(EventKind.TROUBLE, text)
+            _report_once(workspace, f"The owner's decision on {proposal.id} could not be carried out: {error}")
 
 
-def _accepted_files(workspace: Workspace, proposal: Proposal) -> Files:
-    """Whatever else the patch may touch is left out."""
-    store, path = workspace.open_store(), proposal.file
-    by_hand = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
+def _find_proposal(store: Store, name: str) -> Proposal:
+    proposal_id = name.strip().lower()
+    for proposal in open_proposals(store):
+        if proposal.id == proposal_id:
+            return proposal
+    raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
+
+
+def _report_once(workspace: Workspace, message: str) -> None:
+    """Report a problem unless it is already in the event log. `gitmemory tick` would repeat it every minute."""
+    if not any(event.detail == redact(message) for event in workspace.state.waiting()):
+        workspace.report_problem(message)
+
+
+def _apply_patch(workspace: Workspace, proposal: Proposal) -> Files:
+    """Return the proposal's file with the patch applied. Any other file that the patch touches is ignored.
+
+    Nothing is written to the work tree. Raise UsageError if the result could not be committed.
+    """
+    store = workspace.open_store()
+    path = proposal.file
+    advice = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
     if path in workspace.repository.unsaved():
         raise UsageError(f"{path} has uncommitted edits; commit or discard them, and try again")
-    if not (tree := workspace.trees.applied(workspace.head, proposal.patch)):
-        raise UsageError(f"{path} has changed since, and the two changes conflict; {by_hand}")
-    files = workspace.trees.pick(tree, [path])
-    if why := faults_of_reading(store, store.at(workspace.trees.edited(workspace.head, files))).get(path):
-        raise UsageError(f"with this change, {why}; {by_hand}")
-    if why := workspace.gate.objections_to_files(files, [workspace.head]).get(path):
-        raise UsageError(f"with this change, {path} {why}; {by_hand}")
+
+    patched_tree = workspace.trees.applied(workspace.head, proposal.patch)
+    if not patched_tree:
+        raise UsageError(f"{path} has changed since the proposal was made, and the two changes conflict; {advice}")
+
+    files = workspace.trees.pick(patched_tree, [path])
+    snapshot = store.at(workspace.trees.edited(workspace.head, files))
+    if read_error := faults_of_reading(store, snapshot).get(path):
+        raise UsageError(f"with this change, {read_error}; {advice}")
+    if objection := workspace.gate.check_files(files, [workspace.head]).get(path):
+        raise UsageError(f"with this change, {path} {objection}; {advice}")
     return files
 
 
-def _commit(workspace: Workspace, proposal: Proposal, files: Files) -> str:
-    """It is the owner's act whoever carries it out, so it has no run's trailers. No `files` means a rejection."""
-    repository = workspace.repository
-    subject = one_line(f"{'Accept' if files else 'Reject'} a change to {proposal.file}")
-    disclosure = f"the owner accepted {proposal.id}" if files else ""
+def _commit_decision(workspace: Workspace, proposal: Proposal, accepted_files: Files) -> str:
+    """Commit the accepted files, delete the proposal, and return the commit. For a rejection, pass no files.
+
+    The decision is the owner's even if a run applies it, so the commit is not marked as a run's.
+    """
+    if accepted_files:
+        subject = one_line(f"Accept a change to {proposal.file}")
+        disclosure = f"the owner accepted {proposal.id}"
+    else:
+        subject = one_line(f"Reject a change to {proposal.file}")
+        disclosure = ""
     message = with_trailers(subject, {CHARTER_TRAILER: disclosure, DISMISS_TRAILER: proposal.id})
+
+    repository = workspace.repository
+    proposal_path = proposal.path_in(workspace.root)
     with write_lock(repository):
-        while True:  # again, if someone committed meanwhile
+        while True:  # retry if someone else commits in the meantime
             head = workspace.head
-            tree = workspace.trees.edited(head, {**files, proposal.path_in(workspace.root): ABSENT})
-            made = commit_tree(repository, tree, [head], message, signs(repository))
-            if advance(workspace, head, made, f"commit: {subject}"):
-                remove_with_folders(repository.top, proposal.path_in(workspace.root))  # if it was never committed
-                return made
+            tree = workspace.trees.edited(head, {**accepted_files, proposal_path: ABSENT})
+            commit = commit_tree(repository, tree, [head], message, signs(repository))
+            if advance_branch(workspace, head, commit, f"commit: {subject}"):
+                remove_with_folders(repository.top, proposal_path)  # in case the proposal was never committed
+                return commit

@@ -1,14 +1,16 @@
-"""The agent's process. Its input and output are files, so nothing that it says is lost if the runner dies."""
+"""Start, watch and stop the agent's process.
+
+The agent's input and output are files rather than pipes, so nothing that it prints is lost if the runner dies.
+"""
 
 from __future__ import annotations
 
 import json
-import re
 import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,103 +20,151 @@ from gitmemory.agent.shell import agents_path, wait_for
 from gitmemory.core.base.names import METRICS_VARIABLE
 from gitmemory.core.git.children import signal_group
 from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.text.patterns import regex
 from gitmemory.runner.liveness import is_agent_alive
-from gitmemory.runner.stopping import is_stopping, stop_status
+from gitmemory.runner.stopping import exit_status_for_signal, is_stopping, stop_status
 
-_TIMED_OUT = 124  # as timeout(1) exits
-_MOST_BYTES = 200_000
-_GRACE_WHEN_STOPPED = 2  # seconds; GitHub kills a cancelled job after ten, and the work must be pushed by then
-# The agent notes its own process id, so that there is no moment at which it runs unknown.
+_TIMEOUT_STATUS = 124  # the exit status that timeout(1) uses
+_MAX_READ_BYTES = 200_000
+
+# A grace period is the time between SIGINT and SIGKILL.
+_MIN_TIMEOUT_GRACE_SECONDS = 2
+_MAX_TIMEOUT_GRACE_SECONDS = 10
+_STOP_GRACE_SECONDS = 2  # GitHub kills a cancelled job after ten seconds, and the work must be pushed by then
+_ORPHAN_GRACE_SECONDS = 2
+_POLL_SECONDS = 0.02
+
+_MAX_METRICS = 50
+_MAX_METRIC_NAME_CHARS = 60
+_MAX_METRIC_VALUE_CHARS = 200
+
+# A line such as "cost=0.42" or "orders shipped: 3".
+_METRIC_LINE = regex(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$")
+# The text before the first whitespace: "ld" in "ld and so on".
+_FIRST_WORD = regex(r"^\S{0,2000}")
+
+# A shell writes its own process id to a file and then becomes the agent. So the agent never runs unrecorded.
 _LAUNCHER = ("/bin/sh", "-c", 'echo $$ > "$1" && shift && exec "$@"', "gitmemory")
 
 
 class Ending(NamedTuple):
+    """How the agent ended."""
+
     outcome: Outcome
-    status: int | None
-    why: str = ""  # it failed, if its status does not say
+    status: int | None  # the exit status, or None if it is not known
+    reason: str = ""  # why the agent failed, if the status does not explain that
 
 
-def supervise(
+def run_agent(
     state: LocalState,
     command: Sequence[str],
+    *,
     folder: Path,
     prompt: str,
-    env: Mapping[str, str],
+    variables: Mapping[str, str],
     timeout: float,
-    alive: int,
+    liveness_fd: int,
 ) -> Ending:
-    """Run the agent until it ends, times out or the run is stopped, and return which.
+    """Run the agent until it exits, it times out or a signal stops the run, and return how it ended.
 
-    The agent inherits the descriptor `alive`, and so holds the liveness lock for as long as it lives.
+    The agent inherits `liveness_fd`, and so holds the liveness lock for as long as it is alive.
     """
     if is_stopping():
         return Ending(Outcome.INTERRUPTED, stop_status())
-    files = state.run_folder
-    (files / "prompt").write_bytes(prompt.encode(errors="replace"))
-    environment = {**neutral_environment(), **env, "PATH": agents_path(), METRICS_VARIABLE: str(files / "metrics")}
-    with ExitStack() as stack:
-        modes = {"prompt": "rb", "output": "ab", "errors": "ab"}
-        stdin, stdout, stderr = (stack.enter_context((files / name).open(mode)) for name, mode in modes.items())
+
+    run_folder = state.run_folder
+    (run_folder / "prompt").write_bytes(prompt.encode(errors="replace"))
+    environment = {
+        **neutral_environment(),
+        **variables,
+        "PATH": agents_path(),
+        METRICS_VARIABLE: str(run_folder / "metrics"),
+    }
+    with (
+        (run_folder / "prompt").open("rb") as stdin,
+        (run_folder / "output").open("ab") as stdout,
+        (run_folder / "errors").open("ab") as stderr,
+    ):
         process = subprocess.Popen(
-            [*_LAUNCHER, str(files / "pid"), *command],
+            [*_LAUNCHER, str(run_folder / "pid"), *command],
             cwd=folder,
             env=environment,
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            pass_fds=[alive],
+            pass_fds=[liveness_fd],
             start_new_session=True,
         )
+
     status = wait_for(process, timeout, is_stopping)
     if status == 0:
         return Ending(Outcome.COMPLETE, 0)
     if status is not None and not is_stopping():
-        return Ending(Outcome.FAILED, status if status > 0 else 128 - status)
-    signal_group(process.pid, signal.SIGINT)
-    if not is_stopping():
-        wait_for(process, min(10, max(2, timeout / 10)), is_stopping)
-    if is_stopping():
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_GRACE_WHEN_STOPPED)
-    signal_group(process.pid, signal.SIGKILL)
-    process.wait()
+        if status < 0:  # Popen's way of saying that a signal killed the process
+            status = exit_status_for_signal(-status)
+        return Ending(Outcome.FAILED, status)
+
+    _stop_agent(process, timeout)
     if is_stopping():
         return Ending(Outcome.INTERRUPTED, stop_status())
-    return Ending(Outcome.TIMEOUT, _TIMED_OUT)
+    return Ending(Outcome.TIMEOUT, _TIMEOUT_STATUS)
 
 
-def agents_process(state: LocalState) -> int | None:
-    pid = said(state, "pid").strip()
+def _stop_agent(process: subprocess.Popen[bytes], timeout: float) -> None:
+    """Interrupt the agent's process group, give it a moment to exit, and then kill it."""
+    signal_group(process.pid, signal.SIGINT)
+    if not is_stopping():
+        grace_seconds = min(_MAX_TIMEOUT_GRACE_SECONDS, max(_MIN_TIMEOUT_GRACE_SECONDS, timeout / 10))
+        wait_for(process, grace_seconds, is_stopping)
+    if is_stopping():  # a stop signal may also have arrived during the wait above
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_STOP_GRACE_SECONDS)
+    signal_group(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def read_agent_pid(state: LocalState) -> int | None:
+    pid = read_run_file(state, "pid").strip()
     return int(pid) if pid.isdigit() else None
 
 
-def end_orphan(state: LocalState) -> None:
-    if not (pid := agents_process(state)):
+def stop_orphaned_agent(state: LocalState) -> None:
+    """Stop an agent that is still running although its runner has died."""
+    pid = read_agent_pid(state)
+    if not pid:
         return
-    for number in (signal.SIGINT, signal.SIGKILL):
-        signal_group(pid, number)
-        deadline = time.monotonic() + 2
+    for signal_number in (signal.SIGINT, signal.SIGKILL):
+        signal_group(pid, signal_number)
+        deadline = time.monotonic() + _ORPHAN_GRACE_SECONDS
         while is_agent_alive(state) and time.monotonic() < deadline:
-            time.sleep(0.02)
+            time.sleep(_POLL_SECONDS)
 
 
-def said(state: LocalState, name: str, most_bytes: int = _MOST_BYTES) -> str:
-    """The end of the agent's "prompt", "output" or "errors". Nothing in it is masked yet."""
-    place = state.run_folder / name
-    if not place.is_file():
+def read_run_file(state: LocalState, name: str, max_bytes: int = _MAX_READ_BYTES) -> str:
+    """Return the last `max_bytes` of one of the run's files, such as "output" or "errors". Secrets are not masked."""
+    path = state.run_folder / name
+    if not path.is_file():
         return ""
-    with place.open("rb") as file:
-        skipped = file.seek(max(0, place.stat().st_size - most_bytes))
-        text = file.read(most_bytes).decode(errors="replace")
-    return "… " + re.sub(r"^\S{0,2000}", "", text) if skipped else text  # half a token would escape the mask
+    with path.open("rb") as file:
+        skipped_bytes = file.seek(max(0, path.stat().st_size - max_bytes))
+        text = file.read(max_bytes).decode(errors="replace")
+    if not skipped_bytes:
+        return text
+    # Drop the word that was cut in two: half of a secret would not be recognized and masked.
+    return "… " + _FIRST_WORD.sub("", text)
 
 
-def metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
-    """What the agent wrote to its metrics file: a JSON object, or lines of name=value."""
-    text = mask(said(state, "metrics"))
+def read_metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
+    """Return what the agent wrote to its metrics file, either as a JSON object or as name=value lines."""
+    text = mask(read_run_file(state, "metrics"))
     try:
         pairs = list(json.loads(text).items())
     except (ValueError, AttributeError, RecursionError):
-        pairs = re.findall(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$", text)
-    texts = {name: json.dumps(value) if isinstance(value, dict | list) else str(value) for name, value in pairs[:50]}
-    return {name[:60]: as_metric(text[:200]) for name, text in texts.items()}
+        pairs = _METRIC_LINE.findall(text)
+
+    values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS]}
+    return {name[:_MAX_METRIC_NAME_CHARS]: as_metric(value[:_MAX_METRIC_VALUE_CHARS]) for name, value in values.items()}
+
+
+def _format_value(value: object) -> str:
+    return json.dumps(value) if isinstance(value, dict | list) else str(value)

@@ -1,4 +1,9 @@
-"""Saving whatever a run left. Content faults are kept for the next run to repair; the protected rules hold."""
+"""The backstop: commit whatever a run left uncommitted, so that no work is lost.
+
+Most rule violations are committed as they are, for the next run to fix. A few rules protect the owner and are
+enforced even here. A file that breaks one of those is moved to the quarantine folder, and its committed version is
+restored.
+"""
 
 from __future__ import annotations
 
@@ -16,92 +21,131 @@ from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.snapshots import Draft
 from gitmemory.core.rules import judge
 from gitmemory.core.store.store import Store
-from gitmemory.runner.holding import hold_back, sift
-from gitmemory.runner.project_hooks import REFUSED, ask_hooks
-from gitmemory.runner.reconcile.closing_state import ClosingState, runs_edits
-from gitmemory.runner.reconcile.moves import Move, carried, make_move
-from gitmemory.runner.restore_lost import bring_back
+from gitmemory.runner.holding import hold_back, mask_or_hold_files
+from gitmemory.runner.project_hooks import REFUSED_BY_HOOK, run_project_hooks
+from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits
+from gitmemory.runner.reconcile.moves import Move, apply_move, reapply_edits
+from gitmemory.runner.restore_lost import restore_lost_entries
 from gitmemory.runner.workspace import Workspace
 
-_MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
+# The worst known case takes five passes: an unreadable file, a broken config, a violation, restored entries and a last
+# check. The limit only keeps a bug from looping forever.
+_MAX_PASSES = 8
 
 
-def make_fit(workspace: Workspace, closing: ClosingState) -> list[Finding]:
-    """Make the work tree fit to commit, and return the findings that remain.
+def prepare_work_tree(workspace: Workspace, closing: ClosingState) -> list[Finding]:
+    """Make the run's uncommitted files safe to commit, and return the rule findings that remain.
 
-    One mend can call for another: a config that is put back names other files, and a moved folder may hold a secret.
+    This takes several passes, because one fix can call for another. For example, a restored config may name different
+    memory files, and a folder that was moved to the quarantine may contain a secret.
     """
-    set_aside: dict[str, bytes] = {}
-    is_recalled = False
-    for _ in range(_MOST_PASSES):
-        sift(workspace, closing)
+    quarantined: dict[str, bytes] = {}
+    has_restored_entries = False
+    for _ in range(_MAX_PASSES):
+        mask_or_hold_files(workspace, closing)
         store = workspace.open_store()
-        offences, faults = _judged(store, runs_edits(workspace, closing))
-        for path, why in offences.items():
-            set_aside[path] = store.work_tree.read(path) or b""
-            workspace.rescued(_set_aside(store, workspace.context.run, path, why))
-        if not offences:
-            if is_recalled or not bring_back(workspace, closing, set_aside):
-                break
-            is_recalled = True
-    sift(workspace, closing, is_final=True)
-    _past_the_hooks(workspace, closing)
-    return [finding for finding in faults if finding.path not in closing.held_back]
+        violations, findings = _check_files(store, find_run_edits(workspace, closing))
+        if violations:
+            for path, reason in violations.items():
+                quarantined[path] = store.work_tree.read(path) or b""
+                message = _quarantine_file(store, workspace.context.run, path, reason)
+                workspace.report_rescue(message)
+        elif not has_restored_entries and restore_lost_entries(workspace, closing, quarantined):
+            has_restored_entries = True
+        else:
+            break
+
+    mask_or_hold_files(workspace, closing, is_final=True)
+    _hold_back_files_refused_by_hooks(workspace, closing)
+    return [finding for finding in findings if finding.path not in closing.held_back]
 
 
-def save(workspace: Workspace, closing: ClosingState, subject: str, trailers: Mapping[str, str]) -> str:
-    """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
+def commit_run(workspace: Workspace, closing: ClosingState, subject: str, trailers: Mapping[str, str]) -> str:
+    """Commit the run's edits, reapply the owner's uncommitted edits on top, and return the commit.
+
+    This works on git trees directly, so neither a hook nor a locked index can stop it.
+    """
     trees = workspace.trees
     checkpoint = closing.checkpoint
-    saved = replace(closing, is_saved=True).as_json()
-    while True:  # again, if someone committed meanwhile
+    closing_json = replace(closing, is_saved=True).as_json()
+    while True:  # retry if someone else commits in the meantime
         head = workspace.head
-        tree = trees.on_disk(head, runs_edits(workspace, closing))
-        made = workspace.commit(tree, [head], subject, trailers)
-        owners = carried(workspace, checkpoint.base, checkpoint.work, made).tree
-        staged = carried(workspace, checkpoint.base, checkpoint.staged, made).tree
-        disk = trees.edited(tree, trees.pick(owners, closing.lifted))
-        if make_move(workspace, Move(closing.baseline.home, head, made, tree, disk, staged, subject, then=saved)):
+        tree = trees.on_disk(head, find_run_edits(workspace, closing))
+        commit = workspace.create_commit(tree, [head], subject, trailers)
+
+        owner_tree = reapply_edits(workspace, checkpoint.base, checkpoint.owner_tree, onto=commit).tree
+        staged_tree = reapply_edits(workspace, checkpoint.base, checkpoint.staged_tree, onto=commit).tree
+        move = Move(
+            home_branch=closing.baseline.home_branch,
+            old_commit=head,
+            new_commit=commit,
+            old_disk_tree=tree,
+            new_disk_tree=trees.edited(tree, trees.pick(owner_tree, closing.shelved_paths)),
+            staged_tree=staged_tree,
+            reflog_message=subject,
+            closing_json=closing_json,
+        )
+        if apply_move(workspace, move):
             closing.is_saved = True
-            return made
+            return commit
 
 
-def _past_the_hooks(workspace: Workspace, closing: ClosingState) -> None:
-    """The project's hooks have no say in our own files, but are heard on the memory."""
-    layout, paths = workspace.layout_at(workspace.head), runs_edits(workspace, closing)
-    memory = [path for path in paths if layout.role_of(path)]
-    code = [path for path in paths if not layout.is_guarded(path) or layout.root.inner(path).startswith(f"{SKILLS}/")]
-    answer = ask_hooks(workspace, code, memory)
-    closing.made_by_hooks += answer.made
-    hold_back(workspace, closing, dict.fromkeys(answer.refused, REFUSED))
+def _hold_back_files_refused_by_hooks(workspace: Workspace, closing: ClosingState) -> None:
+    """Run the project's own pre-commit hooks, and leave the files that they refuse out of the commit.
+
+    The hooks cannot block the files that gitmemory manages, except skills. If they object to a memory file, that is
+    only reported.
+    """
+    layout = workspace.layout_at(workspace.head)
+    paths = find_run_edits(workspace, closing)
+    memory_paths = [path for path in paths if layout.role_of(path)]
+    code_paths = [
+        path for path in paths if not layout.is_guarded(path) or layout.root.inner(path).startswith(f"{SKILLS}/")
+    ]
+    result = run_project_hooks(workspace, code_paths, memory_paths)
+    closing.made_by_hooks += result.created_paths
+    hold_back(workspace, closing, dict.fromkeys(result.refused_paths, REFUSED_BY_HOOK))
 
 
-def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
-    """The files that break a protected rule, each with why; and the other findings."""
+def _check_files(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
+    """Run the rules on these uncommitted files.
+
+    Return the files that must not be committed, each with the reason, and the findings in all other files.
+    """
     layout = store.layout_of(store.head)
-    judged = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
-    draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
-    if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
-        return unreadable, []
-    found = [finding for finding in judge(changes.pending_by_agent(store, draft)) if finding.path in judged]
-    offences = {finding.path: f"{finding.message} [{finding.rule}]" for finding in found if is_breach(store, finding)}
-    return offences, [finding for finding in found if finding.path not in offences]
+    checked_paths = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
+    draft = Draft({path: store.work_tree.read(path) for path in checked_paths}, store.head)
+
+    read_errors = {path: error for path, error in faults_of_reading(store, draft).items() if path in checked_paths}
+    if read_errors:
+        return read_errors, []
+
+    change = changes.pending_by_agent(store, draft)
+    findings = [finding for finding in judge(change) if finding.path in checked_paths]
+    violations = {}
+    for finding in findings:
+        if is_breach(store, finding):
+            violations[finding.path] = f"{finding.message} [{finding.rule}]"
+    return violations, [finding for finding in findings if finding.path not in violations]
 
 
-def _set_aside(store: Store, run: str, path: str, why: str) -> str:
-    """The offending version goes to the quarantine, and the committed one comes back."""
-    place, good = store.repository.top / path, store.head.read(path)
-    kept = ""
-    if place.is_file() and not place.is_symlink():
-        target = free_place(store, f"{run}/{path}")
-        write_whole(target, place.read_bytes(), 0o644)
-        kept = f" Its version is in {target.relative_to(store.repository.top)}."
-    elif os.path.lexists(place):
-        target = free_place(store, f"{run}/{path}")
+def _quarantine_file(store: Store, run_id: str, path: str, reason: str) -> str:
+    """Move the run's version of a file to the quarantine, restore the committed version, and return a message."""
+    file = store.repository.top / path
+    committed_content = store.head.read(path)
+    message = f"{path} was put back as it was: {reason}."
+
+    if file.is_file() and not file.is_symlink():
+        target = free_place(store, f"{run_id}/{path}")
+        write_whole(target, file.read_bytes(), 0o644)
+        message += f" The run's version is in {target.relative_to(store.repository.top)}."
+    elif os.path.lexists(file):  # a folder or a symlink has taken the file's place
+        target = free_place(store, f"{run_id}/{path}")
         target.parent.mkdir(parents=True, exist_ok=True)
-        place.rename(target)
-    if good is None:
-        place.unlink(missing_ok=True)
+        file.rename(target)
+
+    if committed_content is None:
+        file.unlink(missing_ok=True)
     else:
-        write_whole(place, good)
-    return f"{path} was put back as it was: {why}.{kept}"
+        write_whole(file, committed_content)
+    return message

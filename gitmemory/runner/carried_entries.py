@@ -1,6 +1,8 @@
-"""Entries that a run carried home from a feature branch. When that branch is merged, they must not come twice.
+"""Keep a carried entry from appearing twice in a memory file.
 
-The run's last commit names them in a trailer, each by a digest, and as often as the file then had it.
+When the agent adds an entry (a list item, table row or paragraph) on a feature branch, the run copies, or "carries",
+it to the home branch. Merging the feature branch later would add the entry again. To prevent that, the run's last
+commit lists a digest of each carried entry in a trailer, once for each copy that the file had at the time.
 """
 
 from __future__ import annotations
@@ -17,43 +19,53 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.splice import replacing, spliced
 from gitmemory.core.store.store import Store
 
-_REMEMBERED_RUNS = 200  # that carried something; a branch that is older has long been merged or given up
+_MAX_TRAILERS_READ = 200  # the branch behind an older trailer was merged or abandoned long ago
+_DIGEST_CHARS = 10
 
 
-def digest(path: str, record: Record) -> str:
-    return hashlib.sha256(f"{path}\0{record.identity}".encode(errors="replace")).hexdigest()[:10]
+def entry_digest(path: str, record: Record) -> str:
+    key = f"{path}\0{record.identity}".encode(errors="replace")
+    return hashlib.sha256(key).hexdigest()[:_DIGEST_CHARS]
 
 
-def carried_counts(store: Store) -> dict[str, int]:
-    """How often each carried entry belongs in its file."""
-    counts: dict[str, int] = {}
-    for line in journal(store)[CARRIED_TRAILER][:_REMEMBERED_RUNS]:
-        counts = Counter(line.value.split()) | Counter(counts)
+def count_carried_entries(store: Store) -> Counter[str]:
+    """Return how many copies of each carried entry its file should have, keyed by the entry's digest."""
+    counts: Counter[str] = Counter()
+    for trailer in journal(store)[CARRIED_TRAILER][:_MAX_TRAILERS_READ]:
+        counts |= Counter(trailer.value.split())  # keeps the higher count of each digest
     return counts
 
 
 def without_carried(store: Store, role: Role, path: str, base: Document, branch: Document) -> Document:
-    """A branch's file, less what it added that HEAD's history has had already."""
-    left, dropped = Counter(carried_counts(store)), []
-    if not left:
+    """Return a branch's version of a file, without the added entries that were already carried to HEAD."""
+    remaining = count_carried_entries(store)
+    if not remaining:
         return branch
+
+    already_carried = []
     for record in beyond(role.records(branch), role.records(base)):
-        if left[name := digest(path, record)] > 0:
-            left[name] -= 1
-            dropped.append(record.entry)
-    return without(role, branch, dropped)
+        digest = entry_digest(path, record)
+        if remaining[digest] > 0:
+            remaining[digest] -= 1
+            already_carried.append(record.entry)
+    return remove_entries(role, branch, already_carried)
 
 
-def doubles_in(role: Role, path: str, document: Document, counts: dict[str, int]) -> list[Entry]:
-    """The copies that a merge without our driver has left: of carried entries, and of rows that we booked."""
-    seen, doubles = Counter[str](), [*role.copies(document)]
-    if counts:
-        for record in role.records(document):
-            seen[name := digest(path, record)] += 1
-            if seen[name] > counts.get(name, seen[name]):
-                doubles.append(record.entry)
-    return doubles
+def find_duplicates(role: Role, path: str, document: Document, carried_counts: Counter[str]) -> list[Entry]:
+    """Return the extra copies of ledger rows and carried entries, as left by a merge without our merge driver."""
+    duplicates = list(role.copies(document))
+    if not carried_counts:
+        return duplicates
+
+    seen: Counter[str] = Counter()
+    for record in role.records(document):
+        digest = entry_digest(path, record)
+        seen[digest] += 1
+        if digest in carried_counts and seen[digest] > carried_counts[digest]:
+            duplicates.append(record.entry)
+    return duplicates
 
 
-def without(role: Role, document: Document, entries: Iterable[Entry]) -> Document:
-    return role.tidied(spliced(document, *map(replacing, entries)), document)
+def remove_entries(role: Role, document: Document, entries: Iterable[Entry]) -> Document:
+    removals = [replacing(entry) for entry in entries]  # each entry is replaced with nothing
+    return role.tidied(spliced(document, *removals), document)

@@ -1,19 +1,20 @@
-"""Closing a run, whether it has just ended or was found dead: git is reconciled, and the work is committed."""
+"""Close a run: clean up git's state, and commit the agent's work together with a record of the run.
+
+The same steps close a run that has just ended and a "dead" run, whose runner was killed. The last commit is marked as
+a backstop commit if the run did not end well, or if its work had to be repaired or still has errors.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import dropwhile
 
-from gitmemory.agent.clients.client import Result
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
+from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, Step
 from gitmemory.agent.runs.unsaved import ignored_files
-from gitmemory.agent.runs.write_log import LoggedWrite, logged_writes
+from gitmemory.agent.runs.write_log import logged_writes
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.model import errors_in
 from gitmemory.core.base.names import (
@@ -33,278 +34,244 @@ from gitmemory.core.git.refs import refs_under
 from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, named, shorten
-from gitmemory.runner import backstop, conversation, record_writer, restore_lost
-from gitmemory.runner.agent import Ending, metrics, said
-from gitmemory.runner.carry import carried_entries, carry_home
-from gitmemory.runner.holding import report_held, sift
-from gitmemory.runner.liveness import showing_life, time_of_death
-from gitmemory.runner.local_settings import put_back_local_settings
-from gitmemory.runner.project_hooks import undo_hooks_edits
-from gitmemory.runner.proposing import propose_changes, take_back_pushed
-from gitmemory.runner.reconcile.baseline import Baseline, unpin, unsaved_paths
-from gitmemory.runner.reconcile.closing_state import ClosingState, load_closing, runs_edits, save_closing
-from gitmemory.runner.reconcile.dead_run import closing_of_dead
-from gitmemory.runner.reconcile.git_folder import put_back_git_files
-from gitmemory.runner.reconcile.ignored import put_back_cleaned
-from gitmemory.runner.reconcile.reflogs import published_tips
-from gitmemory.runner.reconcile.stashes_and_branches import unpushed_branches
-from gitmemory.runner.reconcile.step import make_usable, reconcile
-from gitmemory.runner.reply import Reply, as_its_client_tells, reply_in
+from gitmemory.runner import backstop, conversation, record_writer
+from gitmemory.runner.agent import Ending
+from gitmemory.runner.carry import carry_edits_home, list_carried_digests
+from gitmemory.runner.holding import mask_or_hold_files, report_held_files
+from gitmemory.runner.liveness import hold_liveness_lock, time_of_death
+from gitmemory.runner.local_settings import restore_local_settings
+from gitmemory.runner.project_hooks import undo_hook_edits
+from gitmemory.runner.proposing import propose_changes, revert_pushed_changes
+from gitmemory.runner.reconcile.baseline import Baseline, uncommitted_paths, unpin_baseline
+from gitmemory.runner.reconcile.closing_state import (
+    ClosingState,
+    find_run_edits,
+    load_closing_state,
+    save_closing_state,
+)
+from gitmemory.runner.reconcile.dead_run import closing_state_for_dead_run
+from gitmemory.runner.reconcile.git_folder import restore_git_files
+from gitmemory.runner.reconcile.ignored import restore_private_files
+from gitmemory.runner.reconcile.reflogs import find_remote_tips
+from gitmemory.runner.reconcile.stashes_and_branches import find_unpushed_branches
+from gitmemory.runner.reconcile.step import make_git_usable, reconcile
+from gitmemory.runner.record_builder import build_record, build_sections, describe_ending, events_since_agent_started
+from gitmemory.runner.reply import Reply, apply_client_result, read_reply
 from gitmemory.runner.summary import RunSummary, pause_if_due
 from gitmemory.runner.throwaway import gather_side_work
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.workspace import Workspace, list_commits
 
-_MOST_NOTES = 50  # the events have the rest
-_QUOTED_CHARS = 400  # of a refused write, in a note; the record has all of it
-_EVENTS = {
-    Outcome.COMPLETE: EventKind.COMPLETE,
-    Outcome.FAILED: EventKind.FAIL,
-    Outcome.TIMEOUT: EventKind.TIMEOUT,
-    Outcome.INTERRUPTED: EventKind.FAIL,
-    Outcome.CRASHED: EventKind.RECOVER,
-}
+_MAX_SUBJECT_TASK_CHARS = 40
 
 
-def close(
+def close_run(
     workspace: Workspace, run: OpenRun, closing: ClosingState, ending: Ending, reply: Reply
 ) -> tuple[str, RunRecord]:
     """Commit the run's work, and return that commit and the run's record.
 
-    Until the commit is made, any part of this may be done again.
+    Every step before the commit is safe to repeat, so the next run can start over if this one is killed.
     """
-    _put_git_in_order(workspace, run, closing)
+    _clean_up_git(workspace, run, closing)
 
-    is_in_vain = bool(reply.denied) and _has_changed_nothing(workspace, closing)
-    ending = as_its_client_tells(ending, reply, is_in_vain, may_quote=not run.conversation)
-    if how_it_ended := _ended(ending):
-        workspace.notes.append(how_it_ended)
+    was_blocked = bool(reply.denied) and _has_changed_nothing(workspace, closing)
+    ending = apply_client_result(ending, reply, was_blocked, may_quote=not run.conversation)
+    if description := describe_ending(ending):
+        workspace.notes.append(description)
+
     run.task = workspace.gate.mask(run.task)
-    notes = []
-    if run.conversation:
-        started = datetime.fromisoformat(run.started)
-        notes = conversation.add_exchange(workspace.open_store(), run.conversation, started, run.task, reply.output)
+    conversation_notes = _add_to_conversation(workspace, run, reply)
 
     with write_lock(workspace.repository):
-        findings = backstop.make_fit(workspace, closing)
-        faults = errors_in(findings)
+        findings = backstop.prepare_work_tree(workspace, closing)
+        errors = errors_in(findings)
         store = workspace.open_store()
-        summary = RunSummary(workspace, store, runs_edits(workspace, closing), findings)
-        _tell_of_unsaved(workspace, store, closing)
-        held = report_held(workspace, closing)
-        has_leaked = _tell_of_leaks(workspace, closing.baseline)
+        summary = RunSummary(workspace, store, find_run_edits(workspace, closing), findings)
 
-        record = _record(workspace, store, run, ending, reply, notes)
-        record = summary.scored(replace(record, held=held))
-        if store.head.read(record_path(store.root, run.run)) is None:
-            record_writer.write_record(workspace, store, record, _parts(workspace, run, ending, reply))
+        _report_unsaved_work(workspace, store, closing)
+        held_files = report_held_files(workspace, closing)
+        has_leaked = _report_pushed_secrets(workspace, closing.baseline)
+
+        record = build_record(workspace, store, run, ending, reply, conversation_notes)
+        record = summary.complete_record(replace(record, held=held_files))
+        is_record_committed = store.head.read(record_path(store.root, run.run)) is not None
+        if not is_record_committed:
+            record_writer.write_record(workspace, store, record, build_sections(workspace, run, ending, reply))
             pause_if_due(store, record)
-        record_writer.prune(store)
+        record_writer.prune_records(store)
 
-        reason = _backstop_reason(run, ending, record, has_faults=bool(faults))
-        review = summary.review()
+        backstop_reason = _backstop_reason(run, ending, record, has_errors=bool(errors))
+        review_reasons = summary.reasons_for_review()
         if has_leaked:
-            review.append(NeedKind.LEAK)
+            review_reasons.append(NeedKind.LEAK)
         trailers = {
-            BACKSTOP_TRAILER: reason,
+            BACKSTOP_TRAILER: backstop_reason,
             COST_TRAILER: f"{record.cost:f}" if record.cost else "",
             UNCOUNTED_TRAILER: record.uncounted,
-            REVIEW_TRAILER: ", ".join(review),
-            CARRIED_TRAILER: carried_entries(workspace, closing),
+            REVIEW_TRAILER: ", ".join(review_reasons),
+            CARRIED_TRAILER: " ".join(list_carried_digests(workspace, closing)),
         }
-        subject = workspace.gate.mask(_subject(run, is_backstop=bool(reason)))
-        made = backstop.save(workspace, closing, subject, trailers)
+        subject = workspace.gate.mask(_commit_subject(run, is_backstop=bool(backstop_reason)))
+        commit = backstop.commit_run(workspace, closing, subject, trailers)
 
     if workspace.is_throwaway:
         gather_side_work(workspace, closing)
-    elif not closing.baseline.home:
-        workspace.rescued(
-            f"The run started on no branch, so its work is kept as {workspace.keep(made)}, and is not pushed."
-        )
+    elif not closing.baseline.home_branch:
+        ref = workspace.back_up_commit(commit)
+        workspace.report_rescue(f"The run started on a detached HEAD, so its work is kept as {ref}, and is not pushed.")
+
     run.phase = Phase.SYNC
     workspace.state.keep(run)
     workspace.state.forget(record.events)
-    _finish(workspace)
+    _mark_as_saved(workspace)
+
     workspace.notes += [note for note in record.notes if note not in workspace.notes]
-    if faults:
-        workspace.notes.append(f"The next run is asked to repair {counted(len(faults), 'fault')}.")
-    return made, record
+    if errors:
+        workspace.notes.append(f"The next run is asked to fix {counted(len(errors), 'error')}.")
+    return commit, record
 
 
-def recover(store: Store) -> list[str]:
-    """Finish what a dead run left, if one did, and return notes of that. The owner's work is not touched."""
-    if not (dead := LocalState(store.repository).open_run()):
+def recover_dead_run(store: Store) -> list[str]:
+    """Close the previous run if its runner died, and return notes about that. The owner's work is not touched."""
+    state = LocalState(store.repository)
+    dead_run = state.open_run()
+    if not dead_run:
         return []
-    store = store.with_root(Root(dead.root))
-    workspace, state = Workspace(store, dead.context), LocalState(store.repository)
-    ended = time_of_death(state, dead)
-    if dead.phase == Phase.AGENT and (kept := load_closing(state)):
-        put_back_git_files(workspace, kept, ended)
-    make_usable(workspace)
-    _tell_of_unnamed_refs(workspace)
-    kept = load_closing(state)  # again, since `make_usable` may have finished a move
-    if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
-        undo_hooks_edits(workspace, ended)
-        closing = closing_of_dead(workspace, kept, ended)
-        save_closing(state, closing)
-        with showing_life(state):
-            close(workspace, dead, closing, Ending(Outcome.CRASHED, None), reply_in(workspace))
-        notes = [f"Run {dead.run} never closed; its work is saved."]
+    store = store.with_root(Root(dead_run.root))
+    workspace = Workspace(store, dead_run.context)
+    died_at = time_of_death(state, dead_run)
+    was_in_agent_phase = dead_run.phase == Phase.AGENT
+
+    if was_in_agent_phase and (closing := load_closing_state(state)):
+        restore_git_files(workspace, closing, died_at)
+    make_git_usable(workspace)
+    _report_unmentioned_backups(workspace)
+
+    # Load the state again: `make_git_usable` may have finished an interrupted commit, which updates it.
+    closing = load_closing_state(state)
+    is_saved = closing is not None and closing.is_saved
+    if was_in_agent_phase and not is_saved:
+        undo_hook_edits(workspace, died_at)
+        closing = closing_state_for_dead_run(workspace, closing, died_at)
+        save_closing_state(state, closing)
+        with hold_liveness_lock(state):
+            close_run(workspace, dead_run, closing, Ending(Outcome.CRASHED, None), read_reply(workspace))
+        notes = [f"Run {dead_run.run} never closed; its work is saved."]
     else:
-        state.log(EventKind.RECOVER.of(dead.run, store.now, "it died with nothing left to save"))
-        _finish(workspace)
+        state.log(EventKind.RECOVER.of(dead_run.run, store.now, "it died with nothing left to save"))
+        _mark_as_saved(workspace)
         notes = []
     state.close()
     return notes
 
 
-def _put_git_in_order(workspace: Workspace, run: OpenRun, closing: ClosingState) -> None:
-    """The gate comes first, so that nothing which it stops goes into a commit that only keeps work from being lost."""
-    put_back_git_files(workspace, closing, closing.ended)
-    make_usable(workspace)
-    put_back_cleaned(workspace, closing.baseline)
+def _clean_up_git(workspace: Workspace, run: OpenRun, closing: ClosingState) -> None:
+    """Repair whatever the agent did to git, so that its work can be committed on the branch where it started."""
+    restore_git_files(workspace, closing, closing.died_at)
+    make_git_usable(workspace)
+    restore_private_files(workspace, closing.baseline)
     try:
         ensure_hooks(workspace.open_store(), workspace.layout_at(closing.checkpoint.base))
-    except FileError as error:  # the work is saved without hooks
-        workspace.tell(EventKind.TROUBLE, f"The hooks could not be put back: {error}")
-    will_write = {write.path for write in logged_writes(workspace.state)}
-    if run.conversation:
-        will_write.update(workspace.layout_at(closing.checkpoint.base).paths(MEMORY))
-    sift(workspace, closing)
-    reconcile(workspace, closing, will_write)
+    except FileError as error:  # the work can be saved without hooks
+        workspace.report_problem(f"The hooks could not be put back: {error}")
+
+    paths_to_write = {write.path for write in logged_writes(workspace.state)}
+    if run.conversation:  # a summary of the conversation may be added to the memory
+        paths_to_write.update(workspace.layout_at(closing.checkpoint.base).paths(MEMORY))
+
+    # Deal with secrets first, so that none gets into the backup commits that `reconcile` makes.
+    mask_or_hold_files(workspace, closing)
+    reconcile(workspace, closing, paths_to_write)
     with write_lock(workspace.repository):
-        take_back_pushed(workspace, closing)
+        revert_pushed_changes(workspace, closing)
         propose_changes(workspace, closing)
-        put_back_local_settings(workspace, closing.ended)
-        carry_home(workspace, closing)
+        restore_local_settings(workspace, closing.died_at)
+        carry_edits_home(workspace, closing)
 
 
 def _has_changed_nothing(workspace: Workspace, closing: ClosingState) -> bool:
-    summary = RunSummary(workspace, workspace.open_store(), runs_edits(workspace, closing), [])
+    summary = RunSummary(workspace, workspace.open_store(), find_run_edits(workspace, closing), [])
     return summary.has_changed_nothing
 
 
-def _backstop_reason(run: OpenRun, ending: Ending, record: RunRecord, has_faults: bool) -> str:
-    """Return why the run's commit is a backstop, or "" if it is none."""
-    if _ended(ending):
+def _add_to_conversation(workspace: Workspace, run: OpenRun, reply: Reply) -> list[str]:
+    """Add the task and the answer to the run's conversation, if it has one. Return notes for the next run."""
+    if not run.conversation:
+        return []
+    started = datetime.fromisoformat(run.started)
+    return conversation.add_exchange(workspace.open_store(), run.conversation, started, run.task, reply.output)
+
+
+def _backstop_reason(run: OpenRun, ending: Ending, record: RunRecord, has_errors: bool) -> str:
+    """Return why the run's commit is a backstop commit, or "" if it is an ordinary one."""
+    if describe_ending(ending):  # the agent did not complete normally
         return ending.outcome
-    was_rescued = any(event.event == EventKind.RESCUE for event in _since_fire(run, record.events))
-    return "unfit to commit" if has_faults or was_rescued else ""
+    was_rescued = any(event.event == EventKind.RESCUE for event in events_since_agent_started(run, record.events))
+    if has_errors or was_rescued:
+        return "unfit to commit"
+    return ""
 
 
-def _subject(run: OpenRun, is_backstop: bool) -> str:
+def _commit_subject(run: OpenRun, is_backstop: bool) -> str:
     subject = f"Backstop for run {run.run}" if is_backstop else f"Run {run.run}"
     if run.task:
-        subject += f": {shorten(run.task, 40)}"
+        subject += f": {shorten(run.task, _MAX_SUBJECT_TASK_CHARS)}"
     return subject
 
 
-def _tell_of_unnamed_refs(workspace: Workspace) -> None:
-    """A run that is killed just after it has given some work a ref leaves no event that names it."""
-    run = workspace.context.run
-    record = RunRecord.parse(workspace.open_store().current.read(record_path(workspace.root, run)))
-    told = " ".join(event.detail for event in events_in([record], workspace.state))
-    for ref in refs_under(workspace.repository, f"{RESCUED}/{run}/"):
-        if ref not in told:
-            workspace.rescued(f"Before it died, the run kept some of its work as {ref}.")
+def _report_unmentioned_backups(workspace: Workspace) -> None:
+    """Report each backup ref that a dead run created just before it was killed, and so never reported."""
+    run_id = workspace.context.run
+    record_content = workspace.open_store().current.read(record_path(workspace.root, run_id))
+    events = events_in([RunRecord.parse(record_content)], workspace.state)
+    reported_text = " ".join(event.detail for event in events)
+    for ref in refs_under(workspace.repository, f"{RESCUED}/{run_id}/"):
+        if ref not in reported_text:
+            workspace.report_rescue(f"Before it died, the run kept some of its work as {ref}.")
 
 
-def _tell_of_leaks(workspace: Workspace, baseline: Baseline) -> bool:
-    """The agent can push with --no-verify, and then no gate sees it. Returns whether it so published a secret."""
-    published, has_leaked = published_tips(workspace), False
-    for commit in commits_between(workspace, published, [workspace.context.read, *baseline.shared]):
-        if run_of(commit) == workspace.context.run and (places := workspace.gate.secrets_in(commit)):
-            workspace.tell(
-                EventKind.TROUBLE, f"The remote has {commit.id[:8]}, with a secret in {named(places)}. Revoke it."
-            )
+def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
+    """Report any secrets that the agent has already pushed, and return whether there were any.
+
+    The agent can bypass the pre-push check with `git push --no-verify`.
+    """
+    old_commits = [workspace.context.read, *baseline.remote_tips]
+    has_leaked = False
+    for commit in list_commits(workspace, find_remote_tips(workspace), excluding=old_commits):
+        if run_of(commit) != workspace.context.run:
+            continue
+        if locations := workspace.gate.find_secrets(commit):
+            workspace.report_problem(f"The remote has {commit.id[:8]}, with a secret in {named(locations)}. Revoke it.")
             has_leaked = True
     return has_leaked
 
 
-def _tell_of_unsaved(workspace: Workspace, store: Store, closing: ClosingState) -> None:
-    paths = [path for path in unsaved_paths(workspace) if not closing.is_left_alone(path)]
-    if nested := [path for path in paths if path.endswith("/")]:
-        workspace.report_unsaved(f"Nothing in {named(nested)} was saved: a repository of its own is not committed.")
-    top = workspace.repository.top
-    if unreadable := [path for path in paths if (top / path).is_file() and not os.access(top / path, os.R_OK)]:
-        workspace.report_unsaved(f"{named(unreadable)} cannot be read, so it was not saved.")
-    if dirty := dirty_submodules(workspace.repository):
-        workspace.report_unsaved(f"What is uncommitted in the submodule {named(dirty)} was not saved.")
-    if branches := unpushed_branches(workspace, closing):
-        workspace.tell(EventKind.TROUBLE, f"The run left commits on the branch {named(branches)}, and did not push it.")
+def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingState) -> None:
+    """Report the work that the run's commit cannot include."""
+    repository = workspace.repository
+    paths = [path for path in uncommitted_paths(workspace) if not closing.is_left_alone(path)]
+
+    nested_repositories = [path for path in paths if path.endswith("/")]
+    if nested_repositories:
+        workspace.report_unsaved(
+            f"Nothing in {named(nested_repositories)} was saved: a nested git repository cannot be committed."
+        )
+
+    unreadable_paths = []
+    for path in paths:
+        file = repository.top / path
+        if file.is_file() and not os.access(file, os.R_OK):
+            unreadable_paths.append(path)
+    if unreadable_paths:
+        workspace.report_unsaved(f"{named(unreadable_paths)} cannot be read, so it was not saved.")
+
+    if submodules := dirty_submodules(repository):
+        workspace.report_unsaved(f"What is uncommitted in the submodule {named(submodules)} was not saved.")
+    if branches := find_unpushed_branches(workspace, closing):
+        workspace.report_problem(f"The run left commits on the branch {named(branches)}, and did not push it.")
     if ignored := ignored_files(store):
         workspace.report_unsaved(f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`.")
 
 
-def _finish(workspace: Workspace) -> None:
+def _mark_as_saved(workspace: Workspace) -> None:
     workspace.state.set_trouble(Step.SAVE, None)
-    unpin(workspace)
-
-
-def _record(
-    workspace: Workspace, store: Store, run: OpenRun, ending: Ending, reply: Reply, notes: list[str]
-) -> RunRecord:
-    """Its notes are what the next run must hear. What happened before the agent started was in this run's brief."""
-    events = workspace.state.waiting()
-    added, removed = record_writer.entry_counts(store, run.read)
-    refused = [_refusal(run, write) for write in restore_lost.refused_for_good(workspace)]
-    told = [event.detail for event in _since_fire(run, events) if event.event in (EventKind.RESCUE, EventKind.TROUBLE)]
-    denials = [f"It was denied {named(reply.denied)}."] if reply.denied and not ending.why else []
-    result = reply.result or Result()
-    return RunRecord(
-        run=run.run,
-        started=run.started,
-        ended=timestamp(store.now),
-        outcome=ending.outcome,
-        status=ending.status,
-        read=run.read,
-        restore_seconds=run.restore_seconds,
-        entries_added=added,
-        entries_removed=removed,
-        metrics=metrics(workspace.state, workspace.gate.mask),
-        cost=result.cost,
-        input_tokens=result.input_tokens,
-        output_tokens=result.output_tokens,
-        client=run.client,
-        denied=reply.denied,
-        throwaway=workspace.is_throwaway,
-        schedule=run.schedule,
-        conversation=run.conversation,
-        notes=list(dict.fromkeys(filter(None, [_ended(ending), *denials, *notes, *refused, *told])))[:_MOST_NOTES],
-        events=[*events, _EVENTS[ending.outcome].of(run.run, store.now, _ended(ending))],
-    )
-
-
-def _refusal(run: OpenRun, write: LoggedWrite) -> str:
-    """A note is in the next prompt, which may be another conversation's."""
-    told = f"A write to {write.path} was refused, and not made again"
-    if run.conversation:
-        return f"{told}."
-    return f'{told}: "{shorten(write.words, _QUOTED_CHARS)}". {write.refusal}'
-
-
-def _since_fire(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:
-    return dropwhile(lambda event: (event.event, event.run) != (EventKind.FIRE, run.run), events)
-
-
-def _parts(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply) -> dict[str, str]:
-    parts = {"Task": run.task, "Output": reply.output}
-    if ending.outcome != Outcome.COMPLETE:
-        parts["Errors"] = reply.errors
-    parts["Refused writes"] = "\n\n".join(
-        f"{write.path}: {write.words}" for write in restore_lost.refused_for_good(workspace)
-    )
-    if run.transcript:
-        parts |= {f"Transcript: {name}": said(workspace.state, name) for name in ("prompt", "output", "errors")}
-    return parts
-
-
-def _ended(ending: Ending) -> str:
-    if ending.outcome == Outcome.COMPLETE or ending.why:
-        return ending.why
-    how = {
-        Outcome.TIMEOUT: "It ran out of time",
-        Outcome.FAILED: f"The agent failed with status {ending.status}",
-        Outcome.INTERRUPTED: "It was interrupted",
-        Outcome.CRASHED: "Its runner died",
-    }
-    return f"{how[ending.outcome]}, and the backstop saved what it had written. Its task may be half done."
+    unpin_baseline(workspace)

@@ -1,15 +1,19 @@
-"""Sending to the owner's deliveries: a run's result, and each new need once."""
+"""Send messages to the owner: the result of a run, and one notification for each new need.
+
+A delivery is a command in the config that reads a message on stdin and passes it on, for example to a chat service.
+A need is a problem or a question that only the owner can settle.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from gitmemory.agent.alerts.situation import Situation, situation_of
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.journal import journal
-from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
+from gitmemory.agent.runs.state import Trouble, delivering, timestamp
 from gitmemory.agent.shell import run_command
 from gitmemory.agent.status.needs import Need, needs
 from gitmemory.core.base.errors import GitMemoryError
@@ -23,90 +27,126 @@ from gitmemory.runner import locks
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.workspace import Workspace
 
-_OF_ONE_CLONE = (NeedKind.SETUP, NeedKind.SYNC, NeedKind.DELIVERY)  # no other clone can have told of these
-_MESSAGE_CHARS = 3500  # a chat service takes about 4,000; the other needs follow in further messages
-_NEED_CHARS = 600
+# These needs concern only this clone, so no other clone would send them.
+_LOCAL_NEED_KINDS = (NeedKind.SETUP, NeedKind.SYNC, NeedKind.DELIVERY)
+_MAX_MESSAGE_CHARS = 3500  # chat services accept about 4,000; needs that do not fit go into further messages
+_MAX_NEED_CHARS = 600
 
 
-def deliver(workspace: Workspace, name: str, text: str, otherwise: str) -> bool:
-    """A failure stands as a trouble until that delivery next works. `otherwise` says where the text is kept."""
-    command, mask = workspace.config_at(workspace.head).deliveries[name], workspace.gate.mask
-    failure = run_command(command, workspace.repository.folder, mask(text)).failure
-    told = mask(f"The delivery {name} failed ({failure})")
-    mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
-    if failure and not any(event.detail == f"{told}; {otherwise}" for event in workspace.state.waiting()):
-        workspace.tell(EventKind.TROUBLE, f"{told}; {otherwise}")
-    workspace.state.set_trouble(delivering(name), Trouble(told, mend, timestamp(workspace.now)) if failure else None)
-    return not failure
+def deliver(workspace: Workspace, name: str, text: str, fallback_hint: str) -> bool:
+    """Send a text through the named delivery, and return whether that worked.
+
+    A failure is recorded as a problem until the delivery next works. `fallback_hint` is added to the error message,
+    to tell the owner where else to find the text.
+    """
+    command = workspace.config_at(workspace.head).deliveries[name]
+    failure = run_command(command, workspace.repository.folder, workspace.gate.mask(text)).failure
+    if not failure:
+        workspace.state.set_trouble(delivering(name), None)
+        return True
+
+    error = workspace.gate.mask(f"The delivery {name} failed ({failure})")
+    message = f"{error}; {fallback_hint}"
+    if not any(event.detail == message for event in workspace.state.waiting()):
+        workspace.report_problem(message)
+    advice = f"fix the command under [deliveries.{name}], or what it calls. This clears when the delivery next works."
+    workspace.state.set_trouble(delivering(name), Trouble(error, advice, timestamp(workspace.now)))
+    return False
 
 
-def notify(store: Store, context: RunContext) -> list[str]:
-    """Returns notes on what went wrong. It costs a run nothing if this fails, and the next one tries again."""
+def notify_owner(store: Store, context: RunContext) -> list[str]:
+    """Send the owner any new needs, if the config asks for that. Return notes on what went wrong.
+
+    A failure here does not fail the run, and the next run tries again.
+    """
     workspace = Workspace(store, context)
     store = workspace.open_store()
     with suppress(locks.Busy):
         try:
             if store.committed_config.run.notify:
-                with locks.turn(workspace.state, store.root.folder):
-                    _send_new(workspace, store, situation_of(store, has_turn=True))
+                with locks.hold_run_lock(workspace.state, store.root.folder):
+                    _send_new_needs(workspace, store, situation_of(store, has_turn=True))
         except (GitMemoryError, OSError) as error:
             workspace.notes.append(redact(f"The owner could not be notified: {error}"))
     return workspace.notes
 
 
-def _send_new(workspace: Workspace, store: Store, situation: Situation) -> None:
-    standing = {_token(need): need for need in needs(situation)}
-    told = workspace.state.notified() | {
-        each for line in journal(store)[NOTIFIED_TRAILER] for each in line.value.split()
-    }
-    name, sent = store.committed_config.run.notify, list[str]()
-    own = NeedKind.DELIVERY.id_of(name)  # if the message gets through, that need is over
-    if (
-        workspace.is_throwaway
-    ):  # it cannot note what it sent where the home branch takes no push, so each run tells its own
-        ours = NeedKind.RESCUED.id_of(workspace.context.run)
-        told |= {token for token, need in standing.items() if need.kind == NeedKind.RESCUED and need.id != ours}
-    for batch in _batches([need for token, need in standing.items() if token not in told and need.id != own]):
-        if not deliver(
-            workspace, name, _message(workspace.repository.folder.name, batch), "`gitmemory status` lists the needs."
-        ):
+def _send_new_needs(workspace: Workspace, store: Store, situation: Situation) -> None:
+    open_needs = {_need_key(need): need for need in needs(situation)}
+    old_keys = _already_notified(workspace, store, open_needs)
+
+    delivery_name = store.committed_config.run.notify
+    # Do not announce that this very delivery is failing: if the message gets through, that is no longer true.
+    delivery_failure_id = NeedKind.DELIVERY.id_of(delivery_name)
+    new_needs = [need for key, need in open_needs.items() if key not in old_keys and need.id != delivery_failure_id]
+
+    sent_keys: list[str] = []
+    for batch in _split_into_messages(new_needs):
+        message = _format_message(workspace.repository.folder.name, batch)
+        if not deliver(workspace, delivery_name, message, "`gitmemory status` lists the needs."):
             break
-        sent += map(_token, batch)
-    if (kept := standing.keys() & {*told, *sent}) != workspace.state.notified():
-        workspace.state.keep_notified(kept)
-    if situation.remote and (shared := [each for each in sent if standing[each].kind not in _OF_ONE_CLONE]):
-        _share(workspace, Sync(workspace, situation.remote, is_quiet=True), shared)
+        sent_keys += [_need_key(need) for need in batch]
+
+    notified_keys = open_needs.keys() & old_keys.union(sent_keys)
+    if notified_keys != workspace.state.notified():
+        workspace.state.keep_notified(notified_keys)
+
+    shared_keys = [key for key in sent_keys if open_needs[key].kind not in _LOCAL_NEED_KINDS]
+    if situation.remote and shared_keys:
+        _push_notified_keys(workspace, Sync(workspace, situation.remote, is_quiet=True), shared_keys)
 
 
-def _share(workspace: Workspace, sync: Sync, tokens: Sequence[str]) -> None:
-    """An empty commit tells the other clones, among them the fresh one in which the next run may start."""
-    repository, head = workspace.repository, workspace.head
-    if head and not workspace.state.open_run() and not open_operation(repository) and not repository.unmerged():
-        with write_lock(repository):
-            made = workspace.commit(
-                workspace.trees.of(head), [head], "Notify the owner", {NOTIFIED_TRAILER: " ".join(tokens)}
-            )
-            move_ref(repository, "HEAD", made, head, "notify")
-        sync.push()
+def _already_notified(workspace: Workspace, store: Store, open_needs: Mapping[str, Need]) -> set[str]:
+    """Return the keys of the needs that this clone or another one has already sent."""
+    keys = set(workspace.state.notified())
+    for trailer in journal(store)[NOTIFIED_TRAILER]:
+        keys.update(trailer.value.split())
+
+    if workspace.is_throwaway:
+        # If the home branch cannot be pushed, a throwaway clone has nowhere to record what it sent. So each run
+        # announces only its own rescued work, and assumes that earlier runs have announced theirs.
+        this_run_need_id = NeedKind.RESCUED.id_of(workspace.context.run)
+        for key, need in open_needs.items():
+            if need.kind == NeedKind.RESCUED and need.id != this_run_need_id:
+                keys.add(key)
+    return keys
 
 
-def _token(need: Need) -> str:
-    """A need that ends and comes back is new."""
-    return f"{need.id}@{''.join((need.since or '').split())}"
+def _push_notified_keys(workspace: Workspace, sync: Sync, keys: Sequence[str]) -> None:
+    """Push an empty commit that lists the sent needs, so that no other clone, old or new, sends them again."""
+    repository = workspace.repository
+    head = workspace.head
+    if not head or workspace.state.open_run() or open_operation(repository) or repository.unmerged():
+        return
+    with write_lock(repository):
+        trailers = {NOTIFIED_TRAILER: " ".join(keys)}
+        commit = workspace.create_commit(workspace.trees.of(head), [head], "Notify the owner", trailers)
+        move_ref(repository, "HEAD", commit, head, "notify")
+    sync.push()
 
 
-def _batches(new: Sequence[Need]) -> list[list[Need]]:
+def _need_key(need: Need) -> str:
+    """Return a key for one occurrence of a need. It includes the start time, so a need that returns is sent again."""
+    since = need.since or ""
+    since_without_spaces = "".join(since.split())
+    return f"{need.id}@{since_without_spaces}"
+
+
+def _split_into_messages(new_needs: Sequence[Need]) -> list[list[Need]]:
+    """Group the needs so that each group fits in one message."""
     batches: list[list[Need]] = []
-    for need in new:
-        if not batches or len(_message("", [*batches[-1], need])) > _MESSAGE_CHARS:
-            batches.append([])
-        batches[-1].append(need)
+    for need in new_needs:
+        if batches and len(_format_message("", [*batches[-1], need])) <= _MAX_MESSAGE_CHARS:
+            batches[-1].append(need)
+        else:
+            batches.append([need])
     return batches
 
 
-def _message(agent: str, new: Sequence[Need]) -> str:
-    parts = (
-        f"{need.kind} {need.id}: {shorten(need.text, _NEED_CHARS)}\n→ {shorten(need.action, _NEED_CHARS)}"
-        for need in new
-    )
-    return printable("\n\n".join([f"{agent} needs you: {counted(len(new), 'new thing')}.", *parts])) + "\n"
+def _format_message(agent_name: str, new_needs: Sequence[Need]) -> str:
+    paragraphs = [f"{agent_name} needs you: {counted(len(new_needs), 'new thing')}."]
+    for need in new_needs:
+        text = shorten(need.text, _MAX_NEED_CHARS)
+        action = shorten(need.action, _MAX_NEED_CHARS)
+        paragraphs.append(f"{need.kind} {need.id}: {text}\n→ {action}")
+    return printable("\n\n".join(paragraphs)) + "\n"

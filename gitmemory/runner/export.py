@@ -1,11 +1,14 @@
-"""What to give the system's scheduler so that it calls `tick`. It is printed, and never installed."""
+"""Generate a job for cron, systemd, GitHub Actions or Kubernetes that calls `gitmemory tick` regularly.
+
+Each scheduler has a template in templates/schedulers/, with placeholders such as @NAME@. The job is only printed.
+Installing it is left to the owner.
+"""
 
 from __future__ import annotations
 
 import json
 import math
 import os
-import re
 import shlex
 import zlib
 from collections.abc import Callable
@@ -19,138 +22,170 @@ from gitmemory.core.base.interpreter import python_command
 from gitmemory.core.install.bundled import bundled
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
-from gitmemory.runner.run import longest_run
+from gitmemory.runner.run import max_run_seconds
 
-_LONGEST_CRON_COMMAND = 998  # bytes; Debian's crontab refuses more
-_LONGEST_SLUG = 30  # characters; a CronJob's whole name may have 52
-_CREDENTIALS = regex(r"(?<=://)[^/]*:[^/]*@|(?<=^https://)[^/]*@|(?<=^http://)[^/]*@")
+_MAX_CRON_COMMAND_BYTES = 998  # Debian's crontab refuses a longer command
+_MAX_SLUG_CHARS = 30  # the whole name of a Kubernetes CronJob may have 52 characters
+
+# A placeholder in a template, such as "@NAME@".
+_PLACEHOLDER = regex(r"@([A-Z]+)@")
+# The "user:password@" in any URL, or the "token@" in an HTTP URL such as "https://token@github.com/shop".
+_URL_CREDENTIALS = regex(r"(?<=://)[^/]*:[^/]*@|(?<=^https://)[^/]*@|(?<=^http://)[^/]*@")
+_NON_SLUG_CHARACTERS = regex(r"[^a-z0-9]+")
 
 
 def export(store: Store, target: str) -> str:
+    """Return the job definition for a scheduler, which is one of TARGETS."""
     if target not in TARGETS:
         raise UsageError(f'cannot export to "{target}"{did_you_mean(target, TARGETS)}')
-    values = {"NAME": _name(store), **TARGETS[target](store)}
-    return re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"templates/schedulers/{target}"))
+    values = {"NAME": _job_name(store), **TARGETS[target](store)}
+    template = bundled(f"templates/schedulers/{target}")
+    return _PLACEHOLDER.sub(lambda match: values[match[1]], template)
 
 
-def _name(store: Store) -> str:
-    """Return the job's name. That of a root below the top has a hash of its path, so no two memories share one."""
+def _job_name(store: Store) -> str:
+    """Return the job's name. For a memory in a subfolder it ends in a hash, so that no two memories share a name."""
     project = store.repository.top.name
-    if not store.root.folder:
+    subfolder = store.root.folder
+    if not subfolder:
         return f"gitmemory-{_unique_slug(project)}"
-    return f"gitmemory-{_slug(store.root.folder)}-{_hash(f'{project}/{store.root.folder}')}"
+    path_hash = _short_hash(f"{project}/{subfolder}")
+    return f"gitmemory-{_slug(subfolder)}-{path_hash}"
 
 
 def _slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG].strip("-") or "agent"
+    """Return "my-shop" for "My Shop"."""
+    slug = _NON_SLUG_CHARACTERS.sub("-", name.lower())
+    return slug[:_MAX_SLUG_CHARS].strip("-") or "agent"
 
 
 def _unique_slug(name: str) -> str:
-    """Return a name's slug, with a hash if the slug leaves out some of its letters."""
-    if name.isascii() and len(name) <= _LONGEST_SLUG:
+    """Return a name's slug, followed by a hash if the slug leaves out some of the name's letters."""
+    if name.isascii() and len(name) <= _MAX_SLUG_CHARS:
         return _slug(name)
-    return f"{_slug(name)}-{_hash(name)}"
+    return f"{_slug(name)}-{_short_hash(name)}"
 
 
-def _hash(name: str) -> str:
+def _short_hash(name: str) -> str:
     return f"{zlib.crc32(os.fsencode(name)):08x}"
 
 
-def _cron(store: Store) -> dict[str, str]:
-    """If all of PATH does not fit, the folders in which no command would be found are left out."""
-    folders = _search_path()
+def _cron_values(store: Store) -> dict[str, str]:
+    folders = _path_folders()
     command = _cron_command(store, folders)
-    if len(command.encode()) > _LONGEST_CRON_COMMAND:
-        command = _cron_command(store, _that_add_a_command(folders))
-    if (length := len(command.encode())) > _LONGEST_CRON_COMMAND:
+    if len(command.encode()) > _MAX_CRON_COMMAND_BYTES:
+        command = _cron_command(store, _drop_unused_folders(folders))
+
+    length = len(command.encode())
+    if length > _MAX_CRON_COMMAND_BYTES:
         raise UsageError(
-            f"the command is too long for cron: {length} bytes, and it takes {_LONGEST_CRON_COMMAND}; "
+            f"the command is too long for cron: {length} bytes, and the limit is {_MAX_CRON_COMMAND_BYTES}; "
             "export with a PATH of only the folders that git and the agent need, or to systemd"
         )
     return {"CRON": command}
 
 
-def _cron_command(store: Store, folders: list[str]) -> str:
-    """Cron takes % for a line's end, and may drop a backslash before another. Empty quotes keep the two apart."""
-    command = f"PATH={shlex.quote(os.pathsep.join(folders))} {shlex.join(_tick(store))}"
-    return command.replace("\\", "\\''").replace("%", r"\%")
+def _cron_command(store: Store, path_folders: list[str]) -> str:
+    search_path = shlex.quote(os.pathsep.join(path_folders))
+    command = f"PATH={search_path} {shlex.join(_tick_command(store))}"
+    # Cron may drop a backslash that comes before another, so put empty quotes after each.
+    command = command.replace("\\", "\\''")
+    # Cron treats an unescaped % as a newline.
+    return command.replace("%", r"\%")
 
 
-def _that_add_a_command(folders: list[str]) -> list[str]:
-    first_found_in: dict[str, str] = {}
-    for folder in folders:
-        for place in Path(folder).glob("*"):
-            if os.access(place, os.X_OK) and place.is_file():
-                first_found_in.setdefault(place.name, folder)
-    return list(dict.fromkeys(first_found_in.values()))
+def _drop_unused_folders(path_folders: list[str]) -> list[str]:
+    """Return only the PATH folders that provide a program which no earlier folder provides."""
+    folder_by_program: dict[str, str] = {}
+    for folder in path_folders:
+        for file in Path(folder).glob("*"):
+            if os.access(file, os.X_OK) and file.is_file():
+                folder_by_program.setdefault(file.name, folder)
+    return list(dict.fromkeys(folder_by_program.values()))
 
 
-def _systemd(store: Store) -> dict[str, str]:
-    """Systemd expands variables in a command's arguments, but not in its program or in Environment."""
-    program, *arguments = _tick(store)
-    if re.search(r"""["'\\]""", program):
-        raise UsageError(f"systemd runs no program with a quote or a backslash in its path, as {program} has")
-    words = [program, *(argument.replace("$", "$$") for argument in arguments)]
-    return {
-        "EXEC": " ".join(map(_quoted, words)).replace("%", "%%"),
-        "PATH": _quoted(f"PATH={os.pathsep.join(_search_path())}").replace("%", "%%"),
-    }
+def _systemd_values(store: Store) -> dict[str, str]:
+    program, *arguments = _tick_command(store)
+    if any(character in program for character in ('"', "'", "\\")):
+        raise UsageError(f"systemd cannot run a program with a quote or a backslash in its path: {program}")
+
+    # Systemd expands $VARIABLES in a command's arguments, but not in its program or in Environment=.
+    escaped_arguments = [argument.replace("$", "$$") for argument in arguments]
+    command = " ".join(_quote(word) for word in [program, *escaped_arguments])
+    path_setting = _quote(f"PATH={os.pathsep.join(_path_folders())}")
+    return {"EXEC": command.replace("%", "%%"), "PATH": path_setting.replace("%", "%%")}
 
 
-def _github(store: Store) -> dict[str, str]:
-    clone = _clone(store)
-    if "${{" in clone["BRANCH"] + clone["REMOTE"] + clone["ROOT"]:
-        raise UsageError('GitHub would take the "${{" in the name of this branch, remote or folder for an expression')
-    job = "gitmemory-tick"
+def _github_values(store: Store) -> dict[str, str]:
+    clone_settings = _clone_settings(store)
+    if "${{" in clone_settings["BRANCH"] + clone_settings["REMOTE"] + clone_settings["ROOT"]:
+        raise UsageError('GitHub would read the "${{" in the name of this branch, remote or folder as an expression')
+
+    values = {name: _quote(value) for name, value in clone_settings.items()}
+    values["JOB"] = "gitmemory-tick"
     if store.root.folder:
-        job += f"-{_unique_slug(store.root.folder)}"
-    return {"JOB": job} | {name: _quoted(value) for name, value in clone.items()}
+        values["JOB"] += f"-{_unique_slug(store.root.folder)}"
+    return values
 
 
-def _kubernetes(store: Store) -> dict[str, str]:
-    values = {name: _quoted(value.replace("$", "$$")) for name, value in _clone(store).items()}
-    return values | {"DEADLINE": str(_deadline(store))}
+def _kubernetes_values(store: Store) -> dict[str, str]:
+    values = {name: _quote(value.replace("$", "$$")) for name, value in _clone_settings(store).items()}
+    values["DEADLINE"] = str(_max_tick_seconds(store))
+    return values
 
 
-def _deadline(store: Store) -> int:
-    """Return the seconds that a tick may take: a run for each schedule, and one to spare."""
+def _max_tick_seconds(store: Store) -> int:
+    """Return how long one tick may take: enough for one run of each schedule, and one run to spare."""
     config = store.committed_config
-    runs = len(schedule_names(store.current)) + 1
-    return math.ceil(runs * longest_run(config, config.run.timeout))
+    run_count = len(schedule_names(store.current)) + 1
+    return math.ceil(run_count * max_run_seconds(config, config.run.timeout))
 
 
+# For each scheduler, the function that returns the values of its template's placeholders.
 TARGETS: dict[str, Callable[[Store], dict[str, str]]] = {
-    "cron": _cron,
-    "systemd": _systemd,
-    "github": _github,
-    "kubernetes": _kubernetes,
+    "cron": _cron_values,
+    "systemd": _systemd_values,
+    "github": _github_values,
+    "kubernetes": _kubernetes_values,
 }
 
 
-def _tick(store: Store) -> list[str]:
+def _tick_command(store: Store) -> list[str]:
     command = [*python_command("gitmemory"), "-C", str(store.repository.folder), "tick"]
-    return [_in_one_line(word) for word in command]
+    for word in command:
+        _require_printable(word)
+    return command
 
 
-def _search_path() -> list[str]:
-    """A scheduler's own PATH would not find the agent."""
-    return list(dict.fromkeys(map(_in_one_line, os.get_exec_path())))
+def _path_folders() -> list[str]:
+    """Return the folders on the current PATH. A scheduler's default PATH would not find the agent."""
+    folders = list(dict.fromkeys(os.get_exec_path()))
+    for folder in folders:
+        _require_printable(folder)
+    return folders
 
 
-def _clone(store: Store) -> dict[str, str]:
-    """What makes a fresh clone like this one. A run pushes only to the remote that the config names."""
-    name, remote = store.committed_config.run.remote or "origin", remote_of(store)
-    url = store.repository.setting(f"remote.{name}.url") or "SET-THE-REMOTE-URL"
-    branch = remote.branch.removeprefix("refs/heads/") if remote else ""  # which stands for the remote's default
-    return {"URL": _CREDENTIALS.sub("", url), "REMOTE": name, "BRANCH": branch, "ROOT": store.root.folder or "."}
+def _clone_settings(store: Store) -> dict[str, str]:
+    """Return what a job needs to make a fresh clone like this one."""
+    # The remote must keep its name, because a run pushes only to the remote that the config names.
+    remote_name = store.committed_config.run.remote or "origin"
+    remote = remote_of(store)
+    url = store.repository.setting(f"remote.{remote_name}.url") or "SET-THE-REMOTE-URL"
+    branch = remote.branch.removeprefix("refs/heads/") if remote else ""  # "" means the remote's default branch
+    return {
+        "URL": _URL_CREDENTIALS.sub("", url),
+        "REMOTE": remote_name,
+        "BRANCH": branch,
+        "ROOT": store.root.folder or ".",
+    }
 
 
-def _quoted(text: str) -> str:
-    """The text in quotes that both YAML and systemd read."""
-    return json.dumps(_in_one_line(text), ensure_ascii=False)
+def _quote(text: str) -> str:
+    """Return the text as a quoted string that both YAML and systemd can read."""
+    _require_printable(text)
+    return json.dumps(text, ensure_ascii=False)
 
 
-def _in_one_line(text: str) -> str:
+def _require_printable(text: str) -> None:
     if not text.isprintable():
         raise UsageError("a path with a control character in it cannot be written into a schedule")
-    return text

@@ -1,4 +1,8 @@
-"""The one gate before all that a run pushes or sends. It says what may not pass, and changes no file."""
+"""The gate: the check on everything that a run pushes or sends.
+
+It looks for secrets, credential files, oversized files and unpushed submodule commits. It only returns objections,
+and never changes a file. The project's own pre-commit hooks are run separately, by project_hooks.py.
+"""
 
 from __future__ import annotations
 
@@ -16,122 +20,164 @@ from gitmemory.core.git.trees import SUBMODULE, Files, Trees
 from gitmemory.core.rules.content import secret
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.credential_files import credential_kind
+from gitmemory.runner.git_objects import files_changed_by, is_regular_file
 
 _TOO_LARGE = f"is over {LARGEST_FILE // 1_000_000} MB"
 
 
 class Gate:
-    """Each objection completes a sentence that starts with the file's name. The project's own hooks are asked apart."""
+    """Checks files and commits before they are published.
 
-    def __init__(self, store: Store, start: str) -> None:
-        """`start` is the commit that the run started from. No config of the run's own can turn the scan off."""
-        self._start = store.at(start or None)
-        self._store, self._repository, self._trees = store, store.repository, Trees(store.objects)
+    An objection to a file is worded to follow the file's name, as in "fails in its git filter". The empty string
+    means that there is no objection.
+    """
+
+    def __init__(self, store: Store, start_commit: str) -> None:
+        """`start_commit` is the commit that the run started from."""
+        self._start_snapshot = store.at(start_commit or None)
+        self._store = store
+        self._repository = store.repository
+        self._trees = Trees(store.objects)
         self._leaks = Leaks(store, scan_for_run(store))
 
     def mask(self, text: str, known: str = "") -> str:
-        """Mask the secrets in a text of our own. A secret that `known` holds too is not new, and stays."""
+        """Return the text with its secrets masked, except for those that also occur in the text `known`."""
         return self._leaks.scan.mask(text, known)
 
-    def seeks_secrets(self, parent: Committed) -> bool:
-        return any(secret.level_in(self._store.sound_config(snapshot)) != "off" for snapshot in (parent, self._start))
+    def scans_for_secrets(self, parent: Committed) -> bool:
+        """Return whether a commit on top of `parent` is scanned for secrets.
 
-    def objections_on_disk(self, paths: Sequence[str], head: Committed) -> dict[str, str]:
-        """Why each of these files may not be committed as the work tree has it."""
-        filters = filters_of(self._repository, paths)
-        reasons = {path: self._objection_on_disk(path, path in filters, head) for path in paths}
-        return {path: why for path, why in reasons.items() if why}
+        The config from the start of the run counts too, so that a run cannot turn off the scan for itself.
+        """
+        for snapshot in (parent, self._start_snapshot):
+            if secret.level_in(self._store.sound_config(snapshot)) != "off":
+                return True
+        return False
 
-    def objections_to_files(self, files: Files, parents: Sequence[str]) -> dict[str, str]:
-        """Why each of these paths may not be committed with this version."""
-        olds, reasons = [self._store.at(each or None) for each in parents or [""]], {}
-        sizes = sizes_of(self._repository, [blob.id for blob in files.values() if blob.mode.startswith("100")])
+    def check_files_on_disk(self, paths: Sequence[str], head: Committed) -> dict[str, str]:
+        """Return an objection for each of these work tree files that may not be committed."""
+        filtered_paths = filters_of(self._repository, paths)
+        objections = {}
+        for path in paths:
+            if objection := self._check_file_on_disk(path, path in filtered_paths, head):
+                objections[path] = objection
+        return objections
+
+    def check_files(self, files: Files, parents: Sequence[str]) -> dict[str, str]:
+        """Return an objection for each of these file versions that may not be committed on top of `parents`."""
+        parent_snapshots = [self._store.at(parent or None) for parent in parents or [""]]
+        sizes = sizes_of(self._repository, [blob.id for blob in files.values() if is_regular_file(blob)])
+        objections = {}
         for path, blob in files.items():
             if blob.mode == SUBMODULE:
-                reasons[path] = self._objection_to_submodule(path, blob.id)
+                objections[path] = self._check_submodule(path, blob.id)
             elif sizes.get(blob.id, 0) > LARGEST_FILE:
-                reasons[path] = _TOO_LARGE
+                objections[path] = _TOO_LARGE
             elif blob.id in sizes:
-                reasons[path] = self._objection(path, self._trees.read(blob), olds)
-        return {path: why for path, why in reasons.items() if why}
+                objections[path] = self._check_content(path, self._trees.read(blob), parent_snapshots)
+        return {path: objection for path, objection in objections.items() if objection}
 
-    def objection_to(self, commit: Commit) -> str:
-        """Why a commit that was made during a run may not be published, as a whole sentence; or ""."""
-        sides = [self._trees.changes(parent, commit.id) for parent in commit.parents or [""]]
-        vouched = published_by_owner(self._store, commit)
-        own = {path: blob for path, blob in sides[0].items() if all(path in side for side in sides)}
-        for path, why in self.objections_to_files(own, commit.parents).items():
-            if path not in vouched:
-                return f"{path} {why}"
-        if self._seeks_in(commit) and (leaks := self._leaks.in_message(commit.message)):
-            return f"its message holds {leaks[0].kind}"
+    def check_commit(self, commit: Commit) -> str:
+        """Return why a commit that was made during a run may not be published, or "" if it may."""
+        files = files_changed_by(self._trees, commit)
+        allowed_paths = published_by_owner(self._store, commit)
+        for path, objection in self.check_files(files, commit.parents).items():
+            if path not in allowed_paths:
+                return f"{path} {objection}"
+
+        if self._scans_commit(commit) and (leaks := self._leaks.in_message(commit.message)):
+            return f"its message contains {leaks[0].kind}"
         return ""
 
-    def secrets_in(self, commit: Commit) -> list[str]:
-        """Where the commit brings one in."""
-        if not self._seeks_in(commit):
+    def find_secrets(self, commit: Commit) -> list[str]:
+        """Return where a commit adds secrets: a list of paths, which may also include the words "its message"."""
+        if not self._scans_commit(commit):
             return []
-        vouched = published_by_owner(self._store, commit)
-        found = [finding for finding in errors_in(self._leaks.in_commit(commit)) if finding.path not in vouched]
-        return [*dict.fromkeys("its message" if finding.path == MESSAGE else finding.path for finding in found)]
+        allowed_paths = published_by_owner(self._store, commit)
+        locations = []
+        for finding in errors_in(self._leaks.in_commit(commit)):
+            if finding.path not in allowed_paths:
+                locations.append("its message" if finding.path == MESSAGE else finding.path)
+        return list(dict.fromkeys(locations))
 
-    def objection_to_push(self, outgoing: Sequence[Commit]) -> str:
-        """The last look, which also covers the owner's commits and those that an earlier run could not push.
+    def check_push(self, outgoing: Sequence[Commit]) -> str:
+        """Return why these commits may not be pushed, or "" if they may.
 
-        Only a secret stops one of the owner's, and a waiver of theirs settles any.
+        This last check also covers the owner's commits, and commits that an earlier run could not push. Only a secret
+        stops a commit by the owner. The owner can exempt any commit with a waiver trailer.
         """
         waived = waived_by_owner(self._store, outgoing)
         for commit in outgoing:
             if commit.id in self._repository.shallow_commits() or commit.id in waived:
                 continue
-            if places := self.secrets_in(commit):
-                return f"{commit.id[:8]} has a secret in {places[0]}"
-            if run_of(commit) and (large := self._large_files(commit)):
-                return f"in {commit.id[:8]}, {large[0]} {_TOO_LARGE}"
+            if locations := self.find_secrets(commit):
+                return f"{commit.id[:8]} has a secret in {locations[0]}"
+            if run_of(commit) and (large_files := self._find_large_files(commit)):
+                return f"in {commit.id[:8]}, {large_files[0]} {_TOO_LARGE}"
         return ""
 
-    def _seeks_in(self, commit: Commit) -> bool:
-        return secret_level(self._store, commit) != "off" or (bool(run_of(commit)) and self.seeks_secrets(self._start))
+    def _scans_commit(self, commit: Commit) -> bool:
+        if secret_level(self._store, commit) != "off":
+            return True
+        return bool(run_of(commit)) and self.scans_for_secrets(self._start_snapshot)
 
-    def _large_files(self, commit: Commit) -> list[str]:
-        after = self._store.at(commit.id)
-        blobs = {path: after.entry(path)[1] for path in changed_files(after, [*map(self._store.at, commit.parents)])}
-        sizes = sizes_of(self._repository, blobs.values())
-        return [path for path, blob in blobs.items() if sizes.get(blob, 0) > LARGEST_FILE]
+    def _find_large_files(self, commit: Commit) -> list[str]:
+        snapshot = self._store.at(commit.id)
+        parents = [self._store.at(parent) for parent in commit.parents]
+        blob_ids = {}
+        for path in changed_files(snapshot, parents):
+            _mode, blob_ids[path] = snapshot.entry(path)
+        sizes = sizes_of(self._repository, blob_ids.values())
+        return [path for path, blob_id in blob_ids.items() if sizes.get(blob_id, 0) > LARGEST_FILE]
 
-    def _objection_on_disk(self, path: str, is_filtered: bool, head: Committed) -> str:
-        place = self._repository.top / path
-        if head.entry(path)[0] == SUBMODULE and (submodule := submodule_at(self._repository, path)):
-            return self._objection_to_submodule(path, submodule.head() or "")
-        if place.is_symlink() or not place.is_file() or not os.access(place, os.R_OK):
+    def _check_file_on_disk(self, path: str, has_git_filter: bool, head: Committed) -> str:
+        committed_mode, _blob_id = head.entry(path)
+        if committed_mode == SUBMODULE and (submodule := submodule_at(self._repository, path)):
+            return self._check_submodule(path, submodule.head() or "")
+
+        file = self._repository.top / path
+        if file.is_symlink() or not file.is_file() or not os.access(file, os.R_OK):
             return ""
-        if place.stat().st_size > LARGEST_FILE:
+        if file.stat().st_size > LARGEST_FILE:
             return _TOO_LARGE
-        if not is_filtered:
-            return self._objection(path, place.read_bytes(), [head])
-        stored = self._repository.maybe("hash-object", "-w", "--", path)
-        if stored:
-            return self._objection(path, self._store.objects.read(stored), [head])
-        return "fails in its git filter"
+        if not has_git_filter:
+            return self._check_content(path, file.read_bytes(), [head])
 
-    def _objection(self, path: str, data: bytes, parents: Sequence[Committed]) -> str:
-        """`data` is as git stores it. A credential that the owner has committed, or encrypts, is meant to be there."""
-        uploaded = lfs_file(self._repository, data)
-        if uploaded and uploaded.stat().st_size > LARGEST_FILE:
+        # What gets published is the filter's output, which may be encrypted.
+        blob_id = self._repository.maybe("hash-object", "-w", "--", path)
+        if not blob_id:
+            return "fails in its git filter"
+        return self._check_content(path, self._store.objects.read(blob_id), [head])
+
+    def _check_content(self, path: str, content: bytes, parents: Sequence[Committed]) -> str:
+        """Return any objection to a file's content, which is given as git stores it."""
+        lfs_object = lfs_file(self._repository, content)
+        if lfs_object and lfs_object.stat().st_size > LARGEST_FILE:
             return _TOO_LARGE
-        if not self.seeks_secrets(parents[0]):
+        if not self.scans_for_secrets(parents[0]):
             return ""
+
         is_prose = self._store.layout_of(parents[0]).role_of(path) is not None
-        if leak := next(self._leaks.in_file(path, data, parents, is_prose), None):
+        leak = next(self._leaks.in_file(path, content, parents, is_prose), None)
+        if leak:
             return f"holds {leak.kind} on line {leak.line}"
-        kind = "" if any(snapshot.is_file(path) for snapshot in parents) else credential_kind(path, data)
-        if kind and filters_of(self._repository, [path]).get(path, LFS) == LFS:
+
+        # A credential file is meant to be there if the owner has already committed it, or encrypts it.
+        if any(parent.is_file(path) for parent in parents):
+            return ""
+        kind = credential_kind(path, content)
+        if kind and not self._is_encrypted(path):
             return f"is {kind}"
         return ""
 
-    def _objection_to_submodule(self, path: str, commit: str) -> str:
+    def _is_encrypted(self, path: str) -> bool:
+        """Return whether the file has a git filter other than LFS. Any such filter is assumed to encrypt."""
+        filters = filters_of(self._repository, [path])
+        return path in filters and filters[path] != LFS
+
+    def _check_submodule(self, path: str, commit: str) -> str:
         if path not in submodule_paths(self._repository):
-            return "is a repository of its own, and no submodule"
+            return "is a nested git repository, not a submodule"
         submodule = submodule_at(self._repository, path)
         if submodule and is_pushed(submodule, commit):
             return ""

@@ -1,4 +1,8 @@
-"""What becomes of a file that may not pass the gate. Our own text is masked; any other file is held back as it is."""
+"""Handle the run's files that the gate (the check before publishing) refuses.
+
+In the files that gitmemory manages, such as memory files and run records, a secret is masked. Any other refused file
+is "held back": it stays on the disk unchanged, and is left out of the commit.
+"""
 
 from __future__ import annotations
 
@@ -7,63 +11,88 @@ from collections.abc import Mapping
 
 from gitmemory.agent.runs.held import HeldFile, keep_held
 from gitmemory.core.base.names import is_evidence
-from gitmemory.core.base.root import Root
 from gitmemory.core.git.content import filters_of
 from gitmemory.core.git.disk import shortened, write_whole
+from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
-from gitmemory.runner.conversation import is_conversation
-from gitmemory.runner.reconcile.closing_state import ClosingState, runs_edits, save_closing
+from gitmemory.runner.conversation import is_conversation_file
+from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits, save_closing_state
 from gitmemory.runner.workspace import Workspace
 
 
-def sift(workspace: Workspace, closing: ClosingState, is_final: bool = False) -> None:
-    """Until it `is_final`, no memory file is held back: the backstop may yet put its last sound version there."""
+def mask_or_hold_files(workspace: Workspace, closing: ClosingState, is_final: bool = False) -> None:
+    """Mask the secrets in the managed files that the run edited, and hold back any file that the gate still refuses.
+
+    Memory files are held back only in the final pass, because until then their last valid version may be restored.
+    """
     store = workspace.open_store()
-    layout, paths = store.layout_of(store.head), runs_edits(workspace, closing)
-    ours = [path for path in paths if layout.role_of(path) or _is_kept_by_us(layout.root, path)]
-    if workspace.gate.seeks_secrets(store.head):
-        filters = filters_of(workspace.repository, ours)
-        for path in ours:
-            if path not in filters:
-                _mask(workspace, store, path)
-    judged = paths if is_final else [path for path in paths if path not in layout.paths()]
-    hold_back(workspace, closing, workspace.gate.objections_on_disk(judged, store.head))
+    layout = store.layout_of(store.head)
+    paths = find_run_edits(workspace, closing)
+
+    managed_paths = [path for path in paths if _is_managed(layout, path)]
+    if workspace.gate.scans_for_secrets(store.head):
+        filtered_paths = filters_of(workspace.repository, managed_paths)
+        for path in managed_paths:
+            if path not in filtered_paths:  # a git filter may encrypt the file
+                _mask_file(workspace, store, path)
+
+    if not is_final:
+        paths = [path for path in paths if path not in layout.paths()]
+    hold_back(workspace, closing, workspace.gate.check_files_on_disk(paths, store.head))
 
 
-def hold_back(workspace: Workspace, closing: ClosingState, reasons: Mapping[str, str]) -> None:
-    if reasons:
-        closing.held_back.update(reasons)
-        save_closing(workspace.state, closing)
+def hold_back(workspace: Workspace, closing: ClosingState, reasons_by_path: Mapping[str, str]) -> None:
+    """Leave these files out of the run's commit."""
+    if reasons_by_path:
+        closing.held_back.update(reasons_by_path)
+        save_closing_state(workspace.state, closing)
 
 
-def report_held(workspace: Workspace, closing: ClosingState) -> list[HeldFile]:
-    """Note the held files for `status` and the next run, which judges them again."""
-    held = [HeldFile(path, why) for path, why in sorted(closing.held_back.items())]
-    keep_held(workspace.repository, workspace.context.run, held, workspace.now)
-    fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
-    for why in dict.fromkeys(file.why for file in held):
-        paths = named([file.path for file in held if file.why == why])
-        workspace.report_unsaved(f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
-    return held
+def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldFile]:
+    """Report and return the held files. Also save the list, for `status` to show and the next run to check again."""
+    held_files = [HeldFile(path, reason) for path, reason in sorted(closing.held_back.items())]
+    keep_held(workspace.repository, workspace.context.run, held_files, workspace.now)
+
+    paths_by_reason: dict[str, list[str]] = {}
+    for file in held_files:
+        paths_by_reason.setdefault(file.why, []).append(file.path)
+
+    outcome = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
+    for reason, paths in paths_by_reason.items():
+        workspace.report_unsaved(f"{named(paths)} {reason}, so it was held back: it is not committed, and {outcome}.")
+    return held_files
 
 
-def _mask(workspace: Workspace, store: Store, path: str) -> None:
-    """The original is kept in the git folder, which no commit can take."""
-    data = store.work_tree.read(path) if store.work_tree.is_file(path) else None
-    if not data or b"\0" in data or len(data) < (workspace.repository.top / path).stat().st_size:
+def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
+    """Mask the new secrets in a text file. Keep the original in the git folder, where it cannot be committed."""
+    if not store.work_tree.is_file(path):
         return
-    text = os.fsdecode(data)
-    if (masked := workspace.gate.mask(text, known=os.fsdecode(store.head.read(path) or b""))) != text:
-        original = workspace.state.folder / "unmasked" / workspace.context.run / path
-        original = original.with_name(shortened(original.name))
-        if not original.exists():
-            write_whole(original, data, 0o600)
-        write_whole(store.work_tree.place(path), os.fsencode(masked))
-        workspace.rescued(
-            f"A secret in {path} was masked. The original is in the git folder, under {workspace.in_git(original)}."
-        )
+    content = store.work_tree.read(path)
+    if not content or b"\0" in content:
+        return
+    if len(content) < (workspace.repository.top / path).stat().st_size:
+        return  # the file is too large to be read in full
+
+    text = os.fsdecode(content)
+    committed_text = os.fsdecode(store.head.read(path) or b"")
+    masked_text = workspace.gate.mask(text, known=committed_text)
+    if masked_text == text:
+        return
+
+    backup = workspace.state.folder / "unmasked" / workspace.context.run / path
+    backup = backup.with_name(shortened(backup.name))
+    if not backup.exists():
+        write_whole(backup, content, 0o600)
+    write_whole(store.work_tree.place(path), os.fsencode(masked_text))
+
+    location = workspace.relative_to_git_dir(backup)
+    workspace.report_rescue(f"A secret in {path} was masked. The original is in the git folder, under {location}.")
 
 
-def _is_kept_by_us(root: Root, path: str) -> bool:
-    return root.is_record(path) or is_evidence(root.inner(path)) or is_conversation(root.inner(path))
+def _is_managed(layout: Layout, path: str) -> bool:
+    """Return whether the path is a memory file, a run record, stored evidence or a conversation."""
+    if layout.role_of(path) or layout.root.is_record(path):
+        return True
+    path_in_memory_folder = layout.root.inner(path)
+    return is_evidence(path_in_memory_folder) or is_conversation_file(path_in_memory_folder)

@@ -1,4 +1,4 @@
-"""The agent's command, and what it needs around it if it starts a client that we know."""
+"""The command that starts the agent, with the adjustments that a known client, such as Claude Code, needs."""
 
 from __future__ import annotations
 
@@ -16,60 +16,83 @@ from gitmemory.core.store.layout import with_imports
 from gitmemory.core.store.store import Store
 from gitmemory.runner.reply import Reply
 
-_NOT_FOUND = 127  # as a shell exits
-_GIT_SETTINGS = "GIT_CONFIG_PARAMETERS"  # where git passes on its -c, which outranks all other settings
+_COMMAND_NOT_FOUND_STATUS = 127  # a shell's exit status for an unknown command
+_GIT_CONFIG_VARIABLE = "GIT_CONFIG_PARAMETERS"  # how git passes on `-c` options, which override all other settings
 
 
-class Launch:
-    """The agent's command: the words that were given or, with none, the config's line for the shell."""
+class AgentCommand:
+    """The command that starts the agent. `argv` is what to execute."""
 
-    def __init__(self, repository: Repository, words: Sequence[str], line: str) -> None:
-        self._repository, line = repository, shlex.join(words) if words else line
-        self._client, self._clients = clients.started_by(line), clients.within_reach(line, repository.folder)
-        self._words = clients.words_of(line)
-        if words and not shutil.which(
-            str(repository.folder / words[0]) if "/" in words[0] else words[0], path=agents_path()
-        ):
-            hint = f". {self._client.how_to_install}" if self._client else ""
-            raise UsageError(f'cannot run "{words[0]}": no such program{hint}')
-        self.command = clients.with_json(words) if words else ["/bin/sh", "-c", clients.line_with_json(line)]
+    def __init__(self, repository: Repository, arguments: Sequence[str], configured_command: str) -> None:
+        """Use the caller's `arguments` if there are any. Otherwise run the config's command through the shell."""
+        command_line = shlex.join(arguments) if arguments else configured_command
+        self._repository = repository
+        self._client = clients.started_by(command_line)  # the client that the command starts directly, if any
+        self._possible_clients = clients.within_reach(command_line, repository.folder)  # also through a script
+        self._words = clients.words_of(command_line)
+
+        if arguments:
+            self._require_program(arguments[0])
+            self.argv = clients.with_json(arguments)
+        else:
+            self.argv = ["/bin/sh", "-c", clients.line_with_json(command_line)]
+
+    def _require_program(self, program: str) -> None:
+        path_or_name = str(self._repository.folder / program) if "/" in program else program
+        if shutil.which(path_or_name, path=agents_path()):
+            return
+        message = f'cannot run "{program}": no such program'
+        if self._client:
+            message += f". {self._client.how_to_install}"
+        raise UsageError(message)
 
     @property
     def client_name(self) -> str:
         return self._client.name if self._client else ""
 
-    def loaded_files(self, store: Store) -> list[str]:
-        """The files of the charter that the client reads by itself, and that a prompt need not repeat."""
-        client, tree = self._client, store.work_tree
-        path = store.root.path(client.instructions) if client and client.loads_instructions(self._words) else ""
-        if not (path and tree.place(path).is_file()):
+    def files_loaded_by_client(self, store: Store) -> list[str]:
+        """Return the instruction files that the client reads by itself, and that the prompt need not repeat."""
+        client = self._client
+        if not client or not client.loads_instructions(self._words):
             return []
-        return with_imports(tree, tree.locate(path) or path)
+        work_tree = store.work_tree
+        path = store.root.path(client.instructions)
+        if not path or not work_tree.place(path).is_file():
+            return []
+        return with_imports(work_tree, work_tree.locate(path) or path)
 
-    def as_prompt(self, text: str) -> str:
-        return clients.as_prompt(text, self._clients)
+    def adapt_prompt(self, text: str) -> str:
+        """Return the prompt in a form that is safe for every client that the command may start."""
+        return clients.as_prompt(text, self._possible_clients)
 
-    def variables(self) -> dict[str, str]:
-        """Those with which the agent can commit, and its commits are checked and marked as the run's.
-
-        A client that turns git's hooks off gets them back.
-        """
+    def environment_variables(self) -> dict[str, str]:
+        """Return the variables that let the agent commit, and that get its commits checked and marked as the run's."""
         variables = identity(self._repository)
-        for client in clients.CLIENTS.values():  # a script may start any
+        for client in clients.CLIENTS.values():  # a script may start any client
             variables |= client.variables
-        if not all(client.runs_git_hooks for client in self._clients):
-            setting = "'" + f"core.hooksPath={self._repository.hooks_dir}".replace("'", "'\\''") + "'"
-            variables[_GIT_SETTINGS] = f"{os.environ.get(_GIT_SETTINGS, '')} {setting}".lstrip()
+
+        # Some clients turn git's hooks off. Turn them back on.
+        if not all(client.runs_git_hooks for client in self._possible_clients):
+            hooks_setting = _single_quote(f"core.hooksPath={self._repository.hooks_dir}")
+            other_settings = os.environ.get(_GIT_CONFIG_VARIABLE, "")
+            variables[_GIT_CONFIG_VARIABLE] = f"{other_settings} {hooks_setting}".lstrip()
         return variables
 
-    def advice(self, reply: Reply, record: RunRecord) -> list[str]:
-        """Hints about the client, for whoever started the run."""
-        if not (client := self._client):
+    def hints(self, reply: Reply, record: RunRecord) -> list[str]:
+        """Return hints on setting up the client, for whoever started the run."""
+        client = self._client
+        if not client:
             return []
-        if record.status == _NOT_FOUND and not reply.result:
+        if record.status == _COMMAND_NOT_FOUND_STATUS and not reply.result:
             return [client.how_to_install]
         if record.is_complete and not reply.result:
             return [f"{client.title} gave no JSON result, so what it was denied and what it cost are not known."]
         if reply.denied and not record.is_complete:
             return [f"`gitmemory init --agent {client.name}` sets up a command that lets it write and commit."]
         return []
+
+
+def _single_quote(text: str) -> str:
+    """Quote a setting for GIT_CONFIG_PARAMETERS. Git does not accept the forms that `shlex.quote` produces."""
+    escaped = text.replace("'", "'\\''")
+    return f"'{escaped}'"

@@ -1,4 +1,8 @@
-"""Keeping runs on different machines apart, by a ref on the remote."""
+"""The lease, which keeps runs on different machines from overlapping.
+
+The lease is a ref on the remote. It points at a commit whose trailers name the run, the clone that holds the lease,
+and the time when it expires. A clone takes or releases the lease by an atomic compare-and-swap of that ref.
+"""
 
 from __future__ import annotations
 
@@ -6,10 +10,11 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 
 from gitmemory.agent.runs.records import CLOCK_SKEW, is_ahead
 from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.agent.runs.state import EventKind, Step, Trouble, timestamp
+from gitmemory.agent.runs.state import Step, Trouble, timestamp
 from gitmemory.core.git.commits import with_trailers
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.writing import note_commit
@@ -18,79 +23,105 @@ from gitmemory.core.text.trailers import trailers
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.workspace import Workspace
 
-_LONGEST = timedelta(days=7)  # no run takes so long, so a lease that says so has a wrong date
-_MEND = "let the remote take pushes under refs/gitmemory/, and run `gitmemory tick`."
+_MAX_DURATION = timedelta(days=7)  # no run takes this long, so a longer lease was written by a wrong clock
+_MAX_ATTEMPTS = 3
+_ADVICE = "let the remote accept pushes under refs/gitmemory/, and run `gitmemory tick`."
 
 
 @contextmanager
-def leased(workspace: Workspace, remote: Remote, seconds: float) -> Iterator[None]:
-    """A run goes on without a lease that cannot be taken, and says so: an overlap is merged, and loses nothing."""
+def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator[None]:
+    """Hold the lease for at most `seconds`. Raise Busy if another run holds it.
+
+    If the remote fails, report that and go on without the lease. Overlapping runs are merged, so no work is lost.
+    """
     try:
-        lease = _take(workspace, remote, seconds)
+        lease = _acquire(workspace, remote, seconds)
         workspace.state.set_trouble(Step.LEASE, None)
-    except RemoteTrouble as trouble:
+    except RemoteTrouble as error:
         lease = ""
-        _report(workspace, f"Running without the lease: {trouble}", f'{_MEND} Or set overlap = "merge" under [run].')
+        advice = f'{_ADVICE} Or set overlap = "merge" under [run].'
+        _report_problem(workspace, f"Running without the lease: {error}", advice)
+
     try:
         yield
     finally:
         try:
             if lease:
                 _release(workspace, remote, lease)
-        except RemoteTrouble as trouble:
-            _report(
-                workspace, f"The lease could not be given up, so other clones skip until it expires: {trouble}", _MEND
-            )
+        except RemoteTrouble as error:
+            message = f"The lease could not be given up, so other clones skip their runs until it expires: {error}"
+            _report_problem(workspace, message, _ADVICE)
 
 
-def try_again(workspace: Workspace, remote: Remote, is_left_over: bool) -> None:
-    """End a trouble with the lease, if it can now be taken and given up. So goes one that a dead run left over."""
-    if Step.LEASE in workspace.state.troubles() or (is_left_over and (workspace.state.folder / "holder").exists()):
-        with suppress(RemoteTrouble):
-            with suppress(Busy):  # then it is another run's, and works
-                _release(workspace, remote, _take(workspace, remote, 0))
-            workspace.state.set_trouble(Step.LEASE, None)
+def clear_stale_lease(workspace: Workspace, remote: Remote, may_be_left_over: bool) -> None:
+    """Take and release the lease, to clear an earlier lease error or a lease that a dead run left behind.
+
+    Pass `may_be_left_over` if a run of this clone may just have been killed while it held the lease.
+    """
+    has_lease_error = Step.LEASE in workspace.state.troubles()
+    may_hold_lease = may_be_left_over and _clone_id_file(workspace).exists()
+    if not has_lease_error and not may_hold_lease:
+        return
+
+    with suppress(RemoteTrouble):
+        with suppress(Busy):  # another run holds the lease, which also shows that leases work
+            lease = _acquire(workspace, remote, seconds=0)
+            _release(workspace, remote, lease)
+        workspace.state.set_trouble(Step.LEASE, None)
 
 
-def _take(workspace: Workspace, remote: Remote, seconds: float) -> str:
-    """One that has expired, or that a dead run of this clone left, is taken over."""
-    lease, old, now = _terms(workspace, seconds), "", workspace.now
-    for _ in range(3):
-        if remote.swap_lease(old, lease):
-            return lease
-        old, message = remote.lease() or ("", "")
-        run, expires = ("".join(trailers(message, key)) for key in ("Run", "Expires"))
-        if not old or trailers(message, "Holder") == [_holder(workspace)] or expires <= timestamp(now):
+def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
+    """Take the lease and return its commit. Replace a lease that has expired, or that a dead run of this clone left."""
+    new_lease = _create_lease_commit(workspace, seconds)
+    current_lease = ""
+    now = workspace.now
+    for _ in range(_MAX_ATTEMPTS):
+        if remote.swap_lease(current_lease, new_lease):
+            return new_lease
+
+        current_lease, message = remote.lease() or ("", "")
+        if not current_lease:
             continue
-        if not is_ahead(run, now) and expires < timestamp(now + _LONGEST):
-            raise Busy(f"policy lock: run {run} holds the lease on {remote.name}, at most until {expires}")
-        workspace.rescued(f"The lease of run {run} was written by a clock that was ahead, and was taken over.")
+        run_id = "".join(trailers(message, "Run"))
+        expires = "".join(trailers(message, "Expires"))
+        is_from_this_clone = trailers(message, "Holder") == [_clone_id(workspace)]
+        if is_from_this_clone or expires <= timestamp(now):
+            continue
+
+        has_wrong_clock = is_ahead(run_id, now) or expires >= timestamp(now + _MAX_DURATION)
+        if not has_wrong_clock:
+            raise Busy(f"policy lock: run {run_id} holds the lease on {remote.name}, at most until {expires}")
+        workspace.report_rescue(f"The lease of run {run_id} was written by a clock that was ahead, and was taken over.")
     raise Busy(f"policy lock: other runs keep taking the lease on {remote.name}")
 
 
 def _release(workspace: Workspace, remote: Remote, lease: str) -> None:
-    """A server that allows no deletion may still take a lease that has expired."""
     try:
         remote.swap_lease(lease, "")
     except RemoteTrouble:
-        remote.swap_lease(lease, _terms(workspace, -CLOCK_SKEW.total_seconds()))
+        # A server that does not allow deleting refs may still accept a lease that has already expired.
+        expired_lease = _create_lease_commit(workspace, -CLOCK_SKEW.total_seconds())
+        remote.swap_lease(lease, expired_lease)
 
 
-def _report(workspace: Workspace, text: str, mend: str) -> None:
-    workspace.tell(EventKind.TROUBLE, text)
-    workspace.state.set_trouble(Step.LEASE, Trouble(redact(text), mend, timestamp(workspace.now)))
+def _report_problem(workspace: Workspace, message: str, advice: str) -> None:
+    workspace.report_problem(message)
+    workspace.state.set_trouble(Step.LEASE, Trouble(redact(message), advice, timestamp(workspace.now)))
 
 
-def _terms(workspace: Workspace, seconds: float) -> str:
+def _create_lease_commit(workspace: Workspace, seconds: float) -> str:
     expires = timestamp(workspace.now + timedelta(seconds=seconds))
-    return note_commit(
-        workspace.repository,
-        with_trailers("Lease", {"Run": workspace.context.run, "Holder": _holder(workspace), "Expires": expires}),
-    )
+    fields = {"Run": workspace.context.run, "Holder": _clone_id(workspace), "Expires": expires}
+    return note_commit(workspace.repository, with_trailers("Lease", fields))
 
 
-def _holder(workspace: Workspace) -> str:
-    token = workspace.state.folder / "holder"
-    if not token.exists():
-        write_whole(token, secrets.token_hex(8).encode())
-    return token.read_text(encoding="ascii")
+def _clone_id(workspace: Workspace) -> str:
+    """Return the random id by which this clone recognizes its own leases. It is created on first use."""
+    file = _clone_id_file(workspace)
+    if not file.exists():
+        write_whole(file, secrets.token_hex(8).encode())
+    return file.read_text(encoding="ascii")
+
+
+def _clone_id_file(workspace: Workspace) -> Path:
+    return workspace.state.folder / "holder"

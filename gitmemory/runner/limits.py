@@ -1,71 +1,125 @@
-"""Which changes of an agent's wait for the owner: those to its own limits, and to what guards them."""
+"""Decide which of an agent's changes need the owner's approval.
+
+An agent must not loosen its own limits. So it may not, on its own, change the gitmemory config, a client's
+permissions, git's hooks, a script that the config runs, or a CI workflow that runs gitmemory. Some changes to
+schedules need approval too.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from gitmemory.agent import clients
+from gitmemory.agent.clients.client import Client
 from gitmemory.agent.schedules.editing import schedule_objection
 from gitmemory.core.base.globs import fits
 from gitmemory.core.base.root import roots_among
 from gitmemory.core.git.snapshots import Committed, Snapshot
 from gitmemory.core.store.store import Store
 
-_HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml", "lefthook.yml", ".husky/*")
-_WORKFLOWS = (".github/workflows/*", ".gitlab-ci.yml")
+_HOOK_CONFIG_GLOBS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml", "lefthook.yml", ".husky/*")
+_WORKFLOW_GLOBS = (".github/workflows/*", ".gitlab-ci.yml")
 _INTERPRETERS = ("sh", "bash", "python", "python3", "node")
 
 
-def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Collection[str]) -> dict[str, str]:
-    """Of these changed paths, those that wait for the owner, each with a clause that says why.
+def find_changes_needing_approval(
+    store: Store, before: Committed, after: Snapshot, changed_paths: Collection[str]
+) -> dict[str, str]:
+    """Return the changed paths that need approval, each with a reason such as "it is part of git's hooks".
 
-    Nothing does until the set-up is committed.
+    Nothing needs approval until the config has been committed.
     """
     root = store.root
     if not before.is_file(root.config):
         return {}
     layout = store.layout_of(before)
-    found = {path: schedule_objection(before, after, path) for path in paths if path.startswith(f"{root.schedules}/")}
-    others = [path for path in paths if not root.keeps(path) and not layout.role_of(path)]
-    scripts, folders = ({*_scripts(store, before)}, _hooks_folders(store)) if others else (set(), ())
-    for path in others:
-        names = (path, root.inner(path))  # a client reads its settings in the root, and in the folders above it
-        if roots_among([path]):  # a new one would take a folder out of this root
-            found[path] = "it holds the agent's limits"
-        elif client := next((each for each in clients.CLIENTS.values() if any(map(each.is_setting, names))), None):
-            found[path] = f"it says what {client.title} may do"
+
+    reasons = {}
+    for path in changed_paths:
+        if path.startswith(f"{root.schedules}/") and (reason := schedule_objection(before, after, path)):
+            reasons[path] = reason
+
+    project_paths = [path for path in changed_paths if not root.keeps(path) and not layout.role_of(path)]
+    if not project_paths:
+        return reasons
+
+    scripts = _files_used_by_commands(store, before)
+    hook_folders = _hook_folders(store)
+    for path in project_paths:
+        if roots_among([path]):  # any config counts, since a new one would take its folder out of this memory
+            reasons[path] = "it sets the agent's limits"
+        elif client := _client_configured_by(store, path):
+            reasons[path] = f"it says what {client.title} may do"
         elif path in scripts:
-            found[path] = "a command in the config uses it"
-        elif path.startswith(folders) or (before.is_file(path) and any(fits(path, each) for each in _HOOK_CONFIGS)):
-            found[path] = "it is part of git's hooks"
-        elif any(fits(path, each) for each in _WORKFLOWS) and _names_us(path, before, after):
-            found[path] = "it is a workflow that runs gitmemory"
-    return {path: why for path, why in found.items() if why}
+            reasons[path] = "a command in the config uses it"
+        elif path.startswith(hook_folders) or _is_existing_hook_config(path, before):
+            reasons[path] = "it is part of git's hooks"
+        elif _is_gitmemory_workflow(path, before, after):
+            reasons[path] = "it is a workflow that runs gitmemory"
+    return reasons
 
 
-def _scripts(store: Store, before: Committed) -> Iterator[str]:
-    """The programs that the config runs from this repository, and the files that a client's options name."""
-    config = store.sound_config(before)
-    commands = [*config.checks.values(), *config.deliveries.values(), *filter(None, [config.summarizer])]
-    for line in [config.run.command, *(command.command for command in commands)]:
-        words = clients.words_of(line)
-        is_interpreted = PurePosixPath(clients.program_of(line)).name in _INTERPRETERS
-        named = words if clients.started_by(line) else words[: 1 + is_interpreted]
-        paths = (os.path.normpath(PurePosixPath(store.root.folder, word.rpartition("=")[2])) for word in named)
-        yield from (path for path in paths if not path.startswith("/") and before.is_file(path))
+def _client_configured_by(store: Store, path: str) -> Client | None:
+    """Return the agent client that reads its settings from this file, if there is one."""
+    # A client looks for its settings in the memory's folder, and also in the folders above it.
+    path_in_memory_folder = store.root.inner(path)
+    for client in clients.CLIENTS.values():
+        if client.is_setting(path) or client.is_setting(path_in_memory_folder):
+            return client
+    return None
 
 
-def _hooks_folders(store: Store) -> tuple[str, ...]:
-    """The hooks folders in the work tree, each with a slash at its end."""
-    root = store.repository.top
-    listed = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
-    places = [(root / line).resolve() for line in listed.splitlines()]
-    return tuple(f"{place.relative_to(root).as_posix()}/" for place in places if place.is_relative_to(root))
+def _files_used_by_commands(store: Store, snapshot: Committed) -> set[str]:
+    """Return the committed files that the config's commands run, or that they pass to an agent client."""
+    config = store.sound_config(snapshot)
+    commands = [*config.checks.values(), *config.deliveries.values()]
+    if config.summarizer:
+        commands.append(config.summarizer)
+    command_lines = [config.run.command] + [command.command for command in commands]
+
+    paths = set()
+    for command_line in command_lines:
+        for word in _words_that_may_name_files(command_line):
+            name = word.rpartition("=")[2]  # "--settings=agent.json" names agent.json
+            path = os.path.normpath(PurePosixPath(store.root.folder, name))
+            if not path.startswith("/") and snapshot.is_file(path):
+                paths.add(path)
+    return paths
 
 
-def _names_us(path: str, *snapshots: Snapshot) -> bool:
-    return any(
-        snapshot.is_file(path) and b"gitmemory" in (snapshot.read(path) or b"").lower() for snapshot in snapshots
-    )
+def _words_that_may_name_files(command_line: str) -> list[str]:
+    words = clients.words_of(command_line)
+    program = PurePosixPath(clients.program_of(command_line)).name
+    if clients.started_by(command_line):
+        return words  # any option of an agent client may name a settings file
+    if program in _INTERPRETERS:
+        return words[:2]  # the interpreter and its script
+    return words[:1]
+
+
+def _hook_folders(store: Store) -> tuple[str, ...]:
+    """Return the core.hooksPath folders that are inside the work tree, each with a trailing slash."""
+    repository_root = store.repository.top
+    settings = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
+    folders = []
+    for setting in settings.splitlines():
+        folder = (repository_root / setting).resolve()
+        if folder.is_relative_to(repository_root):
+            folders.append(folder.relative_to(repository_root).as_posix() + "/")
+    return tuple(folders)
+
+
+def _is_existing_hook_config(path: str, before: Committed) -> bool:
+    return before.is_file(path) and any(fits(path, glob) for glob in _HOOK_CONFIG_GLOBS)
+
+
+def _is_gitmemory_workflow(path: str, before: Snapshot, after: Snapshot) -> bool:
+    """Return whether the file is a CI workflow that mentions gitmemory, before or after the change."""
+    if not any(fits(path, glob) for glob in _WORKFLOW_GLOBS):
+        return False
+    for snapshot in (before, after):
+        if snapshot.is_file(path) and b"gitmemory" in (snapshot.read(path) or b"").lower():
+            return True
+    return False

@@ -1,4 +1,7 @@
-"""Keeping two runs out of one work tree."""
+"""The lock that keeps two runs from using one work tree at the same time.
+
+A repository can contain several memories, each in its own root folder. They share the work tree, and so this lock.
+"""
 
 from __future__ import annotations
 
@@ -10,42 +13,44 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
 from gitmemory.core.base import clock
-from gitmemory.runner.agent import end_orphan
+from gitmemory.runner.agent import stop_orphaned_agent
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import is_stopping
 
-_POLL, _OPENING, _AROUND_AN_AGENT = 0.1, 5, 600  # seconds
+_POLL_SECONDS = 0.1
+_STARTUP_SECONDS = 5  # how long a run may hold the lock before it records which root it is for
+_RUNNER_OVERHEAD_SECONDS = 600  # how long a run may hold the lock after its agent's deadline
 
 
 class Busy(Exception):
-    """Another run, or the owner, has the turn. The message says which."""
+    """Another run, or the owner, is using the repository. The message says which."""
 
 
 @contextmanager
-def turn(state: LocalState, root: str, is_patient: bool = True) -> Iterator[None]:
-    """An agent that outlived its runner is ended: at its deadline if the caller `is_patient`, and else at once."""
+def hold_run_lock(state: LocalState, root: str, should_wait: bool = True) -> Iterator[None]:
+    """Hold the lock on behalf of the memory in the folder `root`. Raise Busy if it cannot be taken.
+
+    With `should_wait`, wait for a run of another root to finish, and let an agent whose runner has died work on until
+    its deadline. Without it, never wait, and stop such an agent at once.
+    """
     state.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(state.folder / "run.lock")
-    asked = clock.seconds()
-    while not _is_taken(lock):
-        running = state.open_run()
-        if not is_patient or is_stopping() or clock.seconds() >= _patience(running, root, asked):
-            raise Busy(f"policy lock: {f'run {running.run}' if running else 'another run'} holds the lock")
-        time.sleep(_POLL)
+    waiting_since = clock.seconds()
+    while not _try_acquire(lock):
+        other_run = state.open_run()
+        if not should_wait or is_stopping() or clock.seconds() >= _wait_deadline(other_run, root, waiting_since):
+            holder = f"run {other_run.run}" if other_run else "another run"
+            raise Busy(f"policy lock: {holder} holds the lock")
+        time.sleep(_POLL_SECONDS)
+
     try:
-        if (dead := state.open_run()) and dead.phase == Phase.AGENT and is_agent_alive(state):
-            if is_patient and clock.seconds() < dead.deadline:
-                raise Busy(
-                    f"policy lock: the agent of run {dead.run} outlived its runner, "
-                    "and holds the lock until its deadline"
-                )
-            end_orphan(state)
+        _handle_orphaned_agent(state, should_wait)
         yield
     finally:
         lock.release()
 
 
-def _is_taken(lock: BaseFileLock) -> bool:
+def _try_acquire(lock: BaseFileLock) -> bool:
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -53,10 +58,26 @@ def _is_taken(lock: BaseFileLock) -> bool:
     return True
 
 
-def _patience(running: OpenRun | None, root: str, asked: float) -> float:
-    """Until when to wait. A run of another root does other work, so this one waits its turn, and does not skip."""
-    if not running:  # it has yet to say whose it is
-        return asked + _OPENING * bool(root)
-    if running.root == root:
-        return asked
-    return max(asked, running.deadline) + _AROUND_AN_AGENT
+def _wait_deadline(other_run: OpenRun | None, root: str, waiting_since: float) -> float:
+    """Return the time at which to stop waiting for the lock.
+
+    A run of the same root is already doing this run's job, so this run is skipped at once. A run of another root is
+    doing different work, so this run waits for it.
+    """
+    if not other_run:  # the holder has not recorded its root yet
+        return waiting_since + _STARTUP_SECONDS if root else waiting_since
+    if other_run.root == root:
+        return waiting_since
+    return max(waiting_since, other_run.deadline) + _RUNNER_OVERHEAD_SECONDS
+
+
+def _handle_orphaned_agent(state: LocalState, should_wait: bool) -> None:
+    """If an agent has outlived its runner, either stop it or raise Busy."""
+    dead_run = state.open_run()
+    if not dead_run or dead_run.phase != Phase.AGENT or not is_agent_alive(state):
+        return
+    if should_wait and clock.seconds() < dead_run.deadline:
+        raise Busy(
+            f"policy lock: the agent of run {dead_run.run} outlived its runner, and holds the lock until its deadline"
+        )
+    stop_orphaned_agent(state)

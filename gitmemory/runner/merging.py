@@ -1,117 +1,172 @@
-"""Joining the remote's commits with ours, as trees: no file on disk can stand in the way, or get a marker."""
+"""Combine the remote's commits ("theirs") with this clone's ("ours").
+
+Everything is done on git trees, not in the work tree. So an uncommitted file cannot block a merge, and no file ever
+gets conflict markers. When a version of a file loses a conflict, it may be saved in the quarantine folder.
+"""
 
 from __future__ import annotations
 
 import posixpath
 from collections.abc import Sequence
-from itertools import chain, count
 
 from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
 from gitmemory.core.check.pushes import is_by_owner
 from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.disk import shortened
 from gitmemory.core.git.purges import purges_in
-from gitmemory.core.git.trees import Files
+from gitmemory.core.git.trees import Blob, Files
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.merging.merge import merge
 from gitmemory.core.store.topics import as_list, listed_names
 from gitmemory.core.text.words import counted, named
+from gitmemory.runner.git_objects import REGULAR_FILE_MODE, is_merge, is_regular_file
 from gitmemory.runner.purged_words import PurgedWords
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.workspace import Workspace, list_commits
 
 
-def joined(workspace: Workspace, ours: str, theirs: str) -> str:
-    """The commit that holds both: one of them, or a new merge."""
-    if workspace.is_ancestor(theirs, ours) or workspace.is_ancestor(ours, theirs):
-        return ours if workspace.is_ancestor(theirs, ours) else theirs
-    if not (bases := workspace.repository.merge_bases(ours, theirs)):
+def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
+    """Return a commit that contains both commits: one of the two if it contains the other, or else a new merge."""
+    if workspace.is_ancestor(theirs, ours):
+        return ours
+    if workspace.is_ancestor(ours, theirs):
+        return theirs
+    bases = workspace.repository.merge_bases(ours, theirs)
+    if not bases:
         raise RemoteTrouble("cannot merge what the remote has: the two histories have no commit in common")
-    settings = workspace.config_at(ours).run
+
+    trees = workspace.trees
+    run_config = workspace.config_at(ours).run
     layout = workspace.layout_at(ours)
-    policy = "last-write-wins" if settings.overlap == "last-write-wins" else "merge"
-    tree, conflicts = workspace.trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
-    is_charter = not conflicts.keys().isdisjoint((workspace.root.config, *layout.paths(CHARTER)))
-    disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
-    tree = workspace.trees.edited(tree, _settled(workspace, tree, conflicts, policy))
-    kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
-    chosen = [path for path in conflicts if path != workspace.root.path(TOPICS_PATH)]
-    both = f"; both sides changed {', '.join(chosen)}, and {kept}" if chosen else ""
-    workspace.tell(EventKind.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
+    policy = "last-write-wins" if run_config.overlap == "last-write-wins" else "merge"
+
+    tree, conflicts = trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
+    tree = trees.edited(tree, _resolve_conflicts(workspace, tree, conflicts, policy))
+    _report_merge(workspace, theirs, conflicts, policy)
+
     for role, _, path in layout.homes:
-        versions = [workspace.trees.blob(each, path) for each in (bases[0], ours, theirs)]
-        if versions[0] in versions[1:]:
-            continue
-        texts = [decode_old(workspace.trees.read(blob, path)) for blob in versions]
-        base, mine, yours = (workspace.parse(role, text) for text in texts)
-        for doubt in role.doubts(base, mine, yours):
-            workspace.tell(EventKind.TROUBLE, f"In {path}, {doubt}.")
-        if (
-            mine == yours and role.overlap(base, mine, yours).separate
-        ):  # git takes equal files without asking the driver
-            tree = workspace.trees.edited(
-                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).document.text.encode(), path)}
-            )
-    return workspace.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
+        if corrected := _review_memory_file(workspace, role, path, bases[0], ours, theirs):
+            tree = trees.edited(tree, {path: corrected})
+
+    trailers = {}
+    if any(path in conflicts for path in (workspace.root.config, *layout.paths(CHARTER))):
+        trailers[CHARTER_TRAILER] = f"both sides changed it, and the policy {policy} chose"
+    subject = f"Merge {run_config.remote} under the policy {policy}"
+    return workspace.create_commit(tree, [ours, theirs], subject, trailers)
 
 
-def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
-    """Our commits that the remote once had, and has no more: someone took them off by a forced push."""
-    dropped = {commit.id for commit in commits_between(workspace, remote.known_tips(), [theirs])}
-    if not dropped:
+def find_removed_commits(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
+    """Return the commits of this clone that the remote once had, but that a forced push has removed from it."""
+    removed_ids = {commit.id for commit in list_commits(workspace, remote.known_tips(), excluding=[theirs])}
+    if not removed_ids:
         return []
-    return [commit for commit in commits_between(workspace, [ours], [theirs]) if commit.id in dropped]
+    return [commit for commit in list_commits(workspace, [ours], excluding=[theirs]) if commit.id in removed_ids]
 
 
-def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
-    """Copies of our other commits, on top of theirs. Where one builds on what was removed, theirs stands."""
+def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
+    """Rebase our commits onto `theirs`, leaving out the `removed` ones, and return the new tip.
+
+    If one of our changes builds on a removed commit and so conflicts, the remote's version of the file wins.
+    """
     store = workspace.open_store()
+    trees = workspace.trees
     purges = [purge for purge in purges_in(workspace.repository, theirs, f"^{ours}") if is_by_owner(store, purge)]
-    purged = PurgedWords(workspace, purges, removed, theirs)
-    tip, lost = theirs, set[str]()
-    for commit in commits_between(workspace, [ours], [theirs, *(each.id for each in removed)]):
-        if len(commit.parents) < 2:
-            tree, conflicts = workspace.trees.merged(
-                commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"}
-            )
-            tree, lost = workspace.trees.edited(tree, conflicts), lost | conflicts.keys()
-            message = purged.mask(commit.message.encode()).decode()
-            tip = workspace.copy(commit._replace(message=message), purged.mask_changes(tip, tree), tip)
-    text = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
-    later = f", with its own later changes to {named(lost)}" if lost else ""
+    purged_words = PurgedWords(workspace, purges, removed, theirs)
+
+    tip = theirs
+    conflicted_paths: set[str] = set()
+    removed_ids = [commit.id for commit in removed]
+    for commit in list_commits(workspace, [ours], excluding=[theirs, *removed_ids]):
+        if is_merge(commit):
+            continue
+        tree, conflicts = trees.merged(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
+        tree = trees.edited(tree, conflicts)
+        conflicted_paths.update(conflicts)
+
+        masked_message = purged_words.mask(commit.message.encode()).decode()
+        masked_tree = purged_words.mask_changes(tip, tree)
+        tip = workspace.copy_commit(commit._replace(message=masked_message), masked_tree, tip)
+
+    message = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
+    if conflicted_paths:
+        message += f", along with its own later changes to {named(conflicted_paths)}"
     if purges:
-        workspace.rescued(f"{text}{later}. It was the owner's purge, so no ref keeps the old tip, {ours[:8]}.")
+        message += f". It was the owner's purge, so no ref keeps the old tip, {ours[:8]}."
     else:
-        kept = workspace.keep(ours)
-        workspace.rescued(f"{text}{later}. All of it is in {kept}; do not bring it back unless the owner asks.")
+        ref = workspace.back_up_commit(ours)
+        message += f". The old history is in {ref}; do not bring it back unless the owner asks."
+    workspace.report_rescue(message)
     return tip
 
 
-def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> Files:
-    """Settle the conflicts in files that cannot be merged by entry. `tree` has our version of each."""
-    files = {}
-    for path, theirs in conflicts.items():
-        ours = workspace.trees.blob(tree, path)
-        if path == workspace.root.path(TOPICS_PATH):
-            names = (name for blob in (ours, theirs) for name in listed_names(workspace.trees.read(blob, path)))
-            files[path] = workspace.trees.stored(as_list(names), path)
-        elif theirs and not (ours and policy == "last-write-wins"):
-            files[path] = theirs
-            files |= (
-                {place_in_quarantine(workspace, tree, f"merges/{path}"): ours._replace(mode="100644")}
-                if ours.mode.startswith("100")
-                else {}
-            )
-    return files
+def free_quarantine_path(workspace: Workspace, tree: str, path: str) -> str:
+    """Return where to save `path` in the quarantine folder. Add ".2", ".3" and so on if the tree has that file."""
+    folder, name = posixpath.split(path)
+    preferred = posixpath.join(workspace.root.quarantine, folder, shortened(name))
+    candidate = preferred
+    number = 1
+    while workspace.trees.blob(tree, candidate):
+        number += 1
+        candidate = f"{preferred}.{number}"
+    return candidate
 
 
-def place_in_quarantine(workspace: Workspace, tree: str, path: str) -> str:
-    """One that the tree does not have."""
-    first = posixpath.join(workspace.root.quarantine, posixpath.dirname(path), shortened(posixpath.basename(path)))
-    return next(
-        each
-        for each in chain([first], (f"{first}.{number}" for number in count(2)))
-        if not workspace.trees.blob(tree, each)
-    )
+def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> Files:
+    """Return the changes to `tree` that resolve the conflicts in files which cannot be merged entry by entry.
+
+    `tree` has our version of each such file, and `conflicts` has their version.
+    """
+    trees = workspace.trees
+    resolved = {}
+    for path, their_blob in conflicts.items():
+        our_blob = trees.blob(tree, path)
+        if path == workspace.root.path(TOPICS_PATH):  # a plain list of names, so keep those of both sides
+            our_names = listed_names(trees.read(our_blob, path))
+            their_names = listed_names(trees.read(their_blob, path))
+            resolved[path] = trees.stored(as_list([*our_names, *their_names]), path)
+            continue
+
+        keeps_our_version = not their_blob or (our_blob and policy == "last-write-wins")
+        if keeps_our_version:
+            continue
+        resolved[path] = their_blob
+        if is_regular_file(our_blob):
+            quarantine_path = free_quarantine_path(workspace, tree, f"merges/{path}")
+            resolved[quarantine_path] = our_blob._replace(mode=REGULAR_FILE_MODE)
+    return resolved
+
+
+def _report_merge(workspace: Workspace, theirs: str, conflicts: Files, policy: str) -> None:
+    message = f"policy {policy}: merged {theirs[:8]}"
+    paths = [path for path in conflicts if path != workspace.root.path(TOPICS_PATH)]
+    if paths:
+        outcome = "was kept" if policy == "last-write-wins" else "is in the quarantine"
+        message += f"; both sides changed {', '.join(paths)}, and this run's version {outcome}"
+    workspace.report(EventKind.MERGE, message)
+
+
+def _review_memory_file(workspace: Workspace, role: Role, path: str, base: str, ours: str, theirs: str) -> Blob | None:
+    """Report anything doubtful in a memory file that both sides changed.
+
+    Return a corrected version of the file if git's own merge was wrong, and otherwise None.
+    """
+    trees = workspace.trees
+    blobs = [trees.blob(commit, path) for commit in (base, ours, theirs)]
+    base_blob, our_blob, their_blob = blobs
+    if base_blob in (our_blob, their_blob):
+        return None
+
+    texts = [decode_old(trees.read(blob, path)) for blob in blobs]
+    base_document, our_document, their_document = [workspace.parse(role, text) for text in texts]
+    for doubt in role.doubts(base_document, our_document, their_document):
+        workspace.report_problem(f"In {path}, {doubt}.")
+
+    # Git does not call the merge driver if both sides have the same content. But both sides may have added
+    # equal entries that must stay separate, such as two equal payments.
+    if our_document == their_document and role.overlap(base_document, our_document, their_document).separate:
+        merged = merge(role, base_document, our_document, their_document).document
+        return trees.stored(merged.text.encode(), path)
+    return None

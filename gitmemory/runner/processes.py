@@ -1,4 +1,4 @@
-"""The processes that an agent leaves behind."""
+"""Stop or report the processes that an agent leaves running."""
 
 from __future__ import annotations
 
@@ -14,40 +14,63 @@ from gitmemory.core.text.words import counted, named
 if TYPE_CHECKING:
     from psutil import Process
 
-_PATIENCE = 1.0  # seconds between asking a process to end and killing it
+_GRACE_SECONDS = 1.0  # the time between SIGTERM and SIGKILL
 
 
-def wind_up(agent: int | None, run: str, is_group_killed: bool) -> list[str]:
-    """End what is left in the agent's session, and return notes of that.
+def stop_leftover_processes(agent_pid: int | None, run_id: str, is_group_killed: bool) -> list[str]:
+    """Stop the processes that remain in the agent's Unix session, and return notes about them.
 
-    A process that has left the session is a daemon on purpose, and may serve others. It is only named.
+    A process that has left the session is a deliberate daemon, and others may depend on it. It is only reported.
+    Pass `is_group_killed` if the agent's process group has just been sent SIGKILL.
     """
     import psutil
 
-    our_start = psutil.Process().create_time()
-    helpers, daemons = [], []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            if process.create_time() < our_start or process.status() == psutil.STATUS_ZOMBIE:
-                continue
-            if is_group_killed and os.getpgid(process.pid) == agent:  # it may take a moment to die
-                continue
-            if os.getsid(process.pid) == agent:
-                helpers.append(process)
-            elif process.environ().get(RUN_VARIABLE) == run and process.name() != "git":  # which tidies up, and ends
-                daemons.append(process)
-    notes = [f"The agent left {_named(helpers)} running, and the run ended that."] if helpers else []
-    notes += [f"The agent left {_named(daemons)} running apart from it, and that goes on."] if daemons else []
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        for process in helpers:
-            with suppress(psutil.Error):
-                process.send_signal(number)
-        helpers = psutil.wait_procs(helpers, _PATIENCE)[1] if number == signal.SIGTERM else []
+    children, daemons = _find_leftover_processes(agent_pid, run_id, is_group_killed)
+    notes = []
+    if children:
+        notes.append(f"The agent left {_describe(children)} running, which the run stopped.")
+    if daemons:
+        notes.append(f"The agent detached {_describe(daemons)}, which the run left running.")
+
+    _send_signal(children, signal.SIGTERM)
+    _exited, survivors = psutil.wait_procs(children, _GRACE_SECONDS)
+    _send_signal(survivors, signal.SIGKILL)
     return notes
 
 
-def _named(processes: Sequence[Process]) -> str:
-    """The processes by name and id. Their arguments are left out, since those may hold anything."""
+def _find_leftover_processes(
+    agent_pid: int | None, run_id: str, is_group_killed: bool
+) -> tuple[list[Process], list[Process]]:
+    """Return the run's processes in two lists: those that are in the agent's session, and those that have left it."""
+    import psutil
+
+    runner_start_time = psutil.Process().create_time()
+    children = []
+    daemons = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.create_time() < runner_start_time or process.status() == psutil.STATUS_ZOMBIE:
+                continue
+            if is_group_killed and os.getpgid(process.pid) == agent_pid:
+                continue  # it has been killed, but may take a moment to exit
+            if os.getsid(process.pid) == agent_pid:
+                children.append(process)
+            # A detached git process is doing maintenance, and exits by itself.
+            elif process.environ().get(RUN_VARIABLE) == run_id and process.name() != "git":
+                daemons.append(process)
+    return children, daemons
+
+
+def _send_signal(processes: Sequence[Process], signal_number: int) -> None:
+    import psutil
+
+    for process in processes:
+        with suppress(psutil.Error):
+            process.send_signal(signal_number)
+
+
+def _describe(processes: Sequence[Process]) -> str:
+    """Return text such as "1 process (sleep 4242)". Arguments are left out, since they may contain secrets."""
     import psutil
 
     names = []

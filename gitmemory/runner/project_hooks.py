@@ -1,6 +1,7 @@
-"""Asking the project's own pre-commit hooks about the files that the runner would commit.
+"""Run the project's own pre-commit hooks on the files that the runner is about to commit.
 
-A hook judges here, and does not edit: whatever it changes on the disk is put back.
+The runner commits without `git commit`, so it has to call the hooks itself. They may only accept or refuse files.
+If a hook edits a file, as a formatter does, the edit is undone.
 """
 
 from __future__ import annotations
@@ -13,7 +14,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.agent.shell import agents_path, run_command
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Command
@@ -24,103 +24,155 @@ from gitmemory.core.git.hooks import hook_command
 from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
 
-REFUSED = "was refused by the project's pre-commit hook"
-_SECONDS = 300  # for all the tries together
-_MOST_TRIES = 24  # each halves a group of files, so this finds a few bad ones among thousands
+REFUSED_BY_HOOK = "was refused by the project's pre-commit hook"
+_TOTAL_TIMEOUT_SECONDS = 300  # for all attempts together
+_MAX_ATTEMPTS = 24  # each attempt halves a group of files, so this finds a few bad files among thousands
 
 
 @dataclass
-class HooksResult:
-    refused: list[str] = field(default_factory=list)
-    made: list[str] = field(default_factory=list)  # the files that the hooks themselves left
+class HookResult:
+    refused_paths: list[str] = field(default_factory=list)
+    created_paths: list[str] = field(default_factory=list)  # the files that the hooks themselves left behind
 
 
 def has_project_hooks(workspace: Workspace) -> bool:
     return bool(hook_command(workspace.repository, "pre-commit"))
 
 
-def verified_trees(workspace: Workspace) -> set[str]:
-    """The trees of the commits that the agent made with the hooks on."""
-    place = workspace.state.run_folder / VERIFIED
-    return {*place.read_text("ascii").split()} if place.exists() else set()
+def read_verified_trees(workspace: Workspace) -> set[str]:
+    """Return the trees of the commits that the agent made without skipping the hooks."""
+    file = workspace.state.run_folder / VERIFIED
+    if not file.exists():
+        return set()
+    return set(file.read_text("ascii").split())
 
 
-def ask_hooks(workspace: Workspace, paths: Sequence[str], memory: Sequence[str] = ()) -> HooksResult:
-    """Which of the `paths` they refuse. The `memory` goes out whatever they say, but the run tells if they object."""
-    if not (paths or memory) or not has_project_hooks(workspace):
-        return HooksResult()
-    before = _copy_unsaved(workspace)
-    trial, answer = _Trial(workspace, before), HooksResult()
-    if not trial.passes([*paths, *memory]):
-        if memory and not (paths and trial.passes(memory)):
-            told = f"The project's pre-commit hook refused {named(memory)}, and the run went past that hook"
-            workspace.tell(EventKind.TROUBLE, f"{told}: the memory is saved by its own rules.")
-        answer.refused = trial.refused_among(paths)
-    answer.made = sorted({*workspace.repository.unsaved()} - before)
-    shutil.rmtree(_copies(workspace), ignore_errors=True)
-    return answer
+def run_project_hooks(workspace: Workspace, paths: Sequence[str], memory_paths: Sequence[str] = ()) -> HookResult:
+    """Find out which of the `paths` the hooks refuse.
+
+    The hooks see the `memory_paths` too, but cannot block them. If they object to those, that is only reported.
+    """
+    result = HookResult()
+    if not (paths or memory_paths) or not has_project_hooks(workspace):
+        return result
+
+    uncommitted_before = set(workspace.repository.unsaved())
+    _back_up_files(workspace, uncommitted_before)
+    hooks = _HookRunner(workspace, uncommitted_before)
+
+    if not hooks.accept([*paths, *memory_paths]):
+        # If there are no other paths, the memory files must be the cause, and need no second attempt.
+        is_memory_refused = bool(memory_paths) and (not paths or not hooks.accept(memory_paths))
+        if is_memory_refused:
+            workspace.report_problem(
+                f"The project's pre-commit hook refused {named(memory_paths)}, and the run went past that hook: "
+                "only gitmemory's own rules can block a memory file."
+            )
+        result.refused_paths = hooks.find_refused(paths)
+
+    result.created_paths = sorted(set(workspace.repository.unsaved()) - uncommitted_before)
+    shutil.rmtree(_backup_folder(workspace), ignore_errors=True)
+    return result
 
 
-def undo_hooks_edits(workspace: Workspace, ended: float | None = None) -> None:
-    """Also for a run that died while a hook had its files. What changed after it `ended` is the owner's."""
-    copies = _copies(workspace)
-    for copy in filter(Path.is_file, copies.rglob("*")):
-        place = workspace.repository.top / copy.relative_to(copies)
-        is_there = place.is_file()
-        if is_there and (filecmp.cmp(copy, place, shallow=False) or (ended and clock.changed(place.stat()) > ended)):
+def undo_hook_edits(workspace: Workspace, died_at: float | None = None) -> None:
+    """Restore the uncommitted files that a hook has changed or deleted.
+
+    For a run that died while a hook was running, `died_at` is its time of death. Later changes were made by the
+    owner, and are kept.
+    """
+    backup_folder = _backup_folder(workspace)
+    for backup in backup_folder.rglob("*"):
+        if not backup.is_file():
             continue
-        write_whole(place, copy.read_bytes())
-        shutil.copystat(copy, place)
-        workspace.laid.add(copy.relative_to(copies).as_posix())
+        path = backup.relative_to(backup_folder)
+        file = workspace.repository.top / path
+        if file.is_file():
+            if filecmp.cmp(backup, file, shallow=False):
+                continue
+            if died_at and clock.changed(file.stat()) > died_at:
+                continue
+        write_whole(file, backup.read_bytes())
+        shutil.copystat(backup, file)
+        workspace.written_paths.add(path.as_posix())
     filecmp.clear_cache()
 
 
-class _Trial:
-    def __init__(self, workspace: Workspace, unsaved: set[str]) -> None:
-        self._workspace, self._unsaved = workspace, unsaved
-        self._deadline, self._tries = time.monotonic() + _SECONDS, 0
+class _HookRunner:
+    """Runs the hooks on different sets of files, within one limit on the time and the number of attempts."""
 
-    def refused_among(self, paths: Sequence[str], accepted: Sequence[str] = ()) -> list[str]:
-        """A hook names no file in a way that we could read, so it is tried on halves. Untried files are refused."""
-        if not paths or self.passes([*accepted, *paths]):
+    def __init__(self, workspace: Workspace, uncommitted_paths: set[str]) -> None:
+        self._workspace = workspace
+        self._uncommitted_paths = uncommitted_paths
+        self._deadline = time.monotonic() + _TOTAL_TIMEOUT_SECONDS
+        self._attempts = 0
+
+    def find_refused(self, paths: Sequence[str], accepted: Sequence[str] = ()) -> list[str]:
+        """Return the paths that the hooks refuse when they are staged together with the `accepted` paths.
+
+        A hook's output has no fixed format that names the files, so they are found by bisection. Once the limits are
+        reached, all files that are still untested count as refused.
+        """
+        if not paths or self.accept([*accepted, *paths]):
             return []
         if len(paths) == 1:
-            return [*paths]
-        first, second = paths[: len(paths) // 2], paths[len(paths) // 2 :]
-        refused = self.refused_among(first, accepted)
-        return refused + self.refused_among(second, [*accepted, *(path for path in first if path not in refused)])
+            return list(paths)
 
-    def passes(self, paths: Sequence[str]) -> bool:
-        workspace, trees, seconds = self._workspace, self._workspace.trees, self._deadline - time.monotonic()
-        self._tries += 1
-        if seconds <= 0 or self._tries > _MOST_TRIES:
+        middle = len(paths) // 2
+        first_half = paths[:middle]
+        second_half = paths[middle:]
+        refused = self.find_refused(first_half, accepted)
+        newly_accepted = [path for path in first_half if path not in refused]
+        return refused + self.find_refused(second_half, [*accepted, *newly_accepted])
+
+    def accept(self, paths: Sequence[str]) -> bool:
+        """Run the hooks with these paths staged in a temporary index, and return whether they pass."""
+        workspace = self._workspace
+        seconds_left = self._deadline - time.monotonic()
+        self._attempts += 1
+        if seconds_left <= 0 or self._attempts > _MAX_ATTEMPTS:
             return False
-        index, head = workspace.state.run_folder / "index", workspace.head
-        trees.write_index(trees.on_disk(head, paths), index)
-        command = Command(shlex.join(hook_command(workspace.repository, "pre-commit")), seconds)
-        variables = {"GIT_INDEX_FILE": str(index), "PATH": agents_path(), SYNC_VARIABLE: "1"}
-        failure = run_command(command, workspace.repository.top, env=variables).failure  # which may quote a secret
-        undo_hooks_edits(workspace)
-        edited = [
-            path for path in workspace.repository.unsaved() if path not in self._unsaved and trees.blob(head, path)
-        ]
-        trees.lay(trees.on_disk(head, edited), head)
+
+        head = workspace.head
+        index_file = workspace.state.run_folder / "index"
+        workspace.trees.write_index(workspace.trees.on_disk(head, paths), index_file)
+
+        command = Command(shlex.join(hook_command(workspace.repository, "pre-commit")), seconds_left)
+        variables = {"GIT_INDEX_FILE": str(index_file), "PATH": agents_path(), SYNC_VARIABLE: "1"}
+        # The text of the failure is never shown, because it may quote a secret.
+        failure = run_command(command, workspace.repository.top, env=variables).failure
+
+        undo_hook_edits(workspace)
+        self._restore_committed_files(head)
         return not failure
 
-
-def _copy_unsaved(workspace: Workspace) -> set[str]:
-    """Returns all the paths that differ from HEAD. A copy is only in place once it is whole."""
-    unsaved, copies = {*workspace.repository.unsaved()}, _copies(workspace)
-    for path in unsaved:
-        place = workspace.repository.top / path
-        if place.is_file() and not place.is_symlink() and place.stat().st_size <= LARGEST_FILE:
-            (copies / path).parent.mkdir(parents=True, exist_ok=True)
-            try:
-                Path(shutil.copy2(place, copies.with_name("copying"))).replace(copies / path)
-            except PermissionError:  # then no hook can read it either
-                continue
-    return unsaved
+    def _restore_committed_files(self, head: str) -> None:
+        """Undo the hooks' edits to tracked files that had no uncommitted changes, and so have no backup."""
+        trees = self._workspace.trees
+        edited_paths = [
+            path
+            for path in self._workspace.repository.unsaved()
+            if path not in self._uncommitted_paths and trees.blob(head, path)
+        ]
+        trees.lay(trees.on_disk(head, edited_paths), head)
 
 
-def _copies(workspace: Workspace) -> Path:
+def _back_up_files(workspace: Workspace, paths: set[str]) -> None:
+    backup_folder = _backup_folder(workspace)
+    # Each copy is made under this name and then renamed, so that a kill cannot leave half a backup.
+    partial_copy = backup_folder.with_name("copying")
+    for path in paths:
+        file = workspace.repository.top / path
+        if not file.is_file() or file.is_symlink() or file.stat().st_size > LARGEST_FILE:
+            continue
+        backup = backup_folder / path
+        backup.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            shutil.copy2(file, partial_copy)
+            partial_copy.replace(backup)
+        except PermissionError:  # then no hook can read the file either
+            continue
+
+
+def _backup_folder(workspace: Workspace) -> Path:
     return workspace.state.run_folder / "before-hooks"

@@ -1,4 +1,8 @@
-"""What a run's agent is told: its charter, the brief, the conversation so far, and the task."""
+"""Build the prompt for a run's agent.
+
+Its parts, in order, are the charter (the owner's standing instructions), the brief (a summary of the memory), the
+conversation so far, the schedule that started the run, and the task.
+"""
 
 from __future__ import annotations
 
@@ -13,40 +17,56 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.invisible import without_hidden
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import counted, named
-from gitmemory.runner.conversation import earlier_exchanges
+from gitmemory.runner.conversation import read_exchanges
 
-_USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."
+_DEFAULT_TASK = "Follow the ritual: do the next action, write back, and commit."
+_TIME_FORMAT = "%Y-%m-%d %H:%M %Z"
 
 
-def prompt_for(
-    store: Store, brief: str, task: str, conversation: str, schedule: Schedule | None, loaded: Collection[str]
+def build_prompt(
+    store: Store, brief: str, task: str, conversation: str, schedule: Schedule | None, loaded_files: Collection[str]
 ) -> str:
-    """`loaded` names the files that the client reads by itself."""
+    """Return the prompt. The client reads the `loaded_files` by itself, so they are only named, not repeated."""
     charters = store.documents(CHARTER)
-    parts = [redact(document.text) for path, document in charters.items() if path not in loaded]
-    if known := [path for path in charters if path in loaded]:
-        parts.insert(0, f"Your charter is in {named(known)}, which your client has loaded. Follow it.")
+    parts = []
+
+    loaded_charters = [path for path in charters if path in loaded_files]
+    if loaded_charters:
+        parts.append(f"Your charter is in {named(loaded_charters)}, which your client has loaded. Follow it.")
+    parts += [redact(document.text) for path, document in charters.items() if path not in loaded_files]
+
     parts.append(brief)
-    if conversation and (earlier := earlier_exchanges(store, conversation, store.now)):
-        parts += ["# The conversation so far", *earlier]
+    if conversation and (exchanges := read_exchanges(store, conversation, store.now)):
+        parts += ["# The conversation so far", *exchanges]
     if schedule:
-        parts.append(f"# Schedule\n{_occasion(schedule, store.now)}")
-    parts.append(f"# Task\n{task or _USUAL_TASK}")
-    return without_hidden("\n\n".join(part.strip() for part in parts if part.strip())) + "\n"
+        parts.append(f"# Schedule\n{_describe_schedule(schedule, store.now)}")
+    parts.append(f"# Task\n{task or _DEFAULT_TASK}")
+
+    text = "\n\n".join(part.strip() for part in parts if part.strip())
+    return without_hidden(text) + "\n"
 
 
-def _occasion(schedule: Schedule, now: datetime) -> str:
-    first, last = datetime.fromisoformat(schedule.next or ""), last_firing(schedule.cron, schedule.timezone, now)
-    when = f"{schedule.cron.removeprefix('@')}, {schedule.timezone}"  # a client takes "@daily" for a file
+def _describe_schedule(schedule: Schedule, now: datetime) -> str:
+    """Tell the agent which schedule started the run, whether the run is late, and whether earlier ones were missed."""
+    first_due = datetime.fromisoformat(schedule.next or "")
+    last_due = last_firing(schedule.cron, schedule.timezone, now)
+    cron = schedule.cron.removeprefix("@")  # a client would read "@daily" as a reference to a file
     lines = [
-        f'The schedule "{schedule.name}" ({when}) started this run. '
-        "It will fire again by itself, so do not add it anew."
+        f'The schedule "{schedule.name}" ({cron}, {schedule.timezone}) started this run. '
+        "It will fire again by itself, so do not add it again."
     ]
-    if (delay := now - last) > SCHEDULERS_DELAY:
-        minutes = delay // timedelta(minutes=1)
-        span = counted(minutes, "minute") if minutes < 120 else counted(minutes // 60, "hour")
-        lines.append(f"This run is {span} late: it was due at {last:%Y-%m-%d %H:%M %Z}. See if the task still holds.")
-    if first < last:
-        since = f"{first.astimezone(last.tzinfo):%Y-%m-%d %H:%M %Z}"
-        lines.append(f"Earlier firings, from {since} on, were missed. This run stands for them all.")
+
+    delay = now - last_due
+    if delay > SCHEDULERS_DELAY:
+        due_at = last_due.strftime(_TIME_FORMAT)
+        lines.append(f"This run is {_format_delay(delay)} late: it was due at {due_at}. See if the task still applies.")
+    if first_due < last_due:
+        missed_since = first_due.astimezone(last_due.tzinfo).strftime(_TIME_FORMAT)
+        lines.append(f"Earlier firings, from {missed_since} on, were missed. This run replaces them all.")
     return "\n".join(lines)
+
+
+def _format_delay(delay: timedelta) -> str:
+    if delay < timedelta(hours=2):
+        return counted(delay // timedelta(minutes=1), "minute")
+    return counted(delay // timedelta(hours=1), "hour")

@@ -1,84 +1,128 @@
-"""Keeping a run from changing its own limits: each such change is undone, and becomes a proposal."""
+"""Keep a run from changing its own limits, such as the config or the hooks.
+
+Each such change is undone and saved as a proposal: a patch that the owner can accept or reject.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from gitmemory.agent.proposals import propose
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.trees import Blob
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named
-from gitmemory.runner.limits import guarded_changes
-from gitmemory.runner.reconcile.closing_state import ClosingState, GitUse, runs_edits, save_closing
-from gitmemory.runner.reconcile.moves import Move, carried, make_move
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.limits import find_changes_needing_approval
+from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits, save_closing_state
+from gitmemory.runner.reconcile.moves import Move, apply_move, reapply_edits
+from gitmemory.runner.workspace import Workspace, list_run_commits
 
 
-def take_back_pushed(workspace: Workspace, closing: ClosingState) -> None:
-    """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
+def revert_pushed_changes(workspace: Workspace, closing: ClosingState) -> None:
+    """Add a commit that reverts the changes which need approval, but which the agent pushed past the hooks.
+
+    The agent's version of each file stays in the work tree, for `propose_changes` to turn into a proposal.
+    """
     store = workspace.open_store()
-    trees = workspace.trees
     head = store.head.commit or ""
-    made = [
-        commit
-        for commit in commits_between(workspace, [head], [workspace.context.read])
-        if run_of(commit) == workspace.context.run
-    ]
-    edits = trees.edits_by([commit for commit in made if len(commit.parents) == 1])
-    firsts, lasts = dict(reversed(edits)), dict(edits)
-    standing = [path for path, edit in lasts.items() if firsts[path].before != edit.after == trees.blob(head, path)]
-    guarded = guarded_changes(store, store.at(workspace.context.read or None), store.head, standing)
-    if not (paths := [path for path in guarded if lasts[path].after != trees.blob(workspace.context.read, path)]):
+    original_files = _find_files_to_revert(workspace, store, head)
+    if not original_files:
         return
-    tree = trees.edited(head, {path: firsts[path].before for path in paths})
-    undone = workspace.commit(
-        tree, [head], f"Put back {named(paths)}", {CHARTER_TRAILER: "the run's change waits for the owner"}
-    )
+
+    tree = workspace.trees.edited(head, original_files)
+    disclosure = {CHARTER_TRAILER: "the run's change waits for the owner"}
+    revert_commit = workspace.create_commit(tree, [head], f"Put back {named(original_files)}", disclosure)
+
     old = closing.checkpoint
-    work = carried(workspace, old.base, old.work, undone).tree
-    staged = carried(workspace, old.base, old.staged, undone).tree
-    after = replace(closing, checkpoint=replace(old, base=undone, work=work, staged=staged))
-    move = Move(closing.baseline.home, head, undone, tree, tree, staged, "put back", then=after.as_json())
-    if make_move(workspace, move):
-        closing.checkpoint = after.checkpoint
+    new_checkpoint = replace(
+        old,
+        base=revert_commit,
+        owner_tree=reapply_edits(workspace, old.base, old.owner_tree, onto=revert_commit).tree,
+        staged_tree=reapply_edits(workspace, old.base, old.staged_tree, onto=revert_commit).tree,
+    )
+    move = Move(
+        home_branch=closing.baseline.home_branch,
+        old_commit=head,
+        new_commit=revert_commit,
+        old_disk_tree=tree,
+        new_disk_tree=tree,  # the same tree, so that no file on the disk changes
+        staged_tree=new_checkpoint.staged_tree,
+        reflog_message="put back",
+        closing_json=replace(closing, checkpoint=new_checkpoint).as_json(),
+    )
+    if apply_move(workspace, move):
+        closing.checkpoint = new_checkpoint
+
+
+def _find_files_to_revert(workspace: Workspace, store: Store, head: str) -> dict[str, Blob]:
+    """Return the earlier version of each file that the run's commits changed without the required approval."""
+    trees = workspace.trees
+    start_commit = workspace.context.read
+    run_commits = [commit for commit in list_run_commits(workspace, [head]) if len(commit.parents) == 1]
+
+    first_versions: dict[str, Blob] = {}  # each file before the run's first edit to it
+    last_versions: dict[str, Blob] = {}  # each file after the run's last edit to it
+    for path, edit in trees.edits_by(run_commits):
+        first_versions.setdefault(path, edit.before)
+        last_versions[path] = edit.after
+
+    # Skip a file if the run changed it back, or if someone else has changed it since.
+    changed_paths = [
+        path for path, blob in last_versions.items() if blob != first_versions[path] and blob == trees.blob(head, path)
+    ]
+    needing_approval = find_changes_needing_approval(store, store.at(start_commit or None), store.head, changed_paths)
+    return {
+        path: first_versions[path] for path in needing_approval if last_versions[path] != trees.blob(start_commit, path)
+    }
 
 
 def propose_changes(workspace: Workspace, closing: ClosingState) -> None:
-    """For what is on the disk. A config that is gone or broken is an accident, which the backstop mends."""
+    """Turn each uncommitted change that needs approval into a proposal, and undo it in the work tree."""
     store = workspace.open_store()
     trees = workspace.trees
     head = store.head.commit or ""
-    paths = [*runs_edits(workspace, closing), *closing.held_back]
-    if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
+    edited_paths = [*find_run_edits(workspace, closing), *closing.held_back]
+    approval_reasons = find_changes_needing_approval(store, store.head, store.work_tree, edited_paths)
+    if not approval_reasons:
         return
-    if store.root.config in guarded:
-        config = store.work_tree.read(store.root.config)
-        if config is None or store.root.config in faults_of_reading(
-            store, Draft({store.root.config: config}, store.head)
-        ):
-            del guarded[store.root.config]
-    wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, closing.git_use)
-    for path in trees.changes(head, wanted):
-        proposal = propose(store, workspace.context.run, wanted, path, guarded[path], reasons.get(path, ""))
-        waits_as = proposal.path_in(workspace.root)
-        workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {waits_as}.")
-    trees.lay(wanted, trees.of(head))
-    for path in guarded:
+
+    # A deleted or broken config is an accident, not a proposal. A later step restores it.
+    if store.root.config in approval_reasons and _is_config_missing_or_broken(store):
+        del approval_reasons[store.root.config]
+
+    proposed_tree = trees.on_disk(head, approval_reasons)
+    explanations = _read_agent_explanations(workspace, closing)
+    for path in trees.changes(head, proposed_tree):
+        reason = approval_reasons[path]
+        proposal = propose(store, workspace.context.run, proposed_tree, path, reason, explanations.get(path, ""))
+        workspace.report_rescue(
+            f"The change to {path} is not in force, because {reason}. "
+            f"It waits for the owner's approval in {proposal.path_in(workspace.root)}."
+        )
+
+    trees.lay(proposed_tree, trees.of(head))  # restore the committed versions on the disk
+    for path in approval_reasons:
         closing.held_back.pop(path, None)
-    save_closing(workspace.state, closing)
+    save_closing_state(workspace.state, closing)
 
 
-def _reasons(workspace: Workspace, git_use: GitUse) -> Mapping[str, str]:
-    """What the agent said of each file, in the commits that were taken back."""
-    made = commits_between(workspace, git_use.superseded, [workspace.context.read])
-    return {
-        path: workspace.gate.mask(reason)
-        for commit in made
-        if run_of(commit) == workspace.context.run
-        for reason in trailers(commit.message, CHARTER_TRAILER)[:1]
-        for path, _ in workspace.trees.edits_by([commit])
-    }
+def _is_config_missing_or_broken(store: Store) -> bool:
+    path = store.root.config
+    content = store.work_tree.read(path)
+    if content is None:
+        return True
+    return path in faults_of_reading(store, Draft({path: content}, store.head))
+
+
+def _read_agent_explanations(workspace: Workspace, closing: ClosingState) -> dict[str, str]:
+    """Return why the agent changed each file, as it said in the trailers of the commits that were undone."""
+    explanations = {}
+    for commit in list_run_commits(workspace, closing.git_activity.superseded_commits):
+        trailer_values = trailers(commit.message, CHARTER_TRAILER)
+        if trailer_values:
+            for path, _ in workspace.trees.edits_by([commit]):
+                explanations[path] = workspace.gate.mask(trailer_values[0])
+    return explanations

@@ -1,9 +1,12 @@
-"""Writing and pruning run records. Old ones leave the tree, not the history."""
+"""Write run records, and delete old ones.
+
+A run record is a Markdown file in runs/ that says what one run did. A deleted record is still in git's history.
+"""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,61 +14,87 @@ from gitmemory.agent.runs.record_index import indexed_records
 from gitmemory.agent.runs.records import RunRecord, id_prefix, is_ahead, record_path, record_paths, without_colours
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.rules.content import without_banned
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.workspace import Workspace
 
-_OUTPUT_CHARS, _TRANSCRIPT_CHARS, _MOST_EVENTS = 8_000, 80_000, 300
+_SHORT_SECTIONS = ("Task", "Output", "Errors")
+_MAX_SHORT_SECTION_CHARS = 8_000
+_MAX_LONG_SECTION_CHARS = 80_000  # for the other sections, such as a transcript
+_MAX_QUOTED_LINES = 5_000
+_MAX_EVENTS = 300  # a long pause logs many skipped starts, of which only the last are kept
 
 
-def new_id(now: datetime) -> str:
-    """Ids sort by time, and two machines that start together still differ."""
-    return f"{id_prefix(now)}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
+def new_run_id(now: datetime) -> str:
+    """Return an id that sorts by time. It ends in random digits, in case two machines start at the same moment."""
+    milliseconds = now.microsecond // 1000
+    return f"{id_prefix(now)}-{milliseconds:03}{secrets.token_hex(2)}"
 
 
-def write_record(workspace: Workspace, store: Store, record: RunRecord, parts: Mapping[str, str]) -> None:
-    """`parts` are the body's sections. A long pause leaves many skips, of which the last are kept."""
-    limits = {title: _OUTPUT_CHARS if title in ("Task", "Output", "Errors") else _TRANSCRIPT_CHARS for title in parts}
-    quotations = {
-        title: quoted(workspace.gate.mask(text), limits[title]) for title, text in parts.items() if text.strip()
-    }
-    body = "\n\n".join(f"## {title}\n{text}" for title, text in quotations.items())
-    text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
-    write_whole(
-        store.work_tree.place(record_path(workspace.root, record.run)),
-        workspace.gate.mask(text).encode(errors="replace"),
-    )
+def write_record(workspace: Workspace, store: Store, record: RunRecord, sections: Mapping[str, str]) -> None:
+    """Write the record to the work tree, with secrets masked. `sections` maps each heading of its body to a text."""
+    body_parts = []
+    for title, text in sections.items():
+        if text.strip():
+            max_chars = _MAX_SHORT_SECTION_CHARS if title in _SHORT_SECTIONS else _MAX_LONG_SECTION_CHARS
+            quotation = as_block_quote(workspace.gate.mask(text), max_chars)
+            body_parts.append(f"## {title}\n{quotation}")
+
+    record = replace(record, events=record.events[-_MAX_EVENTS:], body="\n\n".join(body_parts))
+    content = workspace.gate.mask(record.as_text()).encode(errors="replace")
+    write_whole(store.work_tree.place(record_path(workspace.root, record.run)), content)
 
 
-def quoted(text: str, limit: int) -> str:
-    """The end of a text as a quotation, in which no line can pass for a heading."""
-    text = without_banned(redact(without_colours(text)).strip().replace("\r\n", "\n").replace("\r", "\n"))
-    text = text if len(text) <= limit else "… " + text[-limit:]
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n")[-5000:])
+def as_block_quote(text: str, max_chars: int) -> str:
+    """Return the end of a text as a Markdown block quote, so that none of its lines can be mistaken for a heading."""
+    text = redact(without_colours(text)).strip()
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = without_banned(text)
+    if len(text) > max_chars:
+        text = "… " + text[-max_chars:]
+    lines = text.split("\n")[-_MAX_QUOTED_LINES:]
+    return "\n".join(f"> {line}".rstrip() for line in lines)
 
 
-def entry_counts(store: Store, read: str) -> tuple[int, int]:
-    """How many entries the memory files have gained and lost since the run read them."""
+def count_entry_changes(store: Store, start_commit: str) -> tuple[int, int]:
+    """Return how many entries the memory files have gained, and how many they have lost, since the run started."""
     paths = store.layout_of(store.head).paths(MEMORY)
-    versions = (store.at(read or None), store.work_tree)
-    before, after = (
-        {entry.text for path in paths for entry in MEMORY.standing(store.read(path, MEMORY, version))}
-        for version in versions
-    )
+    before = _entry_texts(store, paths, store.at(start_commit or None))
+    after = _entry_texts(store, paths, store.work_tree)
     return len(after - before), len(before - after)
 
 
-def prune(store: Store) -> None:
-    """Only committed records go. Each schedule's latest stays, as it says when that schedule last ran."""
+def _entry_texts(store: Store, paths: Sequence[str], snapshot: Snapshot) -> set[str]:
+    texts: set[str] = set()
+    for path in paths:
+        document = store.read(path, MEMORY, snapshot)
+        texts.update(entry.text for entry in MEMORY.standing(document))
+    return texts
+
+
+def prune_records(store: Store) -> None:
+    """Delete the oldest records from the work tree, so that about `keep_records` remain.
+
+    Only committed, unchanged records are deleted. The latest record of each schedule is kept, because it says when
+    that schedule last ran.
+    """
     paths = record_paths(store.work_tree, store.now)
-    old = paths[: -store.committed_config.run.keep_records]
-    read = indexed_records(store, paths if old else [])
-    # If it is this machine's clock that is wrong, the true latest is among those that seem to be ahead.
-    latest = {
-        (record.schedule, is_ahead(record.run, store.now)): path for path, record in read.items() if record.schedule
-    }
-    for path in old:
-        is_ours = path in read and record_path(store.root, read[path].run) == path
-        if is_ours and path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
+    old_paths = paths[: -store.committed_config.run.keep_records]
+    records = indexed_records(store, paths if old_paths else [])
+
+    # Records that are dated in the future are tracked separately. If it is this machine's clock that is wrong, the
+    # true latest record is among them.
+    latest_paths = {}
+    for path, record in records.items():
+        if record.schedule:
+            is_in_future = is_ahead(record.run, store.now)
+            latest_paths[record.schedule, is_in_future] = path
+
+    for path in old_paths:
+        is_run_record = path in records and record_path(store.root, records[path].run) == path
+        if not is_run_record or path in latest_paths.values():
+            continue
+        if store.head.read(path) == store.work_tree.read(path):
             store.work_tree.remove(path)

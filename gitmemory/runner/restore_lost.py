@@ -1,8 +1,13 @@
-"""Bringing back what the run wrote and git then hid, and keeping the words of what a writer refused."""
+"""Restore the memory entries that a run wrote and then lost, for example to `git reset` or `git stash`.
+
+Every write through gitmemory's own commands, such as `gitmemory add`, is kept in the run's write log, with the file's
+text before and after. That log and the run's commits show what should be in each file. The log also has the writes
+that were refused, so this module can find those that the agent never retried.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,154 +28,221 @@ from gitmemory.runner.reconcile.baseline import Checkpoint
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
 
-_MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits it, and keeps nearly all
+# A refused write counts as retried if this share of its words was added later. A retry usually adds a source or splits
+# the entry, and keeps nearly all the words.
+_MIN_RETRIED_WORD_SHARE = 0.9
+_MAX_QUOTED_ENTRIES = 3
+_MAX_QUOTED_CHARS = 100
 
 
-class Writing(NamedTuple):
-    """An edit that the run made."""
+class _Edit(NamedTuple):
+    """An edit that the run made to one memory file."""
 
     before: Document
     after: Document
-    is_writers: bool
+    is_from_write_log: bool  # False if the edit was found in a commit, a stash or a quarantined file
 
 
-def bring_back(workspace: Workspace, closing: ClosingState, set_aside: Mapping[str, bytes]) -> bool:
-    """Directives and rows always come back. Other entries do only where git, and not the agent's hand, took them.
+def restore_lost_entries(workspace: Workspace, closing: ClosingState, quarantined: Mapping[str, bytes]) -> bool:
+    """Put the run's lost entries back into the work tree, and return whether any file changed.
 
-    `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
+    `quarantined` has the run's version of each file that was just reverted because it broke a rule.
     """
-    store, writes = workspace.open_store(), [write for write in logged_writes(workspace.state) if not write.refusal]
-    is_changed = False
+    store = workspace.open_store()
+    writes = [write for write in logged_writes(workspace.state) if not write.refusal]
+    has_changed = False
     for role, _, path in workspace.layout_at(closing.checkpoint.base).homes:
-        sources = [
-            Writing(workspace.parse(role, write.before), workspace.parse(role, write.after), True)
-            for write in writes
-            if write.path == path
-        ]
-        if isinstance(role, AppendOnly):
-            sources = [*_committed(workspace, closing, role, path, set_aside), *sources[::-1]]
-        elif not (closing.git_use.is_disturbed or path in set_aside):
+        edits = _find_edits_to_check(workspace, closing, role, path, writes, quarantined)
+        if not edits or path in closing.owner_edited_paths(workspace.trees) or closing.is_left_alone(path):
             continue
-        if not sources or path in closing.owners_edits(workspace.trees) or closing.is_left_alone(path):
-            continue
-        data = store.work_tree.read(path) or b""
-        now = workspace.parse(role, decode_old(data))
-        sources = _as_masked(workspace, store, role, path, now, sources)
-        if all(writing.after == now for writing in sources):
-            continue
-        if isinstance(role, AppendOnly):
-            result = _with_records(role, now, sources, _owners(workspace, closing.checkpoint, role, path))
-        else:
-            result = _with_edits(role, now, sources)
-        if back := beyond(role.records(result), role.records(now)):
-            write_whole(store.work_tree.place(path), encode_like(data, result.text))
-            texts = "; ".join(shorten(record.words, 100) for record in back[:3])
-            workspace.rescued(
-                f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}"
-            )
-            is_changed = True
-    return _bring_back_evidence(workspace, store, writes) or is_changed
+        if _restore_file(workspace, store, closing.checkpoint, role, path, edits):
+            has_changed = True
+
+    if _restore_evidence(workspace, store, writes):
+        has_changed = True
+    return has_changed
 
 
-def _as_masked(
-    workspace: Workspace, store: Store, role: Role, path: str, now: Document, sources: list[Writing]
-) -> list[Writing]:
-    """Return the edits with the masks that the file has been given, so that a masked entry is not taken for lost."""
-    if REDACTED not in now.text or not workspace.gate.seeks_secrets(store.head):
-        return sources
-    known = decode_old(store.head.read(path) or b"") + now.text
-
-    def masked(document: Document) -> Document:
-        return store.parse(role, workspace.gate.mask(document.text, known))
-
-    return [Writing(masked(before), masked(after), is_writers) for before, after, is_writers in sources]
+def find_abandoned_writes(workspace: Workspace) -> list[LoggedWrite]:
+    """Return the writes that were refused, and that the agent did not retry successfully."""
+    store = workspace.open_store()
+    abandoned = {}
+    for write in logged_writes(workspace.state):
+        if write.refusal and not _was_retried(workspace, store, write):
+            abandoned[write.path, write.words] = write
+    return list(abandoned.values())
 
 
-def _bring_back_evidence(workspace: Workspace, store: Store, writes: Sequence[LoggedWrite]) -> bool:
-    """What the run stored and a reset or a stash then took, if the memory still cites it."""
-    gone = {
-        write.path: write.after
+def _was_retried(workspace: Workspace, store: Store, write: LoggedWrite) -> bool:
+    """Return whether the words of a refused write have reached its file after all."""
+    role = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE
+    refused_words = content_words(write.words)
+    current = workspace.parse(role, decode_old(store.work_tree.read(write.path) or b""))
+    at_start = store.read(write.path, role, store.at(workspace.context.read or None))
+    added_records = _added_records(role, at_start, current)
+
+    if any(refused_words <= content_words(entry.text) for entry in current.entries):
+        return True
+    added_words = content_words(" ".join(record.words for record in added_records))
+    return len(refused_words & added_words) >= _MIN_RETRIED_WORD_SHARE * len(refused_words)
+
+
+def _find_edits_to_check(
+    workspace: Workspace,
+    closing: ClosingState,
+    role: Role,
+    path: str,
+    writes: Sequence[LoggedWrite],
+    quarantined: Mapping[str, bytes],
+) -> list[_Edit]:
+    """Return the run's edits to one file that should be made again if they are missing.
+
+    Nothing may be removed from an append-only file (the directives or the ledger), so all its edits count. From any
+    other file the agent may delete on purpose, so its edits count only if git or the quarantine may have undone them.
+    """
+    logged_edits = [
+        _Edit(workspace.parse(role, write.before), workspace.parse(role, write.after), is_from_write_log=True)
         for write in writes
-        if is_evidence(store.root.inner(write.path)) and not store.work_tree.is_file(write.path)
-    }
-    memory = b"".join(
-        store.work_tree.read(path) or b"" for path in workspace.layout_at(workspace.head).paths(MEMORY) if gone
-    )
-    cited = [path for path in gone if path.encode() in memory]
-    for path in cited:
-        write_whole(store.work_tree.place(path), gone[path].encode())
-        workspace.rescued(f"{path}, which the run stored and the memory cites, had gone, and is back.")
-    return bool(cited)
+        if write.path == path
+    ]
+    if isinstance(role, AppendOnly):
+        return [*_find_unlogged_edits(workspace, closing, role, path, quarantined), *reversed(logged_edits)]
+    if closing.git_activity.may_have_lost_edits or path in quarantined:
+        return logged_edits
+    return []
 
 
-def refused_for_good(workspace: Workspace) -> list[LoggedWrite]:
-    """The refused writes that the run did not make again."""
-    store, found = workspace.open_store(), {}
-    for write in (each for each in logged_writes(workspace.state) if each.refusal):
-        role, wanted = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE, content_words(write.words)
-        now = workspace.parse(role, decode_old(store.work_tree.read(write.path) or b""))
-        new = beyond(
-            role.records(now), role.records(store.read(write.path, role, store.at(workspace.context.read or None)))
-        )
-        is_there = any(wanted <= content_words(entry.text) for entry in now.entries)
-        if not is_there and len(wanted & content_words(" ".join(record.words for record in new))) < _MADE_AGAIN * len(
-            wanted
-        ):
-            found[write.path, write.words] = write
-    return list(found.values())
+def _find_unlogged_edits(
+    workspace: Workspace, closing: ClosingState, role: Role, path: str, quarantined: Mapping[str, bytes]
+) -> list[_Edit]:
+    """Return the edits to a file that are in its quarantined version, and in the run's commits and stashes."""
+    versions = []
+    if path in quarantined:
+        versions.append((workspace.read_file(closing.checkpoint.base, path), quarantined[path]))
+    for edited_path, parent, commit in closing.git_activity.append_only_edits:
+        if edited_path == path:
+            versions.append((workspace.read_file(parent, path), workspace.read_file(commit, path)))
 
-
-def _committed(
-    workspace: Workspace, closing: ClosingState, role: Role, path: str, set_aside: Mapping[str, bytes]
-) -> Iterator[Writing]:
-    def version(commit: str) -> bytes:
-        return workspace.trees.read(workspace.trees.blob(commit, path), path)
-
-    edits = [(version(closing.checkpoint.base), set_aside[path])] if path in set_aside else []
-    for before, after in edits + [
-        (version(old), version(new)) for each, old, new in closing.git_use.hidden if each == path
-    ]:
+    edits = []
+    for old_content, new_content in versions:
         with suppress(FileError):
-            yield Writing(
-                workspace.parse(role, decode(before, path)),
-                workspace.parse(role, decode(after, path)),
-                False,
-            )
+            before = workspace.parse(role, decode(old_content, path))
+            after = workspace.parse(role, decode(new_content, path))
+            edits.append(_Edit(before, after, is_from_write_log=False))
+    return edits
 
 
-def _owners(workspace: Workspace, checkpoint: Checkpoint, role: Role, path: str) -> set[str]:
-    """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
-    base, work = (
-        workspace.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path), path)))
-        for each in (checkpoint.base, checkpoint.work)
-    )
-    return {record.identity for record in beyond(role.records(work), role.records(base))}
+def _restore_file(
+    workspace: Workspace, store: Store, checkpoint: Checkpoint, role: Role, path: str, edits: list[_Edit]
+) -> bool:
+    """Add the entries of these edits that the file lacks, and return whether there were any."""
+    content = store.work_tree.read(path) or b""
+    current = workspace.parse(role, decode_old(content))
+    edits = _mask_edits(workspace, store, role, path, current, edits)
+    if all(edit.after == current for edit in edits):
+        return False
+
+    if isinstance(role, AppendOnly):
+        owner_identities = _uncommitted_owner_records(workspace, checkpoint, role, path)
+        restored = _add_lost_records(role, current, edits, owner_identities)
+    else:
+        restored = _redo_lost_edits(role, current, edits)
+    restored_records = _added_records(role, current, restored)
+    if not restored_records:
+        return False
+
+    write_whole(store.work_tree.place(path), encode_like(content, restored.text))
+    count = counted(len(restored_records), "entry")
+    samples = [shorten(record.words, _MAX_QUOTED_CHARS) for record in restored_records[:_MAX_QUOTED_ENTRIES]]
+    workspace.report_rescue(f"Restored {count} that the run wrote to {path} and then lost: {'; '.join(samples)}")
+    return True
 
 
-def _with_records(role: Role, now: Document, sources: Sequence[Writing], owners: set[str]) -> Document:
-    """Two that the writer booked are two, however alike they are."""
-    booked = {record.identity for writing in sources if writing.is_writers for record in _added(role, writing)}
-    for before, after, _ in sources:
-        lost = [record for record in lost_entries(role, before, after, now, booked) if record.identity not in owners]
-        now = with_entries(role, now, after, [record.entry for record in lost])
-    return now
+def _mask_edits(
+    workspace: Workspace, store: Store, role: Role, path: str, current: Document, edits: list[_Edit]
+) -> list[_Edit]:
+    """Mask the same secrets in the edits as in the file, so that a masked entry is not mistaken for a lost one."""
+    if REDACTED not in current.text or not workspace.gate.scans_for_secrets(store.head):
+        return edits
+    known_text = decode_old(store.head.read(path) or b"") + current.text
+
+    def mask(document: Document) -> Document:
+        return store.parse(role, workspace.gate.mask(document.text, known_text))
+
+    return [edit._replace(before=mask(edit.before), after=mask(edit.after)) for edit in edits]
 
 
-def _with_edits(role: Role, now: Document, sources: Sequence[Writing]) -> Document:
-    """Each lost edit is made again, in order, so that an entry which replaced another does so again."""
-    earlier = {record.identity for writing in sources for record in role.records(writing.before)}
-    replaced, lost = set[str](), list[Writing]()  # what the later edits that still stand took out
-    for source in reversed(sources):
-        if any(
-            record.identity not in replaced for record in lost_entries(role, source.before, source.after, now, earlier)
-        ):
-            lost.append(source)
+def _uncommitted_owner_records(workspace: Workspace, checkpoint: Checkpoint, role: Role, path: str) -> set[str]:
+    """Return the identities of the records that the owner has added but not committed.
+
+    The agent's commits and stashes may include these by accident, and they must not be restored as the run's work.
+    """
+    committed = workspace.parse(role, decode_old(workspace.read_file(checkpoint.base, path)))
+    with_owner_edits = workspace.parse(role, decode_old(workspace.read_file(checkpoint.owner_tree, path)))
+    return _identities(_added_records(role, committed, with_owner_edits))
+
+
+def _add_lost_records(role: Role, document: Document, edits: Sequence[_Edit], owner_identities: set[str]) -> Document:
+    """Return an append-only file with the records that these edits added and that it lacks."""
+    # Two records that were each written by a command are separate records, however alike they are.
+    distinct_identities: set[str] = set()
+    for edit in edits:
+        if edit.is_from_write_log:
+            distinct_identities |= _identities(_added_records(role, edit.before, edit.after))
+
+    for edit in edits:
+        lost = lost_entries(role, edit.before, edit.after, document, distinct_identities)
+        entries = [record.entry for record in lost if record.identity not in owner_identities]
+        document = with_entries(role, document, edit.after, entries)
+    return document
+
+
+def _redo_lost_edits(role: Role, document: Document, edits: Sequence[_Edit]) -> Document:
+    """Return the file with each lost edit made again. The order is kept, so that replacements replace again."""
+    earlier_identities: set[str] = set()
+    for edit in edits:
+        earlier_identities |= _identities(role.records(edit.before))
+
+    # Go from the newest edit to the oldest. An entry is not lost if a later edit that survived removed it.
+    removed_on_purpose: set[str] = set()
+    lost_edits = []
+    for edit in reversed(edits):
+        missing = lost_entries(role, edit.before, edit.after, document, earlier_identities)
+        if _identities(missing) - removed_on_purpose:
+            lost_edits.append(edit)
         else:
-            replaced |= {record.identity for record in beyond(role.records(source.before), role.records(source.after))}
-    for before, after, _ in reversed(lost):
-        now = merge(role, before, now, after).document
-    return now
+            removed_records = beyond(role.records(edit.before), role.records(edit.after))
+            removed_on_purpose |= _identities(removed_records)
+
+    for edit in reversed(lost_edits):
+        document = merge(role, edit.before, document, edit.after).document
+    return document
 
 
-def _added(role: Role, source: Writing) -> list[Record]:
-    return beyond(role.records(source.after), role.records(source.before))
+def _restore_evidence(workspace: Workspace, store: Store, writes: Sequence[LoggedWrite]) -> bool:
+    """Restore the evidence files that the run stored and then lost, if the memory still cites them.
+
+    Return whether there were any.
+    """
+    missing_files = {}
+    for write in writes:
+        if is_evidence(store.root.inner(write.path)) and not store.work_tree.is_file(write.path):
+            missing_files[write.path] = write.after
+    if not missing_files:
+        return False
+
+    memory_paths = workspace.layout_at(workspace.head).paths(MEMORY)
+    memory_content = b"".join(store.work_tree.read(path) or b"" for path in memory_paths)
+    cited_paths = [path for path in missing_files if path.encode() in memory_content]
+    for path in cited_paths:
+        write_whole(store.work_tree.place(path), missing_files[path].encode())
+        workspace.report_rescue(f"{path}, which the run stored and the memory cites, was missing, and was restored.")
+    return bool(cited_paths)
+
+
+def _added_records(role: Role, before: Document, after: Document) -> list[Record]:
+    return beyond(role.records(after), role.records(before))
+
+
+def _identities(records: Sequence[Record]) -> set[str]:
+    return {record.identity for record in records}

@@ -1,6 +1,10 @@
-"""One guarded run, from the lock to the push, in three steps: start, work, finish.
+"""One unattended run of the agent, from taking the lock to pushing the work.
 
-Read `run` first, and then `Runner` from the top. The agent's process is started in `Runner.work`, and nowhere else.
+A run has three steps: start, work and finish. Read `run` first, and then `Runner` from the top. The agent's process
+is started in `Runner.work`, and nowhere else.
+
+Two things keep runs apart: a lock file within one clone, and a lease (a ref on the remote) between clones. The
+"home branch" is the branch that is checked out when the run starts. The run's work is committed to it.
 """
 
 from __future__ import annotations
@@ -30,51 +34,56 @@ from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.rule_set import load_meanwhile
 from gitmemory.runner import delivery, lease, locks, record_writer
-from gitmemory.runner.accepting import carry_out_verdicts
-from gitmemory.runner.agent import Ending, agents_process, supervise
-from gitmemory.runner.carry import drop_doubles
-from gitmemory.runner.closing import close, recover
-from gitmemory.runner.launch import Launch
-from gitmemory.runner.liveness import showing_life
-from gitmemory.runner.local_settings import copy_local_settings
-from gitmemory.runner.processes import wind_up
-from gitmemory.runner.prompt import prompt_for
-from gitmemory.runner.reconcile.baseline import pin, take_baseline
-from gitmemory.runner.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
-from gitmemory.runner.reconcile.closing_state import ClosingState, save_closing
-from gitmemory.runner.reconcile.dead_run import require_nothing_open
-from gitmemory.runner.reconcile.git_folder import copy_git_files
-from gitmemory.runner.reconcile.ignored import link_uncopied
-from gitmemory.runner.reconcile.reflogs import trace_variables
-from gitmemory.runner.reconcile.step import make_usable
-from gitmemory.runner.reply import reply_in
-from gitmemory.runner.set_up import commit_set_up
-from gitmemory.runner.stopping import Hold, holding_signals, is_stopping, stop_status
+from gitmemory.runner.accepting import apply_owner_decisions
+from gitmemory.runner.agent import Ending, read_agent_pid, run_agent
+from gitmemory.runner.carry import drop_duplicates
+from gitmemory.runner.closing import close_run, recover_dead_run
+from gitmemory.runner.launch import AgentCommand
+from gitmemory.runner.liveness import hold_liveness_lock
+from gitmemory.runner.local_settings import back_up_local_settings
+from gitmemory.runner.processes import stop_leftover_processes
+from gitmemory.runner.prompt import build_prompt
+from gitmemory.runner.reconcile.baseline import pin_baseline, take_baseline
+from gitmemory.runner.reconcile.broken import replace_broken_committed_files, require_startable, shelve_broken_edits
+from gitmemory.runner.reconcile.closing_state import ClosingState, save_closing_state
+from gitmemory.runner.reconcile.dead_run import require_no_operation_in_progress
+from gitmemory.runner.reconcile.git_folder import back_up_git_files
+from gitmemory.runner.reconcile.ignored import back_up_private_files
+from gitmemory.runner.reconcile.reflogs import git_trace_variables
+from gitmemory.runner.reconcile.step import make_git_usable
+from gitmemory.runner.reply import read_reply
+from gitmemory.runner.set_up import commit_initial_setup
+from gitmemory.runner.stopping import SignalHold, holding_signals, is_stopping, stop_status
 from gitmemory.runner.sync import Sync
-from gitmemory.runner.throwaway import send_what_is_left
+from gitmemory.runner.throwaway import push_remaining_work
 from gitmemory.runner.workspace import Workspace
 
 STOPPED_EARLY = "a signal stopped the run before its agent started"
-_LEASE_MARGIN = 600  # seconds for all that a run does around its agent
-_NOT_PUSHED = 2  # the status of a run whose clone is thrown away with its home branch unpushed
+_RUNNER_OVERHEAD_SECONDS = 600  # allowed for everything that a run does before and after its agent
+_NOT_PUSHED_STATUS = 2  # the exit status when a throwaway clone ends with work that is not pushed
 
 
 class Request(NamedTuple):
-    command: Sequence[str] = ()
+    """What the caller asks of a run."""
+
+    command: Sequence[str] = ()  # if empty, the config's command is used
     task: str = ""
-    timeout: float | None = None
-    conversation: str = ""
-    transcript: bool = False
-    deliver: str = ""
-    schedule: Schedule | None = None  # that is due
-    is_session: bool = False  # the caller is the agent, and no command is started
+    timeout: float | None = None  # in seconds
+    conversation: str = ""  # the key of the conversation that the run continues
+    transcript: bool = False  # whether the run record includes the prompt and all output
+    deliver: str = ""  # the name of the delivery that is sent the result
+    schedule: Schedule | None = None  # the schedule that started the run
+    is_session: bool = False  # whether the caller's own code is the agent, so that no command is started
 
 
 @dataclass
 class Run:
-    """`outcome` is complete, failed, timeout, interrupted or skipped. `status` is what the command exits with."""
+    """The result of a run.
 
-    run: str
+    `outcome` is complete, failed, timeout, interrupted or skipped. `status` is the command's exit status.
+    """
+
+    run: str  # the run's id
     outcome: str = Outcome.SKIPPED.value
     status: int = 0
     commit: str | None = None
@@ -84,200 +93,238 @@ class Run:
     cost: Decimal | None = None  # in USD
     input_tokens: int | None = None
     output_tokens: int | None = None
-    denied: list[str] = field(default_factory=list)  # the tools that its client did not let it use
+    denied: list[str] = field(default_factory=list)  # the tools that the client did not let the agent use
 
 
-Kind = TypeVar("Kind", bound=Run)
+RunT = TypeVar("RunT", bound=Run)
 
 
-class Start(NamedTuple):
-    """What the agent is given, and what is needed to finish its run."""
+class PreparedRun(NamedTuple):
+    """Everything that is needed to start the agent and, afterwards, to save its work."""
 
-    launch: Launch
+    command: AgentCommand
     prompt: str
-    variables: dict[str, str]
-    timeout: float  # seconds
-    alive: int  # the descriptor of the lock that shows that the run lives
+    variables: dict[str, str]  # added to the agent's environment
+    timeout: float  # in seconds
+    liveness_fd: int  # the file descriptor of the lock that shows that the run is alive
     closing: ClosingState
 
 
 def run(store: Store, request: Request) -> Run:
+    """Run the agent once, commit and push its work, and return the result."""
     runner = Runner(store, request, Run)
     with suppress(Skipped), runner.guarded():
-        start = runner.start()
-        if start:
-            ending = runner.work(start)
-            runner.finish(start, ending)
+        prepared = runner.start()
+        if prepared:
+            ending = runner.work(prepared)
+            runner.finish(prepared, ending)
     return runner.result
 
 
-def catch_up(store: Store, is_patient: bool = True) -> list[str]:
-    """Recover, pull and push, if no run is at work. It runs no agent.
+def catch_up(store: Store, should_wait: bool = True) -> list[str]:
+    """Recover a dead run, pull and push, without starting an agent. Do nothing if a run is in progress.
 
-    Returns why the home branch was not pushed, where the clone is thrown away.
+    Return the reasons why a throwaway clone still has unpushed work. In any other case the list is empty.
     """
     runner = Runner(store, Request(), Run)
-    with suppress(locks.Busy), runner.turn(is_patient):
-        workspace, remote = runner.workspace, runner.remote()
-        sync = remote and Sync(workspace, remote, is_quiet=True)
-        is_in_reach = sync and sync.pull()
-        carry_out_verdicts(workspace)
-        if remote and sync and is_in_reach:
-            sync.push()
-            lease.try_again(workspace, remote, is_left_over=not is_patient)
-        if workspace.is_throwaway and not send_what_is_left(workspace, remote):
+    workspace = runner.workspace
+    with suppress(locks.Busy), runner.hold_lock(should_wait):
+        remote = runner.find_remote()
+        is_remote_reachable = remote is not None and Sync(workspace, remote, is_quiet=True).pull()
+        apply_owner_decisions(workspace)
+        if remote and is_remote_reachable:
+            Sync(workspace, remote, is_quiet=True).push()
+            lease.clear_stale_lease(workspace, remote, may_be_left_over=not should_wait)
+        if workspace.is_throwaway and not push_remaining_work(workspace, remote):
             return [*workspace.notes, "The home branch was not pushed."]
     return []
 
 
-class Runner(Generic[Kind]):
-    """Call `start`, `work` and `finish` inside `guarded`. A session does its own work."""
+class Runner(Generic[RunT]):
+    """The steps of one run. Call `start`, `work` and `finish`, in that order, inside `with runner.guarded()`.
 
-    def __init__(self, store: Store, request: Request, kind: type[Kind]) -> None:
-        self.request, self.clock_started = request, time.monotonic()
-        self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
-        self.open.root = store.root.folder
-        self.open.schedule = request.schedule.name if request.schedule else ""
-        self.workspace = Workspace(store, self.open.context)
-        self.result = kind(self.open.run, notes=self.workspace.notes)
-        self.news: list[str] = []  # for the brief, which finds the events by itself
+    A session runs the caller's own code in place of `work`.
+    """
+
+    def __init__(self, store: Store, request: Request, result_class: type[RunT]) -> None:
+        self.request = request
+        self._started_at = time.monotonic()
+
+        run_id = record_writer.new_run_id(store.now)
+        self.open_run = OpenRun(run_id, timestamp(store.now), task=redact(request.task))
+        self.open_run.root = store.root.folder
+        self.open_run.schedule = request.schedule.name if request.schedule else ""
+
+        self.workspace = Workspace(store, self.open_run.context)
+        self.result = result_class(run_id, notes=self.workspace.notes)
+        self._repair_notes: list[str] = []  # passed to the brief, which finds the logged events by itself
         self._lease = ExitStack()  # held until the work is pushed
-        self._life = ExitStack()  # held for as long as the run may write
+        self._liveness_lock = ExitStack()  # held for as long as the run may write
         self._remote: Remote | None = None
         self._sync: Sync | None = None
-        self._why_skipped = ""
+        self._skip_reason = ""
 
-    def start(self) -> Start | None:
-        """Take the lease, pull and run the checks. Return what the agent is given, or None if the run is skipped."""
+    def start(self) -> PreparedRun | None:
+        """Take the lease, pull, run the checks and build the prompt. Return None if the run is skipped."""
         workspace = self.workspace
-        self._launch()  # a wrong command is refused before the remote is asked
-        commit_set_up(workspace)
-        self._lease_and_pull()
-        carry_out_verdicts(workspace)
-        if why := holdup(workspace.open_store(), self._remote):  # after the pull, which may have lifted it
-            self._skip(why)
+        self._resolve_command()  # refuse a wrong command before contacting the remote
+        commit_initial_setup(workspace)
+        self._take_lease_and_pull()
+        apply_owner_decisions(workspace)
+
+        # This is checked after the pull, which may have ended a pause.
+        if reason := holdup(workspace.open_store(), self._remote):
+            self._skip(reason)
             return None
         if not self._is_still_due():
-            self._why_skipped = "another clone has run this schedule"
+            self._skip_reason = "another clone has run this schedule"
             return None
-        set_aside_committed(workspace)
+
+        replace_broken_committed_files(workspace)
         load_meanwhile()
-        drop_doubles(workspace)
-        launch = self._launch()
+        drop_duplicates(workspace)
+        command = self._resolve_command()
         checks = run_checks(workspace.open_store(), is_stopping)
         if is_stopping():
             self._skip(STOPPED_EARLY)
-            self._push()  # what an earlier run left
+            self._push()  # an earlier run may have left unpushed commits
             return None
-        return self._prepare(launch, checks)
+        return self._prepare(command, checks)
 
-    def work(self, start: Start) -> Ending:
+    def work(self, prepared: PreparedRun) -> Ending:
         """Run the agent's command, and return how it ended."""
-        state, folder = self.workspace.state, self.workspace.repository.folder
-        return supervise(state, start.launch.command, folder, start.prompt, start.variables, start.timeout, start.alive)
+        return run_agent(
+            self.workspace.state,
+            prepared.command.argv,
+            folder=self.workspace.repository.folder,
+            prompt=prepared.prompt,
+            variables=prepared.variables,
+            timeout=prepared.timeout,
+            liveness_fd=prepared.liveness_fd,
+        )
 
-    def finish(self, start: Start, ending: Ending, told: Result | None = None) -> None:
-        """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
-        workspace, result = self.workspace, self.result
-        was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
-        for note in wind_up(agents_process(workspace.state), self.open.run, was_stopped):
-            workspace.tell(EventKind.TROUBLE, note)
-        reply = reply_in(workspace, told)
-        result.commit, record = close(workspace, self.open, start.closing, ending, reply)
-        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
-        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
-        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
-        workspace.notes += start.launch.advice(reply, record)
-        self._life.close()
+    def finish(self, prepared: PreparedRun, ending: Ending, session_result: Result | None = None) -> None:
+        """Commit and push the agent's work. A session has no output to parse, so it passes `session_result`."""
+        workspace = self.workspace
+        was_killed = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
+        agent_pid = read_agent_pid(workspace.state)
+        for note in stop_leftover_processes(agent_pid, self.open_run.run, was_killed):
+            workspace.report_problem(note)
+
+        reply = read_reply(workspace, session_result)
+        commit, record = close_run(workspace, self.open_run, prepared.closing, ending, reply)
+
+        result = self.result
+        result.commit = commit
+        result.output = reply.output
+        result.errors = reply.errors
+        result.denied = reply.denied
+        result.outcome = str(record.outcome)
+        result.status = record.status or 0
+        result.cost = record.cost
+        result.input_tokens = record.input_tokens
+        result.output_tokens = record.output_tokens
+        workspace.notes += prepared.command.hints(reply, record)
+
+        self._liveness_lock.close()
         self._push()
 
     @contextmanager
-    def guarded(self) -> Iterator[Hold]:
-        """Hold the lock and the stop signals around the steps, and end the run. Raises Skipped if it did not start.
+    def guarded(self) -> Iterator[SignalHold]:
+        """Hold the lock and delay stop signals while the steps run, and then clean up and notify the owner.
 
-        This is the one way that a run ends. A signal is passed on last, when nothing is left to do.
+        Every run ends through here. A delayed signal is delivered last, when nothing is left to do. Raise Skipped if
+        the run did not start.
         """
         workspace = self.workspace
         store = workspace.open_store()
         require_posix("a run")
         store.repository.require_work_tree()
         if workspace.state.paused() is not None:
-            workspace.tell(EventKind.SKIP, why := holdup(store, None))
-            raise Skipped(why)
+            reason = holdup(store, None)
+            workspace.report(EventKind.SKIP, reason)
+            raise Skipped(reason)
+
         with holding_signals() as hold:
             try:
-                with self.turn():
-                    with self._lease, self._life:
+                with self.hold_lock():
+                    with self._lease, self._liveness_lock:
                         yield hold
-                        if workspace.is_throwaway and not send_what_is_left(workspace, self._remote):
-                            self.result.status = self.result.status or _NOT_PUSHED
+                        if workspace.is_throwaway and not push_remaining_work(workspace, self._remote):
+                            self.result.status = self.result.status or _NOT_PUSHED_STATUS
                     if self.result.commit and self.request.deliver:
-                        self._deliver()
+                        self._deliver_result()
             except locks.Busy as busy:
                 self._skip(str(busy), BUSY)
             except (GitMemoryError, OSError):
-                delivery.notify(store, workspace.context)
+                delivery.notify_owner(store, workspace.context)
                 raise
-            workspace.notes += delivery.notify(store, workspace.context)
+            workspace.notes += delivery.notify_owner(store, workspace.context)
             self.result.status = stop_status() or self.result.status
-        if self._why_skipped:
-            raise Skipped(redact(self._why_skipped))
+
+        if self._skip_reason:
+            raise Skipped(redact(self._skip_reason))
 
     @contextmanager
-    def turn(self, is_patient: bool = True) -> Iterator[None]:
-        """Hold this clone's lock, with the run marked as open. Raise Busy if another run has the lock."""
+    def hold_lock(self, should_wait: bool = True) -> Iterator[None]:
+        """Take this clone's lock, repair the clone and mark the run as open. Raise Busy if another run has the lock."""
         state = self.workspace.state
-        with locks.turn(state, self.open.root, is_patient), self._reporting():
+        with locks.hold_run_lock(state, self.open_run.root, should_wait), self._record_errors():
             self._repair_clone()
             state.close()
-            state.keep(self.open)
+            state.keep(self.open_run)
             try:
                 yield
             finally:
-                if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
+                # A run that is still in the agent phase has unsaved work. It stays open for the next start to save.
+                if self.open_run.phase != Phase.AGENT:
                     state.close()
 
+    def find_remote(self) -> Remote | None:
+        return self.workspace.find_remote(self.workspace.repository.branch(), self.workspace.head)
+
     def _read_config(self) -> Config:
-        """Return the committed config as it is now. The set-up's commit and the pull may each change it."""
+        """Return the config at HEAD. It is not cached, because the initial commit and the pull may each change it."""
         return self.workspace.config_at(self.workspace.head)
 
-    def _timeout(self, config: Config) -> float:
+    def _agent_timeout(self, config: Config) -> float:
         return self.request.timeout or config.run.timeout
 
-    def remote(self) -> Remote | None:
-        return self.workspace.remote_of(self.workspace.repository.branch(), self.workspace.head)
-
     def _repair_clone(self) -> None:
-        """Save the work of a run that died, and put git and the hooks in order."""
+        """Save the work of a run that died, and repair git's state and the hooks."""
         workspace = self.workspace
-        self.news += recover(workspace.open_store())
-        make_usable(workspace)
-        require_nothing_open(workspace)
+        self._repair_notes += recover_dead_run(workspace.open_store())
+        make_git_usable(workspace)
+        require_no_operation_in_progress(workspace)
+
         store = workspace.open_store()
-        is_set_up = bool(store.head.read(workspace.root.config))
-        layout = store.layout_of(store.head) if is_set_up else store.layout
-        self.news += ensure_hooks(store, layout)
-        clear_after_new_purge(store, self.open.run)
-        workspace.notes += self.news
+        is_config_committed = bool(store.head.read(workspace.root.config))
+        layout = store.layout_of(store.head) if is_config_committed else store.layout
+        self._repair_notes += ensure_hooks(store, layout)
+        clear_after_new_purge(store, self.open_run.run)
+        workspace.notes += self._repair_notes
 
-    def _skip(self, why: str, cause: str = "") -> None:
-        self._why_skipped = why
-        self.workspace.tell(EventKind.SKIP, why, cause)
+    def _skip(self, reason: str, cause: str = "") -> None:
+        self._skip_reason = reason
+        self.workspace.report(EventKind.SKIP, reason, cause)
 
-    def _lease_and_pull(self) -> None:
-        """A schedule always takes the lease, so that a fleet runs it once."""
+    def _take_lease_and_pull(self) -> None:
         workspace = self.workspace
         config = self._read_config()
-        is_leased = config.run.overlap == "lock" or self.request.schedule
-        is_out_of_reach = False
-        self._remote = self.remote()
+        # A scheduled run always takes the lease, so that only one of several clones runs the schedule.
+        needs_lease = config.run.overlap == "lock" or self.request.schedule is not None
+        has_pull_failed = False
+
+        self._remote = self.find_remote()
         if self._remote:
             self._sync = Sync(workspace, self._remote)
-            if is_leased:
-                seconds = longest_run(config, self._timeout(config))
-                self._lease.enter_context(lease.leased(workspace, self._remote, seconds))
-            is_out_of_reach = not self._sync.pull()  # which is one trouble, not two
-        if is_out_of_reach or not is_leased:
+            if needs_lease:
+                seconds = max_run_seconds(config, self._agent_timeout(config))
+                self._lease.enter_context(lease.hold_lease(workspace, self._remote, seconds))
+            has_pull_failed = not self._sync.pull()
+
+        # An unreachable remote is reported once, as a failed pull, and not a second time as a lease problem.
+        if has_pull_failed or not needs_lease:
             workspace.state.set_trouble(Step.LEASE, None)
 
     def _push(self) -> None:
@@ -285,98 +332,112 @@ class Runner(Generic[Kind]):
             self._sync.push()
 
     def _is_still_due(self) -> bool:
-        """Another clone may have run the schedule, which is known only once the remote has been heard."""
-        name = self.open.schedule
-        return not name or any(schedule.name == name for schedule in due(self.workspace.open_store()))
+        """Return False if the pull has shown that another clone already ran this run's schedule."""
+        name = self.open_run.schedule
+        if not name:
+            return True
+        return any(schedule.name == name for schedule in due(self.workspace.open_store()))
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        """What stops a run is left for `doctor`, if the disk takes it. Misuse is told only to the one who asked."""
+    def _record_errors(self) -> Iterator[None]:
+        """Save any error that stops the run, so that `gitmemory doctor` can show it, and raise it again."""
         workspace = self.workspace
         try:
             yield
+        except UsageError:
+            raise  # only the caller needs to hear of this
         except (GitMemoryError, OSError) as error:
-            if not isinstance(error, UsageError):
-                text = f"Run {self.open.run} stopped: {error}"
-                with suppress(GitMemoryError):
-                    if Step.SAVE not in workspace.state.troubles():
-                        workspace.tell(EventKind.TROUBLE, text)
-                    workspace.state.set_trouble(
-                        Step.SAVE,
-                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(workspace.now)),
-                    )
+            message = f"Run {self.open_run.run} stopped: {error}"
+            with suppress(GitMemoryError):  # the disk may be full or read-only
+                if Step.SAVE not in workspace.state.troubles():
+                    workspace.report_problem(message)
+                problem = Trouble(redact(message), "fix that, and run `gitmemory run`.", timestamp(workspace.now))
+                workspace.state.set_trouble(Step.SAVE, problem)
             raise
 
-    def _launch(self) -> Launch:
+    def _resolve_command(self) -> AgentCommand:
+        """Return the command that starts the agent. Raise UsageError if the request does not fit the config."""
         config = self._read_config()
         request = self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
         if request.is_session:
-            return Launch(self.workspace.repository, (), "")
+            return AgentCommand(self.workspace.repository, (), "")
         if not request.command and not config.run.command:
-            config_in(self.workspace.open_store().current)  # if that is broken, the command may well be in it
+            # The command may well be in a config that is broken. If so, this raises the more useful error.
+            config_in(self.workspace.open_store().current)
             raise UsageError(
                 f"no command to run: give one after --, or commit one as [run] command in {config.root.config}"
             )
-        return Launch(self.workspace.repository, request.command, config.run.command)
+        return AgentCommand(self.workspace.repository, request.command, config.run.command)
 
-    def _prepare(self, launch: Launch, checks: Sequence[CheckResult]) -> Start:
-        """Note what is the owner's, and return what the agent is given. From here on, the run must be finished."""
-        workspace, request, opened = self.workspace, self.request, self.open
+    def _prepare(self, command: AgentCommand, checks: Sequence[CheckResult]) -> PreparedRun:
+        """Record the repository's state and build the agent's prompt. After this, the run must be finished."""
+        workspace = self.workspace
+        request = self.request
+        open_run = self.open_run
+
         baseline, checkpoint = take_baseline(workspace)
         closing = ClosingState(baseline, checkpoint)
         require_startable(workspace, closing)
 
         config = workspace.config_at(checkpoint.base)
-        timeout = self._timeout(config)
-        opened.read = checkpoint.base
-        opened.conversation = request.conversation
-        opened.client = launch.client_name
-        opened.transcript = request.transcript or config.run.transcript
-        opened.deadline = clock.seconds() + timeout
-        workspace.context = opened.context
+        timeout = self._agent_timeout(config)
+        open_run.read = checkpoint.base
+        open_run.conversation = request.conversation
+        open_run.client = command.client_name
+        open_run.transcript = request.transcript or config.run.transcript
+        open_run.deadline = clock.seconds() + timeout
+        workspace.context = open_run.context
 
-        # All that the next run needs, should this one be killed.
-        alive = self._life.enter_context(showing_life(workspace.state))
-        pin(workspace, baseline, checkpoint)
-        save_closing(workspace.state, closing)
-        copy_git_files(workspace)
-        copy_local_settings(workspace)
-        link_uncopied(workspace, baseline)
-        opened.phase = Phase.AGENT
-        workspace.state.keep(opened)
+        liveness_fd = self._liveness_lock.enter_context(hold_liveness_lock(workspace.state))
+        self._save_recovery_state(closing)
 
-        lift_uncommitted(workspace, closing)
+        shelve_broken_edits(workspace, closing)
         store = workspace.open_store()
-        prompt = self._prompt(store, launch, checks)
+        prompt = self._build_prompt(store, command, checks)
         workspace.pin_gate(store)
-        opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-        opened.deadline = clock.seconds() + timeout
-        workspace.state.keep(opened)
-        cause = f"schedule {opened.schedule}" if opened.schedule else ""
-        workspace.state.log(EventKind.FIRE.of(opened.run, workspace.now, cause))
-        variables = opened.context._replace(delivery=request.deliver).environment
-        variables |= launch.variables() | trace_variables(workspace)
-        return Start(launch, prompt, variables, timeout, alive, closing)
 
-    def _prompt(self, store: Store, launch: Launch, checks: Sequence[CheckResult]) -> str:
+        open_run.restore_seconds = round(time.monotonic() - self._started_at, 2)
+        open_run.deadline = clock.seconds() + timeout
+        workspace.state.keep(open_run)
+        cause = f"schedule {open_run.schedule}" if open_run.schedule else ""
+        workspace.state.log(EventKind.FIRE.of(open_run.run, workspace.now, cause))
+
+        variables = open_run.context._replace(delivery=request.deliver).environment
+        variables |= command.environment_variables()
+        variables |= git_trace_variables(workspace)
+        return PreparedRun(command, prompt, variables, timeout, liveness_fd, closing)
+
+    def _save_recovery_state(self, closing: ClosingState) -> None:
+        """Save everything that the next run needs to finish this one, in case this one is killed."""
+        workspace = self.workspace
+        pin_baseline(workspace, closing.baseline, closing.checkpoint)
+        save_closing_state(workspace.state, closing)
+        back_up_git_files(workspace)
+        back_up_local_settings(workspace)
+        back_up_private_files(workspace, closing.baseline)
+        self.open_run.phase = Phase.AGENT
+        workspace.state.keep(self.open_run)
+
+    def _build_prompt(self, store: Store, command: AgentCommand, checks: Sequence[CheckResult]) -> str:
         request = self.request
-        told, loaded = brief(store, checks=checks, news=self.news, is_for_run=True).text, launch.loaded_files(store)
-        return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
+        brief_text = brief(store, checks=checks, news=self._repair_notes, is_for_run=True).text
+        loaded_files = command.files_loaded_by_client(store)
+        prompt = build_prompt(store, brief_text, request.task, request.conversation, request.schedule, loaded_files)
+        return command.adapt_prompt(prompt)
 
-    def _deliver(self) -> None:
+    def _deliver_result(self) -> None:
         result = self.result
-        text = (
-            result.output
-            if result.outcome == Outcome.COMPLETE
-            else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
-        )
+        text = result.output
+        if result.outcome != Outcome.COMPLETE:
+            text = f"Run {result.run} ended: {result.outcome}.\n{text}"
         if text.strip():
             delivery.deliver(self.workspace, self.request.deliver, text, "the result is in the run's record.")
 
 
-def longest_run(config: Config, timeout: float) -> float:
-    """Return the seconds that a run may take in all, if its agent has `timeout`."""
-    return timeout + sum(check.timeout for check in config.checks.values()) + _LEASE_MARGIN
+def max_run_seconds(config: Config, agent_timeout: float) -> float:
+    """Return how long a whole run may take, including its checks and the runner's own work."""
+    check_seconds = sum(check.timeout for check in config.checks.values())
+    return agent_timeout + check_seconds + _RUNNER_OVERHEAD_SECONDS

@@ -1,4 +1,4 @@
-"""A run whose agent is the caller's own code."""
+"""A session: a run in which the body of the caller's `with` block is the agent, so no command is started."""
 
 from __future__ import annotations
 
@@ -16,15 +16,22 @@ from gitmemory.core.base.errors import Skipped
 from gitmemory.core.git.repository import neutral_environment
 from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
-from gitmemory.runner.run import STOPPED_EARLY, Request, Run, Runner, Start
-from gitmemory.runner.stopping import is_stopping, lifted, signal_behind, stop_status
+from gitmemory.runner.run import STOPPED_EARLY, PreparedRun, Request, Run, Runner
+from gitmemory.runner.stopping import (
+    allow_signals,
+    exit_status_for_signal,
+    is_stopping,
+    signal_that_raised,
+    stop_status,
+)
 
 
 @dataclass
 class Session(Run):
-    """Give `prompt` to the model. What you put in `output`, `cost` and the token counts goes into the record.
+    """A run whose agent is your own code.
 
-    `environment` is what a run gives its agent, for the commands that you start.
+    Give `prompt` to the model. What you put in `output`, `cost` and the token counts goes into the run's record.
+    Pass `environment` to any commands that you start. It has the variables that a run gives its agent.
     """
 
     prompt: str = ""
@@ -33,56 +40,77 @@ class Session(Run):
 
 @contextmanager
 def session(store: Store, request: Request) -> Iterator[Session]:
+    """Start a run, yield it to the caller's block, and then commit and push the work.
+
+    If the block raises, the work is saved first and the exception is raised afterwards.
+    """
     runner = Runner(store, request._replace(is_session=True), Session)
-    run, workspace = runner.result, runner.workspace
+    run = runner.result
+    workspace = runner.workspace
     error: BaseException | None = None
+
     with runner.guarded() as hold:
-        start = runner.start()
-        if start and is_stopping():
-            runner.finish(start, Ending(Outcome.INTERRUPTED, stop_status()))
+        prepared = runner.start()  # if this returns None, `guarded` raises Skipped
+        if prepared and is_stopping():
+            runner.finish(prepared, Ending(Outcome.INTERRUPTED, stop_status()))
             error = Skipped(STOPPED_EARLY)
-        elif start:
-            run.prompt = start.prompt
-            run.environment = {**neutral_environment(), **start.variables, "PATH": agents_path()}
-            (workspace.state.run_folder / "prompt").write_bytes(start.prompt.encode(errors="replace"))
+        elif prepared:
+            run.prompt = prepared.prompt
+            run.environment = {**neutral_environment(), **prepared.variables, "PATH": agents_path()}
+            (workspace.state.run_folder / "prompt").write_bytes(prepared.prompt.encode(errors="replace"))
             try:
-                with shared_with_children(workspace.context, store.repository.git_dir), lifted(hold):
+                with shared_with_children(workspace.context, store.repository.git_dir), allow_signals(hold):
                     yield run
             except BaseException as raised:
                 error = raised
-            _finish(runner, start, error)
+            _finish_session(runner, prepared, error)
+
     if error is not None:
         raise error
 
 
-def _finish(runner: Runner[Session], start: Start, error: BaseException | None) -> None:
-    """Write down what the body reported, where an agent's process would have, and finish the run."""
-    run, ending = runner.result, _ending(error)
+def _finish_session(runner: Runner[Session], prepared: PreparedRun, error: BaseException | None) -> None:
+    """Write the block's results to the files that an agent process would have written, and finish the run."""
+    run = runner.result
+    ending = _ending_for(error)
+    output = str(run.output or "")
+    errors = "".join(traceback.format_exception(error)) if ending.status else ""
+
+    # An invalid cost goes into the metrics file, so that it is reported in the same way as an agent's.
     cost = as_cost(str(run.cost))
-    texts = {
-        "output": str(run.output or ""),
-        "errors": "".join(traceback.format_exception(error)) if ending.status else "",
-        "metrics": "" if cost is not None or run.cost is None else f"cost={run.cost}",  # it is told as unreadable
-    }
-    for name, text in texts.items():
-        with suppress(OSError):  # the work matters more
+    is_cost_invalid = run.cost is not None and cost is None
+    metrics = f"cost={run.cost}" if is_cost_invalid else ""
+
+    for name, text in (("output", output), ("errors", errors), ("metrics", metrics)):
+        with suppress(OSError):  # saving the work matters more than these files
             (runner.workspace.state.run_folder / name).write_bytes(text.encode(errors="replace"))
-    read, written = _count(run.input_tokens), _count(run.output_tokens)
-    runner.finish(start, ending, Result(texts["output"], cost=cost, input_tokens=read, output_tokens=written))
+
+    result = Result(
+        output,
+        cost=cost,
+        input_tokens=_int_or_none(run.input_tokens),
+        output_tokens=_int_or_none(run.output_tokens),
+    )
+    runner.finish(prepared, ending, result)
 
 
-def _ending(error: BaseException | None) -> Ending:
-    """Return how the body ended, with the status that Python would exit with."""
-    if error is not None and (number := signal_behind(error)):
-        return Ending(Outcome.INTERRUPTED, 128 + number)
-    if error is None or (isinstance(error, SystemExit) and not error.code):
+def _ending_for(error: BaseException | None) -> Ending:
+    """Return how the block ended, given what it raised. The status is the one that Python would exit with."""
+    if error is None:
         return Ending(Outcome.COMPLETE, 0)
-    if isinstance(error, SystemExit) and isinstance(error.code, int):
-        return Ending(Outcome.FAILED, error.code)
-    if isinstance(error, Exception | SystemExit):
+    if signal_number := signal_that_raised(error):
+        return Ending(Outcome.INTERRUPTED, exit_status_for_signal(signal_number))
+
+    if isinstance(error, SystemExit):
+        if not error.code:
+            return Ending(Outcome.COMPLETE, 0)
+        return Ending(Outcome.FAILED, error.code if isinstance(error.code, int) else 1)
+    if isinstance(error, Exception):
         return Ending(Outcome.FAILED, 1)
-    return Ending(Outcome.INTERRUPTED, stop_status() or 128 + signal.SIGINT)  # as a cancelled task is
+
+    # Anything else, such as a cancelled asyncio task, counts as an interruption.
+    return Ending(Outcome.INTERRUPTED, stop_status() or exit_status_for_signal(signal.SIGINT))
 
 
-def _count(tokens: object) -> int | None:
-    return tokens if isinstance(tokens, int) else None
+def _int_or_none(value: object) -> int | None:
+    return value if isinstance(value, int) else None

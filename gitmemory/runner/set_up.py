@@ -1,4 +1,7 @@
-"""Committing a set-up that `init` left uncommitted, so that the first run is held to it and cannot lose it."""
+"""Commit the files that `gitmemory init` created, if the owner has not done so before the first run.
+
+Once they are committed, the config binds the agent, and the run cannot lose them.
+"""
 
 from __future__ import annotations
 
@@ -15,38 +18,46 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
 
-_SUBJECT = "Adopt gitmemory"
+_COMMIT_SUBJECT = "Adopt gitmemory"
 
 
-def commit_set_up(workspace: Workspace) -> None:
-    """While no config is committed, commit it and the memory files that git does not have yet, as the owner's work.
+def commit_initial_setup(workspace: Workspace) -> None:
+    """If no config is committed yet, commit the config and the new memory files as the owner's work.
 
-    Raise if the commit hook would refuse them.
+    Raise UsageError if the commit hook would refuse them.
     """
     store = workspace.open_store()
     if store.head.is_file(store.root.config):
         return
-    files = {path: store.work_tree.read(path) for path in _new_files(store)}
+    files = {path: store.work_tree.read(path) for path in _find_new_files(store)}
     if not files:
         return
-    if errors := errors_in(check_pending(store, Draft(files, store.head), _SUBJECT)):
-        first = errors[0]
-        command = f"git add -- {shlex.join(files)} && git commit -m {shlex.quote(_SUBJECT)}"
+
+    errors = errors_in(check_pending(store, Draft(files, store.head), _COMMIT_SUBJECT))
+    if errors:
+        error = errors[0]
+        command = f"git add -- {shlex.join(files)} && git commit -m {shlex.quote(_COMMIT_SUBJECT)}"
         raise UsageError(
-            f"the set-up is not committed, and {first.path}:{first.line} stops that: {first.message}. "
-            f"Fix it, and run `{command}` at the top of the repository"
+            f"the set-up is not committed, and an error at {error.path}:{error.line} prevents that: {error.message}. "
+            f"Fix it, and run `{command}` in the repository root"
         )
+
     with write_lock(store.repository):
-        commit = commit_files(store.objects, store.head.commit, files, _SUBJECT)
+        commit = commit_files(store.objects, store.head.commit, files, _COMMIT_SUBJECT)
         if not commit:
             raise RepositoryError("someone committed while the set-up was being committed; start the run again")
         set_index(store.repository, commit, files.keys())
     workspace.notes.append(f"The set-up was not committed yet, so {named(files)} went into {commit[:8]} first.")
 
 
-def _new_files(store: Store) -> list[str]:
-    """Return the config and memory files that are in no commit. Leave out those that are ignored or held back."""
+def _find_new_files(store: Store) -> list[str]:
+    """Return the config and memory files that HEAD lacks. Skip ignored files, and those an earlier run held back."""
     candidates = {store.root.config, *store.layout.paths()}
     candidates -= {file.path for file in held_here(store.repository).files}
-    unsaved = candidates.intersection(store.repository.unsaved())
-    return sorted(path for path in unsaved if not store.head.entry(path)[0] and store.work_tree.is_file(path))
+
+    new_paths = []
+    for path in sorted(candidates.intersection(store.repository.unsaved())):
+        committed_mode, _blob_id = store.head.entry(path)
+        if not committed_mode and store.work_tree.is_file(path):
+            new_paths.append(path)
+    return new_paths

@@ -1,4 +1,4 @@
-"""What a run came to, for the owner: whether it got anywhere, and whether it calls for a look."""
+"""Assess a finished run: whether it made progress, what it cost, and whether the owner should review it."""
 
 from __future__ import annotations
 
@@ -13,75 +13,119 @@ from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check import changes
 from gitmemory.core.formats.todo import TODO, next_item, read_items
-from gitmemory.core.git.commits import Commit, run_of
+from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.rules import RULES, has_trait, judge
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.workspace import Workspace, list_run_commits
 
 
 class RunSummary:
-    """Sums up a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
+    """The changes that a run made, both in its own commits and in the files that it left uncommitted."""
 
-    def __init__(self, workspace: Workspace, store: Store, edits: Sequence[str], findings: Sequence[Finding]) -> None:
+    def __init__(
+        self, workspace: Workspace, store: Store, uncommitted_paths: Sequence[str], findings: Sequence[Finding]
+    ) -> None:
+        """`findings` are what the rules found in the `uncommitted_paths`."""
         self._store = store
-        self._run = workspace.context.run
+        self._run_id = workspace.context.run
         self._findings = findings
-        self._made = [
-            commit
-            for commit in commits_between(workspace, [workspace.head], [workspace.context.read])
-            if run_of(commit) == self._run
-        ]
-        self._changed = {*edits, *paths_changed(store, self._made)}
+        self._commits = list_run_commits(workspace, [workspace.head])
+        self._changed_paths = {*uncommitted_paths, *paths_changed(store, self._commits)}
 
     @property
     def has_changed_nothing(self) -> bool:
-        return all(self._store.root.is_record(path) for path in self._changed)
+        """Whether the run changed no files, apart from run records."""
+        return all(self._store.root.is_record(path) for path in self._changed_paths)
 
-    def scored(self, record: RunRecord) -> RunRecord:
-        """The record, with its cost and its place in a streak."""
+    def complete_record(self, record: RunRecord) -> RunRecord:
+        """Return the record with its idle flag, failed checks, cost and streak filled in.
+
+        A run is idle if it changed nothing although a to-do item was open. The streak is the number of runs in a row
+        that failed or were idle.
+        """
         store = self._store
-        is_idle = self.has_changed_nothing and _has_open_item(store)
+        is_idle = self.has_changed_nothing and _has_open_todo_item(store)
         record = replace(record, idle=is_idle, failed_checks=failing_checks(store))
-        own_cost = as_cost(stated := str(record.metrics.get("cost", "")))
-        # Its own figure may well include its client's, so the two are not added.
-        record = replace(
-            record, cost=max((value for value in (own_cost, record.cost) if value is not None), default=None)
-        )
-        if stated and own_cost is None:
-            note = f'Its cost "{stated}" is no sum of dollars, so the budget does not count it. Write it as cost=0.42.'
-            record = replace(record, notes=[*record.notes, note])
+        record = _apply_stated_cost(record)
         if record.is_complete and not is_idle:
             return record
-        earlier = [each for each in latest_records(store.current, store.now, 2) if each.run != record.run]
-        last = earlier[0] if earlier else RunRecord()
-        return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
 
-    def review(self) -> list[NeedKind]:
-        """The kinds of need that it raises."""
-        is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
-        is_loss = any(has_trait(finding, Trait.LOSS) for finding in self._findings) or any(map(self._loses, self._made))
-        return [NeedKind.CHARTER] * is_charter + [NeedKind.LOSS] * is_loss
+        previous = _previous_record(store, record.run)
+        return replace(record, streak=previous.streak + 1, streak_since=previous.streak_since or record.started)
 
-    def _loses(self, commit: Commit) -> bool:
-        store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
-        past = changes.history_before(store, commit, may_wait=False)
-        try:
-            return bool(judge(changes.of_commit(store, commit, past), rules))
-        except (ConfigError, FileError):  # `status` judges what it can of such a commit
+    def reasons_for_review(self) -> list[NeedKind]:
+        """Return why the owner should look at the run: it changed the agent's instructions, or it lost content."""
+        reasons = []
+        if self._has_changed_charter():
+            reasons.append(NeedKind.CHARTER)
+        if self._has_lost_content():
+            reasons.append(NeedKind.LOSS)
+        return reasons
+
+    def _has_changed_charter(self) -> bool:
+        if any(is_disclosed(commit) for commit in self._commits):
             return True
+        return any(charter_files(self._store, self._run_id, self._changed_paths))
+
+    def _has_lost_content(self) -> bool:
+        if any(has_trait(finding, Trait.LOSS) for finding in self._findings):
+            return True
+        return any(self._commit_loses_content(commit) for commit in self._commits)
+
+    def _commit_loses_content(self, commit: Commit) -> bool:
+        loss_rules = [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
+        history = changes.history_before(self._store, commit, may_wait=False)
+        try:
+            change = changes.of_commit(self._store, commit, history)
+            return bool(judge(change, loss_rules))
+        except (ConfigError, FileError):
+            return True  # flag the commit, so that `gitmemory status` checks as much of it as it can
 
 
 def pause_if_due(store: Store, record: RunRecord) -> None:
-    """It is committed with the record, and so reaches every clone. After `resume`, as many runs are tried again."""
-    most = store.committed_config.run.pause_after
-    if most and record.streak and not record.streak % most:
-        reason = f"{counted(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {most}\n"
+    """Write the pause file if `pause_after` runs in a row have failed or changed nothing.
+
+    The file is committed with the record, so it pauses every clone. After `gitmemory resume`, the same number of runs
+    is tried again.
+    """
+    limit = store.committed_config.run.pause_after
+    if limit and record.streak and record.streak % limit == 0:
+        reason = f"{counted(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {limit}\n"
         write_whole(store.work_tree.place(store.root.pause), reason.encode(), 0o644)
 
 
-def _has_open_item(store: Store) -> bool:
+def _apply_stated_cost(record: RunRecord) -> RunRecord:
+    """Return the record with the higher of two costs: the one in the agent's metrics, and the one from its client.
+
+    They are not added up, because the agent's figure may well include the client's.
+    """
+    stated_text = str(record.metrics.get("cost", ""))
+    stated_cost = as_cost(stated_text)
+    known_costs = [cost for cost in (stated_cost, record.cost) if cost is not None]
+    record = replace(record, cost=max(known_costs, default=None))
+
+    if stated_text and stated_cost is None:
+        note = (
+            f'Its cost "{stated_text}" is not a dollar amount, so the budget does not count it. Write it as cost=0.42.'
+        )
+        record = replace(record, notes=[*record.notes, note])
+    return record
+
+
+def _previous_record(store: Store, run_id: str) -> RunRecord:
+    """Return the record of the run before this one, or an empty record if there was none."""
+    for record in latest_records(store.current, store.now, 2):  # one of the two may be this run's own
+        if record.run != run_id:
+            return record
+    return RunRecord()
+
+
+def _has_open_todo_item(store: Store) -> bool:
     path = store.layout_of(store.head).primary(TODO)
-    return bool(path and next_item(read_items(store.read(path, TODO, store.head)), store.today))
+    if not path:
+        return False
+    items = read_items(store.read(path, TODO, store.head))
+    return bool(next_item(items, store.today))

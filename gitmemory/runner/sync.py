@@ -1,4 +1,7 @@
-"""Pulling and pushing the home branch. Trouble with the remote is reported, and never costs the work."""
+"""Pull and push the home branch, which is the branch that runs commit to.
+
+A problem with the remote is reported rather than raised. The work stays in local commits, for the next run to push.
+"""
 
 from __future__ import annotations
 
@@ -9,112 +12,138 @@ from collections.abc import Callable
 
 from gitmemory.agent.runs.purging import clear_after_new_purge
 from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.agent.runs.state import EventKind, Step, Trouble, timestamp
+from gitmemory.agent.runs.state import Step, Trouble, timestamp
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.check.pushes import Push, pushed_commits
 from gitmemory.core.git.default_branch import remotes_default
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.purges import purges_in
-from gitmemory.runner.carry import drop_doubles
-from gitmemory.runner.merging import joined, removed_from, without_removed
-from gitmemory.runner.reconcile.moves import advance
-from gitmemory.runner.workspace import Workspace, short
+from gitmemory.runner.carry import drop_duplicates
+from gitmemory.runner.merging import drop_removed_commits, find_removed_commits, merge_commits
+from gitmemory.runner.reconcile.moves import advance_branch
+from gitmemory.runner.workspace import Workspace, short_branch_name
 
-_ATTEMPTS = 60  # enough for a dozen clones that all push at once
-_PAST_THE_GATE = (
-    "take that out of the commits that are not pushed yet, and run `gitmemory tick`. "
-    f'If it may go out, commit with the trailer "{WAIVE_TRAILER}: <commit> <reason>".'
+_MAX_PUSH_ATTEMPTS = 60  # enough for a dozen clones that all push at once
+_BACKOFF_STEP_SECONDS = 0.05
+_MAX_BACKOFF_SECONDS = 2.0
+_GATE_ADVICE = (
+    "remove that from the commits that are not pushed yet, and run `gitmemory tick`. "
+    f'If it may be published, commit with the trailer "{WAIVE_TRAILER}: <commit> <reason>".'
 )
 
 
-class _Stopped(RemoteTrouble):
-    """The gate does not let a commit out."""
+class _RefusedByGate(RemoteTrouble):
+    """A commit may not be pushed, because it contains a secret or an oversized file."""
 
 
 class Sync:
-    """With `is_quiet`, a trouble that already stands is no new event."""
+    """Pulls from and pushes to one remote. With `is_quiet`, a problem that is already known is not logged again."""
 
     def __init__(self, workspace: Workspace, remote: Remote, is_quiet: bool = False) -> None:
-        self._workspace, self._remote, self._is_quiet = workspace, remote, is_quiet
+        self._workspace = workspace
+        self._remote = remote
+        self._is_quiet = is_quiet
 
     def pull(self) -> bool:
-        mend = f"see what `git fetch {shlex.quote(self._remote.name)}` says, mend that, and run `gitmemory tick`."
-        return self._attempt(Step.PULL, self._pull, mend)
+        """Bring in the remote's commits, and return whether that worked."""
+        advice = f"see what `git fetch {shlex.quote(self._remote.name)}` says, fix that, and run `gitmemory tick`."
+        return self._try_step(Step.PULL, self._pull, advice)
 
     def push(self) -> bool:
+        """Pull and then push, and return whether that worked."""
         remote = self._remote
-        command = shlex.join(["git", "push", "-u", remote.name, f"{short(remote.home)}:{short(remote.branch)}"])
-        return self._attempt(
-            Step.PUSH, self._push, f"if it is meant to be there, `{command}` pushes it, or says why not."
-        )
+        refspec = f"{short_branch_name(remote.home)}:{short_branch_name(remote.branch)}"
+        command = shlex.join(["git", "push", "-u", remote.name, refspec])
+        advice = f"if the branch belongs on the remote, run `{command}` to push it or to see why that fails."
+        return self._try_step(Step.PUSH, self._push, advice)
 
-    def _attempt(self, step: Step, work: Callable[[], object], mend: str) -> bool:
-        workspace = self._workspace
+    def _try_step(self, step: Step, action: Callable[[], object], advice: str) -> bool:
+        """Call `action`, record or clear the problem for this step, and return whether it worked."""
         try:
-            work()
-        except RemoteTrouble as trouble:
-            told, mend = workspace.gate.mask(str(trouble)), _PAST_THE_GATE if isinstance(trouble, _Stopped) else mend
-            if not (self._is_quiet and step in workspace.state.troubles()):
-                fate = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
-                workspace.tell(EventKind.TROUBLE, f"{fate}{told}")
-            heard = workspace.repository.find(self._remote.tracking) or ""
-            workspace.state.set_trouble(step, Trouble(told, mend, timestamp(workspace.now), heard))
+            action()
+        except RemoteTrouble as error:
+            if isinstance(error, _RefusedByGate):
+                advice = _GATE_ADVICE
+            self._record_failure(step, error, advice)
             return False
-        workspace.state.set_trouble(step, None)
+        self._workspace.state.set_trouble(step, None)
         return True
 
-    def _pull(self) -> tuple[str, str]:
-        """Returns our tip and theirs, which is "" if the remote has no such branch."""
-        theirs = self._remote.fetch() or ""
-        return self._take_in(theirs), theirs
-
-    def _push(self) -> None:
-        workspace, remote = self._workspace, self._remote
-        for attempt in range(_ATTEMPTS):
-            time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
-            ours, theirs = self._pull_to_push()
-            if not theirs and remote.is_private():
-                raise RemoteTrouble(f"{short(remote.home)} is not on {remote.name}, and a run publishes no new branch")
-            if ours != theirs:
-                self._pass_the_gate(ours, theirs)
-            if ours == theirs or remote.push(ours, theirs):
-                remote.agree(ours)
-                workspace.state.set_trouble(Step.PULL, None)
-                return
-        raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
-
-    def _pass_the_gate(self, ours: str, theirs: str) -> None:
-        default = remotes_default(self._workspace.repository, self._remote.name, may_ask=False)
-        outgoing = pushed_commits(self._workspace.open_store(), Push(self._remote.branch, theirs, ours, default))
-        if why := self._workspace.gate.objection_to_push(outgoing):
-            raise _Stopped(f"cannot push to {self._remote.name}: {why}")
-
-    def _pull_to_push(self) -> tuple[str, str]:
-        """Always afresh: against an older tip, what the agent pulled meanwhile would look like removed commits."""
-        try:
-            return self._pull()
-        except RemoteTrouble as trouble:
-            raise RemoteTrouble(f"cannot push to {self._remote.name}: {trouble}") from None
-
-    def _take_in(self, theirs: str) -> str:
-        """Make the home branch hold their commit, and none that they have removed. Returns its tip."""
+    def _record_failure(self, step: Step, error: RemoteTrouble, advice: str) -> None:
         workspace = self._workspace
-        start = workspace.head
-        while theirs and (ours := workspace.head) != theirs:  # again, if a directive was committed meanwhile
-            removed = removed_from(workspace, self._remote, theirs, ours)
-            if not removed and workspace.is_ancestor(theirs, ours):
-                break
+        message = workspace.gate.mask(str(error))
+        is_repeat = self._is_quiet and step in workspace.state.troubles()
+        if not is_repeat:
+            reassurance = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
+            workspace.report_problem(reassurance + message)
+
+        remote_tip = workspace.repository.find(self._remote.tracking) or ""
+        workspace.state.set_trouble(step, Trouble(message, advice, timestamp(workspace.now), remote_tip))
+
+    def _pull(self) -> tuple[str, str]:
+        """Fetch and merge. Return our new tip and the remote's tip, which is "" if the remote lacks the branch."""
+        workspace = self._workspace
+        theirs = self._remote.fetch() or ""
+        old_head = workspace.head
+        if theirs:
+            self._merge_remote_tip(theirs)
+        if workspace.head != old_head:
+            clear_after_new_purge(workspace.open_store(), workspace.context.run)
+        if theirs:
+            self._remote.agree(theirs)
+        drop_duplicates(workspace)
+        return workspace.head, theirs
+
+    def _merge_remote_tip(self, theirs: str) -> None:
+        """Make the home branch contain the remote's tip, and none of the commits that were removed from the remote."""
+        workspace = self._workspace
+        while True:  # retry if someone else commits in the meantime, for example to add a directive
+            ours = workspace.head
+            if ours == theirs:
+                return
+            removed_commits = find_removed_commits(workspace, self._remote, theirs, ours)
+            if not removed_commits and workspace.is_ancestor(theirs, ours):
+                return
             if ours and purges_in(workspace.repository, ours, f"^{theirs}"):
                 raise RemoteTrouble(
                     "this clone has a purge that the remote lacks, and only the owner may force its push"
                 )
+
             with write_lock(workspace.repository):
-                new = without_removed(workspace, theirs, ours, removed) if removed else joined(workspace, ours, theirs)
-                if advance(workspace, ours, new, f"pull from {self._remote.name}"):
-                    break
-        if workspace.head != start:
-            clear_after_new_purge(workspace.open_store(), workspace.context.run)
-        if theirs:
-            self._remote.agree(theirs)
-        drop_doubles(workspace)
-        return workspace.head
+                if removed_commits:
+                    new_tip = drop_removed_commits(workspace, theirs, ours, removed_commits)
+                else:
+                    new_tip = merge_commits(workspace, ours, theirs)
+                if advance_branch(workspace, ours, new_tip, f"pull from {self._remote.name}"):
+                    return
+
+    def _push(self) -> None:
+        remote = self._remote
+        for attempt in range(_MAX_PUSH_ATTEMPTS):
+            max_delay = min(_MAX_BACKOFF_SECONDS, _BACKOFF_STEP_SECONDS * attempt**2)
+            time.sleep(random.uniform(0, max_delay))
+
+            # Always fetch again. Compared with an older tip, what the agent pulled would look like removed commits.
+            try:
+                ours, theirs = self._pull()
+            except RemoteTrouble as error:
+                raise RemoteTrouble(f"cannot push to {remote.name}: {error}") from None
+            if not theirs and remote.is_private():
+                branch = short_branch_name(remote.home)
+                raise RemoteTrouble(f"{branch} is not on {remote.name}, and a run publishes no new branch")
+
+            if ours != theirs:
+                self._require_publishable(ours, theirs)
+                if not remote.push(ours, theirs):
+                    continue  # someone else pushed first
+            remote.agree(ours)
+            self._workspace.state.set_trouble(Step.PULL, None)
+            return
+        raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_MAX_PUSH_ATTEMPTS} times")
+
+    def _require_publishable(self, ours: str, theirs: str) -> None:
+        workspace = self._workspace
+        default_branch = remotes_default(workspace.repository, self._remote.name, may_ask=False)
+        outgoing = pushed_commits(workspace.open_store(), Push(self._remote.branch, theirs, ours, default_branch))
+        if objection := workspace.gate.check_push(outgoing):
+            raise _RefusedByGate(f"cannot push to {self._remote.name}: {objection}")

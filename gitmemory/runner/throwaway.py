@@ -1,152 +1,204 @@
-"""A clone that is thrown away after its run. What does not reach the home branch goes to a branch of its own."""
+"""Save the work in a throwaway clone: one that is deleted after its run, as in a CI job.
+
+Anything that is not pushed would be lost with the clone. That includes commits that the remote's home branch refuses,
+and "side work" that the agent left on other local branches or in stashes. All of it is pushed to a rescue branch.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import OVERLAP_VARIABLE, RESCUED, RESCUED_BRANCHES
 from gitmemory.core.check.pushes import commits_since_adoption
 from gitmemory.core.git.commits import Commit, commits_named, run_of
 from gitmemory.core.git.refs import move_ref, refs_under
-from gitmemory.core.git.trees import Blob
-from gitmemory.runner.merging import place_in_quarantine
-from gitmemory.runner.project_hooks import REFUSED, ask_hooks, has_project_hooks
+from gitmemory.core.git.trees import Blob, BlobEdit
+from gitmemory.runner.git_objects import first_parent, is_merge
+from gitmemory.runner.merging import free_quarantine_path
+from gitmemory.runner.project_hooks import REFUSED_BY_HOOK, has_project_hooks, run_project_hooks
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.reconcile.reflogs import published_tips
-from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.reconcile.reflogs import find_remote_tips
+from gitmemory.runner.reconcile.withheld import WithheldContent
+from gitmemory.runner.workspace import Workspace, list_commits
 
-_UNSENT = "refs/gitmemory/unsent/"
+_UNSENT_REFS = "refs/gitmemory/unsent/"  # followed by a run's id; holds that run's side work until it is pushed
 
 
 def gather_side_work(workspace: Workspace, closing: ClosingState) -> None:
-    """Copy onto HEAD, under a ref, the work that the run left anywhere else and that may pass the gate."""
-    if not (walk := _side_commits(workspace, closing)):
+    """Copy the run's side work on top of HEAD, under a ref that is pushed later. Skip unpublishable files."""
+    side_commits = _find_side_commits(workspace, closing)
+    if not side_commits:
         return
-    head, trees = workspace.head, workspace.trees
-    tip, left_out = _copied(workspace, closing, walk, {})
+    head = workspace.head
+    tip, skipped_files = _copy_onto_head(workspace, closing, side_commits, refused={})
+
     if has_project_hooks(workspace):
-        paths = [path for path in trees.changes(head, tip) if not workspace.layout_at(head).is_guarded(path)]
-        trees.lay(head, shown := trees.edited(head, trees.pick(tip, paths)))
-        refused = ask_hooks(workspace, paths).refused
-        trees.lay(shown, head)
-        if refused:
-            tip, left_out = _copied(workspace, closing, walk, dict.fromkeys(refused, REFUSED))
-    for path, why in left_out.items():
-        workspace.report_unsaved(f"On another branch, {path} {why}. So it is lost with this clone.")
-    if trees.of(tip) != trees.of(head):
-        move_ref(workspace.repository, _UNSENT + workspace.context.run, tip)
+        refused_paths = _find_paths_refused_by_hooks(workspace, head, tip)
+        if refused_paths:
+            refused = dict.fromkeys(refused_paths, REFUSED_BY_HOOK)
+            tip, skipped_files = _copy_onto_head(workspace, closing, side_commits, refused)
+
+    for path, reason in skipped_files.items():
+        workspace.report_unsaved(f"On another branch, {path} {reason}. So it is lost with this clone.")
+    if workspace.trees.of(tip) != workspace.trees.of(head):
+        move_ref(workspace.repository, _UNSENT_REFS + workspace.context.run, tip)
 
 
-def send_what_is_left(workspace: Workspace, remote: Remote | None) -> bool:
-    """Push what the home branch left behind. Return whether that branch is pushed, and no work is left unsaved."""
-    is_pushed = _send_unpushed(workspace, remote)
-    return is_pushed and not workspace.has_unsaved_work
+def push_remaining_work(workspace: Workspace, remote: Remote | None) -> bool:
+    """Push any unpushed commits and side work to a rescue branch.
+
+    Return True only if the home branch itself is fully pushed and no work is left unsaved.
+    """
+    is_home_branch_pushed = _push_leftovers(workspace, remote)
+    return is_home_branch_pushed and not workspace.has_unsaved_work
 
 
-def _send_unpushed(workspace: Workspace, remote: Remote | None) -> bool:
-    """Return whether the remote, if there is one, has all of the home branch."""
-    repository, name = workspace.repository, workspace.open_store().committed_config.run.remote
-    if not (name and repository.setting(f"remote.{name}.url") and workspace.head):
+def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
+    """Push the rescue branch if one is needed. Return False if that fails, or if the home branch is not pushed."""
+    repository = workspace.repository
+    remote_name = workspace.open_store().committed_config.run.remote
+    if not remote_name or not repository.setting(f"remote.{remote_name}.url") or not workspace.head:
         return True
-    published = [repository.find(remote.tracking) or ""] if remote else refs_under(repository, "refs/remotes/").values()
-    unpushed, unsent = commits_between(workspace, [workspace.head], published), refs_under(repository, _UNSENT)
-    runs = [*filter(None, map(run_of, unpushed)), *(ref.removeprefix(_UNSENT) for ref in unsent)]
-    if not runs:
+
+    if remote:
+        remote_tips = [repository.find(remote.tracking) or ""]
+    else:
+        remote_tips = list(refs_under(repository, "refs/remotes/").values())
+    unpushed_commits = list_commits(workspace, [workspace.head], excluding=remote_tips)
+    unsent_refs = refs_under(repository, _UNSENT_REFS)
+
+    run_ids = [run_id for commit in unpushed_commits if (run_id := run_of(commit))]
+    run_ids += [ref.removeprefix(_UNSENT_REFS) for ref in unsent_refs]
+    if not run_ids:
         return True
-    tip, run = workspace.head, max(runs)
-    for side in unsent.values():
-        tip = _on_top(workspace, tip, side, remote)
+    latest_run_id = max(run_ids)
+
+    tip = workspace.head
+    for side_tip in unsent_refs.values():
+        tip = _rebase_side_work(workspace, side_tip, tip, remote)
     try:
-        _push(workspace, remote or Remote(repository, name, "HEAD", "HEAD"), tip, run)
-    except RemoteTrouble as trouble:
-        workspace.tell(
-            EventKind.TROUBLE, f"The work of run {run} is only in this clone, and is lost with it: {trouble}"
-        )
+        _push_rescue_branch(workspace, remote or Remote(repository, remote_name, "HEAD", "HEAD"), tip, latest_run_id)
+    except RemoteTrouble as error:
+        workspace.report_problem(f"The work of run {latest_run_id} is only in this clone, and is lost with it: {error}")
         return False
-    for ref in unsent:
+
+    for ref in unsent_refs:
         move_ref(repository, ref, "")
-    return not unpushed
+    return not unpushed_commits
 
 
-def _push(workspace: Workspace, remote: Remote, tip: str, run: str) -> None:
-    if any(workspace.is_ancestor(tip, value) for value in refs_under(workspace.repository, remote.rescued).values()):
+def _push_rescue_branch(workspace: Workspace, remote: Remote, tip: str, run_id: str) -> None:
+    existing_tips = refs_under(workspace.repository, remote.rescued).values()
+    if any(workspace.is_ancestor(tip, existing_tip) for existing_tip in existing_tips):
         return
+
     outgoing = commits_since_adoption(workspace.open_store(), tip, ["--remotes"])
-    if not all(map(run_of, outgoing)) and (remote.home == "HEAD" or remote.is_private()):
-        raise RemoteTrouble("it stands on commits of the owner's that are on no published branch")
-    if why := workspace.gate.objection_to_push(outgoing):
-        raise RemoteTrouble(why)
-    remote.push_rescued(tip, run)
-    workspace.rescued(
-        f"This clone is thrown away, so what did not reach the home branch is on {RESCUED_BRANCHES}/{run}."
+    has_owner_commits = not all(run_of(commit) for commit in outgoing)
+    if has_owner_commits and (remote.home == "HEAD" or remote.is_private()):
+        raise RemoteTrouble("it is based on commits by the owner that are not on any published branch")
+    if objection := workspace.gate.check_push(outgoing):
+        raise RemoteTrouble(objection)
+
+    remote.push_rescued(tip, run_id)
+    workspace.report_rescue(
+        f"This clone is thrown away, so what did not reach the home branch is on {RESCUED_BRANCHES}/{run_id}."
     )
 
 
-def _on_top(workspace: Workspace, tip: str, side: str, remote: Remote | None) -> str:
-    """The home branch may have been merged or rewritten since the side work was gathered."""
-    if workspace.is_ancestor(tip, side):
-        return side
-    for commit in commits_between(workspace, [side], [tip, *(remote.known_tips() if remote else ())]):
-        tip = workspace.copy(commit, _merged(workspace, tip, commit), tip)
+def _rebase_side_work(workspace: Workspace, side_tip: str, onto: str, remote: Remote | None) -> str:
+    """Return the side work's tip, rebased if the home branch was merged or rewritten after the work was gathered."""
+    if workspace.is_ancestor(onto, side_tip):
+        return side_tip
+    remote_tips = remote.known_tips() if remote else ()
+    tip = onto
+    for commit in list_commits(workspace, [side_tip], excluding=[onto, *remote_tips]):
+        tip = workspace.copy_commit(commit, _cherry_pick_tree(workspace, commit, tip), tip)
     return tip
 
 
-def _side_commits(workspace: Workspace, closing: ClosingState) -> list[Commit]:
-    """The run's own, oldest first. A pushed branch is safe already, and a commit that has a successor needs no copy."""
-    repository, run = workspace.repository, workspace.context.run
-    tips = {*refs_under(repository, "refs/heads/").values(), *refs_under(repository, f"{RESCUED}/{run}/").values()}
-    known = [workspace.head, *closing.baseline.branches.values(), *published_tips(workspace)]
-    stashes = commits_named(repository, closing.git_use.stashed)
-    stashed = {commit.id for commit in stashes} | {untracked for commit in stashes for untracked in commit.parents[2:]}
-    return [
-        commit
-        for commit in commits_between(workspace, tips - {*closing.git_use.superseded}, known)
-        if commit.id in stashed
-        or (len(commit.parents) < 2 and (run_of(commit) == run or commit.id in closing.git_use.visited))
-    ]
+def _find_side_commits(workspace: Workspace, closing: ClosingState) -> list[Commit]:
+    """Return the run's commits and stashes that are neither on HEAD nor on a remote, oldest first."""
+    repository = workspace.repository
+    run_id = workspace.context.run
+    activity = closing.git_activity
+
+    tips = set(refs_under(repository, "refs/heads/").values())
+    tips.update(refs_under(repository, f"{RESCUED}/{run_id}/").values())
+    tips.difference_update(activity.superseded_commits)  # a newer commit has their content
+    already_safe = [workspace.head, *closing.baseline.branches.values(), *find_remote_tips(workspace)]
+
+    stash_ids = set()
+    for stash in commits_named(repository, activity.run_stashes):
+        stash_ids.add(stash.id)
+        stash_ids.update(stash.parents[2:])  # a stash's third parent has the untracked files
+
+    side_commits = []
+    for commit in list_commits(workspace, tips, excluding=already_safe):
+        is_from_this_run = run_of(commit) == run_id or commit.id in activity.visited_commits
+        if commit.id in stash_ids or (is_from_this_run and not is_merge(commit)):
+            side_commits.append(commit)
+    return side_commits
 
 
-def _copied(
-    workspace: Workspace, closing: ClosingState, walk: Sequence[Commit], refused: dict[str, str]
+def _find_paths_refused_by_hooks(workspace: Workspace, head: str, tip: str) -> list[str]:
+    """Check out the project files that differ in `tip`, run the project's hooks on them, and restore HEAD's files."""
+    trees = workspace.trees
+    paths = [path for path in trees.changes(head, tip) if not workspace.layout_at(head).is_guarded(path)]
+    trial_tree = trees.edited(head, trees.pick(tip, paths))
+    trees.lay(head, trial_tree)
+    refused_paths = run_project_hooks(workspace, paths).refused_paths
+    trees.lay(trial_tree, head)
+    return refused_paths
+
+
+def _copy_onto_head(
+    workspace: Workspace, closing: ClosingState, commits: Sequence[Commit], refused: Mapping[str, str]
 ) -> tuple[str, dict[str, str]]:
-    """Returns the last copy, and the files that were left out, each with why."""
-    trees, withheld, layout = workspace.trees, Withheld(workspace, closing), workspace.layout_at(workspace.head)
-    tip, left_out = workspace.head, dict(refused)
-    for commit in walk:
-        edits = trees.edits("".join(commit.parents[:1]), commit.id)
-        merged, files = _merged(workspace, tip, commit), dict[str, Blob]()
+    """Cherry-pick the commits onto HEAD, without the `refused` files or any others that may not be published.
+
+    Return the last copy, and the reason for each file that was skipped.
+    """
+    trees = workspace.trees
+    withheld = WithheldContent(workspace, closing)
+    layout = workspace.layout_at(workspace.head)
+    tip = workspace.head
+    skipped_files = dict(refused)
+
+    for commit in commits:
+        edits = trees.edits(first_parent(commit), commit.id)
+        merged_tree = _cherry_pick_tree(workspace, commit, tip)
+        files: dict[str, Blob] = {}
         for path, edit in edits.items():
-            if path in refused or withheld.objection_to_file(path, edit.after):
+            if path in refused or withheld.check_file(path, edit.after):
                 continue
             if not layout.is_guarded(path):
-                files[path] = trees.blob(merged, path)
-            elif (
-                _lines(workspace, edit.after)
-                - _lines(workspace, edit.before)
-                - _lines(workspace, trees.blob(workspace.head, path))
-            ):
-                files[place_in_quarantine(workspace, tip, f"{workspace.context.run}/{path}")] = (
-                    edit.after
-                )  # no rule judged it
-        objections = workspace.gate.objections_to_files(files, [tip])
-        left_out = {path: why for path, why in left_out.items() if path not in files} | objections
-        tip = workspace.copy(commit, trees.edited(tip, _without(files, objections)), tip)
-    return tip, left_out
+                files[path] = trees.blob(merged_tree, path)
+            elif _adds_lines_missing_from_head(workspace, path, edit):
+                # No rule has checked this version of a memory file, so it goes to the quarantine folder.
+                files[free_quarantine_path(workspace, tip, f"{workspace.context.run}/{path}")] = edit.after
+
+        objections = workspace.gate.check_files(files, [tip])
+        for path in files:
+            skipped_files.pop(path, None)  # this version replaces any earlier one that was skipped
+        skipped_files.update(objections)
+
+        allowed_files = {path: blob for path, blob in files.items() if path not in objections}
+        tip = workspace.copy_commit(commit, trees.edited(tip, allowed_files), tip)
+    return tip, skipped_files
 
 
-def _merged(workspace: Workspace, onto: str, commit: Commit) -> str:
-    """Where both changed one place, the commit's version stands, and the other is in its parent."""
-    return workspace.trees.merged(
-        commit.parents[:1] or [""], commit.id, onto, {OVERLAP_VARIABLE: "last-write-wins"}
-    ).tree
+def _cherry_pick_tree(workspace: Workspace, commit: Commit, onto: str) -> str:
+    """Return the tree of `onto` with the commit's changes. The commit wins a conflict; `onto` keeps the other side."""
+    bases = [first_parent(commit)]
+    return workspace.trees.merged(bases, commit.id, onto, {OVERLAP_VARIABLE: "last-write-wins"}).tree
 
 
-def _without(files: dict[str, Blob], paths: Collection[str]) -> dict[str, Blob]:
-    return {path: blob for path, blob in files.items() if path not in paths}
+def _adds_lines_missing_from_head(workspace: Workspace, path: str, edit: BlobEdit) -> bool:
+    added_lines = _read_lines(workspace, edit.after) - _read_lines(workspace, edit.before)
+    head_lines = _read_lines(workspace, workspace.trees.blob(workspace.head, path))
+    return bool(added_lines - head_lines)
 
 
-def _lines(workspace: Workspace, blob: Blob) -> set[bytes]:
-    return {*workspace.trees.read(blob).splitlines()}
+def _read_lines(workspace: Workspace, blob: Blob) -> set[bytes]:
+    return set(workspace.trees.read(blob).splitlines())

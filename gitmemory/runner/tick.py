@@ -1,4 +1,7 @@
-"""Running what is due. The system's own scheduler calls this every minute or so; there is no daemon."""
+"""`gitmemory tick`: start a run for each schedule that is due.
+
+There is no daemon. The system's own scheduler, such as cron, calls this every minute or so.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +14,18 @@ from gitmemory.agent.schedules.schedules import due, schedules
 from gitmemory.agent.shell import require_posix
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.runner.delivery import notify
-from gitmemory.runner.record_writer import new_id
+from gitmemory.runner.delivery import notify_owner
+from gitmemory.runner.record_writer import new_run_id
 from gitmemory.runner.run import Request, Run, catch_up, run
 from gitmemory.runner.stopping import holding_signals, is_stopping
 
 
 @dataclass(frozen=True)
 class Tick:
-    """`problems` names each schedule that cannot be read. The others run all the same.
+    """The result of one tick.
 
-    Where the clone is thrown away, it also says if an earlier run's work could not be pushed.
+    `problems` names each schedule that cannot be read; the other schedules still run. In a clone that is deleted after
+    the tick, as in CI, it also says if an earlier run's work could not be pushed.
     """
 
     runs: list[Run]
@@ -29,32 +33,43 @@ class Tick:
 
 
 def tick(store: Store, save_only: bool = False) -> Tick:
+    """Save and push what earlier runs left, and then, unless `save_only`, run each schedule that is due."""
     require_posix("a run")
     store.repository.require_work_tree()
     with holding_signals():
-        return _tick(store, save_only)
+        state = LocalState(store.repository)
+        if state.paused() is not None:
+            return Tick(runs=[], problems=[])
+
+        push_problems = catch_up(store, should_wait=not save_only)
+        if save_only:
+            return Tick(runs=[], problems=push_problems)
+
+        store = store.reopened()
+        runs = _run_due_schedules(store, state)
+        if not runs:  # otherwise the runs have notified the owner
+            notify_owner(store, RunContext(new_run_id(store.now), root=store.root.folder))
+
+        schedule_problems = [schedule.problem for schedule in schedules(store.reopened()) if schedule.problem]
+        return Tick(runs, [*push_problems, *schedule_problems])
 
 
-def _tick(store: Store, save_only: bool) -> Tick:
-    state = LocalState(store.repository)
-    if state.paused() is not None:
-        return Tick([], [])
-    unpushed = catch_up(store, is_patient=not save_only)
-    if save_only:
-        return Tick([], unpushed)
-    runs: list[Run] = []
-    for schedule in due(store := store.reopened()):
-        if is_stopping() or _is_held_up_again(store.reopened(), state):
+def _run_due_schedules(store: Store, state: LocalState) -> list[Run]:
+    runs = []
+    for schedule in due(store):
+        if is_stopping() or _would_repeat_skip(store.reopened(), state):
             break
-        runs.append(
-            run(store.reopened(), Request(task=schedule.prompt, deliver=schedule.deliver or "", schedule=schedule))
-        )
-    if not runs:
-        notify(store, RunContext(new_id(store.now), root=store.root.folder))
-    return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
+        request = Request(task=schedule.prompt, deliver=schedule.deliver or "", schedule=schedule)
+        runs.append(run(store.reopened(), request))
+    return runs
 
 
-def _is_held_up_again(store: Store, state: LocalState) -> bool:
-    """A tick comes every minute, so only the first start that a pause or the budget stops is an event."""
-    why = holdup(store, remote_of(store))
-    return bool(why) and any(event.detail == redact(why) for event in state.waiting())
+def _would_repeat_skip(store: Store, state: LocalState) -> bool:
+    """Return whether a run would be skipped for a reason that is already logged, such as a pause or the budget.
+
+    Starting that run anyway would log the same event every minute.
+    """
+    reason = holdup(store, remote_of(store))
+    if not reason:
+        return False
+    return any(event.detail == redact(reason) for event in state.waiting())

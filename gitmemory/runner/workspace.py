@@ -1,4 +1,7 @@
-"""The repository that a run works in, with helpers to commit and to log events."""
+"""The repository that a run works in, with helpers to commit and to log events.
+
+Throughout the runner, the empty string stands for "no commit", as in a repository that has no commits yet.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import ConfigError, RepositoryError
 from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, commits, with_trailers
+from gitmemory.core.git.commits import Commit, commits, run_of, with_trailers
 from gitmemory.core.git.refs import move_ref
 from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.git.trees import Trees
@@ -27,9 +30,15 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.gate import Gate
 
+_FALSE_VALUES = ("", "0", "false", "no")
+
 
 class Workspace:
-    """What it reads is always current. A step that needs a Store calls `open_store`, and keeps that to itself."""
+    """The repository of one run.
+
+    A Workspace always reads the repository's current state, whereas a Store caches HEAD and the config. A step that
+    needs a Store therefore calls `open_store`, and does not share the result with other steps.
+    """
 
     def __init__(self, store: Store, context: RunContext) -> None:
         self.context = context
@@ -38,17 +47,17 @@ class Workspace:
         self.objects = store.objects
         self.state = LocalState(store.repository)
         self.trees = Trees(store.objects)
-        self.notes: list[str] = []
-        self.laid: set[str] = set()  # the files that we ourselves have put on the disk
-        self.has_unsaved_work = False  # which is lost if this clone is thrown away
-        self._store = store  # only for what cannot go stale, such as a given commit
+        self.notes: list[str] = []  # messages for whoever started the run
+        self.written_paths: set[str] = set()  # the files that the runner itself wrote to the work tree
+        self.has_unsaved_work = False  # whether deleting this clone would lose some of the run's work
+        self._store = store  # used only for what cannot go stale, such as the files of a given commit
         self._store_before_agent: Store | None = None
         self._can_sign = True
 
     def open_store(self) -> Store:
-        """Return a new Store, which reads HEAD and the config as they are now.
+        """Return a new Store, which reads the current HEAD and config.
 
-        A Store remembers both, so open another after a commit or a write. That starts no process.
+        A Store caches both, so open another after a commit or a write. Opening one starts no git process.
         """
         return self._store.reopened()
 
@@ -62,11 +71,12 @@ class Workspace:
 
     @cached_property
     def gate(self) -> Gate:
+        """The check for secrets and oversized files in everything that the run publishes."""
         store = self._store_before_agent or self.open_store()
         return Gate(store, self.context.read or self.head)
 
     def pin_gate(self, store: Store) -> None:
-        """Make the gate go by the HEAD that this store has read, which is the one from before the agent started.
+        """Make the gate use this store, which read HEAD before the agent started.
 
         Otherwise an agent could commit a private .env file, and its values would no longer count as secrets.
         """
@@ -74,98 +84,135 @@ class Workspace:
 
     @property
     def is_throwaway(self) -> bool:
-        """Whether the clone may be gone once the run ends. Our exported jobs say so, and CI systems set `CI`."""
-        stated = os.environ.get(THROWAWAY_VARIABLE) or self.repository.is_shallow or os.environ.get("CI", "")
-        return str(stated).lower() not in ("", "0", "false", "no")
+        """Whether the clone may be deleted once the run ends.
+
+        The jobs that gitmemory exports say so in a variable. Without that, a shallow clone or a CI job counts.
+        """
+        setting = os.environ.get(THROWAWAY_VARIABLE)
+        if setting:
+            return setting.lower() not in _FALSE_VALUES
+        if self.repository.is_shallow:
+            return True
+        return os.environ.get("CI", "").lower() not in _FALSE_VALUES
 
     def parse(self, role: Role, text: str) -> Document:
         return self._store.parse(role, text)
 
+    def read_file(self, tree: str, path: str) -> bytes:
+        """Return the content of a file in a tree or commit. A missing file is empty."""
+        return self.trees.read(self.trees.blob(tree, path), path)
+
     def snapshot_at(self, commit: str) -> Committed:
-        """Return a commit's files. With no commit there are none."""
+        """Return a commit's files. The snapshot is empty if `commit` is ""."""
         return self._store.at(commit or None)
 
     def config_at(self, commit: str) -> Config:
-        """Return a commit's config or, if that is broken, its nearest valid ancestor's."""
+        """Return a commit's config or, if that is broken, the config of its nearest valid ancestor."""
         return self._store.sound_config(self.snapshot_at(commit))
 
     def layout_at(self, commit: str) -> Layout:
-        """With no commit, as the disk has it, if its config can be read."""
+        """Return a commit's layout. If `commit` is "", use the work tree's config, provided that it is valid."""
         if not commit:
             with suppress(ConfigError):
                 return self.open_store().layout
         return self._store.layout_of(self.snapshot_at(commit))
 
-    def remote_of(self, home: str | None, commit: str) -> Remote | None:
-        return Remote.of(self.repository, self.config_at(commit).run.remote, home)
+    def find_remote(self, branch: str | None, commit: str) -> Remote | None:
+        """Return the remote that a branch syncs with, according to the config in `commit`."""
+        remote_name = self.config_at(commit).run.remote
+        return Remote.of(self.repository, remote_name, branch)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        """An empty `older` is the start of every history."""
-        return older in ("", newer) or (bool(newer) and self.repository.is_ancestor(older, newer))
+        """Return whether `newer` contains `older`. Every commit contains itself and "" (no commit)."""
+        if older in ("", newer):
+            return True
+        return bool(newer) and self.repository.is_ancestor(older, newer)
 
-    def tell(self, kind: EventKind, detail: str, cause: str = "") -> None:
-        self.notes.append(redact(detail))
-        self.state.log(kind.of(self.context.run, self.now, redact(detail), cause))
+    def report(self, kind: EventKind, message: str, cause: str = "") -> None:
+        """Add a message to the run's notes and to the event log, with secrets masked."""
+        masked = redact(message)
+        self.notes.append(masked)
+        self.state.log(kind.of(self.context.run, self.now, masked, cause))
 
-    def report_unsaved(self, detail: str) -> None:
-        """Log that some of the run's work is in no commit that can be pushed."""
+    def report_problem(self, message: str) -> None:
+        self.report(EventKind.TROUBLE, message)
+
+    def report_rescue(self, message: str) -> None:
+        """Report that the runner had to step in, to repair something or to keep work from being lost."""
+        self.report(EventKind.RESCUE, message)
+
+    def report_unsaved(self, message: str) -> None:
+        """Report that some of the run's work is not in any commit that can be pushed."""
         self.has_unsaved_work = True
-        self.tell(EventKind.TROUBLE, detail)
+        self.report_problem(message)
 
-    def rescued(self, detail: str) -> None:
-        self.tell(EventKind.RESCUE, detail)
+    def relative_to_git_dir(self, path: Path) -> str:
+        """Return a path relative to the git folder, so that a run record can name it on any machine."""
+        return path.relative_to(self.repository.git_dir).as_posix()
 
-    def in_git(self, place: Path) -> str:
-        """A place in the git folder, as a record may name it on any machine."""
-        return place.relative_to(self.repository.git_dir).as_posix()
+    def create_commit(
+        self, tree: str, parents: Sequence[str], subject: str, trailers: Mapping[str, str] | None = None
+    ) -> str:
+        """Create a commit that is marked as this run's, and return its id. No branch is moved."""
+        all_trailers = {**self.context.trailers, **(trailers or {})}
+        return self._commit_signed_if_possible(tree, parents, with_trailers(subject, all_trailers))
 
-    def commit(self, tree: str, parents: Sequence[str], subject: str, trailers: Mapping[str, str] | None = None) -> str:
-        """A commit of this run's, on no branch yet."""
-        return self._signed(tree, parents, with_trailers(subject, {**self.context.trailers, **(trailers or {})}))
+    def create_local_commit(self, tree: str, parents: Sequence[str], subject: str) -> str:
+        """Create a commit that is never pushed, and so needs no signature."""
+        message = with_trailers(subject, self.context.trailers)
+        return commit_tree(self.repository, tree, parents, message)
 
-    def local_commit(self, tree: str, parents: Sequence[str], subject: str) -> str:
-        """One that is never pushed, and so needs no signature."""
-        return commit_tree(self.repository, tree, parents, with_trailers(subject, self.context.trailers))
+    def copy_commit(self, original: Commit, tree: str, parent: str) -> str:
+        """Commit `tree` on top of `parent`, with the author and message of `original`, and return the new id.
 
-    def copy(self, original: Commit, tree: str, parent: str) -> str:
-        """A commit with the original's author and message on another parent; or that parent, if the tree is its own."""
+        Return `parent` instead if the new commit would be empty.
+        """
         if tree == self.trees.of(parent):
             return parent
         message, author = as_copy(self.repository, original)
-        return self._signed(tree, [parent], self.gate.mask(message), author)
+        return self._commit_signed_if_possible(tree, [parent], self.gate.mask(message), author)
 
-    def _signed(self, tree: str, parents: Sequence[str], message: str, author: Mapping[str, str] | None = None) -> str:
-        """Signed if this repository's commits are. A signer that fails does not cost the work."""
+    def _commit_signed_if_possible(
+        self, tree: str, parents: Sequence[str], message: str, author: Mapping[str, str] | None = None
+    ) -> str:
+        """Sign the commit if git is set up to. If signing fails, commit unsigned rather than lose the work."""
         if self._can_sign and signs(self.repository):
             try:
                 return commit_tree(self.repository, tree, parents, message, sign=True, author=author)
             except RepositoryError as error:
                 self._can_sign = False
-                self.tell(EventKind.TROUBLE, f"The run's commits are not signed, though commit.gpgSign is set: {error}")
+                self.report_problem(f"The run's commits are not signed, though commit.gpgSign is set: {error}")
         return commit_tree(self.repository, tree, parents, message, author=author)
 
-    def keep(self, commit: str) -> str:
-        """Give a commit a ref of this clone's own, and return that."""
+    def back_up_commit(self, commit: str) -> str:
+        """Point a new local ref at a commit, so that it cannot be lost, and return the ref's name."""
         ref = f"{RESCUED}/{self.context.run}/{commit[:8]}"
         move_ref(self.repository, ref, commit)
         return ref
 
-    def keep_files(self, tree: str, parent: str) -> str:
-        """As `keep`, for files that no commit holds."""
-        is_committed = parent and self.trees.of(parent) == tree
-        return self.keep(
-            parent if is_committed else self.local_commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
-        )
+    def back_up_tree(self, tree: str, parent: str) -> str:
+        """Commit uncommitted files on top of `parent` under a new local ref, and return the ref's name."""
+        if parent and self.trees.of(parent) == tree:
+            return self.back_up_commit(parent)
+        commit = self.create_local_commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
+        return self.back_up_commit(commit)
 
 
-def short(branch: str) -> str:
-    return branch.removeprefix("refs/heads/") or "the detached HEAD"
+def short_branch_name(ref: str) -> str:
+    """Return "main" for "refs/heads/main", and "the detached HEAD" for ""."""
+    return ref.removeprefix("refs/heads/") or "the detached HEAD"
 
 
-def commits_between(workspace: Workspace, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
-    """Oldest first."""
-    known = {*known} - {""}
-    tips = {*tips} - {"", *known}
-    if not tips:
+def list_commits(workspace: Workspace, tips: Iterable[str], excluding: Iterable[str]) -> list[Commit]:
+    """Return the commits that are reachable from `tips` but not from `excluding`, oldest first."""
+    excluded = set(excluding) - {""}
+    included = set(tips) - {"", *excluded}
+    if not included:
         return []
-    return commits(workspace.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--")
+    return commits(workspace.repository, "--topo-order", "--reverse", *included, "--not", *excluded, "--")
+
+
+def list_run_commits(workspace: Workspace, tips: Iterable[str]) -> list[Commit]:
+    """Return the commits that this run made and that are reachable from `tips`, oldest first."""
+    new_commits = list_commits(workspace, tips, excluding=[workspace.context.read])
+    return [commit for commit in new_commits if run_of(commit) == workspace.context.run]

@@ -15,7 +15,7 @@ def test_a_clean_run_is_no_backstop_and_a_fault_alone_makes_one(repo):
 
 def test_a_new_memory_file_is_judged_whatever_the_case_of_its_name(plain):
     plain.save({".gitmemory.toml": "format = 1\n"})
-    assert "repair 1 fault" in run(plain, "echo '- Undated' > memory.md").notes[-1]
+    assert "fix 1 error" in run(plain, "echo '- Undated' > memory.md").notes[-1]
 
 
 def test_a_nested_repository_is_not_committed(repo):
@@ -41,7 +41,7 @@ class TestSettingAside:
         ledger = LEDGER_HEAD + "| 2026-01-01 | +7.00 USD | Sale | order 1 |\n"
         repo.save({"LEDGER.md": ledger})
         script = r"printf '\351' >> TODO.md; sed -i s/+7.00/seven/ LEDGER.md; echo '- Undated' >> MEMORY.md"
-        assert "repair 1 fault" in run(repo, script).notes[-1] and repo.read("LEDGER.md") == ledger
+        assert "fix 1 error" in run(repo, script).notes[-1] and repo.read("LEDGER.md") == ledger
 
     def test_the_owners_schedule_is_put_back_and_the_agents_own_may_change(self, repo):
         schedule = "---\ncron: '@daily'\n{}---\nWork\n".format

@@ -1,5 +1,6 @@
-"""Making git fit for a run, whatever state it is found in. `step.py` is the place to start.
+"""Bring git into a state in which a run's work can be committed, whatever the agent did to it.
 
-Nothing here undoes a git command. What stood before the agent started is compared with what stands now, the commit,
-index and files that should stand are worked out as trees, and one move that survives a kill puts them in place.
+The agent may have reset, stashed, switched branches or left a merge half done. Nothing here undoes git commands one
+by one. Instead, the state before the agent started is compared with the current state, the right commit, index and
+files are computed as git trees, and one journalled move puts them in place. Start reading at step.py.
 """

@@ -1,4 +1,8 @@
-"""What was there when the agent started. All that differs from it afterwards is the run's."""
+"""Record the state of the repository just before the agent starts.
+
+Whatever is uncommitted at that moment is the owner's work, which the run must neither commit nor lose. Whatever
+differs afterwards is the run's work.
+"""
 
 from __future__ import annotations
 
@@ -13,114 +17,144 @@ from gitmemory.agent.runs.held import held_here
 from gitmemory.core.git.disk import PARTIAL_SUFFIX
 from gitmemory.core.git.refs import move_ref, other_worktrees, reflog, refs_under
 from gitmemory.core.store.roots import is_among, others_paths
-from gitmemory.runner.reconcile.moves import staged_tree
+from gitmemory.runner.reconcile.moves import read_staged_tree
 from gitmemory.runner.workspace import Workspace
 
-PINS = "refs/gitmemory/before"
-LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
+PIN_REFS = "refs/gitmemory/before"
+MAX_COPY_BYTES = 20_000_000  # copying larger files for every run would fill the disk
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """What was true when the agent started. A run has one, and it never changes."""
+    """What was true when the agent started. Each run has one baseline, which never changes."""
 
-    home: str  # the branch; "" on a detached HEAD
-    private: Sequence[str]  # paths of which there is no copy, and which are never committed; a folder ends in a slash
-    branches: Mapping[str, str]
-    stashes: Mapping[str, str]  # the message of each, oldest first
-    shared: Sequence[str]  # the tips of every remote branch
-    worktrees: Sequence[str] = ()  # the branches that are checked out in the other ones
-    others: Sequence[str] = ()  # the files and folders of the repository's other memories
+    home_branch: str  # the ref that the run commits to, such as "refs/heads/main"; "" on a detached HEAD
+    # Ignored, huge or unreadable files, and nested repositories. Git has no copy of them, and a run never commits them.
+    private_paths: Sequence[str]  # a folder ends in a slash
+    branches: Mapping[str, str]  # the commit of each local branch
+    stashes: Mapping[str, str]  # the message of each stash commit, oldest first
+    remote_tips: Sequence[str]  # the commits of all remote-tracking branches
+    worktree_branches: Sequence[str] = ()  # the branches that are checked out in other work trees
+    other_memory_paths: Sequence[str] = ()  # the files and folders of any other memories in this repository
 
     def is_private(self, path: str) -> bool:
+        """Return whether the path, or a folder above it, is one of the private paths."""
         folders = [f"{folder}/" for folder in PurePosixPath(path).parents]
-        return not self._private.isdisjoint([path, *folders])
+        return not self._private_path_set.isdisjoint([path, *folders])
 
     @cached_property
-    def _private(self) -> frozenset[str]:
-        return frozenset(self.private)
+    def _private_path_set(self) -> frozenset[str]:
+        return frozenset(self.private_paths)
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """The last point at which git was in order: a commit, with the owner's uncommitted work on top of it.
+    """The last known good state of git: a commit, with the owner's uncommitted work on top of it.
 
-    The first is taken with the baseline. The closing takes another each time that it moves the home branch.
+    The first checkpoint is taken with the baseline. Another is taken each time the runner moves the home branch.
     """
 
-    base: str  # the home branch's commit; "" before the first
-    work: str  # the tree of the base with the owner's uncommitted files
-    staged: str  # the tree of the owner's index
-    published: str  # the remote's tip as then known
-    marks: Mapping[str, list[Any]]  # the newest entry of each reflog
+    base: str  # the home branch's commit; "" if there are no commits yet
+    owner_tree: str  # the tree of `base`, with the owner's uncommitted edits applied
+    staged_tree: str  # the tree of the owner's index
+    remote_tip: str  # the last known commit of the home branch on the remote
+    reflog_positions: Mapping[str, list[Any]]  # the newest reflog entry of each ref that is watched
 
 
 def take_baseline(workspace: Workspace) -> tuple[Baseline, Checkpoint]:
-    """Return the baseline and the first checkpoint. A file that the last run held back goes with this run."""
+    """Return the baseline and the first checkpoint."""
     repository = workspace.repository
     base = workspace.head
-    held_back = {file.path for file in held_here(repository).files}
-    others = others_paths(workspace.open_store())
-    paths = [path for path in unsaved_paths(workspace) if path not in held_back and not is_among(path, others)]
-    uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.top / path)}
-    home = repository.branch() or ""
-    remote = workspace.remote_of(home, base)
+    # A file that the previous run could not commit is not the owner's work. It counts as this run's.
+    held_back_paths = {file.path for file in held_here(repository).files}
+    other_memory_paths = others_paths(workspace.open_store())
+    owner_paths = {
+        path
+        for path in uncommitted_paths(workspace)
+        if path not in held_back_paths and not is_among(path, other_memory_paths)
+    }
+    uncopyable_paths = {path for path in owner_paths if path.endswith("/") or not _can_copy(repository.top / path)}
+
+    home_branch = repository.branch() or ""
+    remote = workspace.find_remote(home_branch, base)
+    tracking_ref = remote.tracking if remote else ""
+    remote_tip = repository.find(tracking_ref) if remote else None
     checkpoint = Checkpoint(
         base=base,
-        work=workspace.trees.on_disk(base, {*paths} - uncopied),
-        staged=staged_tree(workspace),
-        published=(repository.find(remote.tracking) or "") if remote else "",
-        marks=newest_entries(workspace, ["HEAD", home, remote.tracking if remote else ""]),
+        owner_tree=workspace.trees.on_disk(base, owner_paths - uncopyable_paths),
+        staged_tree=read_staged_tree(workspace),
+        remote_tip=remote_tip or "",
+        reflog_positions=read_reflog_positions(workspace, ["HEAD", home_branch, tracking_ref]),
     )
     baseline = Baseline(
-        home=home,
-        private=(*uncopied, *repository.ignored()),
+        home_branch=home_branch,
+        private_paths=(*uncopyable_paths, *repository.ignored()),
         branches=refs_under(repository, "refs/heads/"),
-        stashes={logged.commit: logged.message for logged in reversed(reflog(repository, "refs/stash"))},
-        shared=sorted({*refs_under(repository, "refs/remotes/").values()}),
-        worktrees=other_worktrees(repository),
-        others=others,
+        stashes={entry.commit: entry.message for entry in reversed(reflog(repository, "refs/stash"))},
+        remote_tips=sorted(set(refs_under(repository, "refs/remotes/").values())),
+        worktree_branches=other_worktrees(repository),
+        other_memory_paths=other_memory_paths,
     )
     return baseline, checkpoint
 
 
-def newest_entries(workspace: Workspace, refs: Iterable[str]) -> dict[str, list[Any]]:
-    return {ref: [field for logged in reflog(workspace.repository, ref, 1) for field in logged] for ref in refs if ref}
+def read_reflog_positions(workspace: Workspace, refs: Iterable[str]) -> dict[str, list[Any]]:
+    """Return the newest reflog entry of each ref as [commit, time, message], or [] if it has none. Skip empty names."""
+    positions: dict[str, list[Any]] = {}
+    for ref in refs:
+        if ref:
+            entries = reflog(workspace.repository, ref, 1)
+            positions[ref] = list(entries[0]) if entries else []
+    return positions
 
 
-def unsaved_paths(workspace: Workspace) -> list[str]:
-    """The memory files are compared by their bytes too, since git can be told to overlook a file."""
+def uncommitted_paths(workspace: Workspace) -> list[str]:
+    """Return the paths that differ from HEAD, sorted. The path of a nested repository ends in a slash."""
     head = workspace.head
-    differing = []
+    paths = set()
+    # Compare the config and the memory files directly, since git can be told to ignore changes to a tracked file.
     for path in (workspace.root.config, *workspace.layout_at(head).paths()):
         committed = workspace.snapshot_at(head).read(path)
-        if committed is not None and _bytes_at(workspace.repository.top / path) not in (None, committed):
-            differing.append(path)
-    return [path for path in sorted({*workspace.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
+        if committed is None:
+            continue
+        on_disk = _read_regular_file(workspace.repository.top / path)
+        if on_disk is not None and on_disk != committed:
+            paths.add(path)
+
+    paths.update(workspace.repository.unsaved())
+    return [path for path in sorted(paths) if not path.endswith(PARTIAL_SUFFIX)]
 
 
-def pin(workspace: Workspace, baseline: Baseline, checkpoint: Checkpoint) -> None:
-    """Keep all that these two name from `git gc`, by one ref, until the run is closed."""
-    run = workspace.context.run
+def pin_baseline(workspace: Workspace, baseline: Baseline, checkpoint: Checkpoint) -> None:
+    """Protect every commit and tree of the baseline and the checkpoint from `git gc`, until the run is closed.
+
+    One ref is enough: it points at a commit that has all of them as parents.
+    """
+    run_id = workspace.context.run
     base_tree = workspace.trees.of(checkpoint.base)
-    trees = {checkpoint.work, checkpoint.staged} - {base_tree}
-    owners = [workspace.local_commit(tree, [], "The owner's uncommitted work") for tree in trees]
-    parents = [checkpoint.base, *baseline.branches.values(), *baseline.stashes, *baseline.shared, *owners]
-    commit = workspace.local_commit(base_tree, list(dict.fromkeys(parents)), f"What stood before run {run}")
-    move_ref(workspace.repository, f"{PINS}/{run}", commit)
+    uncommitted_trees = {checkpoint.owner_tree, checkpoint.staged_tree} - {base_tree}
+
+    parents = [checkpoint.base, *baseline.branches.values(), *baseline.stashes, *baseline.remote_tips]
+    for tree in uncommitted_trees:
+        parents.append(workspace.create_local_commit(tree, [], "The owner's uncommitted work"))
+
+    unique_parents = list(dict.fromkeys(parents))
+    commit = workspace.create_local_commit(base_tree, unique_parents, f"What stood before run {run_id}")
+    move_ref(workspace.repository, f"{PIN_REFS}/{run_id}", commit)
 
 
-def unpin(workspace: Workspace) -> None:
-    move_ref(workspace.repository, f"{PINS}/{workspace.context.run}", "")
+def unpin_baseline(workspace: Workspace) -> None:
+    move_ref(workspace.repository, f"{PIN_REFS}/{workspace.context.run}", "")
 
 
-def _can_be_copied(place: Path) -> bool:
-    if place.is_symlink() or not place.is_file():
+def _can_copy(file: Path) -> bool:
+    """Return False for a regular file that is too large to copy, or that cannot be read."""
+    if file.is_symlink() or not file.is_file():
         return True
-    return place.stat().st_size <= LARGEST_KEPT and os.access(place, os.R_OK)
+    return file.stat().st_size <= MAX_COPY_BYTES and os.access(file, os.R_OK)
 
 
-def _bytes_at(place: Path) -> bytes | None:
-    if place.is_file() and not place.is_symlink() and _can_be_copied(place):
-        return place.read_bytes()
+def _read_regular_file(file: Path) -> bytes | None:
+    if file.is_file() and not file.is_symlink() and _can_copy(file):
+        return file.read_bytes()
     return None

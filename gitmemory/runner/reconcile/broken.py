@@ -1,4 +1,8 @@
-"""Setting a broken config or memory file aside for the last sound one, so that a run can start."""
+"""Replace an unreadable config or memory file with its last valid version, so that a run can start.
+
+If the broken version is committed, it is moved to the quarantine folder. If it is an uncommitted edit by the owner,
+the edit is shelved: it is taken off the disk for the duration of the run, and put back afterwards.
+"""
 
 from __future__ import annotations
 
@@ -13,71 +17,98 @@ from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.store.finding import require_unlocked
 from gitmemory.core.store.store import config_in
 from gitmemory.core.text.words import named
-from gitmemory.runner.merging import place_in_quarantine
+from gitmemory.runner.merging import free_quarantine_path
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.reconcile.moves import Move, advance, make_move
+from gitmemory.runner.reconcile.moves import Move, advance_branch, apply_move
 from gitmemory.runner.workspace import Workspace
 
 
-def set_aside_committed(workspace: Workspace) -> None:
-    """One that came with a pull, or that the owner committed. The broken version goes to the quarantine."""
+def replace_broken_committed_files(workspace: Workspace) -> None:
+    """Commit the last valid version of each file that is unreadable in HEAD, and quarantine the broken version."""
     store = workspace.open_store()
     trees = workspace.trees
     head = store.head.commit or ""
     _require_known_format(store.head)
-    if not head or not (faults := faults_of_reading(store, store.head)):
+    if not head:
         return
-    require_unlocked(store, store.head, faults)  # an encrypted file is not broken
-    sound, files = readable(store, store.head), {}
-    places = {path: place_in_quarantine(workspace, head, f"{workspace.context.run}/{path}") for path in faults}
-    for path, place in places.items():
-        files[path] = trees.stored(sound.read(path) or b"", path)
-        broken = store.head.stored(path) or b""  # the quarantine may lack the filter that encrypts it
-        files[place] = trees.stored(os.fsencode(workspace.gate.mask(os.fsdecode(broken))))
-    disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
-    made = workspace.commit(
-        trees.edited(head, files),
-        [head],
-        f"Set aside {named(faults)}",
-        disclosure if workspace.root.config in faults else {},
-    )
+    read_errors = faults_of_reading(store, store.head)
+    if not read_errors:
+        return
+    require_unlocked(store, store.head, read_errors)  # a file that is still encrypted is not broken
+
+    last_valid = readable(store, store.head)
+    quarantine_paths = {
+        path: free_quarantine_path(workspace, head, f"{workspace.context.run}/{path}") for path in read_errors
+    }
+    files = {}
+    for path, quarantine_path in quarantine_paths.items():
+        files[path] = trees.stored(last_valid.read(path) or b"", path)
+        # Copy the bytes as git stores them, since the filter that encrypts the file may not cover the quarantine.
+        broken_text = os.fsdecode(store.head.stored(path) or b"")
+        files[quarantine_path] = trees.stored(os.fsencode(workspace.gate.mask(broken_text)))
+
+    trailers = {}
+    if workspace.root.config in read_errors:
+        trailers[CHARTER_TRAILER] = "a file that could not be read is back at its last sound version"
+    commit = workspace.create_commit(trees.edited(head, files), [head], f"Set aside {named(read_errors)}", trailers)
     with write_lock(workspace.repository):
-        is_made = advance(workspace, head, made, "set a broken file aside")
-    if is_made:
-        for path, why in faults.items():
-            workspace.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
+        has_moved = advance_branch(workspace, head, commit, "set a broken file aside")
+    if not has_moved:
+        return
+
+    for path, error in read_errors.items():
+        workspace.report_rescue(
+            f"{path} is back at its last valid version, because {error}. The broken one is {quarantine_paths[path]}."
+        )
 
 
 def require_startable(workspace: Workspace, closing: ClosingState) -> None:
-    """Raises for a broken file that has no sound version to stand in for it, or is too large to lift."""
+    """Raise if a file is broken and shelving the owner's edits would not fix it.
+
+    That happens if the file has no valid version at all, or is too large to shelve.
+    """
     store = workspace.open_store()
     _require_known_format(store.current)
-    for path, why in faults_of_reading(store, store.current).items():
-        if path not in closing.owners_edits(workspace.trees):
-            raise ConfigError(why) if path == workspace.root.config else FileError(why)
+    for path, error in faults_of_reading(store, store.current).items():
+        if path in closing.owner_edited_paths(workspace.trees):
+            continue
+        if path == workspace.root.config:
+            raise ConfigError(error)
+        raise FileError(error)
 
 
-def lift_uncommitted(workspace: Workspace, closing: ClosingState) -> None:
-    """One that the owner has not committed is not ours to move. It is off the disk only until the run is saved."""
+def shelve_broken_edits(workspace: Workspace, closing: ClosingState) -> None:
+    """Take the owner's uncommitted edits to unreadable files off the disk, until the run's work is committed."""
     store = workspace.open_store()
-    if not (faults := faults_of_reading(store, store.current)):
+    read_errors = faults_of_reading(store, store.current)
+    if not read_errors:
         return
+
     checkpoint = closing.checkpoint
-    base = checkpoint.base
-    disk = workspace.trees.edited(checkpoint.work, workspace.trees.pick(base, faults))
-    after = replace(closing, lifted=list(faults))
+    broken_paths = list(read_errors)
+    committed_files = workspace.trees.pick(checkpoint.base, broken_paths)
     move = Move(
-        closing.baseline.home, base, base, checkpoint.work, disk, checkpoint.staged, "lift", then=after.as_json()
+        home_branch=closing.baseline.home_branch,
+        old_commit=checkpoint.base,
+        new_commit=checkpoint.base,
+        old_disk_tree=checkpoint.owner_tree,
+        new_disk_tree=workspace.trees.edited(checkpoint.owner_tree, committed_files),
+        staged_tree=checkpoint.staged_tree,
+        reflog_message="lift",
+        closing_json=replace(closing, shelved_paths=broken_paths).as_json(),
     )
-    if not make_move(workspace, move):
+    if not apply_move(workspace, move):
         return
-    closing.lifted = after.lifted
-    for path, why in faults.items():
-        workspace.rescued(f"This run uses the committed {path}, as {why}. The owner's version comes back when it ends.")
+
+    closing.shelved_paths = broken_paths
+    for path, error in read_errors.items():
+        workspace.report_rescue(
+            f"This run uses the committed {path}, because {error}. The owner's version comes back when the run ends."
+        )
 
 
 def _require_known_format(snapshot: Snapshot) -> None:
-    """A config for a later release is not broken, and this one must not put it back."""
+    """Raise if the config is for a later release. Such a config is not broken, and must not be replaced."""
     try:
         config_in(snapshot)
     except LaterFormat:

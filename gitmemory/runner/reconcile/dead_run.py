@@ -1,4 +1,7 @@
-"""Telling a dead run's work from what the owner has done here since it died."""
+"""Separate the work of a dead run, whose runner was killed, from what the owner has done in the clone since.
+
+Whatever changed after the time of death is the owner's work. It is neither committed nor undone.
+"""
 
 from __future__ import annotations
 
@@ -10,105 +13,147 @@ from gitmemory.agent.runs.write_log import forget_writes
 from gitmemory.core.base import clock
 from gitmemory.core.git.refs import open_operation, reflog
 from gitmemory.core.text.words import named
+from gitmemory.runner.git_objects import is_run_commit
 from gitmemory.runner.locks import Busy
-from gitmemory.runner.reconcile.baseline import Checkpoint, take_baseline, unsaved_paths
+from gitmemory.runner.reconcile.baseline import Checkpoint, take_baseline, uncommitted_paths
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.reconcile.moves import staged_tree
-from gitmemory.runner.reconcile.reflogs import RefMoves, ref_moves_since
-from gitmemory.runner.reconcile.stashes_and_branches import keep_loose_work
-from gitmemory.runner.reconcile.withheld import is_runs
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.reconcile.moves import read_staged_tree
+from gitmemory.runner.reconcile.reflogs import RefHistory, read_ref_history
+from gitmemory.runner.reconcile.stashes_and_branches import back_up_loose_work
+from gitmemory.runner.workspace import Workspace, list_commits
 
-_LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
+# How the reflog messages begin for the commands that only add commits to the current branch.
+_ADDITIVE_COMMANDS = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
 
 
-def closing_of_dead(workspace: Workspace, closing: ClosingState | None, ended: float) -> ClosingState:
-    """Return the state to close a dead run from. `closing` is the one that it saved, if any.
+def closing_state_for_dead_run(workspace: Workspace, closing: ClosingState | None, died_at: float) -> ClosingState:
+    """Return the state from which to close a dead run. `closing` is the state that the run saved, if it saved one.
 
-    What changed after the run `ended` is the owner's, and is neither committed nor undone. Git dates a commit by the
-    second, so one from the second of the death counts as the run's, and is checked.
+    Git dates commits to the second. A commit from the same second as the death counts as the run's, and is checked.
     """
-    if not closing:  # nothing can be told apart, so all of it stays on the disk
-        return ClosingState(*take_baseline(workspace), ended=ended)
+    if not closing:
+        # The run's work cannot be told from the owner's, so all of it stays uncommitted on the disk.
+        return _fresh_closing_state(workspace, died_at)
+
     checkpoint = closing.checkpoint
-    ref_moves = ref_moves_since(workspace, closing)
-    since = [logged for logged in ref_moves.visited if logged.time > ended]
-    if any(not logged.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in logged.message for logged in since):
-        return _taken_over(workspace, closing, ref_moves, ended)
-    trees, head = workspace.trees, workspace.head
-    owners = [
-        commit
-        for commit in commits_between(workspace, [head], [checkpoint.base])
-        if commit.committed > ended and not is_runs(commit)
-    ]
-    committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(checkpoint.base, checkpoint.work).keys()
-    changed = _changed_late(workspace, checkpoint.base, ended) - workspace.laid
-    late = {*closing.late, *committed, *changed}
-    if shared := [path for path in late - {*closing.late} if trees.blob(head, path) and path not in committed]:
-        kept = workspace.keep_files(trees.on_disk(head, shared), head)
-        workspace.rescued(f"{named(shared)} changed after the run died, so it stays uncommitted. A copy is in {kept}.")
-    if stranded := late & {*closing.lifted}:
-        kept = workspace.keep_files(checkpoint.work, checkpoint.base)
-        workspace.rescued(
-            f"The owner's uncommitted edits to {named(stranded)} were off the disk when the run died: see {kept}."
+    history = read_ref_history(workspace, closing)
+    if _has_owner_moved_head(history, died_at):
+        return _leave_git_to_owner(workspace, closing, history, died_at)
+
+    head = workspace.head
+    committed_paths = _owner_edits_committed_since(workspace, checkpoint, head, died_at)
+    changed_paths = _paths_changed_since(workspace, checkpoint.base, died_at) - workspace.written_paths
+    owner_paths = {*closing.paths_changed_after_death, *committed_paths, *changed_paths}
+
+    # A tracked file may have changes by both the run and the owner, so back it up.
+    new_paths = owner_paths.difference(closing.paths_changed_after_death, committed_paths)
+    tracked_paths = [path for path in new_paths if workspace.trees.blob(head, path)]
+    if tracked_paths:
+        ref = workspace.back_up_tree(workspace.trees.on_disk(head, tracked_paths), head)
+        workspace.report_rescue(
+            f"{named(tracked_paths)} changed after the run died, so it stays uncommitted. A copy is in {ref}."
         )
-    for logged in reflog(workspace.repository, "refs/stash"):
-        if logged.time > ended:
-            closing.late_stashes[logged.commit] = logged.message
-    closing.checkpoint = _without_files(workspace, checkpoint, late)
-    closing.lifted = [path for path in closing.lifted if path not in late]
-    closing.late = sorted(late)
-    closing.ended = closing.ended or ended
+
+    # Shelved edits cannot be put back into a file that the owner has changed again.
+    stranded_paths = owner_paths.intersection(closing.shelved_paths)
+    if stranded_paths:
+        ref = workspace.back_up_tree(checkpoint.owner_tree, checkpoint.base)
+        workspace.report_rescue(
+            f"The owner's uncommitted edits to {named(stranded_paths)} were off the disk when the run died: see {ref}."
+        )
+
+    for stash in reflog(workspace.repository, "refs/stash"):
+        if stash.time > died_at:
+            closing.stashes_made_after_death[stash.commit] = stash.message
+    closing.checkpoint = _forget_owner_edits(workspace, checkpoint, owner_paths)
+    closing.shelved_paths = [path for path in closing.shelved_paths if path not in owner_paths]
+    closing.paths_changed_after_death = sorted(owner_paths)
+    closing.died_at = closing.died_at or died_at
     return closing
 
 
-def _without_files(workspace: Workspace, checkpoint: Checkpoint, late: Collection[str]) -> Checkpoint:
-    """Return the checkpoint without its uncommitted edits to these files, and with what is staged for them now."""
-    trees = workspace.trees
-    head = workspace.head
-    staged = {}
-    for path, blob in trees.pick(staged_tree(workspace), late).items():
-        is_staged = blob != trees.blob(head, path)
-        staged[path] = blob if is_staged else trees.blob(checkpoint.base, path)
-    work = trees.edited(checkpoint.work, trees.pick(checkpoint.base, late))
-    return replace(checkpoint, work=work, staged=trees.edited(checkpoint.staged, staged))
-
-
-def _taken_over(workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, ended: float) -> ClosingState:
-    """The owner has reset, rebased or changed branch. All stays as they left it, and the run's work is only kept."""
-    checkpoint = closing.checkpoint
-    require_nothing_open(workspace)
-    keep_loose_work(workspace, closing, ref_moves, [], workspace.head)
-    fresh = ClosingState(*take_baseline(workspace), ended=ended)
-    if checkpoint.work not in (workspace.trees.of(checkpoint.base), fresh.checkpoint.work):
-        ref = workspace.keep_files(checkpoint.work, checkpoint.base)
-        workspace.rescued(f"What was uncommitted before the dead run is kept as {ref}.")
-    kept = ""
-    if fresh.owners_edits(workspace.trees):
-        ref = workspace.keep_files(fresh.checkpoint.work, fresh.checkpoint.base)
-        kept = f" What is uncommitted stays so, and is kept as {ref}."
-    workspace.rescued(f"Someone has moved HEAD since the run died, so git was left as they left it.{kept}")
-    forget_writes(workspace.state)
-    return fresh
-
-
-def require_nothing_open(workspace: Workspace) -> None:
-    """A merge or a rebase that no run began is the owner's, who may be in the middle of it."""
+def require_no_operation_in_progress(workspace: Workspace) -> None:
+    """Raise Busy if a merge, a rebase or a conflict is unfinished. The owner may be in the middle of it."""
     if operation := open_operation(workspace.repository):
         raise Busy(f"{operation.title} is open in this clone; {operation.way_out}")
     if paths := workspace.repository.unmerged():
-        raise Busy(f"this clone has a conflict in {named(paths)}; mend that, and `git add` it")
+        raise Busy(f"this clone has a conflict in {named(paths)}; resolve it, and `git add` the result")
 
 
-def _changed_late(workspace: Workspace, base: str, ended: float) -> set[str]:
-    """We cannot tell when a file was deleted. A missing config or memory file is put down to the run."""
-    needed = (workspace.root.config, *workspace.layout_at(base).paths())
-    gone = {path for path in needed if not os.path.lexists(workspace.repository.top / path)}
-    return {path for path in unsaved_paths(workspace) if _changed_after(workspace, path, ended)} - gone
+def _fresh_closing_state(workspace: Workspace, died_at: float) -> ClosingState:
+    """Return a state in which everything that is uncommitted counts as the owner's work."""
+    baseline, checkpoint = take_baseline(workspace)
+    return ClosingState(baseline, checkpoint, died_at=died_at)
 
 
-def _changed_after(workspace: Workspace, path: str, moment: float) -> bool:
-    """A file that is gone changed when its folder did, at the latest."""
-    place = workspace.repository.top / path
-    nearest = next(candidate for candidate in (place, *place.parents) if os.path.lexists(candidate))
-    return clock.changed(nearest.lstat()) > moment
+def _has_owner_moved_head(history: RefHistory, died_at: float) -> bool:
+    """Return whether the owner has done more than add commits since the run died: a reset, rebase or checkout."""
+    for entry in history.entries:
+        is_additive = entry.message.startswith(_ADDITIVE_COMMANDS) and "rebase" not in entry.message
+        if entry.time > died_at and not is_additive:
+            return True
+    return False
+
+
+def _leave_git_to_owner(
+    workspace: Workspace, closing: ClosingState, history: RefHistory, died_at: float
+) -> ClosingState:
+    """Keep the repository as the owner left it, and only back up the dead run's work. Return a fresh state."""
+    require_no_operation_in_progress(workspace)
+    back_up_loose_work(workspace, closing, history, stashes=[], new_base=workspace.head)
+    fresh_state = _fresh_closing_state(workspace, died_at)
+
+    before_run = closing.checkpoint
+    current = fresh_state.checkpoint
+    had_uncommitted_work = before_run.owner_tree != workspace.trees.of(before_run.base)
+    if had_uncommitted_work and before_run.owner_tree != current.owner_tree:
+        ref = workspace.back_up_tree(before_run.owner_tree, before_run.base)
+        workspace.report_rescue(f"What was uncommitted before the dead run is kept as {ref}.")
+
+    message = "Someone has moved HEAD since the run died, so git was left as they left it."
+    if fresh_state.owner_edited_paths(workspace.trees):
+        ref = workspace.back_up_tree(current.owner_tree, current.base)
+        message += f" The uncommitted changes stay on the disk, and a copy is kept as {ref}."
+    workspace.report_rescue(message)
+    forget_writes(workspace.state)
+    return fresh_state
+
+
+def _owner_edits_committed_since(workspace: Workspace, checkpoint: Checkpoint, head: str, died_at: float) -> set[str]:
+    """Return the files that the owner had edited before the run, and has committed since it died."""
+    new_commits = list_commits(workspace, [head], excluding=[checkpoint.base])
+    owner_commits = [commit for commit in new_commits if commit.committed > died_at and not is_run_commit(commit)]
+    committed_paths = {path for path, _ in workspace.trees.edits_by(owner_commits)}
+    return committed_paths.intersection(workspace.trees.changes(checkpoint.base, checkpoint.owner_tree))
+
+
+def _paths_changed_since(workspace: Workspace, base: str, died_at: float) -> set[str]:
+    """Return the uncommitted paths that changed on the disk after the run died."""
+    # The exact time of a deletion is not known. Assume that the run deleted any missing config or memory file.
+    required_paths = (workspace.root.config, *workspace.layout_at(base).paths())
+    missing_paths = {path for path in required_paths if not os.path.lexists(workspace.repository.top / path)}
+    changed_paths = {path for path in uncommitted_paths(workspace) if _last_changed(workspace, path) > died_at}
+    return changed_paths - missing_paths
+
+
+def _last_changed(workspace: Workspace, path: str) -> float:
+    """Return when a file last changed. For a deleted file, return when its nearest existing folder did."""
+    file = workspace.repository.top / path
+    nearest_existing = next(candidate for candidate in (file, *file.parents) if os.path.lexists(candidate))
+    return clock.changed(nearest_existing.lstat())
+
+
+def _forget_owner_edits(workspace: Workspace, checkpoint: Checkpoint, paths: Collection[str]) -> Checkpoint:
+    """Return the checkpoint without its uncommitted edits to these files, and with what is now staged for them."""
+    trees = workspace.trees
+    head = workspace.head
+    staged_files = {}
+    for path, blob in trees.pick(read_staged_tree(workspace), paths).items():
+        is_staged = blob != trees.blob(head, path)
+        staged_files[path] = blob if is_staged else trees.blob(checkpoint.base, path)
+
+    return replace(
+        checkpoint,
+        owner_tree=trees.edited(checkpoint.owner_tree, trees.pick(checkpoint.base, paths)),
+        staged_tree=trees.edited(checkpoint.staged_tree, staged_files),
+    )

@@ -1,50 +1,81 @@
-"""Finding what the agent wrote to the memory while it was on another branch. carry.py takes that home."""
+"""Find the memory edits that the agent made on feature branches.
+
+The next run reads only the home branch, on which this run started. So carry.py later copies these edits there.
+"""
 
 from __future__ import annotations
 
 from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.refs import refs_under
 from gitmemory.core.git.trees import Blob, BlobEdit
+from gitmemory.runner.git_objects import is_regular_file
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.reconcile.files import Survey, is_carried
-from gitmemory.runner.reconcile.reflogs import RefMoves, published_tips
-from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.runner.reconcile.end_state import EndState, is_carried_home
+from gitmemory.runner.reconcile.reflogs import RefHistory, find_remote_tips
+from gitmemory.runner.reconcile.withheld import WithheldContent
+from gitmemory.runner.workspace import Workspace, list_commits
+
+_FileEdit = tuple[str, BlobEdit]  # a path, and its versions before and after
 
 
-def edits_elsewhere(
-    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, found: Survey, withheld: Withheld
+def find_feature_branch_edits(
+    workspace: Workspace, closing: ClosingState, history: RefHistory, end_state: EndState, withheld: WithheldContent
 ) -> list[list[str]]:
-    """Each as a path and two blobs, oldest first. Edits that follow on each other are one, so a mended typo is too."""
-    edits: list[tuple[str, BlobEdit]] = []
-    for path, edit in _in_order(workspace, closing, ref_moves, found):
-        if is_carried(workspace, closing.checkpoint, path) and edit.after.mode.startswith("100"):
-            earlier = [at for at, each in enumerate(edits) if each[0] == path and each[1].after == edit.before]
-            edits.append((path, BlobEdit(edits.pop(earlier[-1])[1].before, edit.after) if earlier else edit))
-    owners = workspace.trees.edits(closing.checkpoint.base, closing.checkpoint.work)
-
-    def runs_part(path: str, version: Blob, fallback: Blob) -> Blob:
-        if path in owners and version and withheld.has_trace_of(path, owners[path], version):
-            version = withheld.without(path, owners[path], version) or fallback
-        return withheld.cleaned(path, version, fallback)
-
-    return [[path, edit.before.id, runs_part(path, edit.after, edit.before).id] for path, edit in edits]
-
-
-def _in_order(
-    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, found: Survey
-) -> list[tuple[str, BlobEdit]]:
-    """The run's commits that a branch still has, here or on the remote, and then what is uncommitted."""
-    repository, trees = workspace.repository, workspace.trees
-    tips = {*refs_under(repository, "refs/heads/").values(), *published_tips(workspace)}
-    known = [found.tip, closing.checkpoint.base, *closing.baseline.branches.values(), *closing.baseline.shared]
-    made = {logged.commit for logged in ref_moves.visited if logged.message.startswith("commit")}
-    walk = [
-        commit
-        for commit in commits_between(workspace, [*tips, found.head], known)
-        if len(commit.parents) == 1 and (run_of(commit) == workspace.context.run or commit.id in made)
+    """Return each edit as [path, old blob id, new blob id], oldest first, without any of the owner's content."""
+    memory_edits = [
+        (path, edit)
+        for path, edit in _list_edits(workspace, closing, history, end_state)
+        if is_carried_home(workspace, closing.checkpoint, path) and is_regular_file(edit.after)
     ]
-    edits = trees.edits_by(walk)
-    if found.is_away and not found.operation:
-        edits += trees.edits(found.head or closing.checkpoint.base, found.disk).items()
+    owner_edits = workspace.trees.edits(closing.checkpoint.base, closing.checkpoint.owner_tree)
+
+    results = []
+    for path, edit in _squash_consecutive_edits(memory_edits):
+        new_blob = _remove_owner_content(withheld, path, edit, owner_edits.get(path))
+        results.append([path, edit.before.id, new_blob.id])
+    return results
+
+
+def _list_edits(
+    workspace: Workspace, closing: ClosingState, history: RefHistory, end_state: EndState
+) -> list[_FileEdit]:
+    """Return the edits in the run's commits on other branches, local or remote, and then any uncommitted edits."""
+    baseline = closing.baseline
+    base = closing.checkpoint.base
+    tips = [*refs_under(workspace.repository, "refs/heads/").values(), *find_remote_tips(workspace), end_state.head]
+    home_or_older = [end_state.home_tip, base, *baseline.branches.values(), *baseline.remote_tips]
+    committed_here = {entry.commit for entry in history.entries if entry.message.startswith("commit")}
+
+    run_commits = []
+    for commit in list_commits(workspace, tips, excluding=home_or_older):
+        is_from_this_run = run_of(commit) == workspace.context.run or commit.id in committed_here
+        if is_from_this_run and len(commit.parents) == 1:
+            run_commits.append(commit)
+
+    edits = workspace.trees.edits_by(run_commits)
+    if end_state.is_off_home_branch and not end_state.operation:
+        edits += workspace.trees.edits(end_state.head or base, end_state.disk_tree).items()
     return edits
+
+
+def _squash_consecutive_edits(edits: list[_FileEdit]) -> list[_FileEdit]:
+    """Combine an edit from A to B and a later one from B to C, so that a typo that was fixed is never copied."""
+    squashed: list[_FileEdit] = []
+    for path, edit in edits:
+        before = edit.before
+        for index in reversed(range(len(squashed))):
+            earlier_path, earlier_edit = squashed[index]
+            if earlier_path == path and earlier_edit.after == edit.before:
+                before = earlier_edit.before
+                del squashed[index]
+                break
+        squashed.append((path, BlobEdit(before, edit.after)))
+    return squashed
+
+
+def _remove_owner_content(withheld: WithheldContent, path: str, edit: BlobEdit, owner_edit: BlobEdit | None) -> Blob:
+    """Return the edit's new version without the owner's unpublished work, or its old version if that is impossible."""
+    version = edit.after
+    if owner_edit and version and withheld.contains_part_of(path, owner_edit, version):
+        version = withheld.undo_edit(path, owner_edit, version) or edit.before
+    return withheld.clean_version(path, version, fallback=edit.before)

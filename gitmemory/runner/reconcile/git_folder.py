@@ -1,4 +1,4 @@
-"""Mending git's own files: locks, the index, HEAD, the settings and the hooks."""
+"""Repair git's own files after an agent has damaged or changed them: locks, the index, HEAD, the config and hooks."""
 
 from __future__ import annotations
 
@@ -7,101 +7,154 @@ import re
 import shutil
 from pathlib import Path
 
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base import clock
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.writing import rebuild_damaged_index
 from gitmemory.core.install.framework import LEGACY
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.workspace import Workspace, short
+from gitmemory.runner.workspace import Workspace, short_branch_name
 
-_OWN_HOOKS = (
-    "pre-commit",
-    "commit-msg",
-    "prepare-commit-msg",
-    "pre-push",
-    "reference-transaction",
-)  # those that a run passes through
-_PLACING = ("core.bare", "core.worktree", "core.hookspath", "includeif.", "url.")  # they say where things are, or go
+_HOOKS_USED_BY_RUNS = ("pre-commit", "commit-msg", "prepare-commit-msg", "pre-push", "reference-transaction")
+# The git settings, or their prefixes, that decide where files are and where pushes go.
+_LOCATION_SETTINGS = ("core.bare", "core.worktree", "core.hookspath", "includeif.", "url.")
+# The content of a valid HEAD file: "ref: refs/heads/main", or a commit id.
+_VALID_HEAD = re.compile(rb"(?:ref: refs/\S+|[0-9a-f]{40,64})\s*")
 
 
-def copy_git_files(workspace: Workspace) -> None:
-    for name, place in _git_files(workspace).items():
-        if place.is_file():
-            (workspace.state.run_folder / "git").mkdir(parents=True, exist_ok=True)
-            shutil.copy(place, workspace.state.run_folder / "git" / name)
+def back_up_git_files(workspace: Workspace) -> None:
+    """Copy git's config and hooks, so that `restore_git_files` can undo the agent's changes to them."""
+    backup_folder = _backup_folder(workspace)
+    for name, file in _protected_git_files(workspace).items():
+        if file.is_file():
+            backup_folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, backup_folder / name)
 
 
-def put_back_git_files(workspace: Workspace, closing: ClosingState, ended: float | None) -> None:
-    """The agent's version of each stays beside it. One that was changed after the run `ended` is the owner's."""
-    repository, copies = workspace.repository, workspace.state.run_folder / "git"
-    home = closing.baseline.home
-    head = repository.git_dir / "HEAD"
-    if not (head.is_file() and re.fullmatch(rb"(?:ref: refs/\S+|[0-9a-f]{40,64})\s*", head.read_bytes())):
-        write_whole(head, os.fsencode(f"ref: {home}\n" if home else f"{closing.checkpoint.base}\n"))
-        workspace.rescued("Git's HEAD file was damaged, and was written again.")
-    for name, place in _git_files(workspace).items() if copies.exists() else ():
-        copy, is_there = copies / name, os.path.lexists(place)
-        if _looks(copy) == _looks(place) or (ended and is_there and clock.changed(place.lstat()) > ended):
+def restore_git_files(workspace: Workspace, closing: ClosingState, died_at: float | None) -> None:
+    """Repair HEAD, and undo the agent's changes to git's config and hooks.
+
+    For a run that died, `died_at` is its time of death. Later changes were made by the owner, and are kept.
+    """
+    _repair_head_file(workspace, closing)
+    backup_folder = _backup_folder(workspace)
+    if not backup_folder.exists():
+        return
+
+    for name, file in _protected_git_files(workspace).items():
+        backup = backup_folder / name
+        exists = os.path.lexists(file)
+        if _content_and_executable_bit(backup) == _content_and_executable_bit(file):
             continue
-        if (name.endswith(LEGACY) or name == "pre-commit") and not copy.exists():  # the agent may set up the project's
+        if died_at and exists and clock.changed(file.lstat()) > died_at:
             continue
-        if name == "config" and is_there and not _misleads(workspace, home, copy, place):
+        is_project_hook = name == "pre-commit" or name.endswith(LEGACY)
+        if is_project_hook and not backup.exists():
+            continue  # the agent is allowed to install the project's own hooks
+        if name == "config" and exists and not _is_config_change_harmful(workspace, closing, backup, file):
             continue
-        aside = place.with_name(f"{name}.{workspace.context.run}")
-        if is_there:
-            place.replace(aside)
-        if copy.exists():
-            write_whole(place, copy.read_bytes(), copy.stat().st_mode)
-        what = "Git's config" if name == "config" else f"The {name} hook"
-        kept = f" The run's version is beside it, as {aside.name}." if is_there else ""
-        workspace.rescued(f"{what} was put back as it was before the run.{kept}")
+        _restore_file(workspace, name, file, backup)
 
 
-def clear_the_way(workspace: Workspace) -> None:
-    """Remove what would keep git from working, or a record from being written."""
+def remove_obstacles(workspace: Workspace) -> None:
+    """Remove whatever would keep git from working, or a run record from being written."""
     repository = workspace.repository
     for lock in locks_in(repository):
-        if not lock.holder:
-            lock.place.unlink(missing_ok=True)
-            workspace.rescued(f"A stale {lock.place.name} was removed.")
+        if lock.holder:
+            workspace.report_problem(f"Process {lock.holder} holds git's {lock.place.name}, so that was left alone.")
         else:
-            workspace.tell(
-                EventKind.TROUBLE, f"Process {lock.holder} holds git's {lock.place.name}, so that was left alone."
-            )
+            lock.place.unlink(missing_ok=True)
+            workspace.report_rescue(f"A stale {lock.place.name} was removed.")
+
     if rebuild_damaged_index(repository):
-        workspace.rescued("Git's index was damaged, and was rebuilt.")
-    for place in (repository.top / workspace.root.runs, repository.top / workspace.root.quarantine):
-        if os.path.lexists(place) and not (place.is_dir() and place.resolve().is_relative_to(repository.top)):
-            place.rename(place.with_name(f"{place.name}.{workspace.context.run}"))
-            workspace.rescued(
-                f"{place.name} was no folder of this repository, and is now {place.name}.{workspace.context.run}."
-            )
+        workspace.report_rescue("Git's index was damaged, and was rebuilt.")
+
+    for path in (workspace.root.runs, workspace.root.quarantine):
+        folder = repository.top / path
+        if not os.path.lexists(folder):
+            continue
+        is_usable = folder.is_dir() and folder.resolve().is_relative_to(repository.top)
+        if not is_usable:
+            new_name = f"{folder.name}.{workspace.context.run}"
+            folder.rename(folder.with_name(new_name))
+            workspace.report_rescue(f"{folder.name} was not a folder in this repository, so it was renamed {new_name}.")
 
 
-def _git_files(workspace: Workspace) -> dict[str, Path]:
-    """Hooks that are kept in the work tree are files like any other."""
+def _repair_head_file(workspace: Workspace, closing: ClosingState) -> None:
+    head_file = workspace.repository.git_dir / "HEAD"
+    if head_file.is_file() and _VALID_HEAD.fullmatch(head_file.read_bytes()):
+        return
+    home_branch = closing.baseline.home_branch
+    content = f"ref: {home_branch}\n" if home_branch else f"{closing.checkpoint.base}\n"
+    write_whole(head_file, os.fsencode(content))
+    workspace.report_rescue("Git's HEAD file was damaged, and was written again.")
+
+
+def _restore_file(workspace: Workspace, name: str, file: Path, backup: Path) -> None:
+    """Put the backup, if there is one, in the file's place. Keep the agent's version next to it."""
+    description = "Git's config" if name == "config" else f"The {name} hook"
+    message = f"{description} was put back as it was before the run."
+    if os.path.lexists(file):
+        run_version = file.with_name(f"{name}.{workspace.context.run}")
+        file.replace(run_version)
+        message += f" The run's version is beside it, as {run_version.name}."
+    if backup.exists():
+        write_whole(file, backup.read_bytes(), backup.stat().st_mode)
+    workspace.report_rescue(message)
+
+
+def _protected_git_files(workspace: Workspace) -> dict[str, Path]:
+    """Return git's config and hook files by name. Hooks inside the work tree are ordinary files, and are left out."""
     repository = workspace.repository
-    is_tracked = repository.hooks_dir.is_relative_to(repository.top) and not repository.hooks_dir.is_relative_to(
-        repository.common_dir
-    )
-    names = [name + ending for name in _OWN_HOOKS for ending in ("", LEGACY)]
-    hooks = {} if is_tracked else {name: repository.hooks_dir / name for name in names}
-    return {"config": repository.common_dir / "config", **hooks}
+    hooks_dir = repository.hooks_dir
+    files = {"config": repository.common_dir / "config"}
+    if hooks_dir.is_relative_to(repository.top) and not hooks_dir.is_relative_to(repository.common_dir):
+        return files
+
+    for hook in _HOOKS_USED_BY_RUNS:
+        for name in (hook, hook + LEGACY):  # the pre-commit framework moves an existing hook to the second name
+            files[name] = hooks_dir / name
+    return files
 
 
-def _looks(place: Path) -> tuple[bytes, bool] | None:
-    return (place.read_bytes(), os.access(place, os.X_OK)) if place.is_file() else None
+def _content_and_executable_bit(file: Path) -> tuple[bytes, bool] | None:
+    if not file.is_file():
+        return None
+    return file.read_bytes(), os.access(file, os.X_OK)
 
 
-def _misleads(workspace: Workspace, home: str, copy: Path, config: Path) -> bool:
-    """Whether git cannot read its config, or it now sends files or pushes elsewhere. A new remote or branch is fine."""
-    listings = [workspace.repository.maybe("config", "--list", "-z", "--file", str(place)) for place in (copy, config)]
-    if listings[0] is None or listings[1] is None:
+def _is_config_change_harmful(workspace: Workspace, closing: ClosingState, old_file: Path, new_file: Path) -> bool:
+    """Return whether git's config has become unreadable, or redirects files, hooks or pushes.
+
+    Adding a remote or a branch is harmless. Changing an existing remote or hook, or the home branch, is not.
+    """
+    old_settings = _read_git_config(workspace, old_file)
+    new_settings = _read_git_config(workspace, new_file)
+    if old_settings is None or new_settings is None:
         return True
-    was, now = ({tuple(row.partition("\n")[::2]) for row in each.split("\0")} for each in (listings[0], listings[1]))
-    sections = {
-        key.rpartition(".")[0] + "." for key, _ in was if key.startswith(("remote.", "hook.", f"branch.{short(home)}."))
-    }
-    return any(key.startswith((*_PLACING, *sections)) for key, _ in was ^ now)
+
+    home_name = short_branch_name(closing.baseline.home_branch)
+    protected_prefixes = set(_LOCATION_SETTINGS)
+    for key, _ in old_settings:
+        if key.startswith(("remote.", "hook.", f"branch.{home_name}.")):
+            section = key.rpartition(".")[0]  # "remote.origin" for the key "remote.origin.url"
+            protected_prefixes.add(f"{section}.")
+
+    changed_keys = {key for key, _ in old_settings.symmetric_difference(new_settings)}
+    return any(key.startswith(tuple(protected_prefixes)) for key in changed_keys)
+
+
+def _read_git_config(workspace: Workspace, file: Path) -> set[tuple[str, str]] | None:
+    """Return the (key, value) pairs in a git config file, or None if git cannot read it."""
+    listing = workspace.repository.maybe("config", "--list", "-z", "--file", str(file))
+    if listing is None:
+        return None
+    settings = set()
+    for row in listing.split("\0"):
+        key, _, value = row.partition("\n")
+        settings.add((key, value))
+    return settings
+
+
+def _backup_folder(workspace: Workspace) -> Path:
+    return workspace.state.run_folder / "git"

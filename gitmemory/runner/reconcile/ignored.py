@@ -1,95 +1,138 @@
-"""Keeping the files that git holds no copy of from `git clean`: ignored ones, very large ones, and those held back.
+"""Protect the files that git has no copy of from `git clean`.
 
-Each gets a second name in the git folder, a hard link, which takes no room and outlives the deletion of the first.
+These are the "private" files, which are ignored or very large, and the files that an earlier run held back from its
+commit. Before the agent starts, each gets a hard link in the git folder. A hard link takes no space, and survives the
+deletion of the original.
 """
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from gitmemory.agent.runs.held import held_here
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import SESSION
 from gitmemory.core.text.words import named
-from gitmemory.runner.reconcile.baseline import LARGEST_KEPT, Baseline
-from gitmemory.runner.reconcile.reflogs import git_commands
+from gitmemory.runner.reconcile.baseline import MAX_COPY_BYTES, Baseline
+from gitmemory.runner.reconcile.reflogs import read_traced_git_commands
 from gitmemory.runner.workspace import Workspace
 
-_LARGEST_FOLDER = 1_000  # files; a larger one is nearly always installed or built, and linking it would slow each run
-_MOST_FILES = 20_000
+# A folder with more files is nearly always installed or built, and linking it would slow down every run.
+_MAX_FILES_PER_FOLDER = 1_000
+_MAX_FILES = 20_000
 
 
-def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
-    root, links = workspace.repository.top, _links(workspace)
-    held = [file.path for file in held_here(workspace.repository).files]
-    entries = sorted({*baseline.private, *held}, key=lambda path: ("__pycache__" in path, path.endswith("/"), path))
-    for place in islice((each for entry in entries for each in _files_of(root / entry)), _MOST_FILES):
-        link = links / place.relative_to(root)
-        with suppress(OSError):  # its loss is still told
-            link.parent.mkdir(parents=True, exist_ok=True)
-            _link(place, link)
+def back_up_private_files(workspace: Workspace, baseline: Baseline) -> None:
+    repository_root = workspace.repository.top
+    backup_folder = _backup_folder(workspace)
+    held_back_paths = [file.path for file in held_here(workspace.repository).files]
+    paths = sorted({*baseline.private_paths, *held_back_paths}, key=_backup_priority)
+
+    for file in islice(_expand_folders(repository_root, paths), _MAX_FILES):
+        backup = backup_folder / file.relative_to(repository_root)
+        with suppress(OSError):  # if a file without a backup is lost, that is still reported
+            backup.parent.mkdir(parents=True, exist_ok=True)
+            _link_or_copy(file, backup)
 
 
-def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
-    """Put back the files that a git command swept away. A file that the agent deletes by name stays deleted."""
-    root, links, commands = workspace.repository.top, _links(workspace), git_commands(workspace)
-    held = [path for path in held_here(workspace.repository).paths_then if (links / path).is_file()]
-    back = _undo_reset(workspace, held) if commands & {"reset", "stash"} else []
-    if "clean" in commands or _is_swept_unseen(workspace, baseline):
-        for link in list(_files_under(links)):
-            place = root / link.relative_to(links)
-            if not os.path.lexists(place) and os.path.realpath(place.parent) == str(place.parent):
-                with suppress(OSError):
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.move(link, place)
-                    back.append(place.relative_to(root).as_posix())
-        if lost := [path for path in baseline.private if not os.path.lexists(root / path)]:
-            workspace.tell(EventKind.TROUBLE, f"`git clean` removed {named(lost)}, of which no copy was kept.")
-    if back:
-        workspace.rescued(f"Git took {named(sorted(back))} off the disk. No commit holds that, so it was put back.")
+def restore_private_files(workspace: Workspace, baseline: Baseline) -> None:
+    """Restore the files that `git clean`, `git reset` or `git stash` wiped. A file deleted by name stays deleted."""
+    git_commands = read_traced_git_commands(workspace)
+    backup_folder = _backup_folder(workspace)
+    held_back_paths = [path for path in held_here(workspace.repository).paths_then if (backup_folder / path).is_file()]
+
+    restored_paths = []
+    if "reset" in git_commands or "stash" in git_commands:
+        restored_paths += _restore_reset_files(workspace, held_back_paths)
+
+    if "clean" in git_commands or _looks_like_untraced_clean(workspace, baseline):
+        restored_paths += _restore_deleted_files(workspace)
+        lost_paths = [path for path in baseline.private_paths if not os.path.lexists(workspace.repository.top / path)]
+        if lost_paths:
+            workspace.report_problem(f"`git clean` removed {named(lost_paths)}, of which no copy was kept.")
+
+    if restored_paths:
+        workspace.report_rescue(
+            f"A git command wiped {named(restored_paths)}, which is not in any commit, so it was put back."
+        )
 
 
-def _is_swept_unseen(workspace: Workspace, baseline: Baseline) -> bool:
-    """A session's commands may leave no trace. If every such file is gone, that is taken for a `git clean`."""
+def _backup_priority(path: str) -> tuple[bool, bool, str]:
+    """Sort single files first, then folders, and Python's caches last, in case not all of them can be backed up."""
+    is_cache = "__pycache__" in path
+    is_folder = path.endswith("/")
+    return is_cache, is_folder, path
+
+
+def _looks_like_untraced_clean(workspace: Workspace, baseline: Baseline) -> bool:
+    """Return whether all private files are gone after a session, whose git commands may not have been traced."""
     repository = workspace.repository
     is_session = (repository.git_dir / SESSION).exists()
-    return is_session and not any(os.path.lexists(repository.top / path) for path in baseline.private)
+    return is_session and not any(os.path.lexists(repository.top / path) for path in baseline.private_paths)
 
 
-def _undo_reset(workspace: Workspace, held: Sequence[str]) -> list[str]:
-    """A tracked file that was held back is then as it was committed."""
-    store, back = workspace.open_store(), []
-    for path in held:
+def _restore_reset_files(workspace: Workspace, held_back_paths: Sequence[str]) -> list[str]:
+    """Restore each held-back file that has been reset to its committed version, and return their paths."""
+    store = workspace.open_store()
+    restored_paths = []
+    for path in held_back_paths:
         if store.head.is_file(path) and store.work_tree.read(path) == store.head.read(path):
-            shutil.move(_links(workspace) / path, workspace.repository.top / path)
-            back.append(path)
-    return back
+            shutil.move(_backup_folder(workspace) / path, workspace.repository.top / path)
+            restored_paths.append(path)
+    return restored_paths
 
 
-def _files_of(entry: Path) -> list[Path]:
-    if entry.is_symlink() or not entry.is_dir():
-        return [entry]
-    files = list(islice(_files_under(entry), _LARGEST_FOLDER + 1))
-    return files if len(files) <= _LARGEST_FOLDER else []
+def _restore_deleted_files(workspace: Workspace) -> list[str]:
+    """Restore each backed-up file that is missing from the work tree, and return their paths."""
+    backup_folder = _backup_folder(workspace)
+    restored_paths = []
+    for backup in list(_walk_files(backup_folder)):
+        path = backup.relative_to(backup_folder)
+        file = workspace.repository.top / path
+        is_behind_symlink = os.path.realpath(file.parent) != str(file.parent)
+        if os.path.lexists(file) or is_behind_symlink:
+            continue
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(backup, file)
+            restored_paths.append(path.as_posix())
+    return restored_paths
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        yield from (Path(parent, name) for name in files)
-        yield from filter(Path.is_symlink, (Path(parent, name) for name in folders))
+def _expand_folders(repository_root: Path, paths: Iterable[str]) -> Iterator[Path]:
+    """Yield each of these files, and the files in each of these folders. Skip a folder that has too many."""
+    for path in paths:
+        file_or_folder = repository_root / path
+        if file_or_folder.is_symlink() or not file_or_folder.is_dir():
+            yield file_or_folder
+            continue
+        files = list(islice(_walk_files(file_or_folder), _MAX_FILES_PER_FOLDER + 1))
+        if len(files) <= _MAX_FILES_PER_FOLDER:
+            yield from files
 
 
-def _link(place: Path, link: Path) -> None:
-    if place.lstat().st_dev == link.parent.stat().st_dev:
-        os.link(place, link, follow_symlinks=False)
-    elif place.lstat().st_size <= LARGEST_KEPT:  # a linked worktree's git folder may be on another disk
-        shutil.copy2(place, link, follow_symlinks=False)
+def _walk_files(folder: Path) -> Iterator[Path]:
+    """Yield every file and symlink under a folder, without following symlinks."""
+    for parent, folder_names, file_names in os.walk(folder):
+        for name in file_names:
+            yield Path(parent, name)
+        for name in folder_names:
+            subfolder = Path(parent, name)
+            if subfolder.is_symlink():
+                yield subfolder
 
 
-def _links(workspace: Workspace) -> Path:
+def _link_or_copy(file: Path, backup: Path) -> None:
+    """Make a hard link. If the git folder is on another disk, as it can be for a linked work tree, make a copy."""
+    if file.lstat().st_dev == backup.parent.stat().st_dev:
+        os.link(file, backup, follow_symlinks=False)
+    elif file.lstat().st_size <= MAX_COPY_BYTES:
+        shutil.copy2(file, backup, follow_symlinks=False)
+
+
+def _backup_folder(workspace: Workspace) -> Path:
     return workspace.state.run_folder / "uncopied"

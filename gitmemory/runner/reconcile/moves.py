@@ -1,13 +1,16 @@
-"""Putting the home branch, the index and the files where they should be, in one move that survives a kill."""
+"""Update a branch, the index and the work tree together, in one "move" that survives a kill.
+
+A move is first written to a journal file, and then carried out. Each step is safe to repeat, so the next run can
+finish a move that was interrupted. The branch is the home branch: the one that the run commits to.
+"""
 
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import OVERLAP_VARIABLE
 from gitmemory.core.git.content import outside_checkout
 from gitmemory.core.git.disk import write_whole
@@ -20,128 +23,201 @@ from gitmemory.runner.workspace import Workspace
 
 @dataclass(frozen=True)
 class Move:
-    home: str  # "" on a detached HEAD
-    old: str  # the home's commit, before and after
-    new: str
-    disk_was: str  # trees
-    disk: str
-    staged: str
-    why: str
-    winds_up: bool = False  # whether HEAD may be elsewhere, with a merge or the like open
-    then: str = ""  # the ClosingState that holds afterwards, as JSON
+    """A planned change to the branch, the index and the work tree."""
+
+    home_branch: str  # "" on a detached HEAD
+    old_commit: str
+    new_commit: str
+    old_disk_tree: str  # a file is overwritten only if it still matches this tree
+    new_disk_tree: str
+    staged_tree: str  # what the index should contain
+    reflog_message: str
+    aborts_operation: bool = False  # whether to abandon any unfinished merge, rebase or the like
+    closing_json: str = ""  # a ClosingState to save as the move's last step
 
 
-class Carried(NamedTuple):
+# The journal's key for each field of a Move. Other releases read the journal, so the keys must not change.
+_JOURNAL_KEYS = {
+    "home_branch": "home",
+    "old_commit": "old",
+    "new_commit": "new",
+    "old_disk_tree": "disk_was",
+    "new_disk_tree": "disk",
+    "staged_tree": "staged",
+    "reflog_message": "why",
+    "aborts_operation": "winds_up",
+    "closing_json": "then",
+}
+
+
+class ReappliedEdits(NamedTuple):
     tree: str
-    conflicts: list[str]  # these stay as the owner had them
+    conflicts: list[str]  # the files that could not be merged; `tree` has the edited version of each
 
 
-def make_move(workspace: Workspace, move: Move) -> bool:
-    """False, with nothing changed, if someone has moved the home branch meanwhile."""
-    write_whole(
-        _journal(workspace), json.dumps([asdict(move), workspace.repository.branch() or workspace.head]).encode()
-    )
-    return finish_move(workspace)
+def apply_move(workspace: Workspace, move: Move) -> bool:
+    """Journal the move and carry it out. Return False, and change nothing, if someone else has moved the branch."""
+    stored_move = {key: getattr(move, name) for name, key in _JOURNAL_KEYS.items()}
+    write_whole(_journal_file(workspace), json.dumps([stored_move, _head_target(workspace)]).encode())
+    return finish_pending_move(workspace)
 
 
-def finish_move(workspace: Workspace) -> bool:
-    """Finish the move that was begun, if one was. Each part may be done twice."""
-    repository = workspace.repository
-    if not _journal(workspace).exists():
+def finish_pending_move(workspace: Workspace) -> bool:
+    """Carry out the move in the journal, if there is one. Return False if it had to be abandoned."""
+    journal_file = _journal_file(workspace)
+    if not journal_file.exists():
         return True
-    fields, head_was = json.loads(_journal(workspace).read_bytes())
-    move, head_is = Move(**fields), repository.branch() or workspace.head
-    is_made = head_is in (head_was, move.home or move.new) and _move_home(workspace, move)
-    if is_made:
-        if move.winds_up:
-            forget_operation(repository)
-        _stage(workspace, move.staged)
-        left = workspace.trees.lay(move.disk_was, move.disk, but=_left_off_the_disk(workspace, move))
-        workspace.laid |= workspace.trees.changes(move.disk_was, move.disk).keys() - {*left}
-        if left:
-            kept = workspace.keep_files(move.disk, move.new)
-            workspace.rescued(
-                f"Something else is in the way of {named(left)}, and was left there. What was due is in {kept}."
-            )
-        if move.then:
-            write_whole(workspace.state.baseline, move.then.encode())
-    _journal(workspace).unlink()
-    return is_made
+    stored_move, old_head_target = json.loads(journal_file.read_bytes())
+    move = Move(**{name: stored_move[key] for name, key in _JOURNAL_KEYS.items() if key in stored_move})
+
+    # HEAD must be where the move found it, or where the move puts it. Otherwise someone has switched branches.
+    new_head_target = move.home_branch or move.new_commit
+    is_head_as_expected = _head_target(workspace) in (old_head_target, new_head_target)
+    has_moved = is_head_as_expected and _move_branch(workspace, move)
+    if has_moved:
+        if move.aborts_operation:
+            forget_operation(workspace.repository)
+        _update_index(workspace, move.staged_tree)
+        _update_work_tree(workspace, move)
+        if move.closing_json:
+            write_whole(workspace.state.baseline, move.closing_json.encode())
+
+    journal_file.unlink()
+    return has_moved
 
 
-def advance(workspace: Workspace, old: str, new: str, why: str) -> bool:
-    """Move the branch that is checked out. What is uncommitted or staged stays so, on top of the new commit."""
+def advance_branch(workspace: Workspace, old_commit: str, new_commit: str, reflog_message: str) -> bool:
+    """Move the current branch to a new commit, and keep all uncommitted and staged changes on top of it.
+
+    Return False, and change nothing, if the branch is no longer at `old_commit`.
+    """
     trees = workspace.trees
-    disk_was = trees.on_disk(old, trees.changes(old, new).keys() - outside_checkout(workspace.repository))
-    disk, staged = carried(workspace, old, disk_was, new), carried(workspace, old, staged_tree(workspace), new)
-    is_made = make_move(
-        workspace, Move(workspace.repository.branch() or "", old, new, disk_was, disk.tree, staged.tree, why)
+    changed_paths = trees.changes(old_commit, new_commit).keys() - outside_checkout(workspace.repository)
+    old_disk_tree = trees.on_disk(old_commit, changed_paths)
+    disk = reapply_edits(workspace, old_commit, old_disk_tree, onto=new_commit)
+    staged = reapply_edits(workspace, old_commit, read_staged_tree(workspace), onto=new_commit)
+
+    move = Move(
+        home_branch=workspace.repository.branch() or "",
+        old_commit=old_commit,
+        new_commit=new_commit,
+        old_disk_tree=old_disk_tree,
+        new_disk_tree=disk.tree,
+        staged_tree=staged.tree,
+        reflog_message=reflog_message,
     )
-    if is_made and disk.conflicts:
-        text = f"The uncommitted edits to {named(disk.conflicts)} do not fit what was committed meanwhile"
-        workspace.tell(EventKind.TROUBLE, f"{text}, so the disk still has the old text with them. See `git diff`.")
-    return is_made
+    has_moved = apply_move(workspace, move)
+    if has_moved and disk.conflicts:
+        workspace.report_problem(
+            f"The uncommitted edits to {named(disk.conflicts)} conflict with a newer commit, "
+            "so the disk still has the old text with those edits. See `git diff`."
+        )
+    return has_moved
 
 
-def carried(workspace: Workspace, old: str, mine: str, new: str) -> Carried:
-    """The tree `new`, with the edits that `mine` has over `old`."""
+def reapply_edits(workspace: Workspace, base: str, edited: str, onto: str) -> ReappliedEdits:
+    """Apply the difference between the trees `base` and `edited` to the tree `onto`, as `git stash pop` would."""
     trees = workspace.trees
-    edits = trees.edits(old, mine)
-    both = [path for path, edit in edits.items() if trees.blob(new, path) not in edit]
-    files, conflicts = {path: edit.after for path, edit in edits.items()}, []
-    if both:
-        base, ours, theirs = (trees.edited("", trees.pick(each, both)) for each in (old, mine, new))
-        merged = trees.merged([base], ours, theirs, {OVERLAP_VARIABLE: "merge"})
-        conflicts = [path for path in both if path in merged.conflicts]
-        files |= trees.pick(merged.tree, {*both} - {*conflicts})
-    return Carried(trees.edited(new, files), conflicts)
+    edits = trees.edits(base, edited)
+    files = {path: edit.after for path, edit in edits.items()}
+    changed_on_both_sides = [
+        path for path, edit in edits.items() if trees.blob(onto, path) not in (edit.before, edit.after)
+    ]
+
+    conflicts = []
+    if changed_on_both_sides:
+        # Merge three small trees that have only these files.
+        merge_base = trees.edited("", trees.pick(base, changed_on_both_sides))
+        ours = trees.edited("", trees.pick(edited, changed_on_both_sides))
+        theirs = trees.edited("", trees.pick(onto, changed_on_both_sides))
+        merged = trees.merged([merge_base], ours, theirs, {OVERLAP_VARIABLE: "merge"})
+        for path in changed_on_both_sides:
+            if path in merged.conflicts:
+                conflicts.append(path)
+            else:
+                files[path] = trees.blob(merged.tree, path)
+    return ReappliedEdits(trees.edited(onto, files), conflicts)
 
 
-def staged_tree(workspace: Workspace) -> str:
-    """The index, as it would be if no live lock had kept it behind."""
+def read_staged_tree(workspace: Workspace) -> str:
+    """Return the index as a tree, including any update that is still pending because the index was locked."""
     head = workspace.head
-    files = {
-        path: Blob(*entry) if int(entry[0]) else ABSENT for path, entry in workspace.repository.staged(head).items()
-    }
-    if _debt(workspace).exists():
-        owed_at, tree, paths = json.loads(_debt(workspace).read_bytes())
-        files |= workspace.trees.pick(tree, paths) if owed_at == head else {}
+    files = {}
+    for path, (mode, blob_id) in workspace.repository.staged(head).items():
+        is_deleted = int(mode) == 0
+        files[path] = ABSENT if is_deleted else Blob(mode, blob_id)
+
+    pending_file = _pending_index_file(workspace)
+    if pending_file.exists():
+        pending_head, pending_tree, pending_paths = json.loads(pending_file.read_bytes())
+        if pending_head == head:
+            files |= workspace.trees.pick(pending_tree, pending_paths)
     return workspace.trees.edited(head, files)
 
 
-def catch_up_index(workspace: Workspace) -> None:
-    if _debt(workspace).exists():
-        _stage(workspace, staged_tree(workspace))
+def retry_index_update(workspace: Workspace) -> None:
+    """Make the index update that an earlier move could not make because the index was locked, if there is one."""
+    if _pending_index_file(workspace).exists():
+        _update_index(workspace, read_staged_tree(workspace))
 
 
-def _left_off_the_disk(workspace: Workspace, move: Move) -> set[str]:
-    """What a sparse checkout does not have. A new file of ours, such as a record, is needed all the same."""
-    layout = workspace.layout_at(move.new)
-    outside = outside_checkout(workspace.repository)
-    return {path for path in outside if workspace.trees.blob(move.disk_was, path) or not layout.is_guarded(path)}
+def _head_target(workspace: Workspace) -> str:
+    """Return the branch that is checked out or, on a detached HEAD, the commit."""
+    return workspace.repository.branch() or workspace.head
 
 
-def _move_home(workspace: Workspace, move: Move) -> bool:
+def _move_branch(workspace: Workspace, move: Move) -> bool:
+    """Point the branch at the new commit, and HEAD at the branch. Return False if someone else has moved the branch."""
     repository = workspace.repository
-    is_there = not move.home or (repository.find(move.home) or "") == move.new
-    if not is_there and not move_ref(repository, move.home, move.new, move.old, move.why):
-        return False
-    if (repository.branch() or "") != move.home or workspace.head != move.new:
-        point_head(repository, move.home, move.new)
+    if move.home_branch:
+        current_commit = repository.find(move.home_branch) or ""
+        if current_commit != move.new_commit:
+            has_moved = move_ref(repository, move.home_branch, move.new_commit, move.old_commit, move.reflog_message)
+            if not has_moved:
+                return False
+
+    current_branch = repository.branch() or ""
+    if current_branch != move.home_branch or workspace.head != move.new_commit:
+        point_head(repository, move.home_branch, move.new_commit)
     return True
 
 
-def _stage(workspace: Workspace, tree: str) -> None:
+def _update_index(workspace: Workspace, tree: str) -> None:
+    """Make the index match a tree. If another process has locked the index, save the update for later."""
     paths = sorted({*workspace.repository.staged(tree), *workspace.repository.unmerged()})
+    pending_file = _pending_index_file(workspace)
     if set_index(workspace.repository, tree, paths):
-        _debt(workspace).unlink(missing_ok=True)
+        pending_file.unlink(missing_ok=True)
     else:
-        write_whole(_debt(workspace), json.dumps([workspace.head, tree, paths]).encode())
+        write_whole(pending_file, json.dumps([workspace.head, tree, paths]).encode())
 
 
-def _journal(workspace: Workspace) -> Path:
+def _update_work_tree(workspace: Workspace, move: Move) -> None:
+    trees = workspace.trees
+    sparse_paths = _paths_outside_sparse_checkout(workspace, move)
+    blocked_paths = trees.lay(move.old_disk_tree, move.new_disk_tree, but=sparse_paths)
+    workspace.written_paths |= trees.changes(move.old_disk_tree, move.new_disk_tree).keys() - set(blocked_paths)
+    if blocked_paths:
+        ref = workspace.back_up_tree(move.new_disk_tree, move.new_commit)
+        workspace.report_rescue(
+            f"Something else is in the way of {named(blocked_paths)}, and was left there. "
+            f"The version that should have been written is in {ref}."
+        )
+
+
+def _paths_outside_sparse_checkout(workspace: Workspace, move: Move) -> set[str]:
+    """Return the paths not to write. A new file of gitmemory's own, such as a run record, is always written."""
+    layout = workspace.layout_at(move.new_commit)
+    return {
+        path
+        for path in outside_checkout(workspace.repository)
+        if workspace.trees.blob(move.old_disk_tree, path) or not layout.is_guarded(path)
+    }
+
+
+def _journal_file(workspace: Workspace) -> Path:
     return workspace.state.folder / "move.json"
 
 
-def _debt(workspace: Workspace) -> Path:
+def _pending_index_file(workspace: Workspace) -> Path:
     return workspace.state.folder / "index.json"

@@ -1,41 +1,75 @@
-"""A push that the agent makes itself is held to what the runner's own would be."""
+"""Check a push that the agent makes itself, by the same standards as the runner's own push.
+
+The pre-push hook calls this. The home branch is the branch on which the run started.
+"""
 
 from __future__ import annotations
 
 from gitmemory.agent.runs.context import RunContext
+from gitmemory.agent.runs.remote import Remote
 from gitmemory.core.git.refs import refs_under
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
-from gitmemory.runner.merging import removed_from
-from gitmemory.runner.reconcile.closing_state import load_closing
-from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Workspace, commits_between, short
+from gitmemory.runner.merging import find_removed_commits
+from gitmemory.runner.reconcile.closing_state import ClosingState, load_closing_state
+from gitmemory.runner.reconcile.withheld import WithheldContent
+from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
 
 
-def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
-    """Why the open run may not move that ref of a remote from `old`, which is "" for none, to `commit`."""
+def objection_to(store: Store, remote_name: str, ref: str, old_commit: str, new_commit: str) -> str:
+    """Return why the current run may not push `new_commit` to a ref on a remote, or "" if it may.
+
+    `old_commit` is the ref's current value on the remote, or "" if the ref is new.
+    """
     workspace = Workspace(store, RunContext.of(store.author))
-    opened, closing = workspace.state.open_run(), load_closing(workspace.state)
-    if not (opened and closing and opened.run == store.author.run):
+    open_run = workspace.state.open_run()
+    closing = load_closing_state(workspace.state)
+    if not open_run or not closing or open_run.run != store.author.run:
         return ""
-    home = closing.baseline.home
+
     base = closing.checkpoint.base
-    remote = workspace.remote_of(home, base)
-    withheld = Withheld(workspace, closing)
-    if remote and (remote_name, ref) == (remote.name, remote.branch):
-        if not workspace.is_ancestor(commit, workspace.repository.find(home) or ""):
-            return f"{commit[:8]} is not on {short(home)}, and only that branch goes to {short(ref)}"
-        if old and not (workspace.repository.find(old) and workspace.is_ancestor(old, commit)):
+    remote = workspace.find_remote(closing.baseline.home_branch, base)
+    withheld = WithheldContent(workspace, closing)
+    if remote and remote_name == remote.name and ref == remote.branch:
+        objection = _check_home_branch_push(workspace, closing, withheld, remote, old_commit, new_commit)
+        if objection:
+            return objection
+
+    remote_tips = refs_under(workspace.repository, "refs/remotes/").values()
+    for commit in list_commits(workspace, [new_commit], excluding=[base, *remote_tips]):
+        if objection := withheld.check_commit(commit):
+            return f"{commit.id[:8]} contains {objection}"
+        if objection := workspace.gate.check_commit(commit):
+            return f"in {commit.id[:8]}, {objection}"
+    return ""
+
+
+def _check_home_branch_push(
+    workspace: Workspace,
+    closing: ClosingState,
+    withheld: WithheldContent,
+    remote: Remote,
+    old_commit: str,
+    new_commit: str,
+) -> str:
+    """Apply the extra rules for a push to the home branch's counterpart on the remote. Return any objection."""
+    repository = workspace.repository
+    home_branch = closing.baseline.home_branch
+    if not workspace.is_ancestor(new_commit, repository.find(home_branch) or ""):
+        home_name = short_branch_name(home_branch)
+        remote_branch_name = short_branch_name(remote.branch)
+        return f"{new_commit[:8]} is not on {home_name}, and only that branch goes to {remote_branch_name}"
+
+    if old_commit:
+        is_fast_forward = repository.find(old_commit) and workspace.is_ancestor(old_commit, new_commit)
+        if not is_fast_forward:
             return "this would take commits off the remote"
-        if (theirs := workspace.repository.find(remote.tracking)) and removed_from(workspace, remote, theirs, commit):
-            return "this would bring back commits that the owner took off the remote"
-        for each in commits_between(workspace, [commit], [base, theirs or ""]):
-            if paths := withheld.guarded_in(each):
-                return f"{each.id[:8]} changes {named(paths)}, and that waits for the owner"
-    known = [base, *refs_under(workspace.repository, "refs/remotes/").values()]
-    for each in commits_between(workspace, [commit], known):
-        if why := withheld.objection_to(each):
-            return f"{each.id[:8]} holds {why}"
-        if why := workspace.gate.objection_to(each):
-            return f"in {each.id[:8]}, {why}"
+
+    remote_tip = repository.find(remote.tracking) or ""
+    if remote_tip and find_removed_commits(workspace, remote, remote_tip, new_commit):
+        return "this would bring back commits that the owner took off the remote"
+
+    for commit in list_commits(workspace, [new_commit], excluding=[closing.checkpoint.base, remote_tip]):
+        if paths := withheld.paths_needing_approval(commit):
+            return f"{commit.id[:8]} changes {named(paths)}, and that waits for the owner"
     return ""

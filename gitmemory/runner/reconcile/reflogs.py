@@ -1,10 +1,14 @@
-"""Where HEAD, the home branch and the remote have been since the last checkpoint, by their reflogs."""
+"""Work out what the agent did with git, from the reflogs and from git's trace of its commands.
+
+The reflogs show where HEAD, the home branch (the branch on which the run started) and its remote-tracking branch have
+pointed since the last checkpoint.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.agent.runs.remote import branch_tips
@@ -12,103 +16,143 @@ from gitmemory.core.git.commits import commits_named
 from gitmemory.core.git.refs import Logged, reflog, refs_under
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.workspace import Workspace, short
+from gitmemory.runner.workspace import Workspace, short_branch_name
 
+# "checkout: moving from main to feature"
 _CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
+# "rebase (start): checkout main", or "pull --rebase (finish): returning to refs/heads/main"
 _REBASE_STEP = regex(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")
-_REPLACING = regex(r"commit \(amend\)|(?:rebase|pull)[^:]*\(start\)")
+# "commit (amend): Fix a typo", or "rebase (start): checkout main"
+_AMEND_OR_REBASE = regex(r"commit \(amend\)|(?:rebase|pull)[^:]*\(start\)")
+# A line of git's trace file, such as "cmd_name clean (clean)".
+_TRACED_COMMAND = regex(r"(?m)^cmd_name (\S+)")
 
 
-class RefMoves(NamedTuple):
-    """Each list is oldest first."""
+class RefHistory(NamedTuple):
+    """How the refs have moved since the last checkpoint. Each list is oldest first."""
 
-    visited: list[Logged]
-    on_home: list[Logged]
-    published: list[str]  # the remote's tips, from the checkpoint's on
-    pushed: str  # the last commit that was pushed from this clone, or ""
-    is_remote_rewritten: bool  # by someone else
-    branches: set[str]  # the short names of those that HEAD was on, and what else it was sent to
-    superseded: list[str]  # the commits that an amend or a rebase replaced
+    entries: list[Logged]  # the new reflog entries of HEAD, followed by those of the home branch
+    home_entries: list[Logged]  # those of `entries` that were made on the home branch
+    remote_tips: list[str]  # each commit that the remote's branch has been at, starting with the checkpoint's
+    last_pushed: str  # the last commit that was pushed from this clone, or ""
+    is_remote_rewritten: bool  # whether a fetch showed that someone else has force-pushed
+    checked_out: set[str]  # the short name of each branch or commit that was checked out
+    superseded_commits: list[str]  # the commits that an amend or a rebase replaced
 
     @property
     def has_only_amended(self) -> bool:
-        """Whether amending is the one way in which the home branch lost a commit."""
-        moves = {logged.message.partition(":")[0] for logged in self.on_home}
-        return "commit (amend)" in moves and moves.isdisjoint(("reset", "branch"))
+        """Whether the home branch lost commits only to `git commit --amend`, not to a reset or `git branch -f`."""
+        commands = {entry.message.partition(":")[0] for entry in self.home_entries}
+        return "commit (amend)" in commands and commands.isdisjoint(("reset", "branch"))
 
     @property
     def has_reset(self) -> bool:
-        """A reset or a checkout may have wiped uncommitted files. So does a stash, which logs a reset."""
-        return any(logged.message.startswith(("reset:", "checkout:")) for logged in self.visited)
+        """Whether a reset or a checkout may have wiped uncommitted edits. A stash counts too, as git logs a reset."""
+        return any(entry.message.startswith(("reset:", "checkout:")) for entry in self.entries)
 
 
-def ref_moves_since(workspace: Workspace, closing: ClosingState) -> RefMoves:
-    logs = {ref: _since(reflog(workspace.repository, ref), mark) for ref, mark in closing.checkpoint.marks.items()}
-    head, home = logs.pop("HEAD"), logs.pop(closing.baseline.home, [])
-    tracking = [logged for log in logs.values() for logged in log]
-    return RefMoves(
-        visited=head + home,
-        on_home=[*_while_on(short(closing.baseline.home), head), *home],
-        published=[each for each in (closing.checkpoint.published, *(logged.commit for logged in tracking)) if each],
-        pushed=next((logged.commit for logged in reversed(tracking) if _is_work_pushed(workspace, logged)), ""),
-        is_remote_rewritten=any(logged.message.endswith("forced-update") for logged in tracking),
-        branches={
-            short(closing.baseline.home),
-            *(moved[1] for logged in head if (moved := _CHECKOUT.fullmatch(logged.message))),
-        },
-        superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],
+def read_ref_history(workspace: Workspace, closing: ClosingState) -> RefHistory:
+    checkpoint = closing.checkpoint
+    home_branch = closing.baseline.home_branch
+    home_name = short_branch_name(home_branch)
+
+    logs = {}
+    for ref, position in checkpoint.reflog_positions.items():
+        logs[ref] = _entries_after(reflog(workspace.repository, ref), position)
+    head_log = logs.pop("HEAD")
+    home_log = logs.pop(home_branch, [])
+    remote_log = []
+    for log in logs.values():  # all that remains is the remote-tracking branch, if there is one
+        remote_log += log
+
+    checked_out = {home_name}
+    for entry in head_log:
+        if checkout := _CHECKOUT.fullmatch(entry.message):
+            checked_out.add(checkout[1])
+
+    remote_tips = [checkpoint.remote_tip] + [entry.commit for entry in remote_log]
+    return RefHistory(
+        entries=head_log + home_log,
+        home_entries=[*_entries_on_branch(home_name, head_log), *home_log],
+        remote_tips=[tip for tip in remote_tips if tip],
+        last_pushed=_find_last_push(workspace, remote_log),
+        is_remote_rewritten=any(entry.message.endswith("forced-update") for entry in remote_log),
+        checked_out=checked_out,
+        superseded_commits=[old.commit for old, new in pairwise(head_log) if _AMEND_OR_REBASE.match(new.message)],
     )
 
 
-def trace_variables(workspace: Workspace) -> dict[str, str]:
-    """These have git note each of its commands, among them those that leave no reflog."""
-    return {"GIT_TRACE2": str(workspace.state.run_folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
+def git_trace_variables(workspace: Workspace) -> dict[str, str]:
+    """Return the environment variables that make git log each command, including those that leave no reflog entry."""
+    return {"GIT_TRACE2": str(_trace_file(workspace)), "GIT_TRACE2_BRIEF": "1"}
 
 
-def git_commands(workspace: Workspace) -> set[str]:
-    """Such as "clean": those that the agent ran, in any repository."""
-    place = workspace.state.run_folder / "trace"
-    if not place.exists():
+def read_traced_git_commands(workspace: Workspace) -> set[str]:
+    """Return the names of the git commands that the agent ran in any repository, such as "clean" and "push"."""
+    trace_file = _trace_file(workspace)
+    if not trace_file.exists():
         return set()
-    return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))}
+    return set(_TRACED_COMMAND.findall(trace_file.read_text("utf-8", "replace")))
 
 
-def published_tips(workspace: Workspace) -> set[str]:
-    """What the remotes are known to have. A clone of one branch keeps no track of the others that the agent pushes."""
-    repository, name = workspace.repository, workspace.config_at(workspace.head).run.remote
-    tips = {*refs_under(repository, "refs/remotes/").values()}
-    if "push" in git_commands(workspace) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
-        tips |= {*filter(None, map(repository.find, branch_tips(repository, name)))}
+def find_remote_tips(workspace: Workspace) -> set[str]:
+    """Return the tip of every branch that a remote is known to have."""
+    repository = workspace.repository
+    remote_name = workspace.config_at(workspace.head).run.remote
+    tips = set(refs_under(repository, "refs/remotes/").values())
+    if "push" not in read_traced_git_commands(workspace):
+        return tips
+
+    # A single-branch clone does not track the other branches that the agent pushes, so ask the remote.
+    fetch_refspec = repository.setting(f"remote.{remote_name}.fetch")
+    if fetch_refspec and "*" not in fetch_refspec:
+        for tip in branch_tips(repository, remote_name):
+            if local_commit := repository.find(tip):
+                tips.add(local_commit)
     return tips
 
 
-def _is_work_pushed(workspace: Workspace, logged: Logged) -> bool:
-    """The owner's pause goes straight to the remote, and was never on the home branch."""
-    if logged.message != "update by push":
-        return False
-    return [path for path, _ in workspace.trees.edits_by(commits_named(workspace.repository, [logged.commit]))] != [
-        workspace.root.pause
-    ]
+def _find_last_push(workspace: Workspace, remote_log: Sequence[Logged]) -> str:
+    """Return the last commit that was pushed from this clone, or "" if there is none."""
+    for entry in reversed(remote_log):
+        if entry.message == "update by push" and not _is_pause_commit(workspace, entry.commit):
+            return entry.commit
+    return ""
 
 
-def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:
-    """If the mark is gone, the log was expired or begun anew, and all of it is newer."""
-    oldest_first = log[::-1]
-    start = next((at + 1 for at, logged in enumerate(oldest_first) if list(logged) == mark), 0)
-    return oldest_first[start:]
+def _is_pause_commit(workspace: Workspace, commit: str) -> bool:
+    """Return whether the commit is an owner's pause, which is pushed directly and was never on the home branch."""
+    edits = workspace.trees.edits_by(commits_named(workspace.repository, [commit]))
+    return [path for path, _ in edits] == [workspace.root.pause]
 
 
-def _while_on(branch: str, log: list[Logged]) -> Iterator[Logged]:
-    """HEAD's log outlives that of a branch which is deleted."""
-    is_on, is_rebasing = True, False
-    for logged in log:
-        if moved := _CHECKOUT.fullmatch(logged.message):
-            is_on, is_rebasing = moved[1] == branch, False
-        elif step := _REBASE_STEP.match(logged.message):
-            is_rebasing = step[1] == "start"
-        elif logged.message.startswith("Branch: renamed"):
-            is_on = logged.message.endswith(f"refs/heads/{branch}")
-        elif logged.message.startswith("commit (initial)"):  # going to an orphan branch is not logged
-            is_on = False
-        if is_on and not is_rebasing:
-            yield logged
+def _entries_after(newest_first: list[Logged], position: Sequence[object]) -> list[Logged]:
+    """Return the reflog entries after the one at `position`, oldest first."""
+    entries = list(reversed(newest_first))
+    for index, entry in enumerate(entries):
+        if list(entry) == position:
+            return entries[index + 1 :]
+    return entries  # the reflog has expired or was deleted since, so all of it is new
+
+
+def _entries_on_branch(branch: str, head_log: list[Logged]) -> Iterator[Logged]:
+    """Yield the entries of HEAD's reflog that were made on a branch. The branch's own reflog is deleted with it."""
+    is_on_branch = True
+    is_rebasing = False
+    for entry in head_log:
+        if checkout := _CHECKOUT.fullmatch(entry.message):
+            is_on_branch = checkout[1] == branch
+            is_rebasing = False
+        elif rebase_step := _REBASE_STEP.match(entry.message):
+            is_rebasing = rebase_step[1] == "start"
+        elif entry.message.startswith("Branch: renamed"):
+            is_on_branch = entry.message.endswith(f"refs/heads/{branch}")
+        elif entry.message.startswith("commit (initial)"):  # git does not log the switch to an orphan branch
+            is_on_branch = False
+
+        if is_on_branch and not is_rebasing:
+            yield entry
+
+
+def _trace_file(workspace: Workspace) -> Path:
+    return workspace.state.run_folder / "trace"

@@ -1,8 +1,11 @@
-"""Branches, stashes and loose commits: the owner's are put back, and the run's are kept."""
+"""Tidy up stashes, branches and unreachable commits after a run.
+
+The owner's stashes and branches are put back if the agent removed them. The run's own stashes and unreachable commits
+are each backed up under a ref. The home branch, on which the run started, is handled in new_base.py.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from gitmemory.agent.runs.state import EventKind
@@ -18,112 +21,185 @@ from gitmemory.core.git.refs import (
     store_stash,
     unreachable,
 )
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
-from gitmemory.runner.reconcile.baseline import PINS, Baseline
+from gitmemory.runner.git_objects import is_run_commit
+from gitmemory.runner.reconcile.baseline import PIN_REFS, Baseline
 from gitmemory.runner.reconcile.closing_state import ClosingState
-from gitmemory.runner.reconcile.reflogs import RefMoves, git_commands, published_tips
-from gitmemory.runner.reconcile.withheld import is_runs
-from gitmemory.runner.workspace import Workspace, commits_between, short
+from gitmemory.runner.reconcile.reflogs import RefHistory, find_remote_tips, read_traced_git_commands
+from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
+
+# The branch in a stash's message: "WIP on main: 3f2a9c1 Fix a typo", or "On main: my notes".
+_STASH_BRANCH = regex(r"^(?:WIP on|On) (\S+):")
+_MAX_STASH_MESSAGE_CHARS = 60
 
 
-def runs_stashes(
-    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, operation: Operation | None
+def find_run_stashes(
+    workspace: Workspace, closing: ClosingState, history: RefHistory, operation: Operation | None
 ) -> list[Commit]:
-    """All work trees share one stash, so only what was made where our HEAD has been, and on its branch, counts."""
-    new = [
-        logged.commit
-        for logged in reflog(workspace.repository, "refs/stash")
-        if logged.commit not in closing.owners_stashes
-    ]
-    new += operation.autostashes if operation else ()
-    if not new:
+    """Return the stashes that the run made, including any that an unfinished rebase or merge made automatically.
+
+    All work trees of a repository share one stash list. So a stash counts only if it was made on a commit and a branch
+    that this work tree had checked out.
+    """
+    listed_ids = [entry.commit for entry in reflog(workspace.repository, "refs/stash")]
+    new_ids = [stash_id for stash_id in listed_ids if stash_id not in closing.owner_stashes]
+    if operation:
+        new_ids += operation.autostashes
+    if not new_ids:
         return []
-    visited = {closing.checkpoint.base, *(logged.commit for logged in ref_moves.visited)}
-    has_others = bool(closing.baseline.worktrees or other_worktrees(workspace.repository))
+    visited_commits = _visited_commits(closing, history)
+    has_other_worktrees = _has_other_worktrees(workspace, closing.baseline)
 
-    def is_ours(stash: Commit) -> bool:
-        branch = "".join(re.findall(r"^(?:WIP on|On) (\S+):", stash.message))
-        is_here = branch in ref_moves.branches if branch else not _are_stashes_theirs(workspace, closing.baseline)
-        return stash.parents[0] in visited and (is_here or not has_others)
+    def was_made_here(stash: Commit) -> bool:
+        if stash.parents[0] not in visited_commits:
+            return False
+        if not has_other_worktrees:
+            return True
+        if branch_match := _STASH_BRANCH.match(stash.message):
+            return branch_match[1] in history.checked_out
+        return not _only_other_worktrees_used_stash(workspace, closing.baseline)
 
-    return list(filter(is_ours, commits(workspace.repository, "--no-walk", *new, "--")))
+    new_stashes = commits(workspace.repository, "--no-walk", *new_ids, "--")
+    return [stash for stash in new_stashes if was_made_here(stash)]
 
 
-def _are_stashes_theirs(workspace: Workspace, baseline: Baseline) -> bool:
-    """Whether a change to the stash can only have come from another work tree."""
-    return bool(baseline.worktrees or other_worktrees(workspace.repository)) and "stash" not in git_commands(workspace)
-
-
-def keep_loose_work(
-    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, stashes: Sequence[Commit], new_base: str
+def back_up_loose_work(
+    workspace: Workspace, closing: ClosingState, history: RefHistory, stashes: Sequence[Commit], new_base: str
 ) -> None:
-    """Give a ref to each commit that would have none. One that a rebase has copied whole needs no alert."""
+    """Create a ref for each of these stashes, and for each commit that would be unreachable otherwise.
+
+    `new_base` is the commit that the home branch is about to point at.
+    """
     repository = workspace.repository
     for stash in stashes:
-        workspace.rescued(
-            f"The run left a stash. It is off the list, and `git stash apply {workspace.keep(stash.id)}` opens it."
+        ref = workspace.back_up_commit(stash.id)
+        workspace.report_rescue(
+            f"The run left a stash, which was taken off the stash list. `git stash apply {ref}` brings it back."
         )
-    visited = {closing.checkpoint.base, *(logged.commit for logged in ref_moves.visited)} - {"", new_base}
-    loose = unreachable(
-        repository, visited, also=[new_base, *closing.baseline.shared], but=[f"{PINS}/*", closing.baseline.home]
+
+    loose_commits = unreachable(
+        repository,
+        _visited_commits(closing, history) - {"", new_base},
+        also=[new_base, *closing.baseline.remote_tips],
+        but=[f"{PIN_REFS}/*", closing.baseline.home_branch],
     )
-    for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
-        if new_base and not repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{new_base}", "--"):
-            workspace.tell(
-                EventKind.MERGE, f"The run replaced {commit[:8]} by a copy. It is kept as {workspace.keep(commit)}."
-            )
+    if not loose_commits:
+        return
+
+    loose_tips = repository.git("merge-base", "--independent", *loose_commits).split()
+    for tip in loose_tips:
+        was_copied = bool(new_base) and _has_copies_of_all(workspace, new_base, tip)
+        ref = workspace.back_up_commit(tip)
+        if was_copied:  # as by a rebase; nothing is lost, so the owner need not be alerted
+            workspace.report(EventKind.MERGE, f"The run replaced {tip[:8]} by a copy. It is kept as {ref}.")
         else:
-            workspace.rescued(
-                f"The run left the commit {commit[:8]} on no branch. It is kept as {workspace.keep(commit)}."
-            )
+            workspace.report_rescue(f"The run left the commit {tip[:8]} on no branch. It is kept as {ref}.")
 
 
-def put_back_stashes_and_branches(workspace: Workspace, closing: ClosingState) -> None:
-    """It needs only the saved state, so the next run can finish it if this one dies."""
-    repository, has_stashes = workspace.repository, closing.git_use.stashed or closing.owners_stashes
-    listed = {logged.commit for logged in reflog(repository, "refs/stash")} if has_stashes else set()
-    for stash in listed & {*closing.git_use.stashed}:
-        drop_stash(repository, stash)
-    for stash, message in closing.owners_stashes.items():
-        if stash not in listed and not _are_stashes_theirs(workspace, closing.baseline):
-            store_stash(repository, stash, message)
-            workspace.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
-    now = refs_under(repository, "refs/heads/")
-    for branch, tip in closing.baseline.branches.items():
-        is_ours = branch != closing.baseline.home and branch not in closing.baseline.worktrees
-        if is_ours and not any(workspace.is_ancestor(tip, each) for each in (now.get(branch, ""), workspace.head)):
-            _put_back_branch(workspace, closing.baseline, branch, now.get(branch, ""))
+def restore_stashes_and_branches(workspace: Workspace, closing: ClosingState) -> None:
+    """Drop the run's stashes, and put back the owner's stashes and branches.
+
+    This uses only the saved state, so the next run can finish the job if this one dies.
+    """
+    _restore_stashes(workspace, closing)
+
+    baseline = closing.baseline
+    current_tips = refs_under(workspace.repository, "refs/heads/")
+    for branch, old_tip in baseline.branches.items():
+        if branch == baseline.home_branch or branch in baseline.worktree_branches:
+            continue
+        current_tip = current_tips.get(branch, "")
+        is_safe = workspace.is_ancestor(old_tip, current_tip) or workspace.is_ancestor(old_tip, workspace.head)
+        if not is_safe:
+            _restore_branch(workspace, baseline, branch, current_tip)
 
 
-def unpushed_branches(workspace: Workspace, closing: ClosingState) -> list[str]:
-    """The feature branches on which the run made commits that only this clone has."""
+def find_unpushed_branches(workspace: Workspace, closing: ClosingState) -> list[str]:
+    """Return the names of the feature branches on which the run made commits that only this clone has."""
+    baseline = closing.baseline
+    moved_branches = {}
+    for branch, tip in refs_under(workspace.repository, "refs/heads/").items():
+        was_moved_by_run = tip != baseline.branches.get(branch) and tip in closing.git_activity.visited_commits
+        if was_moved_by_run and branch != baseline.home_branch:
+            moved_branches[branch] = tip
+    if not moved_branches:
+        return []
+
+    safe_tips = [workspace.head, *find_remote_tips(workspace)]
+    return [
+        short_branch_name(branch)
+        for branch, tip in moved_branches.items()
+        if list_commits(workspace, [tip], excluding=safe_tips)
+    ]
+
+
+def _visited_commits(closing: ClosingState, history: RefHistory) -> set[str]:
+    """Return every commit that HEAD or the home branch has pointed at since the checkpoint."""
+    return {closing.checkpoint.base, *(entry.commit for entry in history.entries)}
+
+
+def _has_other_worktrees(workspace: Workspace, baseline: Baseline) -> bool:
+    return bool(baseline.worktree_branches or other_worktrees(workspace.repository))
+
+
+def _only_other_worktrees_used_stash(workspace: Workspace, baseline: Baseline) -> bool:
+    """Return whether any change to the stash list must have come from another work tree."""
+    return _has_other_worktrees(workspace, baseline) and "stash" not in read_traced_git_commands(workspace)
+
+
+def _has_copies_of_all(workspace: Workspace, new_tip: str, old_tip: str) -> bool:
+    """Return whether each commit of `old_tip` has an equivalent in the history of `new_tip`."""
+    uncopied = workspace.repository.git("rev-list", "--left-only", "--cherry-pick", f"{old_tip}...{new_tip}", "--")
+    return not uncopied
+
+
+def _restore_stashes(workspace: Workspace, closing: ClosingState) -> None:
     repository = workspace.repository
-    moved = {
-        branch: tip
-        for branch, tip in refs_under(repository, "refs/heads/").items()
-        if branch != closing.baseline.home
-        and tip != closing.baseline.branches.get(branch)
-        and tip in closing.git_use.visited
-    }
-    known = [workspace.head, *published_tips(workspace)] if moved else []
-    return [short(branch) for branch, tip in moved.items() if commits_between(workspace, [tip], known)]
+    run_stashes = closing.git_activity.run_stashes
+    if not run_stashes and not closing.owner_stashes:
+        return
+
+    listed_ids = {entry.commit for entry in reflog(repository, "refs/stash")}
+    for stash_id in listed_ids.intersection(run_stashes):
+        drop_stash(repository, stash_id)
+
+    for stash_id, message in closing.owner_stashes.items():
+        if stash_id not in listed_ids and not _only_other_worktrees_used_stash(workspace, closing.baseline):
+            store_stash(repository, stash_id, message)
+            title = shorten(message, _MAX_STASH_MESSAGE_CHARS)
+            workspace.report_rescue(f'The owner\'s stash "{title}" was gone, and is back on the list.')
 
 
-def _put_back_branch(workspace: Workspace, baseline: Baseline, branch: str, now: str) -> None:
-    """Put a branch back if it had commits of the owner's that were never pushed. Any other is the agent's to change."""
-    repository, name, tip = workspace.repository, short(branch), baseline.branches[branch]
-    is_blocked = any(
-        each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")
-    )
-    own = commits_between(workspace, [tip], [workspace.head, *baseline.shared])
-    if not own:
+def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, current_tip: str) -> None:
+    """Put a deleted or rewritten branch back, if it had unpushed commits by the owner.
+
+    The agent is free to change any other branch. `current_tip` is "" if the branch was deleted.
+    """
+    repository = workspace.repository
+    name = short_branch_name(branch)
+    old_tip = baseline.branches[branch]
+    unpushed_commits = list_commits(workspace, [old_tip], excluding=[workspace.head, *baseline.remote_tips])
+    if not unpushed_commits:
         return
-    if is_blocked or branch in other_worktrees(repository) or all(map(is_runs, own)):
-        if unreachable(repository, [tip], but=[f"{PINS}/*", f"{RESCUED}/*"]):
-            workspace.tell(
-                EventKind.MERGE, f"The branch {name} was rewritten. It is kept as it was in {workspace.keep(tip)}."
-            )
+
+    can_restore = not _has_name_conflict(workspace, branch) and branch not in other_worktrees(repository)
+    has_owner_commits = not all(is_run_commit(commit) for commit in unpushed_commits)
+    if not (can_restore and has_owner_commits):
+        if unreachable(repository, [old_tip], but=[f"{PIN_REFS}/*", f"{RESCUED}/*"]):
+            ref = workspace.back_up_commit(old_tip)
+            workspace.report(EventKind.MERGE, f"The branch {name} was rewritten. It is kept as it was in {ref}.")
         return
-    kept = f" What the run made of it is kept as {workspace.keep(now)}." if now else ""
-    move_ref(repository, branch, tip, now, "the owner's branch is put back")
-    workspace.rescued(f"The owner's branch {name} lost commits during the run, and was put back.{kept}")
+
+    message = f"The owner's branch {name} lost commits during the run, and was put back."
+    if current_tip:
+        ref = workspace.back_up_commit(current_tip)
+        message += f" The run's version of the branch is kept as {ref}."
+    move_ref(repository, branch, old_tip, current_tip, "the owner's branch is put back")
+    workspace.report_rescue(message)
+
+
+def _has_name_conflict(workspace: Workspace, branch: str) -> bool:
+    """Return whether an existing branch rules out this name. Git cannot have both "fix" and "fix/login"."""
+    existing_branches = refs_under(workspace.repository, "refs/heads/")
+    return any(existing.startswith(f"{branch}/") or branch.startswith(f"{existing}/") for existing in existing_branches)

@@ -1,111 +1,163 @@
-"""The one step that reconciles git: at the end of a run, and at the start of the next if that one died."""
+"""The entry points for reconciling git: at the end of a run, or at the start of the next run if that one died.
+
+The home branch is the branch on which the run started. A checkpoint is the last known good state of git.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.disk import write_lock
-from gitmemory.runner.reconcile.baseline import Checkpoint, newest_entries
-from gitmemory.runner.reconcile.closing_state import ClosingState, GitUse
-from gitmemory.runner.reconcile.feature_branches import edits_elsewhere
-from gitmemory.runner.reconcile.files import home_work, part_work, survey
-from gitmemory.runner.reconcile.git_folder import clear_the_way
-from gitmemory.runner.reconcile.moves import Move, carried, catch_up_index, finish_move, make_move
-from gitmemory.runner.reconcile.new_base import new_base_of, rejoined
-from gitmemory.runner.reconcile.reflogs import RefMoves, ref_moves_since
-from gitmemory.runner.reconcile.stashes_and_branches import keep_loose_work, put_back_stashes_and_branches, runs_stashes
-from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Workspace, commits_between, short
+from gitmemory.runner.reconcile.baseline import Checkpoint, read_reflog_positions
+from gitmemory.runner.reconcile.closing_state import ClosingState, GitActivity
+from gitmemory.runner.reconcile.end_state import extract_home_branch_work, read_end_state
+from gitmemory.runner.reconcile.feature_branches import find_feature_branch_edits
+from gitmemory.runner.reconcile.files import separate_work
+from gitmemory.runner.reconcile.git_folder import remove_obstacles
+from gitmemory.runner.reconcile.moves import Move, apply_move, finish_pending_move, reapply_edits, retry_index_update
+from gitmemory.runner.reconcile.new_base import choose_new_base, merge_local_work
+from gitmemory.runner.reconcile.reflogs import RefHistory, read_ref_history
+from gitmemory.runner.reconcile.stashes_and_branches import (
+    back_up_loose_work,
+    find_run_stashes,
+    restore_stashes_and_branches,
+)
+from gitmemory.runner.reconcile.withheld import WithheldContent
+from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
 
 
-def make_usable(workspace: Workspace) -> None:
-    """The part that needs no baseline, and so serves any start: stale locks go, and a move that was cut off ends."""
-    clear_the_way(workspace)
-    finish_move(workspace)
-    catch_up_index(workspace)
+def make_git_usable(workspace: Workspace) -> None:
+    """Remove stale locks, and finish any interrupted update. This needs no saved state, so every run starts with it."""
+    remove_obstacles(workspace)
+    finish_pending_move(workspace)
+    retry_index_update(workspace)
 
 
-def reconcile(workspace: Workspace, closing: ClosingState, will_write: Collection[str]) -> None:
-    """Bring git to where the run can be saved, and take a new checkpoint there.
+def reconcile(workspace: Workspace, closing: ClosingState, paths_to_write: Collection[str]) -> None:
+    """Bring git into a state in which the run's work can be committed, and take a new checkpoint there.
 
-    HEAD ends on the home branch with nothing open. The disk holds the run's work and the owner's uncommitted edits,
-    in separate files. `will_write` names the files that the closing may yet change.
+    Afterwards, the home branch is checked out and no merge or rebase is in progress. The work tree has the run's work
+    and the owner's uncommitted edits, in separate files. `paths_to_write` are the files that later steps may still
+    change on the run's behalf.
     """
     with write_lock(workspace.repository):
-        while not _settle(workspace, closing, will_write):  # someone committed meanwhile
-            continue
+        while not _try_reconcile(workspace, closing, paths_to_write):
+            continue  # someone else committed in the meantime, so start again
 
 
-def _settle(workspace: Workspace, closing: ClosingState, will_write: Collection[str]) -> bool:
-    """Try once. Return False, with the home branch and `closing` as they were, if someone has moved that branch."""
-    repository = workspace.repository
-    ref_moves, withheld = ref_moves_since(workspace, closing), Withheld(workspace, closing)
-    found = survey(workspace, closing, ref_moves)
-    stashes = runs_stashes(workspace, closing, ref_moves, found.operation)
-    new_base = new_base_of(workspace, closing, ref_moves, found.tip, withheld)
-    hidden = _hidden_records(workspace, closing, ref_moves, stashes, withheld) if ref_moves.visited or stashes else []
+def _try_reconcile(workspace: Workspace, closing: ClosingState, paths_to_write: Collection[str]) -> bool:
+    """Make one attempt. If someone else moves the home branch, return False and leave it and `closing` unchanged."""
+    old_checkpoint = closing.checkpoint
 
-    work = rejoined(workspace, new_base.bases, new_base.commit, home_work(workspace, closing, found))
-    elsewhere = edits_elsewhere(workspace, closing, ref_moves, found, withheld)
-    written = {*will_write, *(path for path, _, _ in (*hidden, *elsewhere))}
-    parted = part_work(workspace, closing, withheld, found, new_base.commit, work, written)
-    keep_loose_work(workspace, closing, ref_moves, stashes, new_base.commit)
+    # Find out what the agent did.
+    history = read_ref_history(workspace, closing)
+    withheld = WithheldContent(workspace, closing)
+    end_state = read_end_state(workspace, closing, history)
+    stashes = find_run_stashes(workspace, closing, history, end_state.operation)
 
-    staged = carried(workspace, closing.checkpoint.base, closing.checkpoint.staged, new_base.commit).tree
-    is_untidy = found.is_away or bool(found.operation) or new_base.commit != found.tip or parted.is_withheld
+    # Work out the right commit, files and index, and back up whatever they leave out.
+    new_base = choose_new_base(workspace, closing, history, end_state.home_tip, withheld)
+    append_only_edits = _find_append_only_edits(workspace, closing, history, stashes, withheld)
+    home_tree = extract_home_branch_work(workspace, closing, end_state)
+    agent_tree = merge_local_work(workspace, new_base.merge_bases, target=new_base.commit, incoming=home_tree)
+    feature_branch_edits = find_feature_branch_edits(workspace, closing, history, end_state, withheld)
+
+    paths_to_restore = [path for path, _, _ in (*append_only_edits, *feature_branch_edits)]
+    paths_to_write = {*paths_to_write, *paths_to_restore}
+    separated = separate_work(workspace, closing, withheld, end_state, new_base.commit, agent_tree, paths_to_write)
+    back_up_loose_work(workspace, closing, history, stashes, new_base.commit)
+    staged_tree = reapply_edits(workspace, old_checkpoint.base, old_checkpoint.staged_tree, onto=new_base.commit).tree
+
+    # Describe the state after the move.
+    needs_repair = (
+        end_state.is_off_home_branch
+        or end_state.operation is not None
+        or new_base.commit != end_state.home_tip
+        or separated.has_withheld_content
+    )
     checkpoint = Checkpoint(
         base=new_base.commit,
-        work=parted.owners,
-        staged=staged,
-        published="".join(ref_moves.published[-1:]),
-        marks=newest_entries(workspace, closing.checkpoint.marks),
+        owner_tree=separated.owner_tree,
+        staged_tree=staged_tree,
+        remote_tip=history.remote_tips[-1] if history.remote_tips else "",
+        reflog_positions=read_reflog_positions(workspace, old_checkpoint.reflog_positions),
     )
-    earlier = closing.git_use  # not empty if a runner died while it was closing this run
-    git_use = GitUse(
-        visited=sorted({*earlier.visited, *(logged.commit for logged in ref_moves.visited)}),
-        stashed=[*earlier.stashed, *(commit.id for commit in stashes)],
-        superseded=[*earlier.superseded, *ref_moves.superseded, found.tip],
-        hidden=[*hidden, *earlier.hidden],
-        elsewhere=earlier.elsewhere or elsewhere,
-        is_disturbed=earlier.is_disturbed or is_untidy or ref_moves.has_reset,
+    earlier = closing.git_activity  # empty, unless a runner died while it was closing this run
+    activity = GitActivity(
+        visited_commits=sorted({*earlier.visited_commits, *(entry.commit for entry in history.entries)}),
+        run_stashes=[*earlier.run_stashes, *(stash.id for stash in stashes)],
+        superseded_commits=[*earlier.superseded_commits, *history.superseded_commits, end_state.home_tip],
+        append_only_edits=[*append_only_edits, *earlier.append_only_edits],
+        feature_branch_edits=earlier.feature_branch_edits or feature_branch_edits,
+        may_have_lost_edits=earlier.may_have_lost_edits or needs_repair or history.has_reset,
     )
-    after = replace(closing, checkpoint=checkpoint, git_use=git_use, lifted=parted.lifted)
-    old = (repository.find(closing.baseline.home) or "") if closing.baseline.home else found.head
-    move = Move(closing.baseline.home, old, new_base.commit, found.disk, parted.disk, staged, "reconcile")
-    if not make_move(workspace, replace(move, winds_up=is_untidy, then=after.as_json())):
+    new_closing = replace(closing, checkpoint=checkpoint, git_activity=activity, shelved_paths=separated.shelved_paths)
+
+    # Make the move.
+    home_branch = closing.baseline.home_branch
+    old_commit = workspace.repository.find(home_branch) if home_branch else end_state.head
+    move = Move(
+        home_branch=home_branch,
+        old_commit=old_commit or "",
+        new_commit=new_base.commit,
+        old_disk_tree=end_state.disk_tree,
+        new_disk_tree=separated.disk_tree,
+        staged_tree=staged_tree,
+        reflog_message="reconcile",
+        aborts_operation=needs_repair,
+        closing_json=new_closing.as_json(),
+    )
+    if not apply_move(workspace, move):
         return False
+
     closing.checkpoint = checkpoint
-    closing.git_use = git_use
-    closing.lifted = parted.lifted
-    put_back_stashes_and_branches(workspace, closing)
+    closing.git_activity = activity
+    closing.shelved_paths = separated.shelved_paths
+    restore_stashes_and_branches(workspace, closing)
     return True
 
 
-def _hidden_records(
-    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, stashes: Sequence[Commit], withheld: Withheld
+def _find_append_only_edits(
+    workspace: Workspace,
+    closing: ClosingState,
+    history: RefHistory,
+    stashes: Sequence[Commit],
+    withheld: WithheldContent,
 ) -> list[list[str]]:
-    """Each time that a directive or a row was added on the home branch, or stashed there; the newest first."""
-    home = short(closing.baseline.home) if closing.baseline.home else "(no branch)"
-    on_home = [commit for commit in stashes if re.match(rf"(?:WIP on|On) {re.escape(home)}:", commit.message)]
-    made = commits_between(
-        workspace, [logged.commit for logged in ref_moves.on_home], [closing.checkpoint.base, *ref_moves.published]
-    )
-    order = {logged.commit: at for at, logged in enumerate(ref_moves.on_home)}
-    made = sorted(
-        (commit for commit in made if commit.id in order and len(commit.parents) == 1),
-        key=lambda commit: -order[commit.id],
-    )
-    paths = [
-        home.path for home in workspace.layout_at(closing.checkpoint.base).homes if isinstance(home.role, AppendOnly)
-    ]
-    return [
-        [path, commit.parents[0], commit.id]
-        for commit in (*on_home, *made)
-        for path in paths
-        if (blob := workspace.trees.blob(commit.id, path)) != workspace.trees.blob(commit.parents[0], path)
-        and not withheld.objection(path, blob)
-    ]
+    """Return [path, parent, commit] for each edit to the directives or the ledger on the home branch, newest first.
+
+    These files must never lose an entry. The list covers stashes, and commits that were reset away, so that a later
+    step can restore any entries that are missing.
+    """
+    if not history.entries and not stashes:
+        return []
+    home_stashes = _stashes_on_home_branch(closing, stashes)
+    home_commits = _commits_on_home_branch(workspace, closing, history)
+    layout = workspace.layout_at(closing.checkpoint.base)
+    paths = [path for role, _, path in layout.homes if isinstance(role, AppendOnly)]
+
+    edits = []
+    for commit in (*home_stashes, *home_commits):
+        parent = commit.parents[0]
+        for path in paths:
+            blob = workspace.trees.blob(commit.id, path)
+            if blob != workspace.trees.blob(parent, path) and not withheld.check_content(path, blob):
+                edits.append([path, parent, commit.id])
+    return edits
+
+
+def _stashes_on_home_branch(closing: ClosingState, stashes: Sequence[Commit]) -> list[Commit]:
+    home_branch = closing.baseline.home_branch
+    name = short_branch_name(home_branch) if home_branch else "(no branch)"  # as git names a detached HEAD
+    return [stash for stash in stashes if stash.message.startswith((f"WIP on {name}:", f"On {name}:"))]
+
+
+def _commits_on_home_branch(workspace: Workspace, closing: ClosingState, history: RefHistory) -> list[Commit]:
+    """Return the new, unpushed commits that the home branch has ever pointed at, newest first. Skip merges."""
+    reflog_index = {entry.commit: index for index, entry in enumerate(history.home_entries)}
+    new_commits = list_commits(workspace, reflog_index, excluding=[closing.checkpoint.base, *history.remote_tips])
+    home_commits = [commit for commit in new_commits if commit.id in reflog_index and len(commit.parents) == 1]
+    return sorted(home_commits, key=lambda commit: reflog_index[commit.id], reverse=True)

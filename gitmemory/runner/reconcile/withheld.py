@@ -1,4 +1,8 @@
-"""What must never reach the home branch: the owner's unpublished work, conflict markers, and a run's own limits."""
+"""Recognize the content that a run must never publish, and take it out of a file where possible.
+
+That content is the owner's unpublished work (uncommitted edits, stashes and unpushed branches), conflict markers,
+changes to another memory in the same repository, and changes to the agent's own limits.
+"""
 
 from __future__ import annotations
 
@@ -8,26 +12,32 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, encode_like
 from gitmemory.core.merging.salvage import as_it_grew, without_edit
 from gitmemory.core.store.roots import is_among
-from gitmemory.core.text.trailers import trailers
-from gitmemory.runner.limits import guarded_changes
+from gitmemory.runner.git_objects import files_changed_by, is_merge, is_regular_file, is_run_commit
+from gitmemory.runner.limits import find_changes_needing_approval
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
 
-_MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)  # far quicker to find than with ^
-_SHORTEST_TELLING = 32  # bytes; a shorter file may well be the same as one of the owner's by chance
-MARKERS, OWNERS = "conflict markers", "the owner's unpublished work"
-OTHERS = "a change to another root's files"
+# A line such as "<<<<<<< HEAD" or ">>>>>>> feature". Searching for "\n" is far faster than searching for "^".
+_CONFLICT_MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)
+_MIN_COPY_BYTES = 32  # a shorter file may be identical to one of the owner's by chance
+
+_CONFLICT_MARKERS = "conflict markers"
+_OWNER_WORK = "the owner's unpublished work"
+_OTHER_MEMORY = "a change to another root's files"
 
 
-class Withheld:
-    """The owner's work is known by its content, so it does not matter by which command it travelled."""
+class WithheldContent:
+    """Checks commits and file versions for content that must not be published.
+
+    The owner's work is recognized by its content, so it does not matter which git command brought it in. Each `check_`
+    method returns what it found, such as "conflict markers", or "" if it found nothing.
+    """
 
     def __init__(self, workspace: Workspace, closing: ClosingState) -> None:
         self._workspace = workspace
@@ -36,131 +46,182 @@ class Withheld:
         self._checkpoint = closing.checkpoint
         self._layout = workspace.layout_at(closing.checkpoint.base)
 
-    def objection_to(self, commit: Commit) -> str:
-        """Why a commit may not be published, or ""."""
-        if commit.id in self._owners_commits:
-            return OWNERS
-        sides = [self._trees.changes(parent, commit.id) for parent in commit.parents or [""]]
-        own = {path: blob for path, blob in sides[0].items() if all(path in side for side in sides)}
-        return next(filter(None, (self.objection_to_file(path, blob) for path, blob in own.items())), "")
-
-    def guarded_in(self, commit: Commit) -> list[str]:
-        """The files whose change in this commit waits for the owner. A merge answers for what git did not decide."""
-        store, trees = self._workspace.open_store(), self._trees
-        first, *others = commit.parents or [""]
-        paths = {path for parent in (first, *others) for path in trees.changes(parent, commit.id)}
-        guarded = [*guarded_changes(store, store.at(first or None), store.at(commit.id), paths)]
-        if not (guarded and others):
-            return guarded
-        bases = self._workspace.repository.merge_bases(first, others[0]) or [""]
-        merged = trees.merged(bases, first, others[0], {}).tree
-        return [path for path in guarded if trees.blob(merged, path) != trees.blob(commit.id, path)]
-
-    def objection_to_file(self, path: str, version: Blob) -> str:
-        return self._uncommitted(path, version) or self.objection(path, version)
-
-    def objection(self, path: str, version: Blob) -> str:
-        """Why this version of a file may not be, apart from the owner's uncommitted edits to it."""
-        data = self._trees.read(version, path)
-        known = self._trees.read(self._trees.blob(self._checkpoint.base, path), path)
-        if {*_MARKER.findall(b"\n" + data)} - {*_MARKER.findall(b"\n" + known)}:
-            return MARKERS
-        if is_among(path, self._closing.baseline.others):
-            return OTHERS
-        is_copy = version in self._uncommitted_files and len(data) >= _SHORTEST_TELLING
-        if is_copy or self._closing.is_private(path) or self._shelved_in(path, version):
-            return OWNERS
+    def check_commit(self, commit: Commit) -> str:
+        if commit.id in self._owner_commits:
+            return _OWNER_WORK
+        for path, blob in files_changed_by(self._trees, commit).items():
+            if objection := self.check_file(path, blob):
+                return objection
         return ""
 
-    def cleaned(self, path: str, version: Blob, fallback: Blob) -> Blob:
-        """A memory file loses only the entries that are the owner's. Any other file goes back to `fallback`."""
-        for edit in self._shelved_in(path, version):
-            version = self.without(path, edit, version) or fallback
-        return fallback if self.objection(path, version) else version
+    def check_file(self, path: str, version: Blob) -> str:
+        if self._includes_uncommitted_edit(path, version):
+            return _OWNER_WORK
+        return self.check_content(path, version)
 
-    def without(self, path: str, edit: BlobEdit, version: Blob) -> Blob | None:
-        """The version with that edit undone; None where that cannot be done by entry."""
-        return self._by_entry(without_edit, path, edit, version)
+    def check_content(self, path: str, version: Blob) -> str:
+        """Check a file as `check_file` does, but do not look for the owner's uncommitted edits to that same file."""
+        content = self._trees.read(version, path)
+        committed_content = self._workspace.read_file(self._checkpoint.base, path)
+        if _find_conflict_markers(content) - _find_conflict_markers(committed_content):
+            return _CONFLICT_MARKERS
+        if is_among(path, self._closing.baseline.other_memory_paths):
+            return _OTHER_MEMORY
 
-    def grown(self, path: str, edit: BlobEdit, version: Blob) -> Blob:
-        """The owner's version, with what the run has attached to their entries."""
-        return self._by_entry(as_it_grew, path, edit, version) or edit.after
+        is_copy_of_owner_file = version in self._new_owner_files and len(content) >= _MIN_COPY_BYTES
+        if is_copy_of_owner_file or self._closing.is_private(path) or self._find_unpushed_edits_in(path, version):
+            return _OWNER_WORK
+        return ""
 
-    def _by_entry(self, make: Callable[..., Document], path: str, edit: BlobEdit, version: Blob) -> Blob | None:
+    def paths_needing_approval(self, commit: Commit) -> list[str]:
+        """Return the files that the commit changes, and that the agent may change only with the owner's approval."""
+        store = self._workspace.open_store()
+        trees = self._trees
+        parents = commit.parents or [""]
+        changed_paths: set[str] = set()
+        for parent in parents:
+            changed_paths.update(trees.changes(parent, commit.id))
+
+        before = store.at(parents[0] or None)
+        paths = list(find_changes_needing_approval(store, before, store.at(commit.id), changed_paths))
+        if not paths or not is_merge(commit):
+            return paths
+
+        # A merge commit is responsible only for the files in which it differs from git's automatic merge.
+        bases = self._workspace.repository.merge_bases(parents[0], parents[1]) or [""]
+        automatic_merge = trees.merged(bases, parents[0], parents[1], {}).tree
+        return [path for path in paths if trees.blob(automatic_merge, path) != trees.blob(commit.id, path)]
+
+    def clean_version(self, path: str, version: Blob, fallback: Blob) -> Blob:
+        """Return a version of the file that may be published.
+
+        A memory file loses only the entries from the owner's stashes and branches. If that is not possible or not
+        enough, the result is `fallback`.
+        """
+        for edit in self._find_unpushed_edits_in(path, version):
+            version = self.undo_edit(path, edit, version) or fallback
+        if self.check_content(path, version):
+            return fallback
+        return version
+
+    def undo_edit(self, path: str, edit: BlobEdit, version: Blob) -> Blob | None:
+        """Return the version with an earlier edit undone, or None if the file cannot be edited entry by entry."""
+        return self._transform_entries(without_edit, path, edit, version)
+
+    def owner_version_with_acks(self, path: str, owner_edit: BlobEdit, version: Blob) -> Blob:
+        """Return the owner's version of a file, plus the acknowledgements that `version` adds to its directives."""
+        return self._transform_entries(as_it_grew, path, owner_edit, version) or owner_edit.after
+
+    def contains_part_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
+        """Return whether this version of a file includes at least one line's worth of the edit."""
+        return self._contains_edit(path, edit, version, any)
+
+    def _transform_entries(
+        self, transform: Callable[..., Document], path: str, edit: BlobEdit, version: Blob
+    ) -> Blob | None:
+        """Parse the three versions of a memory file, call `transform(role, before, after, current)`, and store that.
+
+        Return None if the file is not a memory file, or cannot be parsed.
+        """
         role = self._layout.role_of(path)
-        if not (role and role.is_merged and version.mode.startswith("100")):
+        if not role or not role.is_merged or not is_regular_file(version):
             return None
-        data = self._trees.read(version, path)
+        content = self._trees.read(version, path)
         try:
-            before, after, now = (
-                self._workspace.parse(role, decode(self._trees.read(blob, path), path)) for blob in (*edit, version)
-            )
+            before = self._workspace.parse(role, decode(self._trees.read(edit.before, path), path))
+            after = self._workspace.parse(role, decode(self._trees.read(edit.after, path), path))
+            current = self._workspace.parse(role, decode(content, path))
         except FileError:
             return None
-        text = make(role, before, after, now).text
-        return self._trees.stored(encode_like(data, text), path)
+        text = transform(role, before, after, current).text
+        return self._trees.stored(encode_like(content, text), path)
 
-    def has_trace_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
-        return self._shows(path, edit, version, any)
+    def _includes_uncommitted_edit(self, path: str, version: Blob) -> bool:
+        """Return whether committing this version would publish the owner's uncommitted edits to the file."""
+        role = self._layout.role_of(path)
+        edits = self._uncommitted_edits.get(path, [])
+        if path in self._closing.shelved_paths:  # the owner's edits were taken off the disk
+            return any(edit.after == version for edit in edits)
+        if role and role.is_merged:
+            return any(self.contains_part_of(path, edit, version) for edit in edits)
+        return bool(edits)  # in any other file, the run's edits cannot be separated from the owner's
 
-    def _uncommitted(self, path: str, version: Blob) -> str:
-        role, edits = self._layout.role_of(path), self._uncommitted_edits.get(path, [])
-        if path in self._closing.lifted:
-            edits = [edit for edit in edits if edit.after == version]
-        elif role and role.is_merged:
-            edits = [edit for edit in edits if self.has_trace_of(path, edit, version)]
-        return OWNERS if edits else ""
+    def _find_unpushed_edits_in(self, path: str, version: Blob) -> list[BlobEdit]:
+        """Return the edits from the owner's stashes and unpushed branches that this version includes in full."""
+        edits = self._unpushed_edits.get(path, [])
+        return [edit for edit in edits if edit.after and self._contains_edit(path, edit, version, all)]
 
-    def _shelved_in(self, path: str, version: Blob) -> list[BlobEdit]:
-        """The edits in the owner's stashes and branches that this version holds."""
-        return [edit for edit in self._shelved.get(path, []) if edit.after and self._shows(path, edit, version, all)]
+    def _contains_edit(
+        self, path: str, edit: BlobEdit, version: Blob, any_or_all: Callable[[Iterable[bool]], bool]
+    ) -> bool:
+        """Return whether the version has any, or all, of the lines that the edit added.
 
-    def _shows(self, path: str, edit: BlobEdit, version: Blob, enough: Callable[[Iterable[bool]], bool]) -> bool:
-        """Whether the version has the lines that the edit added or, if it only took some away, lacks those."""
-        base = self._trees.blob(self._checkpoint.base, path)
-        if version in (base, edit.after):
-            return version != base
-        before, after, now, known = (self._lines(blob, path) for blob in (*edit, version, base))
-        if after - before:
-            added = after - before - known
-            return bool(added) and enough(line in now for line in added)
-        taken = (before - after) & known
-        return bool(taken) and enough(line not in now for line in taken)
+        If the edit only removed lines, return whether the version lacks any, or all, of those.
+        """
+        committed = self._trees.blob(self._checkpoint.base, path)
+        if version == committed:
+            return False
+        if version == edit.after:
+            return True
 
-    def _lines(self, blob: Blob, path: str) -> set[bytes]:
-        return set(filter(None, map(bytes.strip, self._trees.read(blob, path).splitlines())))
+        lines_before = self._read_lines(edit.before, path)
+        lines_after = self._read_lines(edit.after, path)
+        version_lines = self._read_lines(version, path)
+        committed_lines = self._read_lines(committed, path)
+        if lines_after - lines_before:
+            added_lines = lines_after - lines_before - committed_lines
+            return bool(added_lines) and any_or_all(line in version_lines for line in added_lines)
+        removed_lines = (lines_before - lines_after) & committed_lines
+        return bool(removed_lines) and any_or_all(line not in version_lines for line in removed_lines)
+
+    def _read_lines(self, blob: Blob, path: str) -> set[bytes]:
+        """Return the file's non-blank lines, stripped of whitespace."""
+        lines = {line.strip() for line in self._trees.read(blob, path).splitlines()}
+        return lines - {b""}
 
     @cached_property
     def _uncommitted_edits(self) -> Mapping[str, list[BlobEdit]]:
-        found = defaultdict(list)
-        for tree in (self._checkpoint.work, self._checkpoint.staged):
+        """The owner's edits in the work tree and in the index, by path."""
+        edits_by_path = defaultdict(list)
+        for tree in (self._checkpoint.owner_tree, self._checkpoint.staged_tree):
             for path, edit in self._trees.edits(self._checkpoint.base, tree).items():
-                found[path].append(edit)
-        return found
+                edits_by_path[path].append(edit)
+        return edits_by_path
 
     @cached_property
-    def _uncommitted_files(self) -> set[Blob]:
-        return {edit.after for edits in self._uncommitted_edits.values() for edit in edits if not edit.before}
+    def _new_owner_files(self) -> set[Blob]:
+        """The files that the owner has created but not committed."""
+        blobs: set[Blob] = set()
+        for edits in self._uncommitted_edits.values():
+            blobs.update(edit.after for edit in edits if not edit.before)
+        return blobs
 
     @cached_property
-    def _owners_commits(self) -> Mapping[str, Commit]:
-        """The commits in the stashes and the other branches that no run made, and that no remote has."""
+    def _owner_commits(self) -> Mapping[str, Commit]:
+        """The owner's stashes, and the owner's commits on other branches that no remote has, by id."""
         baseline = self._closing.baseline
-        stashes = self._closing.owners_stashes
+        stashes = self._closing.owner_stashes
         tips = {*baseline.branches.values(), *stashes} - {self._checkpoint.base}
-        known = [*filter(None, (self._checkpoint.base, self._checkpoint.published)), *baseline.shared]
-        listed = commits(self._workspace.repository, *tips, "--not", *known, "--") if tips else []
-        return {commit.id: commit for commit in listed if commit.id in stashes or not is_runs(commit)}
+        if not tips:
+            return {}
+        excluded = [commit for commit in (self._checkpoint.base, self._checkpoint.remote_tip) if commit]
+        excluded += baseline.remote_tips
+        unpushed = commits(self._workspace.repository, *tips, "--not", *excluded, "--")
+        return {commit.id: commit for commit in unpushed if commit.id in stashes or not is_run_commit(commit)}
 
     @cached_property
-    def _shelved(self) -> Mapping[str, list[BlobEdit]]:
-        owners = self._owners_commits.values()
-        own = [commit for commit in owners if len(commit.parents) < 2 or commit.id in self._closing.owners_stashes]
-        found = defaultdict(list)
-        for path, edit in self._trees.edits_by(own):
-            found[path].append(edit)
-        return found
+    def _unpushed_edits(self) -> Mapping[str, list[BlobEdit]]:
+        """The edits in the owner's stashes and unpushed commits, by path."""
+        stashes = self._closing.owner_stashes
+        # Skip merges. A stash has several parents too, but is not a merge.
+        owner_commits = [
+            commit for commit in self._owner_commits.values() if commit.id in stashes or not is_merge(commit)
+        ]
+        edits_by_path = defaultdict(list)
+        for path, edit in self._trees.edits_by(owner_commits):
+            edits_by_path[path].append(edit)
+        return edits_by_path
 
 
-def is_runs(commit: Commit) -> bool:
-    return bool(trailers(commit.message, RUN_TRAILER))
+def _find_conflict_markers(content: bytes) -> set[bytes]:
+    return set(_CONFLICT_MARKER.findall(b"\n" + content))

@@ -1,1 +1,1 @@
-"""Setting up an agent client for `init`, and removing that for `uninstall`."""
+"""Set up an agent client, such as Claude Code, for `gitmemory init`, and undo that for `gitmemory uninstall`."""

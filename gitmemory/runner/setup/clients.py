@@ -1,4 +1,7 @@
-"""An agent client's own settings: our hooks and our MCP server, merged in beside whatever is there."""
+"""Add gitmemory's hooks and MCP server to an agent client's settings files, and remove them again.
+
+Everything else in those files is left as it is.
+"""
 
 from __future__ import annotations
 
@@ -13,88 +16,119 @@ from gitmemory.agent.clients import CLIENTS
 from gitmemory.agent.clients.client import SERVER, Client
 from gitmemory.core.install.bundled import HOOK_MODULE
 from gitmemory.core.install.steps import Advice, Created
-from gitmemory.runner.setup.settings import Settings, SettingsEdit, drafted, write_all
+from gitmemory.runner.setup.settings import Settings, SettingsEdit, plan_edits, write_files
 
-_OUR_HOOK = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MODULE)}")  # format 1 named the module
+# A hook command such as "gitmemory hook claude". Repositories in format 1 call the hook's module instead.
+_GITMEMORY_HOOK_COMMAND = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MODULE)}")
+
+_KeyPath = tuple[str, ...]  # the keys that lead to a nested setting, such as ("hooks", "Stop")
 
 
 def settings_for(client: Client, root: Path) -> dict[str, str]:
-    """The files that would change, each with its new text."""
+    """Return the new text of each file that must change to set up the client. Nothing is written."""
     edits: list[tuple[str, SettingsEdit]] = [
         (client.hook_file, partial(_add_hooks, client)),
         (client.server_file, partial(_add_server, client)),
     ]
-    return drafted(root, edits) | {name: text for name, text in client.own_files.items() if not (root / name).exists()}
+    new_texts = plan_edits(root, edits)
+    for name, text in client.own_files.items():
+        if not (root / name).exists():
+            new_texts[name] = text
+    return new_texts
 
 
 def install_settings(root: Path, texts: dict[str, str]) -> Iterator[str]:
-    yield from (Created(f"added gitmemory to {name}") for name in write_all(root, texts))
+    """Write the planned settings files, and yield a message for each. Also yield advice on anything still missing."""
+    for name in write_files(root, texts):
+        yield Created(f"added gitmemory to {name}")
     if not find_spec("mcp"):
         yield Advice("The MCP server still needs the mcp extra: pip install '.[mcp]' in a clone of gitmemory.")
     if not shutil.which("gitmemory"):
-        yield Advice("The client's hooks call `gitmemory`. Outside a run they need it on PATH, and it is not there.")
+        yield Advice("The client's hooks call `gitmemory`, which is not on PATH. Add it, so they work outside a run.")
 
 
 def remove_settings(root: Path) -> list[str]:
-    """A file that the agent's command needs stays with that command."""
-    edits = [
-        (name, partial(edit, client))
-        for client in CLIENTS.values()
-        for name, edit in ((client.hook_file, _drop_hooks), (client.server_file, _drop_server))
-        if (root / name).is_file() and b"gitmemory" in (root / name).read_bytes()
-    ]
-    return [f"took gitmemory out of {name}" for name in write_all(root, drafted(root, edits))]
+    """Remove the hooks and the MCP server from every client's settings, and return a message for each changed file.
+
+    The extra files that a client's [run] command needs are kept, because that command is kept too.
+    """
+    edits: list[tuple[str, SettingsEdit]] = []
+    for client in CLIENTS.values():
+        if _mentions_gitmemory(root / client.hook_file):
+            edits.append((client.hook_file, partial(_remove_hooks, client)))
+        if _mentions_gitmemory(root / client.server_file):
+            edits.append((client.server_file, partial(_remove_server, client)))
+
+    changed_files = write_files(root, plan_edits(root, edits))
+    return [f"took gitmemory out of {name}" for name in changed_files]
+
+
+def _mentions_gitmemory(file: Path) -> bool:
+    return file.is_file() and b"gitmemory" in file.read_bytes()
 
 
 def _add_hooks(client: Client, settings: Settings) -> None:
-    _drop_hooks(client, settings)
+    _remove_hooks(client, settings)  # replace the hooks of any earlier installation
     for event in client.events:
-        matcher = {"matcher": client.edit_tools} if event == client.events.edit else {}
-        settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [client.hook()]})
+        group: Settings = {}
+        if event == client.events.edit:
+            group["matcher"] = client.edit_tools
+        group["hooks"] = [client.hook()]
+        settings.setdefault("hooks", {}).setdefault(event, []).append(group)
     client.prepare(settings)
 
 
-def _drop_hooks(client: Client, settings: Settings) -> None:
-    before = _hollows(settings)
+def _remove_hooks(client: Client, settings: Settings) -> None:
+    already_empty = _find_empty_values(settings)
     for event in client.events:
         groups = settings.get("hooks", {}).get(event, [])
-        for group in [each for each in groups if any(map(_is_ours, each.get("hooks", [])))]:
-            group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
+        for group in list(groups):
+            if not any(_is_gitmemory_hook(hook) for hook in group.get("hooks", [])):
+                continue
+            group["hooks"] = [hook for hook in group["hooks"] if not _is_gitmemory_hook(hook)]
             if not group["hooks"]:
                 groups.remove(group)
     client.unprepare(settings)
-    _prune(settings, before)
+    _remove_empty_values(settings, keep=already_empty)
 
 
-def _is_ours(hook: Settings) -> bool:
-    return bool(_OUR_HOOK.search(str(hook.get("command"))))
+def _is_gitmemory_hook(hook: Settings) -> bool:
+    return bool(_GITMEMORY_HOOK_COMMAND.search(str(hook.get("command"))))
 
 
 def _add_server(client: Client, settings: Settings) -> None:
-    """Whatever else the owner has set for our server stays."""
-    server = settings.setdefault(client.servers_key, {SERVER: {}}).setdefault(SERVER, {})
+    """Add or update gitmemory's MCP server. Keep any other options and variables that the owner has set for it."""
+    servers = settings.setdefault(client.servers_key, {SERVER: {}})
+    server = servers.setdefault(SERVER, {})
     wanted = client.server()
     wanted["env"].update(server.get("env", {}).items())
-    server.update({name: value for name, value in wanted.items() if server.get(name) != value})
+    changed_options = {name: value for name, value in wanted.items() if server.get(name) != value}
+    server.update(changed_options)
 
 
-def _drop_server(client: Client, settings: Settings) -> None:
-    if settings.get(client.servers_key, {}).pop(SERVER, None) and not settings.get(client.servers_key):
+def _remove_server(client: Client, settings: Settings) -> None:
+    removed_server = settings.get(client.servers_key, {}).pop(SERVER, None)
+    if removed_server and not settings.get(client.servers_key):
         settings.pop(client.servers_key, None)
 
 
-def _hollows(settings: Settings, path: tuple[str, ...] = ()) -> set[tuple[str, ...]]:
-    """Where there is an empty table or list."""
-    found = {(*path, name) for name, value in settings.items() if value in ({}, [])}
-    inner = (_hollows(value, (*path, name)) for name, value in settings.items() if isinstance(value, dict))
-    return found.union(*inner)
+def _find_empty_values(settings: Settings, parent_keys: _KeyPath = ()) -> set[_KeyPath]:
+    """Return the key path of each empty table or list, at any depth."""
+    key_paths = set()
+    for key, value in settings.items():
+        key_path = (*parent_keys, key)
+        if value in ({}, []):
+            key_paths.add(key_path)
+        if isinstance(value, dict):
+            key_paths |= _find_empty_values(value, key_path)
+    return key_paths
 
 
-def _prune(settings: Settings, kept: set[tuple[str, ...]]) -> None:
-    """Take out what has become empty. What the owner left empty stays."""
-    while emptied := _hollows(settings) - kept:
-        for *parents, name in emptied:
+def _remove_empty_values(settings: Settings, keep: set[_KeyPath]) -> None:
+    """Remove the empty tables and lists, except for those in `keep`."""
+    while key_paths := _find_empty_values(settings) - keep:  # removing a value can leave its parent empty
+        for *parent_keys, key in key_paths:
             parent = settings
-            for each in parents:
-                parent = parent[each]
-            del parent[name]
+            for parent_key in parent_keys:
+                parent = parent[parent_key]
+            del parent[key]

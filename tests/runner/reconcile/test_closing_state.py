@@ -38,7 +38,7 @@ def stored(**changes):
 
 def test_the_stored_form_is_read_and_written_as_it_always_was():
     closing = stored()
-    assert (closing.baseline.home, closing.checkpoint.base, closing.git_use.visited) == (
+    assert (closing.baseline.home_branch, closing.checkpoint.base, closing.git_activity.visited_commits) == (
         "refs/heads/main",
         "c1",
         ["c2"],
@@ -49,16 +49,16 @@ def test_the_stored_form_is_read_and_written_as_it_always_was():
 def test_one_with_only_the_required_keys_is_read():
     required = dict(list(STORED.items())[:10])
     closing = ClosingState.from_json(json.dumps(required))
-    assert not closing.is_saved and closing.ended is None and not closing.baseline.others
+    assert not closing.is_saved and closing.died_at is None and not closing.baseline.other_memory_paths
     assert json.loads(closing.as_json()).keys() == STORED.keys()
 
 
 def test_what_the_closing_adds_outlives_a_kill_and_leaves_the_baseline_as_it_was():
     closing = stored()
     closing.made_by_hooks.append("cache/")
-    closing.late_stashes["s3"] = "On main: mine"
+    closing.stashes_made_after_death["s3"] = "On main: mine"
     for state in (closing, ClosingState.from_json(closing.as_json())):
-        assert state.is_private("cache/index") and list(state.owners_stashes) == ["s1", "s3"]
+        assert state.is_private("cache/index") and list(state.owner_stashes) == ["s1", "s3"]
     assert closing.baseline == stored().baseline
 
 
