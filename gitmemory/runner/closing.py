@@ -132,12 +132,14 @@ def close_run(
 
 def recover_dead_run(store: Store) -> list[str]:
     """Close the previous run if its runner died, and return notes about that. The owner's work is not touched."""
-    state = LocalState(store.repository)
-    dead_run = state.open_run()
+    dead_run = LocalState(store.repository).open_run()
     if not dead_run:
         return []
+
+    # The dead run may belong to another memory in this repository, which has its own event log.
     store = store.with_root(Root(dead_run.root))
     workspace = Workspace(store, dead_run.context)
+    state = workspace.state
     died_at = time_of_death(state, dead_run)
     was_in_agent_phase = dead_run.phase == Phase.AGENT
 

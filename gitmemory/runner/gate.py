@@ -160,7 +160,7 @@ class Gate:
         is_prose = self._store.layout_of(parents[0]).role_of(path) is not None
         leak = next(self._leaks.in_file(path, content, parents, is_prose), None)
         if leak:
-            return f"holds {leak.kind} on line {leak.line}"
+            return f"contains {leak.kind} on line {leak.line}"
 
         # A credential file is meant to be there if the owner has already committed it, or encrypts it.
         if any(parent.is_file(path) for parent in parents):

@@ -29,7 +29,7 @@ class TestAHeldFile:
     @pytest.mark.slow
     def test_the_need_gives_the_command_that_publishes_it(self, repo, origin):
         (need,) = needs(repo, "held")
-        assert "app.py holds an AWS access key on line 2" in need.text
+        assert "app.py contains an AWS access key on line 2" in need.text
         assert repo.run(*shlex.split(need.action.split("`")[1])).returncode == 0 and needs(repo, "held") == []
         run(repo, "echo more >> app.py")
         assert origin.git("show", "main:app.py") == f"one\n{AWS_KEY}\nmore"
@@ -41,7 +41,7 @@ class TestAHeldFile:
 
     def test_the_next_run_is_told_and_may_mend_it(self, repo, origin):
         result = run(repo, "cat; sed -i 's/AKIA.*/from_env()/' app.py")
-        assert "app.py holds an AWS access key" in result.output
+        assert "app.py contains an AWS access key" in result.output
         assert origin.git("show", "main:app.py") == "one\nfrom_env()" and needs(repo, "held") == []
 
     @pytest.mark.slow
@@ -82,7 +82,9 @@ class TestOurOwnText:
     def test_a_given_secret_holds_back_a_file_of_any_form(self, repo, origin, monkeypatch):
         monkeypatch.setenv("SHOP_API_TOKEN", "0f1e2d3c4b5a69788796")
         run(repo, "echo \"get('/$SHOP_API_TOKEN')\" > a.py; git add -A; git commit -qm A; git push -q")
-        assert "holds the value of SHOP_API_TOKEN" in needs(repo, "held")[0].text and "0f1e2d3c" not in origin.objects
+        assert (
+            "contains the value of SHOP_API_TOKEN" in needs(repo, "held")[0].text and "0f1e2d3c" not in origin.objects
+        )
 
 
 def test_no_secret_is_committed_and_none_is_lost(repo):

@@ -74,7 +74,7 @@ def choose_new_base(
         )
     if stray_commits:
         count = counted(len(stray_commits), "commit")
-        workspace.report_rescue(f"Put {count} by the owner back on {home_name}, after the run had left that work out.")
+        workspace.report_rescue(f"Added {count} by the owner to {home_name}, which had lost or missed that work.")
     _report_undone_commits(workspace, home_name, tip, new_commits, bad_commits)
 
     if is_rewritten and history.has_only_amended and start == checkpoint.base:
