@@ -19,7 +19,7 @@ _MAX_ERROR_CHARS = 300
 
 
 class Reply(NamedTuple):
-    """What the agent printed, with secrets masked."""
+    """The agent's output, with secrets masked."""
 
     output: str
     errors: str

@@ -64,7 +64,7 @@ _NOT_PUSHED_STATUS = 2  # the exit status when a throwaway clone ends with work 
 
 
 class Request(NamedTuple):
-    """What the caller asks of a run."""
+    """The caller's options for a run."""
 
     command: Sequence[str] = ()  # if empty, the config's command is used
     task: str = ""

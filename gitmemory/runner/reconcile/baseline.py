@@ -26,7 +26,7 @@ MAX_COPY_BYTES = 20_000_000  # copying larger files for every run would fill the
 
 @dataclass(frozen=True)
 class Baseline:
-    """What was true when the agent started. Each run has one baseline, which never changes."""
+    """The state of the repository when the agent started. Each run has one baseline, which never changes."""
 
     home_branch: str  # the ref that the run commits to, such as "refs/heads/main"; "" on a detached HEAD
     # Ignored, huge or unreadable files, and nested repositories. Git has no copy of them, and a run never commits them.

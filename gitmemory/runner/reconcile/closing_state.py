@@ -51,7 +51,7 @@ _JSON_KEYS = {
 
 @dataclass(frozen=True)
 class GitActivity:
-    """What the agent did with git during the run."""
+    """A summary of the agent's use of git during the run."""
 
     visited_commits: Sequence[str] = ()  # every commit that HEAD or the home branch pointed at
     run_stashes: Sequence[str] = ()  # the stashes that the run made; each already has a backup ref
@@ -63,7 +63,7 @@ class GitActivity:
 
 @dataclass
 class ClosingState:
-    """What is known so far about a run that is being closed.
+    """The progress so far in closing a run.
 
     Each step updates this object in place. A step that moves the home branch does so only after the move succeeds.
     """

@@ -29,7 +29,7 @@ class SeparatedWork(NamedTuple):
 
 @dataclass
 class _OwnerFiles:
-    """What becomes of the files that had uncommitted edits by the owner."""
+    """The files that had uncommitted edits by the owner, grouped by how they are handled."""
 
     to_commit: dict[str, Blob]  # every such file, without the owner's edits
     shelved: dict[str, Blob] = field(default_factory=dict)  # the owner's version of each file that is shelved
