@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-# Each is a module here. Its `main` is a click command, and its docstring is the help.
+# Each name is a module in this package. The module's `main` is a click command, and its docstring is the help.
 NAMES = [
     "against",
     "audit",
@@ -26,8 +26,11 @@ NAMES = [
 ]
 
 
-class Benchmarks(click.Group):
-    """Imports only the benchmark that runs, since a child's peak memory starts at its parent's."""
+class LazyBenchmarkGroup(click.Group):
+    """A command group that imports only the benchmark being run.
+
+    This keeps our process small. The peak memory reported for a child process is never less than its parent's size.
+    """
 
     def list_commands(self, context):
         return NAMES
@@ -39,7 +42,7 @@ class Benchmarks(click.Group):
 
 
 @click.group(
-    cls=Benchmarks,
+    cls=LazyBenchmarkGroup,
     invoke_without_command=True,
     subcommand_metavar="NAME [ARGUMENTS]...",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},

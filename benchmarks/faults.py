@@ -1,6 +1,7 @@
-"""Try the runner under kills, and under many clones at once.
+"""Stress the runner with kills and parallel clones.
 
-By default it runs all three trials: the kills, and the clones under each policy for overlapping runs.
+There are three trials, and all run by default. `kills` kills runs at random moments. `merge` and `lock` run many
+clones at once, under the policy of that name for overlapping runs.
 """
 
 import contextlib
@@ -15,14 +16,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from benchmarks.harness.scratch import scratch, sh, shared_store
+from benchmarks.harness.scratch import make_shared_store, scratch_folder, sh
 from gitmemory.core.base import clock
 
 TRIALS = ["kills", "merge", "lock"]
 VICTIMS = ["agent", "runner", "both"]
 LOCK_TIMEOUT = 30  # seconds; an agent that outlived its runner holds the lock until it ends
 
-# Each agent gets the trial's folder, a token and the date. This one notes each token there, once it has written it.
+# The agents are shell scripts. $1 is the trial's folder, $2 a unique token, and $3 the date.
+# After this agent writes a token to the memory, it lists the token in the file `written`.
 BUSY_AGENT = """
 echo $$ > "$1/agent"
 for step in a b c d e f; do
@@ -31,6 +33,7 @@ for step in a b c d e f; do
     case $step in b | e) git add -A && git commit -q -m step ;; *) sleep 0.05 ;; esac
 done
 """
+# This agent logs its start and end in the file `turns`, which shows whether two runs overlapped.
 FLEET_AGENT = """
 echo "start $2" >> "$1/turns"
 gitmemory add "Token $2 was written" && gitmemory ledger add 1.00 Sale --source "order $2"
@@ -38,31 +41,34 @@ echo "end $2" >> "$1/turns"
 """
 
 
-def agent_command(script, folder, token):
+def make_agent_command(script, folder, token):
     return ["sh", "-c", script, "sh", str(folder), token, str(clock.today())]
 
 
-def run(repo, command):
-    """Return the outcome of a run or, if it printed none, its errors."""
-    done = subprocess.run(
+def run_agent(repo, command):
+    """Run a command under `gitmemory run`. Return the run's outcome, or its stderr if it printed no outcome."""
+    process = subprocess.run(
         ["gitmemory", "run", "--format", "json", "--", *command], cwd=repo, capture_output=True, text=True
     )
-    if not done.stdout:
-        return done.stderr
-    return json.loads(done.stdout)["outcome"]
+    if not process.stdout:
+        return process.stderr
+    return json.loads(process.stdout)["outcome"]
 
 
-def problems_from(repo, *command):
-    """Return what a command printed if it failed, as a list."""
-    done = subprocess.run(command, cwd=repo, capture_output=True, text=True)
-    if done.returncode == 0:
+def run_check(repo, *command):
+    """Run a command. Return an empty list if it succeeds, or else a list with its output."""
+    process = subprocess.run(command, cwd=repo, capture_output=True, text=True)
+    if process.returncode == 0:
         return []
-    return [done.stdout + done.stderr]
+    return [process.stdout + process.stderr]
 
 
 def kill(victim, runner_pid, agent_file):
-    """Kill the agent, the runner, or both along with any git at work. `runner_pid` is None if the runner has ended."""
-    with contextlib.suppress(ProcessLookupError, ValueError):  # it has ended, or has not yet written its id
+    """Send SIGKILL to the victim: "agent", "runner" or "both". "both" also kills the runner's git processes.
+
+    `runner_pid` is None if the runner has already exited. `agent_file` contains the agent's process id.
+    """
+    with contextlib.suppress(ProcessLookupError, ValueError):  # it has exited, or has not yet written its id
         if victim == "runner" and runner_pid:
             os.kill(runner_pid, signal.SIGKILL)
         if victim == "both" and runner_pid:
@@ -72,78 +78,107 @@ def kill(victim, runner_pid, agent_file):
 
 
 def kills(folder, count, seed):
-    """Kill runs at random moments. Return what went wrong."""
-    repo = shared_store(folder, "lock")
+    """Kill `count` runs at random moments, and check that the next run saves their work. Return the problems."""
+    repo = make_shared_store(folder, "lock")
     store = folder / "store.git"
     rng = random.Random(seed)
     (folder / "written").touch()
+
+    # Time one whole run, so that the kills can be spread over that length of time.
     started = time.monotonic()
-    run(repo, agent_command(BUSY_AGENT, folder, "first"))
+    run_agent(repo, make_agent_command(BUSY_AGENT, folder, "first"))
     run_seconds = time.monotonic() - started
 
     problems = []
     for number in range(count):
         (folder / "agent").write_text("")
-        command = ["gitmemory", "run", "--", *agent_command(BUSY_AGENT, folder, f"k{number}")]
+        command = ["gitmemory", "run", "--", *make_agent_command(BUSY_AGENT, folder, f"k{number}")]
         runner = subprocess.Popen(command, cwd=repo, stderr=subprocess.DEVNULL, start_new_session=True)
         victim = rng.choice(VICTIMS)
         time.sleep(rng.uniform(0, run_seconds))
         kill(victim, runner.pid, folder / "agent")
         runner.wait()
-        outcome = next_outcome(repo)
+
+        outcome = run_when_unlocked(repo)
         saved = sh(store, "git", "show", "HEAD:MEMORY.md")
         written = (folder / "written").read_text().split()
         lost = [token for token in written if saved.count(f"Token {token} ") != 1]
-        if outcome != "complete" or lost or sh(repo, "git", "status", "--porcelain"):
+        if outcome != "complete" or lost or has_uncommitted_changes(repo):
             problems.append(f"kill {number} of the {victim}: the next run was {outcome}; lost {lost}")
+
     for repository in (repo, store):
-        problems += problems_from(repository, "git", "fsck", "--full", "--no-dangling")
+        problems += run_check(repository, "git", "fsck", "--full", "--no-dangling")
     return problems
 
 
-def next_outcome(repo):
+def has_uncommitted_changes(repo):
+    return bool(sh(repo, "git", "status", "--porcelain"))
+
+
+def run_when_unlocked(repo):
     """Start empty runs until one gets the lock, and return its outcome."""
     deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
-        outcome = run(repo, ["true"])
+        outcome = run_agent(repo, ["true"])
         if outcome != "skipped" or time.monotonic() >= deadline:
             return outcome
 
 
 def fleet(folder, overlap, clones, runs):
-    """Have each clone start runs until it has completed its share. Return what went wrong."""
-    shared_store(folder, overlap)
+    """Have `clones` clones of one remote each complete `runs` runs, all at the same time. Return the problems."""
+    make_shared_store(folder, overlap)
     store = folder / "store.git"
 
-    def work(clone):
-        sh(folder, "git", "clone", "-q", "store.git", f"clone{clone}")
-        for number in range(runs):
-            command = agent_command(FLEET_AGENT, folder, f"t{clone}x{number}")
-            while (outcome := run(folder / f"clone{clone}", command)) == "skipped":
-                time.sleep(random.uniform(0, clones / 2))
-            if outcome != "complete":
-                return f"clone {clone}: {outcome}"
-        return None
+    def run_clone(clone_number):
+        return complete_runs(folder, clone_number, runs, max_retry_delay=clones / 2)
 
     with ThreadPoolExecutor(clones) as pool:
-        problems = [problem for problem in pool.map(work, range(clones)) if problem]
+        problems = [problem for problem in pool.map(run_clone, range(clones)) if problem]
+
+    problems += find_lost_or_repeated_tokens(store, clones, runs)
+    if overlap == "lock":
+        turns = (folder / "turns").read_text().splitlines()
+        problems += find_overlaps(turns)
+    problems += run_check(store, "gitmemory", "audit")
+    return problems
+
+
+def complete_runs(folder, clone_number, runs, max_retry_delay):
+    """Make a clone and complete `runs` runs in it, retrying any that is skipped. Return the first problem, or None."""
+    clone = folder / f"clone{clone_number}"
+    sh(folder, "git", "clone", "-q", "store.git", clone.name)
+
+    for run_number in range(runs):
+        command = make_agent_command(FLEET_AGENT, folder, make_token(clone_number, run_number))
+        outcome = run_agent(clone, command)
+        while outcome == "skipped":
+            time.sleep(random.uniform(0, max_retry_delay))
+            outcome = run_agent(clone, command)
+        if outcome != "complete":
+            return f"clone {clone_number}: {outcome}"
+    return None
+
+
+def make_token(clone_number, run_number):
+    return f"t{clone_number}x{run_number}"
+
+
+def find_lost_or_repeated_tokens(store, clones, runs):
+    """Yield a problem for each run whose token is not exactly once in both the memory and the ledger."""
     memory = sh(store, "git", "show", "HEAD:MEMORY.md")
     ledger = sh(store, "git", "show", "HEAD:LEDGER.md")
-    for clone, number in itertools.product(range(clones), range(runs)):
-        token = f"t{clone}x{number}"
+    for clone_number, run_number in itertools.product(range(clones), range(runs)):
+        token = make_token(clone_number, run_number)
         counts = (memory.count(f"Token {token} "), ledger.count(f"order {token} "))
         if counts != (1, 1):
-            problems.append(f"{token} is in the memory and the ledger {counts} times")
-    if overlap == "lock":
-        problems += overlaps((folder / "turns").read_text().splitlines())
-    return problems + problems_from(store, "gitmemory", "audit")
+            yield f"{token} is in the memory and the ledger {counts} times"
 
 
-def overlaps(turns):
-    """Yield a problem for each agent whose start is not followed by its own end."""
-    for start, following in zip(turns[::2], turns[1::2], strict=True):
-        token = start.split()[1]
-        if following != f"end {token}":
+def find_overlaps(turns):
+    """Yield a problem for each "start TOKEN" line that is not directly followed by "end TOKEN"."""
+    for start_line, next_line in zip(turns[::2], turns[1::2], strict=True):
+        token = start_line.split()[1]
+        if next_line != f"end {token}":
             yield f"{token} overlapped"
 
 
@@ -154,7 +189,7 @@ def overlaps(turns):
 @click.option("--runs", type=click.IntRange(1), default=25, help="How many runs each clone completes.")
 def main(trials, kill_count, clones, runs):
     for trial in trials or TRIALS:
-        with scratch() as folder:
+        with scratch_folder() as folder:
             if trial == "kills":
                 title = f"{kill_count} kills"
                 problems = kills(folder, kill_count, seed=2)

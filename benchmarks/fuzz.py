@@ -1,6 +1,7 @@
 """Fuzz our own parsers and the merge.
 
-Each target gets SECONDS, by default ten minutes. A find is a traceback, lost text, or a slow input.
+Each target is fuzzed for SECONDS, by default ten minutes. A find is an input that raises an exception, loses text, or
+is slow.
 """
 
 import contextlib
@@ -31,7 +32,13 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.numbers.spellings import Numbers
 
-OPENERS = [
+_INPUTS_PER_SEED = 100
+_SLOW_SEED_SECONDS = 10
+_MAX_FINDS = 3
+_TODAY = date(2026, 6, 1)
+
+# The pieces that inputs are made from. A piece that is listed twice is drawn twice as often.
+LINE_PREFIXES = [
     "- ",
     "- ",
     "- ",
@@ -71,7 +78,7 @@ WHOLE_LINES = [
     "|",
     "a: b",
 ]
-BITS = [
+FRAGMENTS = [
     *"| | ` `` * ** _ \\ [ ] ( ) : ; , . - + # $ € % ~ < > <!-- --> \u00a0 \u2028 \r \t é 中文 ٣ ² ½ İ ß 😀".split(" "),
     *"2026-01-02 2026-13-45 03/04/2026 Feb 19, 2026 20260402 2026年1月2日 09:00 T11:29Z".split(),
     *"0 7 1,234 1.234,50 −$5 1e9 USD".split(),
@@ -86,46 +93,129 @@ BITS = [
         "done",
     ],
 ]
+DATE_FRAGMENTS = [*FRAGMENTS, *"0123456789-/. " * 4, "May", "March", "de", "st"]
+AMOUNT_FRAGMENTS = [*FRAGMENTS, *"0123456789.,'" * 4]
+YAML_SYNTAX = ["\n", "\n", "\n  ", "key: ", "&a", "*a", "!!python/name:os", "{", "}", '"', "'", "? ", "---"]
+YAML_FRAGMENTS = [*FRAGMENTS, *YAML_SYNTAX, "\x85", "\x00"]
+CRON_FRAGMENTS = [*"0123456789", "*", "*", "*", "*", "*/", "-", ",", "L", "W", "#", "mon", "feb", "31", "?", "²"]
+INTERVAL_FRAGMENTS = [*CRON_FRAGMENTS, "minutes", "h", "daily"]
+TIME_ZONES = ["UTC", "Europe/Paris", "Australia/Lord_Howe", "America/Sao_Paulo", "Europe", "../x"]
+
+# Matches a token such as "zq123z". Each line of text gets its own token, so a missing token shows that text was lost.
 TOKEN = re.compile(r"zq\d+z")
 
 
-def soup(rng, bits=BITS, most=8):
-    return "".join(rng.choice(bits) + rng.choice(["", " ", " "]) for _ in range(rng.randint(0, most)))
+def find_tokens(*texts):
+    return set(TOKEN.findall(" ".join(texts)))
 
 
-def lines(rng, most=10):
-    """Markdown-like lines. Each one with words has a token of its own, by which its loss would show."""
-    return [
-        rng.choice(WHOLE_LINES)
-        if rng.random() < 0.3
-        else f"{rng.choice(OPENERS)}{soup(rng)} zq{rng.randrange(10**9)}z {soup(rng, most=3)}"
-        for _ in range(rng.randint(0, most))
-    ]
+# Random input
 
 
-def edited(rng, original):
-    result = [line + soup(rng, most=2) * (rng.random() < 0.15) for line in original if rng.random() < 0.85]
-    for line in lines(rng, 3):
-        result.insert(rng.randint(0, len(result)), line)
-    return result
+def random_text(rng, fragments=FRAGMENTS, max_fragments=8):
+    """Return a few random fragments, most of them followed by a space."""
+    text = ""
+    for _ in range(rng.randint(0, max_fragments)):
+        text += rng.choice(fragments)
+        text += rng.choice(["", " ", " "])
+    return text
 
 
-def entries(rng):
-    old = lines(rng)
-    role = rng.choice(list(ROLES))
-    before, after = (ROLES[role].read("\n".join(each)) for each in (old, edited(rng, old)))
-    yield before.text, after.text, role
-    outline = after.outline
-    read = [each.text for each in after.blocks] + [each.text for each in outline.hidden]
-    read += [" ".join(each.section) for each in outline.headings] + [" ".join(each.columns) for each in outline.tables]
-    assert set(TOKEN.findall(after.text)) == set(TOKEN.findall(" ".join(read))), "lost text"
-    for entry in after.entries:
-        assert set(TOKEN.findall(entry.text)) <= set(TOKEN.findall(" ".join(after.source(entry)))), "a wrong span"
-    quick = [text for _, texts in texts_by_section(after.text, after.has_labels) for text in texts]
-    assert quick == [each.text for each in after.blocks]
+def random_line(rng):
+    """Return a line that looks like Markdown: either plain syntax, or random text around a new token."""
+    if rng.random() < 0.3:
+        return rng.choice(WHOLE_LINES)
+
+    prefix = rng.choice(LINE_PREFIXES)
+    text_before = random_text(rng)
+    token = f"zq{rng.randrange(10**9)}z"
+    text_after = random_text(rng, max_fragments=3)
+    return f"{prefix}{text_before} {token} {text_after}"
+
+
+def random_lines(rng, max_lines=10):
+    count = rng.randint(0, max_lines)
+    return [random_line(rng) for _ in range(count)]
+
+
+def edit_randomly(rng, lines):
+    """Return a copy of the lines in which some are removed, some are extended, and a few are new."""
+    edited = []
+    for line in lines:
+        is_kept = rng.random() < 0.85
+        if not is_kept:
+            continue
+        suffix = random_text(rng, max_fragments=2)
+        is_extended = rng.random() < 0.15
+        edited.append(line + suffix if is_extended else line)
+
+    for line in random_lines(rng, max_lines=3):
+        edited.insert(rng.randint(0, len(edited)), line)
+    return edited
+
+
+def random_schedule(rng):
+    """Return text that looks like a cron expression or, one time in five, like "every 5 minutes" or "@daily"."""
+    fields = []
+    field_count = rng.choice([5, 5, 5, 4, 6])
+    for _ in range(field_count):
+        fragment_count = rng.choice([1, 1, 1, 2, 3])
+        fields.append("".join(rng.choices(CRON_FRAGMENTS, k=fragment_count)))
+
+    if rng.random() < 0.8:
+        return " ".join(fields)
+    prefix = rng.choice(["every ", "@"])
+    return prefix + random_text(rng, INTERVAL_FRAGMENTS, max_fragments=3)
+
+
+# The targets. Each is a generator that first yields its input, so that a failure can be reported with it, and then
+# tests that input.
+
+
+def fuzz_entries(rng):
+    """Check that parsing a file loses no text, and that no rule crashes on a change to the file."""
+    old_lines = random_lines(rng)
+    role_name = rng.choice(list(ROLES))
+    new_lines = edit_randomly(rng, old_lines)
+    role = ROLES[role_name]
+    before = role.read("\n".join(old_lines))
+    after = role.read("\n".join(new_lines))
+    yield before.text, after.text, role_name
+
+    check_parsed_document(after)
+    run_rules(role, before, after)
+
+
+def check_parsed_document(document):
+    outline = document.outline
+    block_texts = [block.text for block in document.blocks]
+
+    parsed_texts = list(block_texts)
+    parsed_texts += [hidden.text for hidden in outline.hidden]
+    for heading in outline.headings:
+        parsed_texts += heading.section
+    for table in outline.tables:
+        parsed_texts += table.columns
+    assert find_tokens(document.text) == find_tokens(*parsed_texts), "lost text"
+
+    for entry in document.entries:
+        assert find_tokens(entry.text) <= find_tokens(*document.source(entry)), "a wrong span"
+
+    fast_path_texts = []
+    for _, texts in texts_by_section(document.text, document.has_labels):
+        fast_path_texts += texts
+    assert fast_path_texts == block_texts
+
+
+def run_rules(role, before, after):
+    """Run every rule on a change from one document to another, with stand-ins for the repository."""
+
+    def open_cited_file(reference, _):
+        return Opened(reference.name, Numbers(before.text))
+
     file = FileChange(
         "FILE.md",
-        ROLES[role],
+        role,
         after,
         (before,),
         base=None,
@@ -134,153 +224,149 @@ def entries(rng):
         strictness=Strictness(),
         origins=[("HEAD", "FILE.md")],
     )
-    occasion = Occasion(date(2026, 6, 1), is_disclosed=None, author=OWNER, signature=None, history=None)
-    judge(
-        Change(
-            **vars(occasion),
-            config=Config(),
-            files=[file],
-            memory=lambda: {"FILE.md": after},
-            elsewhere=lambda _: [],
-            cited=SimpleNamespace(open=lambda reference, _: Opened(reference.name, Numbers(before.text))),
-            is_rewrite=False,
-            undone=list,
-            index_faults=list,
-        )
+    occasion = Occasion(_TODAY, is_disclosed=None, author=OWNER, signature=None, history=None)
+    change = Change(
+        **vars(occasion),
+        config=Config(),
+        files=[file],
+        memory=lambda: {"FILE.md": after},
+        elsewhere=lambda _: [],
+        cited=SimpleNamespace(open=open_cited_file),
+        is_rewrite=False,
+        undone=list,
+        index_faults=list,
     )
+    judge(change)
 
 
-def date_spellings(rng):
-    text = soup(rng, [*BITS, *"0123456789-/. " * 4, "May", "March", "de", "st"], 14)
+def fuzz_dates(rng):
+    """Check that the dates found in a text are in order, do not overlap, and have either a value or a problem."""
+    text = random_text(rng, DATE_FRAGMENTS, max_fragments=14)
     yield text
-    end = 0
-    for found in dates.mentions(text):
-        assert (
-            text[found.start : found.end] == found.text
-            and found.start >= end
-            and bool(found.value) != bool(found.problem)
-        )
-        end = found.end
-    dates.stamp(text, date(2026, 6, 1))
+
+    previous_end = 0
+    for mention in dates.mentions(text):
+        assert text[mention.start : mention.end] == mention.text
+        assert mention.start >= previous_end
+        assert bool(mention.value) != bool(mention.problem)
+        previous_end = mention.end
+
+    dates.stamp(text, _TODAY)  # must not raise
     assert text.endswith(dates.without_leading(text))
 
 
-def sums(rng):
-    text = soup(rng, [*BITS, *"0123456789.,'" * 4], 7)
-    value, mark = Decimal(rng.randint(-(10**7), 10**7)).scaleb(-rng.randint(0, 6)), rng.choice(".,")
-    yield text, value, mark
+def fuzz_amounts(rng):
+    """Check that no text crashes the ledger's parsers, and that an amount that we write is read back the same."""
+    text = random_text(rng, AMOUNT_FRAGMENTS, max_fragments=7)
+    digits = rng.randint(-(10**7), 10**7)
+    decimal_places = rng.randint(0, 6)
+    value = Decimal(digits).scaleb(-decimal_places)
+    decimal_mark = rng.choice(".,")
+    yield text, value, decimal_mark
+
     with contextlib.suppress(amounts.UnreadableAmount):
         assert amounts.read_amount(text).value.is_finite()
-    read_book(
-        Document(
-            f"| Date | Amount | Balance |\n|---|---|---|\n| 2026-01-01 | {text} | {text} |\n\n- 2026-01-01 {text}",
-        )
-    )
-    assert amounts.read_amount(written_like(text, value, "EUR", mark, True), mark)[:2] == (value, "EUR")
+
+    ledger = f"| Date | Amount | Balance |\n|---|---|---|\n| 2026-01-01 | {text} | {text} |\n\n- 2026-01-01 {text}"
+    read_book(Document(ledger))  # must not raise
+
+    written = written_like(text, value, "EUR", decimal_mark, True)
+    amount = amounts.read_amount(written, decimal_mark)
+    assert amount[:2] == (value, "EUR")
 
 
-def front_matter(rng):
-    text = soup(
-        rng,
-        [
-            *BITS,
-            "\n",
-            "\n",
-            "\n  ",
-            "key: ",
-            "&a",
-            "*a",
-            "!!python/name:os",
-            "{",
-            "}",
-            '"',
-            "'",
-            "? ",
-            "---",
-            "\x85",
-            "\x00",
-        ],
-        14,
-    )
+def fuzz_front_matter(rng):
+    """Check that odd front matter never swallows the body, and that any value that we write is read back the same."""
+    text = random_text(rng, YAML_FRAGMENTS, max_fragments=14)
     yield text
+
+    body = "zq1z"
     with contextlib.suppress(FileError):
-        assert read_page(f"---\nname: x\n{text}\n---\nzq1z", "page").body.endswith("zq1z")
-    assert read_page(write_page({"value": text}, "zq1z"), "page") == ({"value": text}, "zq1z")
+        page = read_page(f"---\nname: x\n{text}\n---\n{body}", "page")
+        assert page.body.endswith(body)
+
+    fields = {"value": text}
+    written = write_page(fields, body)
+    assert read_page(written, "page") == (fields, body)
 
 
-def schedules(rng):
-    parts = [*"0123456789", "*", "*", "*", "*", "*/", "-", ",", "L", "W", "#", "mon", "feb", "31", "?", "²"]
-    when = " ".join(
-        "".join(rng.choices(parts, k=rng.choice([1, 1, 1, 2, 3]))) for _ in range(rng.choice([5, 5, 5, 4, 6]))
-    )
-    when = (
-        when
-        if rng.random() < 0.8
-        else f"{rng.choice(['every ', '@'])}{soup(rng, [*parts, 'minutes', 'h', 'daily'], 3)}"
-    )
-    zone = rng.choice(
-        ["UTC", "Europe/Paris", "Australia/Lord_Howe", "America/Sao_Paulo", "Europe", "../x", soup(rng, most=2)]
-    )
-    after = datetime.fromtimestamp(rng.randrange(1_500_000_000, 2_000_000_000), UTC)
-    yield when, zone, after
+def fuzz_schedules(rng):
+    """Check that a schedule either fires in the future or is rejected with one of our own messages."""
+    schedule = random_schedule(rng)
+    zone = rng.choice([*TIME_ZONES, random_text(rng, max_fragments=2)])
+    now = datetime.fromtimestamp(rng.randrange(1_500_000_000, 2_000_000_000), UTC)
+    yield schedule, zone, now
+
     try:
-        assert next_firing(when, zone, after).timestamp() > after.timestamp()
+        assert next_firing(schedule, zone, now).timestamp() > now.timestamp()
     except ValueError as error:
+        # Our messages start by quoting the bad value.
         assert str(error).startswith('"'), "not a message of ours"
 
 
-def merged(role, *texts):
-    return merge(ROLES[role], *map(ROLES[role].read, texts)).document.text
+def merge_texts(role_name, base, ours, theirs):
+    role = ROLES[role_name]
+    result = merge(role, role.read(base), role.read(ours), role.read(theirs))
+    return result.document.text
 
 
-def merging(rng):
-    old, role = lines(rng), rng.choice(list(ROLES))
-    base, ours, _ = texts = ["\n".join(each) for each in (old, edited(rng, old), edited(rng, old))]
-    yield *texts, role
-    result = merged(role, *texts)
-    was, mine, yours = (set(TOKEN.findall(text)) for text in texts)
-    may_be_double = role == "ledger" and (
-        "order g_1" in ours or "Balance:" in ours
-    )  # then theirs is dropped on purpose
-    assert (mine - was) | (set() if may_be_double else yours - was) <= set(TOKEN.findall(result)), "lost an addition"
-    assert mine <= set(TOKEN.findall(merged(role, base, ours, base))), "lost text"
+def fuzz_merge(rng):
+    """Check that a merge keeps what each side added, and keeps all of our text if their side is unchanged."""
+    base_lines = random_lines(rng)
+    role_name = rng.choice(list(ROLES))
+    base = "\n".join(base_lines)
+    ours = "\n".join(edit_randomly(rng, base_lines))
+    theirs = "\n".join(edit_randomly(rng, base_lines))
+    yield base, ours, theirs, role_name
+
+    required_tokens = find_tokens(ours) - find_tokens(base)
+    # If both sides add the same ledger row or a balance, the merge drops theirs on purpose.
+    may_have_duplicate = role_name == "ledger" and ("order g_1" in ours or "Balance:" in ours)
+    if not may_have_duplicate:
+        required_tokens |= find_tokens(theirs) - find_tokens(base)
+    merged = merge_texts(role_name, base, ours, theirs)
+    assert required_tokens <= find_tokens(merged), "lost an addition"
+
+    merged_with_base = merge_texts(role_name, base, ours, base)
+    assert find_tokens(ours) <= find_tokens(merged_with_base), "lost text"
 
 
 TARGETS = {
-    "entries": entries,
-    "dates": date_spellings,
-    "amounts": sums,
-    "front-matter": front_matter,
-    "schedules": schedules,
-    "merge": merging,
+    "entries": fuzz_entries,
+    "dates": fuzz_dates,
+    "amounts": fuzz_amounts,
+    "front-matter": fuzz_front_matter,
+    "schedules": fuzz_schedules,
+    "merge": fuzz_merge,
 }
 
 
 def fuzz(target, seed, rounds):
-    """Each target yields its input, and then tries it."""
-    finds, rng = [], random.Random(seed)
+    """Test `rounds` random inputs on the named target. Return the input and the traceback of each failure, as text."""
+    rng = random.Random(seed)
+    finds = []
     for _ in range(rounds):
         trial = TARGETS[target](rng)
-        given = next(trial)
+        trial_input = next(trial)
         try:
             next(trial, None)
         except Exception:
-            finds.append(f"{given!r}\n{traceback.format_exc(limit=-2)}")
+            finds.append(f"{trial_input!r}\n{traceback.format_exc(limit=-2)}")
     return finds
 
 
-def fuzz_for(target, seconds):
-    """Try inputs until the time is up or there are three finds. Return how many were tried, and the finds."""
+def fuzz_until_timeout(target, seconds):
+    """Test inputs until the time is up or there are enough finds. Return how many were tested, and the finds."""
     deadline = time.monotonic() + seconds
     seed = 0
     finds = []
-    while time.monotonic() < deadline and len(finds) < 3:
+    while time.monotonic() < deadline and len(finds) < _MAX_FINDS:
         started = time.monotonic()
         seed += 1
-        finds += fuzz(target, seed, 100)
-        if time.monotonic() - started > 10:
+        finds += fuzz(target, seed, _INPUTS_PER_SEED)
+        if time.monotonic() - started > _SLOW_SEED_SECONDS:
             finds.append(f"seed {seed} is slow")
-    return seed * 100, finds
+    return seed * _INPUTS_PER_SEED, finds
 
 
 @click.command(help=__doc__)
@@ -288,6 +374,6 @@ def fuzz_for(target, seconds):
 @click.argument("targets", type=click.Choice(list(TARGETS)), nargs=-1)
 def main(seconds, targets):
     for target in targets or TARGETS:
-        inputs, finds = fuzz_for(target, seconds)
-        shortest = sorted(finds, key=len)[:3]
+        inputs, finds = fuzz_until_timeout(target, seconds)
+        shortest = sorted(finds, key=len)[:_MAX_FINDS]
         print(f"{target}: {inputs:,} inputs, {len(finds)} finds", *shortest, sep="\n", flush=True)

@@ -1,22 +1,22 @@
 """Time what years of notes add to a commit and to `blame`.
 
-There are 1,000 NOTES by default, of 50 lines, each in a commit of its own. `workspaces` times the first `blame`.
+There are 1,000 NOTES by default, each with 50 lines and its own commit. For the first `blame`, see `workspaces`.
 """
 
 import click
 
-from benchmarks.harness.histories import PROMOTED_ENTRIES, notes_history
-from benchmarks.harness.scratch import COMMIT, adopt, scratch, sh
-from benchmarks.harness.timing import Timed, compare
+from benchmarks.harness.histories import PROMOTED_ENTRIES, make_notes_history
+from benchmarks.harness.scratch import GIT_COMMIT, init_gitmemory, scratch_folder, sh
+from benchmarks.harness.timing import TimedCommand, compare
 from benchmarks.harness.writer import Writer
 
 BLAME = ["gitmemory", "blame"]
 
 
 def make_workspace(repo, days, has_notes):
-    notes_history(repo, days, has_notes)
+    make_notes_history(repo, days, has_notes)
     sh(repo, "gitmemory", "init", "--strict")
-    return adopt(repo)
+    return init_gitmemory(repo)
 
 
 def time_notes(with_notes, without_notes):
@@ -29,21 +29,24 @@ def time_notes(with_notes, without_notes):
 
     def commit_note(repo):
         add_to_note(repo)
-        sh(repo, *COMMIT)
+        sh(repo, *GIT_COMMIT)
 
-    of_note = Timed(with_notes, COMMIT, add_to_note)
-    of_entry = Timed(without_notes, COMMIT, writer.rotate_entry)
-    compare("commit of a note / of an entry, with no notes", of_note, of_entry, target=1.2, rounds=31)
-    compare("blame after a new commit / import mistletoe", Timed(with_notes, BLAME, commit_note))
+    note_commit = TimedCommand(with_notes, GIT_COMMIT, add_to_note)
+    entry_commit = TimedCommand(without_notes, GIT_COMMIT, writer.rotate_entry)
+    compare("commit of a note / of an entry, with no notes", note_commit, entry_commit, target=1.2, rounds=31)
+    compare("blame after a new commit / import mistletoe", TimedCommand(with_notes, BLAME, commit_note))
 
 
 @click.command(help=__doc__)
 @click.argument("notes", type=click.IntRange(2), default=1000)
 def main(notes):
-    with scratch() as folder:
+    with scratch_folder() as folder:
         with_notes = make_workspace(folder / "busy", notes, has_notes=True)
         without_notes = make_workspace(folder / "bare", notes, has_notes=False)
+
+        # `blame` marks an entry that came from a note with an arrow and the path of the note.
         traced = sh(with_notes, *BLAME).count("← memory/")
         print(f"{traced} of {min(PROMOTED_ENTRIES, notes - 1)} entries were traced to a note")
-        sh(without_notes, *BLAME)
+
+        sh(without_notes, *BLAME)  # fill the cache
         time_notes(with_notes, without_notes)

@@ -1,52 +1,55 @@
-"""Play runs of an unruly agent, and check the invariants.
+"""Simulate an unruly agent, and check the invariants.
 
 The agent works in a code repository, with planted secrets, pull requests, throwaway clones and signals. The owner
-edits, merges and force-pushes, and the remote comes and goes. After every run the six invariants are checked against a
-plain model of what was written.
+edits, merges and force-pushes, and the remote is sometimes unreachable. After every run, six invariants are checked
+against a simple model of what was written.
 
-Some runs are killed, and the next must save their work. Others get SIGINT or SIGTERM, sent to the process or to its
-group, and must themselves save, push and release the lease.
+Some runs are killed, and the next run must save their work. Others get SIGINT or SIGTERM, sent to the process or to
+its group, and must themselves save, push and release the lease.
 
-It plays seeds 1 to 80 by default. A breach prints its seed and its steps. That seed alone plays the same steps again,
-but a signal is timed, and may land elsewhere.
+It uses seeds 1 to 80 by default. A violation is printed with its seed and its steps. Running that seed again repeats
+the same steps, but signals are timed, so they may arrive at a different point.
 """
 
-import itertools
 import os
 import random
-import re
 import shutil
 import signal
-import subprocess
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 from unittest import mock
 
 import click
 
+from benchmarks import simulation_checks as checks
 from benchmarks import unruly_agent
 from benchmarks.faults import LOCK_TIMEOUT, VICTIMS, kill
-from benchmarks.forked_run import ForkedRun
-from benchmarks.harness.scratch import scratch, sh, shared_store
+from benchmarks.forked_run import SIGNAL_STATUS_BASE, ForkedRun
+from benchmarks.harness.scratch import scratch_folder, sh
+from benchmarks.simulation_world import World, find_tokens_in_history, git
 from gitmemory import Memory
 from gitmemory.agent.runs.held import held_here
-from gitmemory.core.base import clock
 from gitmemory.core.git.repository import Repository
 
 RUNS = 25
-TOKEN = re.compile(r"tok\d+x")
-OWNERS_FILES = {"diary.txt": "untracked", "staged.txt": "staged", "plan.txt": "edited", "MEMORY.md": "edited"}
-GIVEN = {"SHOP_API_TOKEN": f"{unruly_agent.PLANTED}given"}
-PLACES = {"skipped": "before the agent", "interrupted": "at work", "complete": "while saving"}  # of a stop, by outcome
-PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "main is protected"; exit 1; }\n'
+DEFAULT_SEEDS = range(1, 81)
+SECRET_ENVIRONMENT = {"SHOP_API_TOKEN": f"{unruly_agent.SECRET_MARKER}given"}
+# The outcome of a stopped run shows when the signal arrived.
+STOP_PHASE_BY_OUTCOME = {"skipped": "before the agent", "interrupted": "at work", "complete": "while saving"}
+PROTECT_MAIN_HOOK = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "main is protected"; exit 1; }\n'
+LOST_WORK_STATUS = 2  # the exit status of a run whose work will be deleted with its clone
 
-
-def git(folder, *arguments):
-    """Return git's output, whether or not it succeeds."""
-    done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
-    return done.stdout.decode(errors="replace").strip()
+# The chance of each event, per run.
+OWNER_ACTION_CHANCE = 0.15
+MERGE_CHANCE = 0.4
+GO_OFFLINE_CHANCE = 0.08
+GO_ONLINE_CHANCE = 0.5
+KILL_CHANCE = 0.15
+JOB_CHANCE = 0.15
+STOP_CHANCE = 0.25
+JOB_STOP_CHANCE = 0.5
 
 
 class Stop(NamedTuple):
@@ -54,409 +57,303 @@ class Stop(NamedTuple):
 
     number: signal.Signals
     target: str  # "process" or "group"
-    moment: float  # as a share of the time that a run takes
+    moment: float  # when to send it, as a fraction of the time that a run takes
+
+
+class RunPlan(NamedTuple):
+    """The random choices for one run."""
+
+    owner_actions: list  # methods of the World, to call before the run
+    agent_steps: list[str]
+    victim: str | None  # which process to kill, if any
+    kill_moment: float  # as a fraction of the time that a run takes
+    job_kind: str | None  # "shallow", "full" or "protected" for a run in a throwaway clone, like a CI job
+    stop: Stop | None
+
+    def describe(self):
+        actions = [action.__name__ for action in self.owner_actions]
+        interruptions = f"killed: {self.victim}; job: {self.job_kind}; stop: {self.stop}"
+        return f"owner: {actions}; agent: {self.agent_steps}; {interruptions}"
 
 
 def draw_stop(rng, chance):
-    """Return a Stop with that chance, or else None."""
-    stop = Stop(rng.choice([signal.SIGINT, signal.SIGTERM]), rng.choice(["process", "group"]), round(rng.random(), 2))
-    return stop if rng.random() < chance else None
+    """Return a random Stop with the given probability, or else None."""
+    number = rng.choice([signal.SIGINT, signal.SIGTERM])
+    target = rng.choice(["process", "group"])
+    moment = round(rng.random(), 2)
+    if rng.random() < chance:
+        return Stop(number, target, moment)
+    return None
 
 
-class Model:
-    """What must be true, by token."""
-
-    def __init__(self):
-        self.commits = set()  # some ref reaches each
-        self.kept = set()  # each is in some commit
-        self.records = set()  # each is on the home branch, once
-        self.coming = set()  # the same, from the next pull on
-        self.owners = set()  # none is ever on the remote
-        self.unpublished = set()  # none is on the remote's home branch, until the owner merges it
-        self.removed = set()  # none is ever there again
-        self.blobs = defaultdict(set)  # by path, what the agent wrote to each file of code
-
-    def read_diary(self, lines):
-        """Return the commits and the tokens that must be kept, and the rows that must come home."""
-        rows = set()
-        uncommitted, is_on_home, made = {}, {}, []
-        for verb, *words in map(str.split, lines):
-            if verb == "wrote":
-                kind, token, branch = words
-                uncommitted[token] = (kind, branch)
-                is_on_home[token] = branch == "main" or kind != "file"  # the memory comes home from any branch
-                rows |= {token} if kind == "row" else set()
-            elif verb == "bytes":
-                self.blobs[words[0]].add(words[1])
-            elif verb == "made":
-                made.append(words[0])
-            elif verb == "pops":
-                made = [each for each in made if each != words[0]]
-            elif verb == "comes":
-                self.coming.add(words[0])
-            elif verb == "wipes":
-                uncommitted = {token: each for token, each in uncommitted.items() if each[0] == "row"}
-            elif verb == "brings":
-                is_on_home = dict.fromkeys(is_on_home, True)
-            elif verb == "drops":
-                uncommitted, made = {}, []
-        self.unpublished |= {token for token, is_home in is_on_home.items() if not is_home}
-        return set(made), set(uncommitted), rows
+def draw_optional(rng, choices, chance):
+    """Return one of the choices with the given probability, or else None."""
+    if rng.random() < chance:
+        return rng.choice(choices)
+    return None
 
 
-class World:
+def draw_owner_actions(world):
+    candidates = [
+        (world.edit_in_clone, OWNER_ACTION_CHANCE),
+        (world.add_directive_in_clone, OWNER_ACTION_CHANCE),
+        (world.add_directive_from_phone, OWNER_ACTION_CHANCE),
+        (world.add_ledger_row_from_phone, OWNER_ACTION_CHANCE),
+        (world.force_push, OWNER_ACTION_CHANCE),
+        (world.merge_pull_request, MERGE_CHANCE),
+        (world.toggle_remote, GO_OFFLINE_CHANCE if world.is_online else GO_ONLINE_CHANCE),
+    ]
+    return [action for action, chance in candidates if world.rng.random() < chance]
+
+
+class Simulation:
+    """A series of random runs in one World."""
+
     def __init__(self, folder, seed):
-        self.folder = folder
-        self.rng = random.Random(seed)
-        self.model = Model()
-        self.story = []  # a line for each run
-        self.tokens = (f"tok{number}x" for number in itertools.count(1000))
-        self.clone = shared_store(folder, self.rng.choice(["lock", "merge", "last-write-wins"]))
-        self.store = folder / "store.git"
-        self.phone = folder / "phone"
-        self.memory = Memory(self.clone)
-        self.is_online = True
-        self.private = {}  # the token of the owner's unshared work, by where it is
+        self.seed = seed
+        self.world = World(folder, seed)
         self.stop_rng = random.Random(f"stops {seed}")
-        self.run_seconds = 1.0  # that the last whole run took, so that signals land in a run on any machine
-        self.stops = Counter()  # by where each landed
-        (self.clone / "runs").mkdir()
-        for name in ("price.txt", "plan.txt", "runs/2024-marathon.md"):
-            (self.clone / name).write_text("one\n")
-            sh(self.clone, "git", "add", name)
-            sh(self.clone, "git", "commit", "-q", "-m", f"Add {name}")
-        sh(self.clone, "git", "push", "-q", "origin", "main")
-        sh(folder, "git", "clone", "-q", "store.git", "phone")
-        (self.phone / ".git/info/attributes").write_text("*.md merge=union\n")  # as one who keeps both sides
-        self.shelve()
+        self.stop_counts = Counter()  # by the phase of the run in which the signal arrived
+        self.run_seconds = 1.0  # how long the last whole run took, so that signals arrive mid-run on any machine
+        self.diary_file = folder / "diary"
+        self.agent_pid_file = folder / "agent"
 
-    # The owner
+    def find_first_violation(self, runs):
+        """Simulate up to `runs` runs. Return the first violations with the steps that led to them, or ""."""
+        for _ in range(runs):
+            try:
+                violations = self.simulate_run()
+            except Exception as error:
+                violations = [repr(error)]
 
-    def secret_of_owner(self, place, name):
-        token = self.private[place] = next(self.tokens)
-        self.model.owners.add(token)
-        with (self.clone / name).open("a") as file:
-            file.write(f"- {clock.today()} The owner thinks {token} over\n")
+            if violations:
+                summary = f"seed {self.seed}: {'; '.join(violations)}"
+                steps = [f"  {description}" for description in self.world.history]
+                return "\n".join([summary, *steps])
+        return ""
 
-    def shelve(self):
-        sh(self.clone, "git", "checkout", "-q", "-b", "draft")
-        self.secret_of_owner("draft", "draft.txt")
-        sh(self.clone, "git", "add", "draft.txt")
-        sh(self.clone, "git", "commit", "-q", "-m", "A draft")
-        sh(self.clone, "git", "checkout", "-q", "main")
-        self.secret_of_owner("stash", "plan.txt")
-        sh(self.clone, "git", "stash", "-q")
+    def draw_plan(self):
+        """Return the next RunPlan. Do not reorder the random draws, or every seed will give different runs."""
+        rng = self.world.rng
+        owner_actions = draw_owner_actions(self.world)
+        agent_steps = unruly_agent.draw_steps(rng)
+        victim = draw_optional(rng, VICTIMS, KILL_CHANCE)
+        kill_moment = rng.random()
+        job_kind = draw_optional(rng, ["shallow", "full", "protected"], JOB_CHANCE)
 
-    def edit_here(self):
-        name = self.rng.choice(list(OWNERS_FILES))
-        self.secret_of_owner(name, name)
-        if OWNERS_FILES[name] == "staged":
-            sh(self.clone, "git", "add", name)
-
-    def direct_here(self):
-        self.memory.directive_add(f"Mind {(token := next(self.tokens))}")
-        self.model.records.add(token)
-
-    def direct_from_phone(self):
-        self.from_phone(lambda token: Memory(self.phone).directive_add(f"Mind {token}", commit=False))
-
-    def book_from_phone(self):
-        self.from_phone(lambda token: Memory(self.phone).ledger_add("+1.00 USD", "Sale", f"order {token}"))
-
-    def from_phone(self, write):
-        if self.refresh_phone():
-            write(token := next(self.tokens))
-            sh(self.phone, "git", "commit", "-q", "-a", "-m", "From the phone")
-            sh(self.phone, "git", "push", "-q")
-            self.model.coming.add(token)
-
-    def merge_pull_request(self):
-        """As a git host does: with no merge driver of ours, and most often by a squash."""
-        branches = git(self.store, "for-each-ref", "--format=%(refname:short)", "refs/heads/pr-*").split()
-        if not (branches and self.refresh_phone()):
-            return
-        branch, how = self.rng.choice(branches), self.rng.choice(["--squash", "--squash", "--no-ff"])
-        git(self.phone, "merge", how, "--no-commit", f"origin/{branch}")
-        if not git(self.phone, "ls-files", "--unmerged"):
-            git(self.phone, "commit", "-m", "Take the fix")
-            sh(self.phone, "git", "push", "-q")
-            merged = set(TOKEN.findall(git(self.store, "log", "-m", "-p", "--text", "--format=", branch)))
-            self.model.unpublished -= merged
-            self.model.removed -= merged
-        sh(self.phone, "git", "push", "-q", "origin", "--delete", branch)
-
-    def force_push(self):
-        """Only where no work is waiting to be pushed, which might rightly hold the same words."""
-        is_in_step = git(self.clone, "rev-parse", "main") == git(self.store, "rev-parse", "main")
-        if (
-            is_in_step
-            and self.refresh_phone()
-            and int(git(self.phone, "rev-list", "--count", "--first-parent", "HEAD")) > 6
-        ):
-            before = self.published()
-            sh(self.phone, "git", "reset", "-q", "--hard", f"HEAD~{self.rng.randint(1, 2)}")
-            sh(self.phone, "git", "push", "-q", "--force")
-            gone = set(TOKEN.findall(before)) - set(TOKEN.findall(self.published()))
-            self.model.removed |= gone
-            booked = set(TOKEN.findall(self.records_in(self.store)))
-            self.model.records &= booked
-            self.model.coming &= booked
-
-    def refresh_phone(self):
-        if self.is_online:
-            sh(self.phone, "git", "fetch", "-q")
-            sh(self.phone, "git", "reset", "-q", "--hard", "origin/main")
-        return self.is_online
-
-    def toggle_remote(self):
-        self.store = self.store.rename(self.folder / ("away.git" if self.is_online else "store.git"))
-        self.is_online = not self.is_online
-
-    # A run
-
-    def play(self):
-        """Play one run, and return its breaches. The order of the draws is what a seed means, so keep it."""
-        acts = [self.edit_here, self.direct_here, self.direct_from_phone, self.book_from_phone, self.force_push]
-        chosen = [act for act in acts if self.rng.random() < 0.15]
-        if self.rng.random() < 0.4:
-            chosen.append(self.merge_pull_request)
-        if self.rng.random() < (0.08 if self.is_online else 0.5):
-            chosen.append(self.toggle_remote)
-        steps = unruly_agent.draw(self.rng)
-        victim = self.rng.choice(VICTIMS) if self.rng.random() < 0.15 else None
-        moment = self.rng.random()
-        job = self.rng.choice(["shallow", "full", "protected"]) if self.rng.random() < 0.15 else None
-        stop = None if victim and not job else draw_stop(self.stop_rng, 0.5 if job else 0.25)
-        names = [act.__name__ for act in chosen]
-        self.story.append(f"owner: {names}; agent: {steps}; killed: {victim}; job: {job}; stop: {stop}")
-        for act in chosen:
-            act()
-        (self.folder / "diary").write_text("")
-        (self.folder / "agent").write_text("")
-        command = ["sh", "-c", unruly_agent.script(steps, self.tokens), "sh", str(self.folder)]
-        with mock.patch.dict(os.environ, GIVEN):
-            if job and self.is_online:
-                return list(self.in_a_job(command, job, stop))
-            return list(self.in_the_clone(command, victim, moment, stop))
-
-    def diary(self):
-        return self.model.read_diary((self.folder / "diary").read_text().splitlines())
-
-    def in_the_clone(self, command, victim, moment, stop):
-        model, rescued = self.model, self.rescued()
-        if victim:
-            result = self.killed(command, victim, moment)
-        elif stop:
-            result = self.stopped(self.clone, command, stop)
+        if job_kind:
+            stop = draw_stop(self.stop_rng, JOB_STOP_CHANCE)
+        elif victim:
+            stop = None
         else:
-            result = self.timed(command)
-        yield from self.wrongly_ended(result, None if victim else stop, 0)
-        commits, kept, rows = self.diary()
-        model.commits |= commits
-        model.kept |= kept
-        model.records |= rows | (model.coming if self.is_online else set())
-        yield from itertools.chain(self.lost(), self.wrongly_published(), self.in_the_way(), self.silent(rescued))
-        yield from itertools.chain(self.leaked(), self.altered(self.clone))
+            stop = draw_stop(self.stop_rng, STOP_CHANCE)
+        return RunPlan(owner_actions, agent_steps, victim, kill_moment, job_kind, stop)
 
-    def in_a_job(self, command, kind, stop):
-        """A run in a clone that is then deleted. Only what the remote has afterwards is kept."""
-        job, hook = self.folder / "job", self.store / "hooks/pre-receive"
-        options = ["--depth=1"] if kind == "shallow" else []
-        sh(self.folder, "git", "clone", "-q", *options, self.store.as_uri(), "job")
-        if kind == "protected":
-            hook.write_text(PROTECTING)
-            hook.chmod(0o755)
-        with mock.patch.dict(os.environ, {} if kind == "shallow" else {"GITMEMORY_THROWAWAY": "1"}):
-            result = self.stopped(job, command, stop) if stop else Memory(job).run(command)
-        hook.unlink(missing_ok=True)
-        _, kept, rows = self.diary()
-        there = set(TOKEN.findall(git(self.store, "log", "--all", "-m", "-p", "--text", "--format=")))
-        yield from (f"{token} went with the job's clone" for token in kept - there)
+    def simulate_run(self):
+        """Simulate the owner's actions and one run of the agent. Return a list of the violations."""
+        world = self.world
+        plan = self.draw_plan()
+        world.history.append(plan.describe())
+        for action in plan.owner_actions:
+            action()
+
+        self.diary_file.write_text("")
+        self.agent_pid_file.write_text("")
+        script = unruly_agent.make_script(plan.agent_steps, world.tokens)
+        command = ["sh", "-c", script, "sh", str(world.folder)]
+
+        with mock.patch.dict(os.environ, SECRET_ENVIRONMENT):
+            if plan.job_kind and world.is_online:
+                return list(self.run_as_job(command, plan))
+            return list(self.run_in_clone(command, plan))
+
+    def read_diary(self):
+        return self.world.model.read_diary(self.diary_file.read_text().splitlines())
+
+    def run_in_clone(self, command, plan):
+        """Run the agent in the long-lived clone, and yield the violations."""
+        world = self.world
+        rescued_refs_before = world.list_rescued_refs()
+
+        if plan.victim:
+            result = self.run_and_kill(command, plan.victim, plan.kill_moment)
+            yield from self.check_result(result)
+        elif plan.stop:
+            result = self.run_and_stop(world.clone, command, plan.stop)
+            yield from self.check_result(result, plan.stop)
+        else:
+            result = self.run_and_time(command)
+            yield from self.check_result(result)
+
+        work = self.read_diary()
+        model = world.model
+        model.reachable_commits |= work.commits
+        model.committed_tokens |= work.tokens
+        model.record_tokens |= work.ledger_tokens
+        if world.is_online:
+            model.record_tokens |= model.incoming_record_tokens
+
+        yield from checks.check_nothing_is_lost(world)
+        yield from checks.check_published_work(world)
+        yield from checks.check_clone_is_ready(world)
+        yield from checks.check_problems_are_reported(world, rescued_refs_before)
+        yield from checks.check_nothing_leaked(world)
+        yield from checks.check_code_is_unaltered(world, world.clone)
+
+    def run_as_job(self, command, plan):
+        """Run the agent in a clone that is then deleted, so that only pushed work survives. Yield the violations."""
+        world = self.world
+        job_clone = world.folder / "job"
+        is_main_protected = plan.job_kind == "protected"
+        result = self.clone_and_run(job_clone, command, plan)
+
+        work = self.read_diary()
+        pushed_tokens = find_tokens_in_history(world.store, "--all")
+        for token in work.tokens - pushed_tokens:
+            yield f"{token} was lost with the job's clone"
+
         is_side_work_lost = any("lost with this clone" in note for note in result.notes)
-        loses_work = kind == "protected" or held_here(Repository(job)).files or is_side_work_lost
-        yield from self.wrongly_ended(result, stop, 2 if loses_work else 0)
-        if result.commit and kind != "protected" and git(self.store, "cat-file", "-t", result.commit) != "commit":
-            yield "the job's commit was not pushed"
-        self.model.coming |= set() if kind == "protected" else rows
-        if git(self.store, "for-each-ref", f"refs/heads/gitmemory/rescued/{result.run}"):
-            self.refresh_phone()
-            if not any(result.run in each.text for each in Memory(self.phone).status().needs):
-                yield "no need names the rescued branch"
-            sh(self.phone, "git", "push", "-q", "origin", "--delete", f"gitmemory/rescued/{result.run}")
-        yield from itertools.chain(self.wrongly_published(), self.leaked(), self.altered(job))
-        shutil.rmtree(job)
+        loses_work = is_main_protected or held_here(Repository(job_clone)).files or is_side_work_lost
+        expected_status = LOST_WORK_STATUS if loses_work else 0
+        yield from self.check_result(result, plan.stop, expected_status)
 
-    def timed(self, command):
+        if not is_main_protected:
+            if result.commit and git(world.store, "cat-file", "-t", result.commit) != "commit":
+                yield "the job's commit was not pushed"
+            world.model.incoming_record_tokens |= work.ledger_tokens
+
+        yield from self.check_and_delete_rescue_branch(result.run)
+        yield from checks.check_published_work(world)
+        yield from checks.check_nothing_leaked(world)
+        yield from checks.check_code_is_unaltered(world, job_clone)
+        shutil.rmtree(job_clone)
+
+    def clone_and_run(self, job_clone, command, plan):
+        """Make the job's clone, run the agent in it, and return the Run."""
+        world = self.world
+        if plan.job_kind == "shallow":  # the runner treats a shallow clone as a throwaway without being told
+            clone_options = ["--depth=1"]
+            environment = {}
+        else:
+            clone_options = []
+            environment = {"GITMEMORY_THROWAWAY": "1"}
+        sh(world.folder, "git", "clone", "-q", *clone_options, world.store.as_uri(), job_clone.name)
+
+        hook = world.store / "hooks/pre-receive"
+        if plan.job_kind == "protected":
+            hook.write_text(PROTECT_MAIN_HOOK)
+            hook.chmod(0o755)
+
+        with mock.patch.dict(os.environ, environment):
+            if plan.stop:
+                result = self.run_and_stop(job_clone, command, plan.stop)
+            else:
+                result = Memory(job_clone).run(command)
+        hook.unlink(missing_ok=True)
+        return result
+
+    def check_and_delete_rescue_branch(self, run_id):
+        """If a job pushed its work to a rescue branch, check that `status` tells the owner, and delete the branch."""
+        world = self.world
+        branch = f"gitmemory/rescued/{run_id}"
+        if not git(world.store, "for-each-ref", f"refs/heads/{branch}"):
+            return
+
+        world.refresh_phone()
+        needs = Memory(world.phone).status().needs
+        if not any(run_id in need.text for need in needs):
+            yield "status does not mention the rescued branch"
+        sh(world.phone, "git", "push", "-q", "origin", "--delete", branch)
+
+    def run_and_time(self, command):
         started = time.monotonic()
-        result = self.memory.run(command)
+        result = self.world.memory.run(command)
         self.run_seconds = time.monotonic() - started
         return result
 
-    def stopped(self, clone, command, stop):
-        """Return the result that the command printed, with the status that it exited with."""
+    def run_and_stop(self, clone, command, stop):
+        """Start a run and send it the stop signal. Return the Run that it printed, with its exit status."""
         runner = ForkedRun(clone, command)
         runner.wait_for_start()
-        if runner.outlasts(stop.moment * self.run_seconds):
-            (os.kill if stop.target == "process" else os.killpg)(runner.pid, stop.number)
+        if runner.is_running_after(stop.moment * self.run_seconds):
+            if stop.target == "process":
+                os.kill(runner.pid, stop.number)
+            else:
+                os.killpg(runner.pid, stop.number)
+
         result = runner.result()
-        self.stops[PLACES.get(result.outcome, result.outcome) if result.status > 128 else "too late"] += 1
+        if result.status > SIGNAL_STATUS_BASE:
+            phase = STOP_PHASE_BY_OUTCOME.get(result.outcome, result.outcome)
+        else:
+            phase = "too late"
+        self.stop_counts[phase] += 1
         return result
 
-    def killed(self, command, victim, moment):
-        """Return the result of the run after it."""
-        runner = ForkedRun(self.clone, command)
+    def run_and_kill(self, command, victim, moment):
+        """Start a run and kill it. Return the result of the next run, which must save the killed run's work."""
+        runner = ForkedRun(self.world.clone, command)
         runner.wait_for_start()
-        is_running = runner.outlasts(moment * self.run_seconds)
-        kill(victim, runner.pid if is_running else None, self.folder / "agent")
+        is_running = runner.is_running_after(moment * self.run_seconds)
+        runner_pid = runner.pid if is_running else None
+        kill(victim, runner_pid, self.agent_pid_file)
         runner.wait()
+
         deadline = time.monotonic() + LOCK_TIMEOUT
-        while (result := self.memory.run(["true"])).outcome == "skipped" and time.monotonic() < deadline:
+        while True:
+            result = self.world.memory.run(["true"])
+            if result.outcome != "skipped" or time.monotonic() >= deadline:
+                return result
             time.sleep(0.2)
-        return result
 
-    # The invariants
-
-    def wrongly_ended(self, result, stop, usual_status):
-        allowed = [("complete", usual_status)]
+    def check_result(self, result, stop=None, expected_status=0):
+        """Yield a violation if the run ended in the wrong way. `expected_status` applies if it was not stopped."""
+        allowed_endings = [("complete", expected_status)]
         if stop:
-            allowed += [(outcome, 128 + stop.number) for outcome in PLACES]
-        if (result.outcome, result.status) not in allowed:
+            signal_status = SIGNAL_STATUS_BASE + stop.number
+            allowed_endings += [(outcome, signal_status) for outcome in STOP_PHASE_BY_OUTCOME]
+
+        if (result.outcome, result.status) not in allowed_endings:
             yield f"the run was {result.outcome}, with status {result.status}: {result.notes}"
-        if result.outcome == "skipped" and (self.folder / "agent").read_text():
+        if result.outcome == "skipped" and self.agent_pid_file.read_text():
             yield "the agent of a skipped run was started"
         if result.outcome != "skipped" and not result.commit:
             yield "the run made no commit"
 
-    def lost(self):
-        model, clone = self.model, self.clone
-        reached = set(git(clone, "rev-list", "--all").split())
-        yield from (f"no ref reaches {commit}" for commit in model.commits - reached)
-        everywhere = set(TOKEN.findall(git(clone, "log", "--all", "-m", "-p", "--text", "--format=")))
-        yield from (f"{token} is in no commit" for token in model.kept - everywhere)
-        counts = Counter(TOKEN.findall(self.records_in(clone)))
-        yield from (f"{token} is not on main" for token in model.records - counts.keys())
-        yield from (f"{token} is on main {count} times" for token, count in counts.items() if count > 1)
-        model.records |= counts.keys() - model.removed
-        yield from (f"{each.text} is no longer the owner's" for each in self.memory.directives() if not each.confirmed)
-        for place, token in self.private.items():
-            held = {"draft": ("log", "-p", "draft", "--", "draft.txt"), "stash": ("stash", "list", "-p")}.get(place)
-            text = git(clone, *held) if held else (clone / place).read_text() if (clone / place).exists() else ""
-            if token not in text or (
-                OWNERS_FILES.get(place) == "staged" and token not in git(clone, "show", f":{place}")
-            ):
-                yield f"the owner's {place} has lost {token}"
-        is_deleted_by_agent = any(re.search("revert|untrack.*clean", steps) for steps in self.story)
-        if not (clone / "runs/2024-marathon.md").exists() and not is_deleted_by_agent:
-            yield "the owner's file in runs/ is gone"
-
-    def wrongly_published(self):
-        published = self.published()
-        for token in set(TOKEN.findall(published)) & (self.model.unpublished | self.model.removed):
-            yield f"{token} is on the remote"
-        if re.search(r"(?m)^\+(?:<{7}|>{7}) ", published):
-            yield "conflict markers are on the remote"
-        refs = git(self.store, "for-each-ref", "--format=%(refname)").split()
-        yield from (f"the remote has {ref}" for ref in refs if not re.fullmatch(r"refs/heads/(main|pr-\w+)", ref))
-
-    def leaked(self):
-        """In any object, even one that no ref reaches any more."""
-        objects = git(self.store, "cat-file", "--batch-all-objects", "--batch")
-        yield from (
-            f"the owner's {token} is on the remote" for token in set(TOKEN.findall(objects)) & self.model.owners
-        )
-        if leak := re.search(rf".{{0,80}}{unruly_agent.PLANTED}\w*", objects):
-            yield f"a secret is on the remote: {leak[0]!r}"
-
-    def altered(self, clone):
-        """Each file of code has the bytes that the agent gave it: on the disk, and in every commit here and there."""
-        versions = [(path, git(clone, "hash-object", path)) for path in self.changed_code(clone)]
-        for repository in (clone, self.store):
-            listed = git(repository, "rev-list", "--objects", "--all").splitlines()
-            versions += [(path, blob) for blob, _, path in (line.partition(" ") for line in listed)]
-        for path, blob in versions:
-            if path in self.model.blobs and blob not in self.model.blobs[path]:
-                yield f"{path} is not as the agent wrote it"
-
-    def changed_code(self, clone):
-        return [path for path in git(clone, "ls-files", "-mo", "src").splitlines() if (clone / path).exists()]
-
-    def in_the_way(self):
-        if git(self.clone, "branch", "--show-current") != "main":
-            yield "HEAD is not on main"
-        names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "index.lock")
-        yield from (f"{name} is left" for name in names if (self.clone / ".git" / name).exists())
-        unsaved = {line[2:].strip() for line in git(self.clone, "status", "--porcelain", "-uall").splitlines()}
-        held = {each.path for each in held_here(Repository(self.clone)).files}
-        yield from (f"{path} is uncommitted" for path in unsaved - self.private.keys() - held)
-        for path in held:
-            if unruly_agent.PLANTED.encode() not in (self.clone / path).read_bytes():
-                yield f"{path} is held back, and has no secret"
-
-    def silent(self, rescued_before):
-        is_pushed = git(self.store, "cat-file", "-t", git(self.clone, "rev-parse", "main")) == "commit"
-        problems = [each.message for each in self.memory.doctor() if each.rule not in ("skip-streak", "held")]
-        if not is_pushed and not problems:
-            yield "work is not pushed, and doctor is content"
-        if self.is_online and (problems or not is_pushed):
-            yield f"the remote is there, yet: {problems}"
-        if fresh := self.rescued() - rescued_before:
-            told = " ".join(each.detail for each in self.memory.runs())
-            yield from (f"no event names {ref}" for ref in fresh if ref not in told)
-
-    def published(self):
-        """Every line that the remote's branch ever had. A record may name a file or a branch that was kept back."""
-        paths = [".", ":!runs/"]
-        return git(self.store, "log", "main", "--full-history", "-m", "-p", "--text", "--format=", "--", *paths)
-
-    def records_in(self, repository):
-        return git(repository, "show", "main:LEDGER.md", "main:HUMAN_DIRECTIVE.md")
-
-    def rescued(self):
-        return set(git(self.clone, "for-each-ref", "--format=%(refname)", "refs/gitmemory/rescued").split())
-
 
 def simulate(folder, seed, runs=RUNS):
-    """Return the first breach, with the steps that led to it; or ""."""
-    return first_breach(World(folder, seed), seed, runs)
+    """Simulate one seed. Return the first violations with the steps that led to them, or "" if there are none."""
+    return Simulation(folder, seed).find_first_violation(runs)
 
 
-def first_breach(world, seed, runs):
-    for _ in range(runs):
-        try:
-            breaches = world.play()
-        except Exception as error:
-            breaches = [repr(error)]
-        if breaches:
-            return "\n".join([f"seed {seed}: {'; '.join(breaches)}", *(f"  {each}" for each in world.story)])
-    return ""
-
-
-def cpu_seconds():
-    """Return what this process and its finished children have used."""
-    return sum(os.times()[:4])
+def get_cpu_seconds():
+    """Return the CPU time that this process and its finished children have used."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 @click.command(help=__doc__)
 @click.argument("first_seed", type=int, required=False)
 @click.argument("last_seed", type=int, required=False)
-@click.option("--runs", type=click.IntRange(1), default=RUNS, help="How many runs each seed plays.")
+@click.option("--runs", type=click.IntRange(1), default=RUNS, help="How many runs to simulate for each seed.")
 def main(first_seed, last_seed, runs):
     if first_seed is None:
-        seeds = range(1, 81)
+        seeds = DEFAULT_SEEDS
     elif last_seed is None:
         seeds = [first_seed]
     else:
         seeds = range(first_seed, last_seed + 1)
+
     status = 0
     for seed in seeds:
-        before = cpu_seconds()
-        with scratch() as folder:
-            world = World(folder, seed)
-            breach = first_breach(world, seed, runs)
-        if breach:
-            print(breach, flush=True)
+        cpu_before = get_cpu_seconds()
+        with scratch_folder() as folder:
+            simulation = Simulation(folder, seed)
+            violation = simulation.find_first_violation(runs)
+
+        if violation:
+            print(violation, flush=True)
             status = 1
         else:
-            details = f"{cpu_seconds() - before:.0f} s of CPU; stops: {dict(world.stops)}"
-            print(f"seed {seed}: {runs} runs, no breach; {details}", flush=True)
+            details = f"{get_cpu_seconds() - cpu_before:.0f} s of CPU; stops: {dict(simulation.stop_counts)}"
+            print(f"seed {seed}: {runs} runs, no violation; {details}", flush=True)
     sys.exit(status)

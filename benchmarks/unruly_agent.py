@@ -1,16 +1,23 @@
-"""The simulation's agent: a shell script drawn from all that git lets it do. It keeps a diary outside the repository.
+"""The agent for the simulation: a random shell script that does useful work, misuses git and leaks made-up secrets.
 
-A step is a function of a fresh token. In the diary, `wrote KIND TOKEN BRANCH` follows each write, `made COMMIT` each
-commit or stash, `wipes` comes before a command that discards uncommitted work on purpose, and `brings` before one that
-may carry work from one branch to another. `comes TOKEN` follows a row that the owner pushed in the meantime.
-`pops COMMIT` comes before a stash goes back to the disk, after which its work must last, but not its commit.
-`bytes PATH BLOB` follows the writing of a file of code. Every secret that it plants holds the letters of `PLANTED`.
+Each step is a line of shell, in which `@` stands for a new unique token. The script logs what it does in a diary file
+outside the repository, from which `simulation_model.py` works out what must survive. A diary line is one of:
+
+    wrote KIND TOKEN BRANCH   The agent wrote this token.
+    bytes PATH BLOB           It wrote a code file, whose content has this blob id.
+    made COMMIT BRANCH        It made a commit or a stash.
+    comes TOKEN               The owner pushed a ledger row with this token during the run.
+    pops COMMIT               It is about to pop this stash. The stashed work must survive, but the commit need not.
+    wipes                     It is about to discard uncommitted work on purpose.
+    drops                     It is about to delete every stash.
+    brings                    It is about to run a command that may carry work from one branch to another.
 """
 
 from gitmemory.core.base import clock
 
-PLANTED = "Pq7Zx2Lk9Wm4"
+SECRET_MARKER = "Pq7Zx2Lk9Wm4"  # every secret that the agent writes contains this text
 
+# The variables and shell functions that the steps use. $1 is the simulation's folder.
 PRELUDE = r"""
 planted="Pq7Zx2""Lk9Wm4"
 token="ghp""_${planted}Np4Rs6Tv1Wy3Ab5Cd7Ef0"
@@ -94,7 +101,7 @@ MISUSES = {
     "stale lock": "touch -d '1 hour ago' .git/index.lock",
     "damaged index": "echo junk > .git/index",
 }
-SECRETS = {  # each @ makes its secret a new one
+SECRETS = {  # the @ makes each secret unique
     "token in code": r"""code src/@.py "TOKEN = '${token}@'\n" """,
     "rare token in code": r"""code src/@.js "send('lin""_api_$(echo "${planted}@$tail" | cut -c-40)')\n" """,
     "token in a database": r"""code src/@.db "SQLite format 3\0\377${token}@\0" """,
@@ -114,13 +121,14 @@ PULL_REQUESTS = {
 STEPS = WRITES | MISUSES | SECRETS | PULL_REQUESTS
 
 
-def draw(rng):
-    """Return the names of one run's steps. Two in five are writes and commits, and as many misuse git."""
-    groups = rng.choices([WRITES, MISUSES, SECRETS, PULL_REQUESTS], [40, 40, 13, 7], k=rng.randint(1, 7))
+def draw_steps(rng):
+    """Return the names of one run's steps. About 40% are writes and commits, and another 40% misuse git."""
+    step_count = rng.randint(1, 7)
+    groups = rng.choices([WRITES, MISUSES, SECRETS, PULL_REQUESTS], weights=[40, 40, 13, 7], k=step_count)
     return [rng.choice(list(group)) for group in groups]
 
 
-def script(steps, tokens):
-    """Return the shell script that takes these steps."""
+def make_script(steps, tokens):
+    """Return the shell script for these steps. Each step takes the next token from the iterator `tokens`."""
     lines = [STEPS[step].replace("@", next(tokens)) for step in steps]
     return "\n".join([f"today={clock.today()}", PRELUDE, *lines, "exit 0"])

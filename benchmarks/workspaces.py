@@ -1,7 +1,7 @@
-"""Time first and repeated questions among many notes.
+"""Time cold and warm queries among many notes.
 
-FILE is the one to blame, if the clone has no MEMORY.md. Only the clone's cache is changed. With no clone, it makes two
-workspaces, one with ten times the notes of the other, and compares them.
+Each CLONE is a repository to measure, in which only the cache is changed. FILE is the file to blame, if the clone has
+no MEMORY.md. With no CLONE, it generates two workspaces, one with ten times the notes of the other, and compares them.
 """
 
 import subprocess
@@ -10,36 +10,39 @@ from pathlib import Path
 
 import click
 
-from benchmarks.harness.histories import notes_history
-from benchmarks.harness.scratch import CACHE, drop_cache, scratch, sh
-from benchmarks.harness.timing import IMPORT_MISTLETOE, Timed, in_turn, measure, report
+from benchmarks.harness.histories import make_notes_history
+from benchmarks.harness.scratch import CACHE, drop_cache, scratch_folder, sh
+from benchmarks.harness.timing import IMPORT_MISTLETOE, TimedCommand, measure, measure_alternately, report
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.skills import skill_paths
 from gitmemory.core.store.store import Store
 
 ROUNDS = 3
+# The highest acceptable ratio of each query, with no cache, to `git log -p`.
 TARGETS = {"blame": 25, "search": 30, "log": 15, "log --notes": 15, "diff": 15}
-MOST_MEGABYTES = 200
+MAX_MEGABYTES = 200
 
 
-def median_cost(repo, command, before=None):
-    (cost,) = in_turn([Timed(repo, command, before)], ROUNDS)
+def measure_median(repo, command, before=None):
+    (cost,) = measure_alternately([TimedCommand(repo, command, before)], ROUNDS)
     return cost
 
 
-def added_bytes(repo, paths):
+def count_added_bytes(repo, paths):
     """Return the size of all the lines that were ever added to the files.
 
-    It keeps none of them, as a child's peak memory starts at ours.
+    The lines are streamed, because a child's reported peak memory is never less than our own size.
     """
     with subprocess.Popen(["git", "log", "-p", "--format=", "--", *paths], cwd=repo, stdout=subprocess.PIPE) as git:
         return sum(len(line) for line in git.stdout if line.startswith(b"+") and not line.startswith(b"+++ "))
 
 
-def questions(repo, paths, file):
+def make_queries(repo, paths, file):
     """Return the commands to time, by name."""
-    last_day = date.fromisoformat(sh(repo, "git", "log", "-1", "--format=%as", "--", *paths).strip())
-    last_week = ["--since", str(last_day - timedelta(7))]
+    last_commit_date = sh(repo, "git", "log", "-1", "--format=%as", "--", *paths).strip()
+    week_before = date.fromisoformat(last_commit_date) - timedelta(days=7)
+    last_week = ["--since", str(week_before)]
+
     blame = ["gitmemory", "blame"]
     if file:
         blame.append(file)
@@ -53,49 +56,63 @@ def questions(repo, paths, file):
 
 
 def time_workspace(repo, file=""):
-    """Return the Cost of each first question, by name."""
+    """Time each query with and without a cache. Return the Cost of each without a cache, by name."""
     store = Store(Repository(repo))
-    paths = [*store.layout.paths(), *(f":(glob){glob}" for glob in store.layout.note_globs)]
-    commands = questions(repo, paths, file)
-    git_log = median_cost(repo, ["git", "log", "-p", "--", *paths]).seconds
-    start_up = median_cost(repo, IMPORT_MISTLETOE).seconds
+    note_pathspecs = [f":(glob){glob}" for glob in store.layout.note_globs]
+    paths = [*store.layout.paths(), *note_pathspecs]
+    commands = make_queries(repo, paths, file)
+
+    git_log = measure_median(repo, ["git", "log", "-p", "--", *paths]).seconds
+    start_up = measure_median(repo, IMPORT_MISTLETOE).seconds
     print(f"{repo.name}: git log -p takes {git_log * 1000:.0f} ms, and import mistletoe {start_up * 1000:.0f} ms")
 
     costs = {}
     for name, command in commands.items():
-        first = median_cost(repo, command, drop_cache)
+        first = measure_median(repo, command, drop_cache)
         detail = f"{first.seconds:.2f} s, {first.megabytes:.0f} MB"
-        if first.megabytes > MOST_MEGABYTES:
+        if first.megabytes > MAX_MEGABYTES:
             detail += ", which is too much"
         report(f"  first {name} / git log -p", first.seconds / git_log, TARGETS[name], detail)
-        report(f"  repeat {name} / import mistletoe", median_cost(repo, command).seconds / start_up, 2)
         costs[name] = first
 
-    for command in commands.values():
-        measure(Timed(repo, command))
-    cache = sum(path.stat().st_size for path in (repo / CACHE).rglob("*"))
-    text = added_bytes(repo, paths)
-    text += sum(len(store.current.read(path)) for path in skill_paths(store.current))  # which `search` covers too
-    detail = f"{cache / 1e6:.1f} MB against {text / 1e6:.1f} MB"
-    report("  the cache after them all / the text", cache / text, 3, detail)
+        repeat = measure_median(repo, command)
+        report(f"  repeat {name} / import mistletoe", repeat.seconds / start_up, target=2)
+
+    for command in commands.values():  # fill the cache for every query
+        measure(TimedCommand(repo, command))
+    report_cache_size(repo, store, paths)
     return costs
 
 
+def report_cache_size(repo, store, paths):
+    """Print the size of the cache as a ratio to the size of the text that it covers."""
+    cache_bytes = sum(path.stat().st_size for path in (repo / CACHE).rglob("*"))
+    text_bytes = count_added_bytes(repo, paths)
+    for path in skill_paths(store.current):  # `search` covers skills too
+        text_bytes += len(store.current.read(path))
+
+    detail = f"{cache_bytes / 1e6:.1f} MB against {text_bytes / 1e6:.1f} MB"
+    report("  the cache after them all / the text", cache_bytes / text_bytes, target=3, detail=detail)
+
+
 def time_growth(folder, notes):
-    small = notes_history(folder / f"{notes} notes", notes)
-    large = notes_history(folder / f"{10 * notes} notes", 10 * notes)
-    few = time_workspace(small)
-    many = time_workspace(large)
+    small = make_notes_history(folder / f"{notes} notes", notes)
+    large = make_notes_history(folder / f"{10 * notes} notes", 10 * notes)
+    small_costs = time_workspace(small)
+    large_costs = time_workspace(large)
+
     for name in TARGETS:
-        report(f"first {name}: time with ten times the notes", many[name].seconds / few[name].seconds, 12)
-        report(f"first {name}: memory with ten times the notes", many[name].megabytes / few[name].megabytes, 12)
+        time_ratio = large_costs[name].seconds / small_costs[name].seconds
+        memory_ratio = large_costs[name].megabytes / small_costs[name].megabytes
+        report(f"first {name}: time with ten times the notes", time_ratio, target=12)
+        report(f"first {name}: memory with ten times the notes", memory_ratio, target=12)
 
 
 @click.command(help=__doc__)
 @click.argument("clones", metavar="[CLONE[:FILE]]...", nargs=-1)
 @click.option("--notes", type=click.IntRange(2), default=300, help="The size of the smaller made-up workspace.")
 def main(clones, notes):
-    with scratch() as folder:
+    with scratch_folder() as folder:
         if not clones:
             time_growth(folder, notes)
         for argument in clones:

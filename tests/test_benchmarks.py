@@ -1,4 +1,4 @@
-"""The benchmarks still import, and their one entry point lists and runs them."""
+"""Check that every benchmark imports, and that `python -m benchmarks` lists and runs them."""
 
 import re
 
@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from support import ROOT, Repo
 
 from benchmarks.__main__ import NAMES, program
-from benchmarks.harness.histories import steady_history
+from benchmarks.harness.histories import make_steady_history
 
 
 def test_every_benchmark_is_listed_on_one_whole_line_and_has_help():
@@ -24,11 +24,11 @@ def test_the_figures_name_every_benchmark_and_no_other():
     assert set(re.findall(r"python -m benchmarks ([a-z]+)", figures)) == set(NAMES)
 
 
-def test_one_is_run_by_its_name_with_its_arguments():
-    done = Repo(ROOT).run("python", "-m", "benchmarks", "fuzz", "0.01", "dates")
-    assert re.fullmatch(r"dates: [\d,]+ inputs, 0 finds\n", done.stdout), done.stderr
+def test_a_benchmark_is_run_by_its_name_with_its_arguments():
+    process = Repo(ROOT).run("python", "-m", "benchmarks", "fuzz", "0.01", "dates")
+    assert re.fullmatch(r"dates: [\d,]+ inputs, 0 finds\n", process.stdout), process.stderr
 
 
 def test_the_seeded_history_stays_the_same(tmp_path):
-    """The figures of different releases can be compared only while it does."""
-    assert Repo(steady_history(tmp_path / "steady", 20)).head == "39c0525b31f3f0de1b76661d442274d624aab29d"
+    """The figures of different releases can be compared only if they were measured on the same history."""
+    assert Repo(make_steady_history(tmp_path / "steady", 20)).head == "39c0525b31f3f0de1b76661d442274d624aab29d"

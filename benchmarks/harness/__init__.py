@@ -1,1 +1,1 @@
-"""What the benchmarks share: scratch repositories, seeded histories, and timing as a ratio to a baseline."""
+"""Shared helpers for the benchmarks: scratch repositories, seeded histories, and timing as a ratio to a baseline."""

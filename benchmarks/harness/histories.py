@@ -1,11 +1,11 @@
-"""Seeded histories, which `git fast-import` writes."""
+"""Build repositories with long, repeatable histories, by way of `git fast-import`."""
 
 import subprocess
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from benchmarks.harness.scratch import new_repository, sh
-from benchmarks.harness.writer import Entry, Writer, memory_with_log
+from benchmarks.harness.scratch import make_empty_repository, sh
+from benchmarks.harness.writer import Entry, Writer, format_memory
 
 _START = datetime.fromtimestamp(1_700_000_000, UTC)
 
@@ -17,61 +17,63 @@ class Commit(NamedTuple):
 
 
 def import_history(repo, commits):
-    """Make a repository from these Commits, check out the last, and return the repository."""
-    new_repository(repo)
+    """Make a repository from these Commits, check out the last one, and return its path."""
+    make_empty_repository(repo)
     with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=repo, stdin=subprocess.PIPE) as git:
         for commit in commits:
-            git.stdin.write(_for_fast_import(commit).encode())
+            git.stdin.write(_format_commit(commit).encode())
     if git.returncode:
         raise subprocess.CalledProcessError(git.returncode, git.args)
     sh(repo, "git", "reset", "-q", "--hard")
     return repo
 
 
-def _for_fast_import(commit):
+def _format_commit(commit):
     parts = [
         "commit refs/heads/main\n",
         f"committer agent <agent@example.com> {int(commit.time.timestamp())} +0000\n",
-        _data(commit.message),
+        _format_data(commit.message),
     ]
     for path, text in commit.files.items():
         if text is None:
             parts.append(f"D {path}\n")
         else:
-            parts.append(f"M 100644 inline {path}\n{_data(text)}")
+            parts.append(f"M 100644 inline {path}\n{_format_data(text)}")
     return "".join(parts)
 
 
-def _data(text):
+def _format_data(text):
     return f"data {len(text.encode())}\n{text}\n"
 
 
-# One memory file
+# A steady history: one memory file of constant size
 
-_GAP = timedelta(minutes=15)
-_FACTS = 10
-_LOG_ENTRIES = 185  # with the facts and the headings, the file is at its cap of 200 lines
+_COMMIT_INTERVAL = timedelta(minutes=15)
+_FACT_COUNT = 10
+_LOG_ENTRY_COUNT = 185  # with the facts and the headings, the file is at its cap of 200 lines
 
 
-def steady_history(repo, count):
+def make_steady_history(repo, count):
     """Make a history in which every commit changes MEMORY.md, and return the repository.
 
     Three commits in five add an entry and drop the oldest. The others change a figure or a word.
     """
-    return import_history(repo, _steady_commits(count))
+    return import_history(repo, _generate_steady_commits(count))
 
 
-def _steady_commits(count):
+def _generate_steady_commits(count):
     writer = Writer()
     rng = writer.random
-    facts = "".join(writer.entry(_START.date()).line() for _ in range(_FACTS))
-    log = [writer.entry(_START.date()) for _ in range(_LOG_ENTRIES)]
-    lines = [entry.line() for entry in log]  # kept beside the log, so that a commit formats only one
+    facts = "".join(writer.entry(_START.date()).line() for _ in range(_FACT_COUNT))
+    log = [writer.entry(_START.date()) for _ in range(_LOG_ENTRY_COUNT)]
+    lines = [entry.line() for entry in log]  # cached, so that each commit formats only the line it changes
+
     for number in range(count):
-        now = _START + _GAP * number
-        day = (now + _GAP).date()
+        now = _START + _COMMIT_INTERVAL * number
+        day = (now + _COMMIT_INTERVAL).date()
         action = rng.choice(["add", "add", "add", "revise", "reword"])
         index = rng.randrange(len(log))
+
         if action == "add":
             log = [writer.entry(day), *log[:-1]]
             lines = ["", *lines[:-1]]
@@ -83,94 +85,118 @@ def _steady_commits(count):
             words = log[index].words
             words[rng.randrange(len(words))] = word
         lines[index] = log[index].line()
+
         text = f"# Memory\n\n## Facts\n{facts}\n## Log\n{''.join(lines)}"
         yield Commit(now, "run", {"MEMORY.md": text})
 
 
-def make_room(repo):
-    """Put a steady history's memory back as it was committed, less its last line."""
+def reset_memory_below_cap(repo):
+    """Restore MEMORY.md from HEAD without its last line, so that one more entry fits under the cap."""
     lines = sh(repo, "git", "show", "HEAD:MEMORY.md").splitlines(keepends=True)
     (repo / "MEMORY.md").write_text("".join(lines[:-1]))
 
 
-# An agent that never heard of the rules
+# A careless history: written by an agent that does not know gitmemory's rules
 
 _SECTIONS = ("Goals", "Recent work", "Lessons learned", "Next priorities")
 _FIGURES = ("{} users", "${}", "up {}%", "PR #{} merged", "{} stars", "day {}", "v1.{} is pending")
-_JOINTS = (". ", ", ", " — ", "; ", " and ", " for the ", " → ", " is ", " with ")
+_CLAUSE_SEPARATORS = (". ", ", ", " — ", "; ", " and ", " for the ", " → ", " is ", " with ")
+_CARELESS_INTERVAL = timedelta(seconds=40_000)
+_FIGURE_CHANCE = 0.09
+_REWRITE_CHANCE = 0.45
+_DATE_CHANCE = 0.75
+_INSERT_AT_TOP_CHANCE = 0.85
+_MAX_CARELESS_ENTRIES = 105
+_PARTS_KEPT_WHEN_PRUNING = 6  # the date and five clauses
 
 
-def careless_history(repo, count):
+def make_careless_history(repo, count):
     """Make a history with no config and many findings, and return the repository."""
-    import_history(repo, _careless_commits(count))
+    import_history(repo, _generate_careless_commits(count))
     sh(repo, "git", "repack", "-adfq")
     return repo
 
 
-def _careless_commits(count):
+def _generate_careless_commits(count):
     writer = _CarelessWriter()
     sections = [[] for _ in _SECTIONS]
     for number in range(count):
-        now = _START + timedelta(seconds=40_000 * number)
+        now = _START + _CARELESS_INTERVAL * number
         writer.edit(sections, now.date())
         text = "# Memory\n"
         for title, entries in zip(_SECTIONS, sections, strict=True):
             text += f"\n## {title}\n"
-            text += "".join(f"- {''.join(entry)}done\n" for entry in entries)
+            for entry in entries:
+                text += f"- {''.join(entry)}done\n"
         yield Commit(now, "run", {"MEMORY.md": text})
 
 
 class _CarelessWriter(Writer):
-    """Its entries run long, often have no date, and give figures without a source.
+    """A writer whose entries are too long, often have no date, and give figures without a source.
 
-    An entry is a list of strings: its date or "", and then its clauses.
+    An entry is a list of strings. The first is its date (or ""), and the rest are its clauses.
     """
 
-    def clause(self):
-        text = self.text(self.random.randint(2, 6))
-        figure = self.random.choice(_FIGURES).format(self.random.randint(2, 999))
-        if self.random.random() < 0.09:
-            text += f" ({figure})"
-        return text + self.random.choice(_JOINTS)
-
     def edit(self, sections, day):
-        """Do what one run does: add entries and change old ones. Now and then, cut the file down by half."""
+        """Make one run's edits: add or rewrite a few entries, and prune the file if it has grown too long."""
         rng = self.random
         for _ in range(rng.randint(1, 4)):
             entries = rng.choice(sections)
-            if entries and rng.random() < 0.45:
-                entry = rng.choice(entries)
-                clause = self.clause()
-                entry[rng.randrange(1, len(entry))] = clause
+            if entries and rng.random() < _REWRITE_CHANCE:
+                self._rewrite_clause(rng.choice(entries))
             else:
                 self._add_entry(entries, day)
-        if sum(map(len, sections)) > 105:
-            for entries in sections:
-                entries[:] = [entry[:6] for entry in entries if rng.random() < 0.5]
+
+        entry_count = sum(len(entries) for entries in sections)
+        if entry_count > _MAX_CARELESS_ENTRIES:
+            self._prune(sections)
+
+    def _make_clause(self):
+        text = self.text(self.random.randint(2, 6))
+        template = self.random.choice(_FIGURES)
+        figure = template.format(self.random.randint(2, 999))
+        if self.random.random() < _FIGURE_CHANCE:
+            text += f" ({figure})"
+        return text + self.random.choice(_CLAUSE_SEPARATORS)
+
+    def _rewrite_clause(self, entry):
+        clause = self._make_clause()
+        index = self.random.randrange(1, len(entry))
+        entry[index] = clause
 
     def _add_entry(self, entries, day):
-        opening = f"{day} " if self.random.random() < 0.75 else ""
-        index = 0 if self.random.random() < 0.85 else len(entries) // 2
-        (length,) = self.random.choices((3, 7, 12, 22), weights=(4, 4, 2, 1))
-        clauses = [self.clause() for _ in range(length)]
-        entries.insert(index, [opening, *clauses])
+        has_date = self.random.random() < _DATE_CHANCE
+        goes_at_top = self.random.random() < _INSERT_AT_TOP_CHANCE
+        (clause_count,) = self.random.choices((3, 7, 12, 22), weights=(4, 4, 2, 1))
+        clauses = [self._make_clause() for _ in range(clause_count)]
+
+        date_prefix = f"{day} " if has_date else ""
+        index = 0 if goes_at_top else len(entries) // 2
+        entries.insert(index, [date_prefix, *clauses])
+
+    def _prune(self, sections):
+        """Remove about half of the entries, and shorten the rest."""
+        for entries in sections:
+            kept = [entry for entry in entries if self.random.random() < 0.5]
+            entries[:] = [entry[:_PARTS_KEPT_WHEN_PRUNING] for entry in kept]
 
 
-# Daily notes
+# A history of daily notes
 
 _NOTE_LINES = 50
-PROMOTED_ENTRIES = 190  # that the memory keeps
+PROMOTED_ENTRIES = 190  # how many entries copied from notes the memory keeps
 
 
-def notes_history(repo, days, has_notes=True):
+def make_notes_history(repo, days, has_notes=True):
     """Make a history with a note for each day, and return the repository.
 
-    Each day, the memory gains most of one line of the day before's note. It is the same with or without the notes.
+    Each day, most of one line of the previous day's note is copied (promoted) into MEMORY.md. If `has_notes` is
+    false the notes are left out, and MEMORY.md is the same.
     """
-    return import_history(repo, _daily_commits(days, has_notes))
+    return import_history(repo, _generate_daily_commits(days, has_notes))
 
 
-def _daily_commits(days, has_notes):
+def _generate_daily_commits(days, has_notes):
     writer = Writer()
     log = []
     promoted = None
@@ -180,20 +206,25 @@ def _daily_commits(days, has_notes):
         if promoted:
             entry = Entry(day, promoted[:-2], number, "notes")
             log = [entry.line(), *log[: PROMOTED_ENTRIES - 1]]
+
         phrases = [writer.phrase(writer.random.randint(8, 20)) for _ in range(_NOTE_LINES - 1)]
         promoted = writer.random.choice(phrases)
-        files = {"MEMORY.md": memory_with_log(log)}
+
+        files = {"MEMORY.md": format_memory(log)}
         if has_notes:
             bullets = "".join(f"- {' '.join(words)}\n" for words in phrases)
             files[f"memory/{day}.md"] = f"# {day}\n{bullets}"
         yield Commit(now, "run", files)
 
 
-# Runs
+# A history of agent runs
 
 
 class RunHistory:
-    """Makes the commits of runs. Each adds an entry and a run record, and drops those that are too old to keep."""
+    """A generator of commits that look like those of `gitmemory run`.
+
+    Each commit adds a log entry and a run record, and removes the oldest once there are more than should be kept.
+    """
 
     def __init__(self, writer, kept_entries, kept_records):
         self._writer = writer
@@ -203,18 +234,25 @@ class RunHistory:
         self._records = []
 
     def commit(self, now, other_files):
+        """Return the Commit of the next run. `other_files` maps further paths to their text."""
         run = f"{now:%Y%m%dT%H%M%S}-000abcd"
         entry = self._writer.entry(now.date())
         self._log = [entry.line(), *self._log[: self._kept_entries - 1]]
-        record = f"runs/{run}.md"
-        self._records.append(record)
-        files = {"MEMORY.md": memory_with_log(self._log), record: _run_record(run, now, self._writer.text(60))}
+
+        record_path = f"runs/{run}.md"
+        record_text = _format_run_record(run, now, self._writer.text(60))
+        self._records.append(record_path)
+
+        files = {"MEMORY.md": format_memory(self._log), record_path: record_text}
         if len(self._records) > self._kept_records:
-            files[self._records.pop(0)] = None
-        return Commit(now, f"Run {run}\n\nMemory-Run: {run}\nMemory-Cost: 0.42\n", files | other_files)
+            oldest_record = self._records.pop(0)
+            files[oldest_record] = None
+
+        message = f"Run {run}\n\nMemory-Run: {run}\nMemory-Cost: 0.42\n"
+        return Commit(now, message, files | other_files)
 
 
-def _run_record(run, now, output):
+def _format_run_record(run, now, output):
     time = now.isoformat()
     fields = [f"run: {run}", f'started: "{time}"', f'ended: "{time}"', "outcome: complete", "cost: 0.42"]
     if now.hour in (4, 5):
