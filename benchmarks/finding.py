@@ -41,6 +41,7 @@ def make_code_path(number):
 
 
 def time_blame(small, large, files):
+    """Print how much longer `blame` takes in the large repository, as a ratio to the time to list its files."""
     commands = [TimedCommand(large, BLAME), TimedCommand(small, BLAME), TimedCommand(large, ["git", "ls-files"])]
     in_large, in_small, listing = measure_alternately(commands, rounds=9)
     added_seconds = in_large.seconds - in_small.seconds

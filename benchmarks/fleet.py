@@ -1,6 +1,7 @@
 """Time `status` over a fleet of agents.
 
-There are 20 AGENTS by default. Each has 365 DAYS of history at 17 runs a day, a schedule, a budget and an open question.
+There are 20 AGENTS by default. Each has a schedule, a budget, an open question, and DAYS days (by default 365) of
+history at 17 runs a day.
 """
 
 from datetime import UTC, timedelta

@@ -244,13 +244,13 @@ class Simulation:
             hook.write_text(PROTECT_MAIN_HOOK)
             hook.chmod(0o755)
 
-        with mock.patch.dict(os.environ, environment):
-            if plan.stop:
-                result = self.run_and_stop(job_clone, command, plan.stop)
-            else:
-                result = Memory(job_clone).run(command)
-        hook.unlink(missing_ok=True)
-        return result
+        try:
+            with mock.patch.dict(os.environ, environment):
+                if plan.stop:
+                    return self.run_and_stop(job_clone, command, plan.stop)
+                return Memory(job_clone).run(command)
+        finally:
+            hook.unlink(missing_ok=True)
 
     def check_and_delete_rescue_branch(self, run_id):
         """If a job pushed its work to a rescue branch, check that `status` tells the owner, and delete the branch."""

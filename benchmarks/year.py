@@ -79,20 +79,24 @@ def simulate_agent(memory, writer, number, next_action):
 
 def time_brief(repo):
     """Compare the time of the final brief with that in a copy that is reset to the end of the first month."""
-    young = shutil.copytree(repo, repo.with_name("young"), ignore=shutil.ignore_patterns("cache"))
+    first_month_repo = shutil.copytree(repo, repo.with_name("young"), ignore=shutil.ignore_patterns("cache"))
     commits = sh(repo, "git", "rev-list", "--reverse", "HEAD").split()
-    sh(young, "git", "reset", "-q", "--hard", commits[30 * RUNS_PER_DAY])
+    sh(first_month_repo, "git", "reset", "-q", "--hard", commits[30 * RUNS_PER_DAY])
 
-    timings = {repo: [], young: []}
+    timings = {repo: [], first_month_repo: []}
     for _ in range(TIMING_ROUNDS):
         for folder, seconds in timings.items():
             started = time.perf_counter()
             Memory(folder).brief()
             seconds.append(time.perf_counter() - started)
 
-    late = statistics.median(timings[repo])
-    early = statistics.median(timings[young])
-    report("brief at the end / after a month", late / early, detail=format_times(late, early))
+    final_seconds = statistics.median(timings[repo])
+    first_month_seconds = statistics.median(timings[first_month_repo])
+    report(
+        "brief at the end / after a month",
+        final_seconds / first_month_seconds,
+        detail=format_times(final_seconds, first_month_seconds),
+    )
 
 
 @click.command(help=__doc__)

@@ -102,8 +102,9 @@ def generate_run_commits(count, kept):
 
 def time_growth(title, repos, command, target=2, rounds=5, before=None):
     """Print how many times longer a command takes in the large repository. `repos` is [small, large]."""
-    allowed = (0, 1) if "status" in command else (0,)
-    small, large = measure_alternately([TimedCommand(repo, command, before, allowed) for repo in repos], rounds)
+    allowed_statuses = (0, 1) if "status" in command else (0,)  # `status` exits with 1 if the owner is needed
+    commands = [TimedCommand(repo, command, before, allowed_statuses) for repo in repos]
+    small, large = measure_alternately(commands, rounds)
     report_costs(f"  {title}", large, small, target)
 
 
@@ -124,7 +125,8 @@ def time_ledgers(folder, rows):
 
 
 def time_records(folder, records):
-    for title, kept in (("in the tree", 100 * records), ("pruned into the history", 50)):
+    kept_records_by_title = {"in the tree": 100 * records, "pruned into the history": 50}
+    for title, kept in kept_records_by_title.items():
         print(f"{10 * records:,} run records / {records:,}, {title}")
         repos = []
         for count in (records, 10 * records):
