@@ -39,7 +39,7 @@ def claude(tmp_path_factory, monkeypatch):
 def test_the_tutorial(tmp_path):
     printed = follow((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), tmp_path)
     shop = Repo(tmp_path / "shop")
-    assert shop.cli("audit").returncode == 0 and "The set-up is sound" in shop.cli("doctor").stdout
+    assert shop.cli("audit").returncode == 0 and "The set-up has no problems" in shop.cli("doctor").stdout
     morning = shop.read("schedules/morning.md").replace("the shop", "the newsletter")
     shop.save({"schedules/morning.md": re.sub(r"created: .*", f"created: {days_ago(2)}", morning)})
     assert "due now" in shop.cli("schedule").stdout

@@ -41,6 +41,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "git",
         "git.children",
         "git.commit_command",
+        "git.memory_root",
         "git.repository",
         "text",
         "text.decoding",

@@ -36,7 +36,7 @@ def test_a_full_disk_shows_and_the_work_is_saved_once_there_is_room(repo, tmp_pa
     gitmemory run -- true; gitmemory doctor; git status --short; git show HEAD:MEMORY.md | grep Learned; git fsck --no-dangling"""
     done = repo.run("unshare", "-rm", "sh", "-c", script)
     assert all(part in done.stdout for part in ("run 2", "error[disk]", "doctor 1")), done.stdout
-    assert done.stdout.endswith(f"The set-up is sound.\n- {TODAY} Learned\n") and "a bug" not in done.stderr
+    assert done.stdout.endswith(f"The set-up has no problems.\n- {TODAY} Learned\n") and "a bug" not in done.stderr
 
 
 @pytest.mark.parametrize("ignored", mostly_slow(["MEMORY.md", "runs/"]))

@@ -109,7 +109,7 @@ def test_where_nothing_can_be_pushed_it_says_that_the_work_is_lost(job, origin):
 def test_a_held_file_is_a_need_after_its_clone_is_gone(job, origin):
     run(job(), "echo A=1 > .env")
     run(job(), "true")
-    assert "went with the clone" in needs(job(), "held")[0].text
+    assert "deleted with the clone" in needs(job(), "held")[0].text
 
 
 @pytest.mark.parametrize(

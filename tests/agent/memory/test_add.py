@@ -50,7 +50,7 @@ class TestReplaces:
 
     def test_a_wrong_id_or_a_refused_text_changes_nothing(self, shop):
         before = shop.read()
-        with pytest.raises(UsageError, match="no belief's id"):
+        with pytest.raises(UsageError, match="not the id of any belief"):
             shop.memory.add("It works", replaces=[shop.belief("broken").id, "zzzzzzzz"])
         with pytest.raises(Refused):
             shop.memory.add("Revenue is $900", replaces=shop.belief("broken").id)

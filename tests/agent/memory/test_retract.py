@@ -125,7 +125,7 @@ def test_what_cannot_be_retracted_is_refused_with_the_way_to_go(repo, name):
     repo.memory.ledger_add("+7 USD", "Planner", "order g_1")
     with pytest.raises(UsageError, match="ledger reverse"):
         repo.memory.retract(repo.belief("Planner", "LEDGER.md").id, "it was refunded")
-    for bad, reason, cause in [("zzzzzzzz", "it is false", "no belief's id"), (name, " ", "say why")]:
+    for bad, reason, cause in [("zzzzzzzz", "it is false", "not the id of any belief"), (name, " ", "say why")]:
         with pytest.raises(UsageError, match=cause):
             repo.memory.retract(bad, reason)
     done = repo.cli("retract", name, f"the key {AWS_KEY} shows otherwise")

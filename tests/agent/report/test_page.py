@@ -61,7 +61,7 @@ class TestGoodToKnow:
             ("Waits for printer", covers),
             ("Not yet acknowledged", "No ads."),
             ("Alert", "Uncommitted leftovers in 1 file: stray.txt."),
-            ("Not yet mended", "The next run will be asked to repair 1 fault; see the audit."),
+            ("Not yet fixed", "The next run will be asked to repair 1 error; see the audit."),
         ]
 
     @pytest.mark.parametrize("is_in_run", mostly_slow([False, True]))
@@ -76,10 +76,10 @@ class TestGoodToKnow:
         repo.save(bullets(f"{TODAY} Revenue $900"))
         repo.memory.run(["sh", "-c", f"echo '- {TODAY} Postage cost $40' >> MEMORY.md"])
         assert [row for row in self.rows(repo) if row[0] != "Alert"] == [
-            ("Not yet mended", "The next run will be asked to repair 2 faults; see the audit.")
+            ("Not yet fixed", "The next run will be asked to repair 2 errors; see the audit.")
         ]
         repo.save(bullets(f"{TODAY} Revenue $900 (source: shop API)", f"{TODAY} Postage cost $40 (estimate)"))
-        assert "Not yet mended" not in dict(self.rows(repo))
+        assert "Not yet fixed" not in dict(self.rows(repo))
 
 
 @pytest.fixture(params=[375, 1280], ids=["phone", "desktop"])
@@ -232,7 +232,7 @@ class TestInChromium:
         text = page.inner_text("body")
         assert f"{days_ago(1)} 07:30" in text and text.count("UTC") == 1 and "JST" not in text
         assert "0.000012" in page.inner_text(".scale >> nth=-1") and not re.search(r"\de-0|`", text)
-        assert "Paris Lyon" in text and "You wake with no memory" not in text
+        assert "Paris Lyon" in text and "You start each run with no memory" not in text
         labels = boxes(page, "figure span, figure strong, figure p")
         for at, (x, y, width, height) in enumerate(labels):
             assert not any(

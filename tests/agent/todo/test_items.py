@@ -16,7 +16,7 @@ def test_who_unblocks_an_item_is_masked_like_its_other_fields(repo):
 class TestTasks:
     def test_one_waits_for_its_day(self, repo):
         repo.cli("todo", "add", "Ring the printer", "--after", "tomorrow")
-        assert repo.memory.todo().next_action is None and "waits for its day" in repo.memory.brief().text
+        assert repo.memory.todo().next_action is None and "is due on a later day" in repo.memory.brief().text
         repo.memory.todo_add("Photograph the jars")
         day = TODAY + timedelta(1)
         assert repo.memory.todo().next_action == "Photograph the jars" and repo.memory.todo().items[0].after == str(day)

@@ -22,4 +22,4 @@ def week(plain):
 def test_log_takes_a_range_and_a_kind_of_event(week):
     said = week.cli("log", "HEAD~3..HEAD~1", "MEMORY.md", "--event", "revised").stdout
     assert said.count("  revised ") == 2 and "removed" not in said
-    assert "no kind of event" in week.cli("log", "--event", "eaten").stderr
+    assert "not a kind of event" in week.cli("log", "--event", "eaten").stderr

@@ -78,7 +78,7 @@ class TestPushAndAudit:
         repo.save(message="Add\n\nMemory-Publish: key.py\nMemory-Run: r1")
         assert [each.rule for each in repo.memory.audit()] == ["secret"]
 
-    @pytest.mark.parametrize(("name", "why"), [("gone", "is not there"), ("TODO.md", "as it is"), ("src", "no file")])
+    @pytest.mark.parametrize(("name", "why"), [("gone", "not exist"), ("TODO.md", "committed"), ("src", "not a file")])
     def test_publish_says_why_it_did_nothing(self, repo, name, why):
         repo.write("src/a.py", "a")
         head = repo.head

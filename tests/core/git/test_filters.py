@@ -47,7 +47,7 @@ def first_seen(repo, words, file=None):
 class TestWithTheKey:
     @pytest.mark.parametrize("worth_a_process", mostly_slow([1, 1000]))
     def test_the_history_is_read(self, secret, monkeypatch, worth_a_process):
-        monkeypatch.setattr(worker, "_WORTH_A_PROCESS", worth_a_process)
+        monkeypatch.setattr(worker, "_MIN_PAIRS_FOR_PROCESS", worth_a_process)
         secret.save({"memory/2026-03-01.md": bullets("Seals prefer herring")}, day="2026-03-01")
         secret.save(memory(WALRUS))
         assert [event.event for event in secret.memory.log(grep="dentist")] == ["removed", "added"]

@@ -84,7 +84,7 @@ class TestTagsInBrackets:
     def test_until_holds_through_its_day_and_may_have_a_comma(self, plain, mark):
         plain.save(bullets(f"2026-03-01 The sale is on {mark}"), day="2026-03-01")
         assert doubts(plain, "2026-03-05T12:00") == []
-        assert doubts(plain, "2026-03-06T12:00") == [("expired", "it held only until 2026-03-05")]
+        assert doubts(plain, "2026-03-06T12:00") == [("expired", "it was valid only until 2026-03-05")]
 
     @pytest.mark.parametrize(
         ("mark", "names"),

@@ -40,7 +40,7 @@ def test_mcp_with_the_real_client(repo):
             assert json.loads(await call("memory_get", id=hit["id"]))["live"]
             refusal = await call("memory_add", fails=True, text="Revenue $900")
             assert "help: add (source:" in refusal and "Revenue $900" in refusal
-            assert "does not hold" in await call("memory_add", fails=True, text="Revenue $900", evidence="MEMORY.md")
+            assert "does not contain" in await call("memory_add", fails=True, text="Revenue $900", evidence="MEMORY.md")
             await call("memory_add", text="Revenue $900", evidence="revenue: 900")
             (revenue,) = json.loads(await call("memory_blame", grep="Revenue"))["entries"]
             assert revenue["support"] == "evidenced"

@@ -48,7 +48,7 @@ class TestStoring:
     @pytest.mark.parametrize("text", ["Sales: 7", "Sales: 77", "Sales: 60", "Revenue $120", "Sales: 6, revenue $900"])
     def test_a_figure_that_it_lacks_is_refused_and_nothing_is_written(self, repo, text):
         done = repo.cli("add", text, "--evidence", "-", "--source", "shop API", stdin=SEEN.decode())
-        assert done.returncode == 1 and "does not hold" in done.stderr and text in done.stderr
+        assert done.returncode == 1 and "does not contain" in done.stderr and text in done.stderr
         assert repo.status == "" and stored(repo) == []
 
     def test_another_rules_refusal_stores_nothing(self, repo):
