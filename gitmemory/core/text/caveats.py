@@ -211,7 +211,8 @@ def _clause_around(text: str, caveat: re.Match[str]) -> tuple[str, str]:
 
     A doubt applies to its whole sentence. A negation or a limit applies only to its clause.
     """
-    boundary = _SENTENCE_END if caveat.re is _DOUBT else _CLAUSE_END
+    is_doubt = caveat.re.pattern == _DOUBT.pattern  # not `is`, because _DOUBT only wraps the compiled pattern
+    boundary = _SENTENCE_END if is_doubt else _CLAUSE_END
     preceding = dates.without_leading(text[: caveat.start()])[-_MAX_CLAUSE_CHARS:]
     following = text[caveat.end() : caveat.end() + _MAX_CLAUSE_CHARS]
     before = boundary.split(preceding)[-1]
