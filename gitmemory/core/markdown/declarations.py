@@ -36,7 +36,7 @@ _MAX_REASON_CHARS = 200
 
 
 class Fate(NamedTuple):
-    """What happened to a removed entry: it was either replaced or forgotten."""
+    """The outcome for a removed entry, which was either replaced or forgotten."""
 
     heir: str = ""  # the wording of the entry that replaced it, or "" if it was forgotten
     reason: str = ""  # why it was forgotten

@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
     @property
     def marks(self) -> Marks:
-        """What the text says about itself: its date, source, kind and so on."""
+        """The entry's date, source, kind and other attributes, parsed from its text."""
         return marks_of(self.text, self.section, self.shape, self.columns, self.observed)
 
     @property

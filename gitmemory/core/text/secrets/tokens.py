@@ -51,12 +51,21 @@ _TOKEN_FORMATS = (
 )
 
 
-def find_tokens(text: str) -> Iterator[Span]:
+def _list_formats_by_keyword() -> list[tuple[str, str, str]]:
+    """Return a (keyword, description, pattern) row for each keyword. One flat loop is faster than two nested ones."""
+    rows = []
     for kind, keywords, pattern in _TOKEN_FORMATS:
-        for keyword in keywords:
-            if keyword in text:
-                yield from _find_format(kind, pattern, text)
-                break
+        rows += [(keyword, kind, pattern) for keyword in keywords]
+    return rows
+
+
+_FORMATS_BY_KEYWORD = _list_formats_by_keyword()
+
+
+def find_tokens(text: str) -> Iterator[Span]:
+    for keyword, kind, pattern in _FORMATS_BY_KEYWORD:
+        if keyword in text:
+            yield from _find_format(kind, pattern, text)
 
 
 def _find_format(kind: str, pattern: str, text: str) -> Iterator[Span]:
