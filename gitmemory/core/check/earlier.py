@@ -22,7 +22,7 @@ from gitmemory.core.git.ancestry import Ancestry
 from gitmemory.core.git.commits import blob_edits, commits_named, former_name
 from gitmemory.core.git.repository import lines
 from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
-from gitmemory.core.history.differences import Difference, Pair, Placed
+from gitmemory.core.history.differences import ChangedEntry, Difference, Pair
 from gitmemory.core.markdown.declarations import without_heir, wording
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
@@ -297,7 +297,7 @@ class AncestorHistory:
         return any(self._index.ancestry.reaches(parent, commit) for parent in self._parents)
 
 
-def _select_post_mortems(changed_entries: Iterable[Placed]) -> list[Entry]:
+def _select_post_mortems(changed_entries: Iterable[ChangedEntry]) -> list[Entry]:
     """Return the post-mortems among a commit's added or removed entries. They have no line numbers."""
     post_mortems = []
     for changed_entry in changed_entries:
