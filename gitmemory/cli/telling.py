@@ -84,7 +84,7 @@ def format_need(need: Need) -> list[str]:
     return [f"{heading}: {one_line(need.text)}", f"  → {need.action}"]
 
 
-def format_age(moment: Moment, today: date) -> str:
+def format_time_since(moment: Moment, today: date) -> str:
     """Return how long ago a moment was. A "+" follows if it may have been earlier, as in a shallow clone."""
     days = (today - date.fromisoformat(moment.date[:10])).days
     return f"{age(days)}+" if moment.at_or_before else age(days)

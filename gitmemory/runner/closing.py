@@ -59,7 +59,7 @@ from gitmemory.runner.record_builder import build_record, build_sections, descri
 from gitmemory.runner.reply import Reply, apply_client_result, read_reply
 from gitmemory.runner.summary import RunSummary, pause_if_due
 from gitmemory.runner.throwaway import gather_side_work
-from gitmemory.runner.workspace import Workspace, list_commits
+from gitmemory.runner.workspace import Workspace, list_new_commits
 
 _MAX_SUBJECT_TASK_CHARS = 40
 
@@ -238,7 +238,7 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
     """
     old_commits = [workspace.context.read, *baseline.remote_tips]
     has_leaked = False
-    for commit in list_commits(workspace, find_remote_tips(workspace), excluding=old_commits):
+    for commit in list_new_commits(workspace, find_remote_tips(workspace), excluding=old_commits):
         if run_of(commit) != workspace.context.run:
             continue
         if locations := workspace.gate.find_secrets(commit):

@@ -25,7 +25,7 @@ from gitmemory.core.store.topics import as_list, listed_names
 from gitmemory.core.text.words import counted, named
 from gitmemory.runner.git_objects import REGULAR_FILE_MODE, is_merge, is_regular_file
 from gitmemory.runner.purged_words import PurgedWords
-from gitmemory.runner.workspace import Workspace, list_commits
+from gitmemory.runner.workspace import Workspace, list_new_commits
 
 
 def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
@@ -60,10 +60,10 @@ def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
 
 def find_removed_commits(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
     """Return the commits of this clone that the remote once had, but that a forced push has removed from it."""
-    removed_ids = {commit.id for commit in list_commits(workspace, remote.known_tips(), excluding=[theirs])}
+    removed_ids = {commit.id for commit in list_new_commits(workspace, remote.known_tips(), excluding=[theirs])}
     if not removed_ids:
         return []
-    return [commit for commit in list_commits(workspace, [ours], excluding=[theirs]) if commit.id in removed_ids]
+    return [commit for commit in list_new_commits(workspace, [ours], excluding=[theirs]) if commit.id in removed_ids]
 
 
 def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
@@ -79,7 +79,7 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
     tip = theirs
     conflicted_paths: set[str] = set()
     removed_ids = [commit.id for commit in removed]
-    for commit in list_commits(workspace, [ours], excluding=[theirs, *removed_ids]):
+    for commit in list_new_commits(workspace, [ours], excluding=[theirs, *removed_ids]):
         if is_merge(commit):
             continue
         tree, conflicts = trees.merged(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})

@@ -20,7 +20,7 @@ from gitmemory.runner.project_hooks import REFUSED_BY_HOOK, has_project_hooks, r
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import find_remote_tips
 from gitmemory.runner.reconcile.withheld import WithheldContent
-from gitmemory.runner.workspace import Workspace, list_commits
+from gitmemory.runner.workspace import Workspace, list_new_commits
 
 _UNSENT_REFS = "refs/gitmemory/unsent/"  # followed by a run's id; holds that run's side work until it is pushed
 
@@ -65,7 +65,7 @@ def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
         remote_tips = [repository.find(remote.tracking) or ""]
     else:
         remote_tips = list(refs_under(repository, "refs/remotes/").values())
-    unpushed_commits = list_commits(workspace, [workspace.head], excluding=remote_tips)
+    unpushed_commits = list_new_commits(workspace, [workspace.head], excluding=remote_tips)
     unsent_refs = refs_under(repository, _UNSENT_REFS)
 
     run_ids = [run_id for commit in unpushed_commits if (run_id := run_of(commit))]
@@ -112,7 +112,7 @@ def _rebase_side_work(workspace: Workspace, side_tip: str, onto: str, remote: Re
         return side_tip
     remote_tips = remote.known_tips() if remote else ()
     tip = onto
-    for commit in list_commits(workspace, [side_tip], excluding=[onto, *remote_tips]):
+    for commit in list_new_commits(workspace, [side_tip], excluding=[onto, *remote_tips]):
         tip = workspace.copy_commit(commit, _cherry_pick_tree(workspace, commit, tip), tip)
     return tip
 
@@ -134,7 +134,7 @@ def _find_side_commits(workspace: Workspace, closing: ClosingState) -> list[Comm
         stash_ids.update(stash.parents[2:])  # a stash's third parent has the untracked files
 
     side_commits = []
-    for commit in list_commits(workspace, tips, excluding=already_safe):
+    for commit in list_new_commits(workspace, tips, excluding=already_safe):
         is_from_this_run = run_of(commit) == run_id or commit.id in activity.visited_commits
         if commit.id in stash_ids or (is_from_this_run and not is_merge(commit)):
             side_commits.append(commit)

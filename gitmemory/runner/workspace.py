@@ -203,7 +203,7 @@ def short_branch_name(ref: str) -> str:
     return ref.removeprefix("refs/heads/") or "the detached HEAD"
 
 
-def list_commits(workspace: Workspace, tips: Iterable[str], excluding: Iterable[str]) -> list[Commit]:
+def list_new_commits(workspace: Workspace, tips: Iterable[str], excluding: Iterable[str]) -> list[Commit]:
     """Return the commits that are reachable from `tips` but not from `excluding`, oldest first."""
     excluded = set(excluding) - {""}
     included = set(tips) - {"", *excluded}
@@ -214,5 +214,5 @@ def list_commits(workspace: Workspace, tips: Iterable[str], excluding: Iterable[
 
 def list_run_commits(workspace: Workspace, tips: Iterable[str]) -> list[Commit]:
     """Return the commits that this run made and that are reachable from `tips`, oldest first."""
-    new_commits = list_commits(workspace, tips, excluding=[workspace.context.read])
+    new_commits = list_new_commits(workspace, tips, excluding=[workspace.context.read])
     return [commit for commit in new_commits if run_of(commit) == workspace.context.run]

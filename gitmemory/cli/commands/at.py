@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import format_age
+from gitmemory.cli.telling import format_time_since
 from gitmemory.core.formats.notes import newest_first
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
@@ -54,7 +54,7 @@ def _list_notes(knowledge: Knowledge) -> list[str]:
 def _format_file(knowledge: Knowledge, path: str) -> list[str]:
     """Return the lines of one file, with the age of each entry in the margin."""
     day = date.fromisoformat(knowledge.instant[:10])
-    age_by_line = {belief.line: format_age(belief.since, day) for belief in knowledge.entries if belief.path == path}
+    age_by_line = {belief.line: format_time_since(belief.since, day) for belief in knowledge.entries if belief.path == path}
 
     text = knowledge.files[path].replace("\r\n", "\n").rstrip()
     lines = []

@@ -14,7 +14,7 @@ import click
 
 from gitmemory.cli.exits import EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result, print_with_pager
-from gitmemory.cli.telling import format_age
+from gitmemory.cli.telling import format_time_since
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.markdown.labels import with_label
@@ -113,7 +113,7 @@ def _make_row(belief: Belief, today: date) -> dict[str, str]:
     return {
         "first seen": first_seen,
         "since": belief.since.day.replace("at or before ", "≤"),
-        "age": format_age(belief.since, today),
+        "age": format_time_since(belief.since, today),
         "commit": "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8],
         "id": belief.id,
         "support": belief.support,

@@ -25,7 +25,7 @@ from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.markdown.splice import NUMBER, Splice, end_of_section, label_lines, spliced, with_cell, with_number
 from gitmemory.core.rules import judge
 from gitmemory.core.rules.change import Change
-from gitmemory.core.rules.dating import entry_order, is_oldest_first, undated_entry
+from gitmemory.core.rules.dating import entry_order, _was_oldest_first, undated_entry
 from gitmemory.core.rules.rule import Rule
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
@@ -126,7 +126,7 @@ class _FileFixer:
         moved_count = 0
         for group, topic in topic_by_group.items():
             old_order = blocks_by_group[group]
-            new_order = _sort_blocks(old_order, blocks_to_move, is_oldest_first(file_change, topic))
+            new_order = _sort_blocks(old_order, blocks_to_move, _was_oldest_first(file_change, topic))
             if new_order == old_order:
                 continue
             moved_count += len(blocks_to_move.intersection(old_order))

@@ -22,7 +22,7 @@ _VALID_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[
 _SSH_SIGNATURE_HEADER = re.compile(r"(?m)^gpgsig\S* -----BEGIN SSH SIGNATURE-----")
 
 _MAX_TIMESTAMP = 2**35  # in the year 3058
-_FIELDS_PER_COMMIT = 5  # in the output that `list_commits` asks for
+_FIELDS_PER_COMMIT = 5  # in the output that `list_new_commits` asks for
 _FIRST_BATCH_SIZE = 32
 _BATCH_GROWTH_FACTOR = 16
 _MIN_GIT_FOR_SSH_SIGNATURES = (2, 34)

@@ -50,7 +50,7 @@ def find_date_problem(entry: Entry, today: date) -> str:
     return ""
 
 
-def is_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:
+def _was_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:
     """Return whether a section has its oldest entry first.
 
     This goes by the file before the change, so that a new entry cannot set the order that it is checked against.
@@ -174,7 +174,7 @@ def _find_entries_dated_last_year(file: FileChange, today: date) -> Iterator[Ent
         return
 
     for entries in runs_of(file.now):
-        if file.role.order is Order.OLDEST_FIRST or is_oldest_first(file, topic_of(entries[0].section)):
+        if file.role.order is Order.OLDEST_FIRST or _was_oldest_first(file, topic_of(entries[0].section)):
             entries = entries[::-1]
         newest_entries = list(takewhile(lambda entry: entry in changed_entries, entries))
         neighbour_day = _first_day_in(entries[len(newest_entries) :], today)
@@ -238,7 +238,7 @@ def entry_order(change: Change) -> Iterator[Finding]:
 def _check_section_order(
     file: FileChange, topic: tuple[str, ...], entries: list[Entry], changed_entries: set[Entry], today: date
 ) -> Iterator[Finding]:
-    oldest_first = is_oldest_first(file, topic)
+    oldest_first = _was_oldest_first(file, topic)
     if oldest_first:
         entries = entries[::-1]
 
@@ -321,7 +321,7 @@ def _advise_on_position(file: FileChange, entry: Entry, today: date) -> str:
         return ""
 
     first_line, last_line = older_span
-    if is_oldest_first(file, topic):
+    if _was_oldest_first(file, topic):
         return f" Dated today, it goes below line {last_line}." if last_line > entry.line else ""
     return f" Dated today, it goes above line {first_line}." if first_line < entry.line else ""
 

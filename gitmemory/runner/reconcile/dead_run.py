@@ -20,7 +20,7 @@ from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.moves import read_staged_tree
 from gitmemory.runner.reconcile.reflogs import RefHistory, read_ref_history
 from gitmemory.runner.reconcile.stashes_and_branches import back_up_loose_work
-from gitmemory.runner.workspace import Workspace, list_commits
+from gitmemory.runner.workspace import Workspace, list_new_commits
 
 # How the reflog messages begin for the commands that only add commits to the current branch.
 _ADDITIVE_COMMANDS = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
@@ -121,7 +121,7 @@ def _leave_git_to_owner(
 
 def _owner_edits_committed_since(workspace: Workspace, checkpoint: Checkpoint, head: str, died_at: float) -> set[str]:
     """Return the files that the owner had edited before the run, and has committed since it died."""
-    new_commits = list_commits(workspace, [head], excluding=[checkpoint.base])
+    new_commits = list_new_commits(workspace, [head], excluding=[checkpoint.base])
     owner_commits = [commit for commit in new_commits if commit.committed > died_at and not is_run_commit(commit)]
     committed_paths = {path for path, _ in workspace.trees.edits_by(owner_commits)}
     return committed_paths.intersection(workspace.trees.changes(checkpoint.base, checkpoint.owner_tree))

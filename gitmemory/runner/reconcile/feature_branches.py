@@ -13,7 +13,7 @@ from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.end_state import EndState, is_carried_home
 from gitmemory.runner.reconcile.reflogs import RefHistory, find_remote_tips
 from gitmemory.runner.reconcile.withheld import WithheldContent
-from gitmemory.runner.workspace import Workspace, list_commits
+from gitmemory.runner.workspace import Workspace, list_new_commits
 
 _FileEdit = tuple[str, BlobEdit]  # a path, and its versions before and after
 
@@ -47,7 +47,7 @@ def _list_edits(
     committed_here = {entry.commit for entry in history.entries if entry.message.startswith("commit")}
 
     run_commits = []
-    for commit in list_commits(workspace, tips, excluding=home_or_older):
+    for commit in list_new_commits(workspace, tips, excluding=home_or_older):
         is_from_this_run = run_of(commit) == workspace.context.run or commit.id in committed_here
         if is_from_this_run and len(commit.parents) == 1:
             run_commits.append(commit)

@@ -30,7 +30,7 @@ from gitmemory.runner.reconcile.baseline import Checkpoint
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import RefHistory
 from gitmemory.runner.reconcile.withheld import WithheldContent
-from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
+from gitmemory.runner.workspace import Workspace, list_new_commits, short_branch_name
 
 _MAX_REPORTED_COMMITS = 3
 
@@ -47,7 +47,7 @@ def choose_new_base(
     checkpoint = closing.checkpoint
     old_commits = [checkpoint.base, *history.remote_tips]
     start, overwritten_commits = _find_starting_point(workspace, checkpoint, history)
-    new_commits = list_commits(workspace, [tip], excluding=old_commits)
+    new_commits = list_new_commits(workspace, [tip], excluding=old_commits)
     stray_commits = _find_stray_owner_commits(workspace, checkpoint, history, excluding=[tip, *old_commits])
 
     to_check = [commit for commit in (*new_commits, *stray_commits) if _needs_checking(closing, commit)]
@@ -215,7 +215,7 @@ def _find_starting_point(workspace: Workspace, checkpoint: Checkpoint, history: 
     excluded = [pushed]
     if history.is_remote_rewritten:  # commits that the owner removed from the remote must stay removed
         excluded.append(checkpoint.remote_tip)
-    left_out = list_commits(workspace, [checkpoint.base], excluding=excluded)
+    left_out = list_new_commits(workspace, [checkpoint.base], excluding=excluded)
     return pushed, [commit for commit in left_out if not is_merge(commit)]
 
 
@@ -235,7 +235,7 @@ def _find_stray_owner_commits(
         return list(workspace.trees.changes(commit.parents[0], commit.id)) == directive_paths
 
     stray_commits = []
-    for commit in list_commits(workspace, created, excluding):
+    for commit in list_new_commits(workspace, created, excluding):
         if commit.id not in created or len(commit.parents) != 1 or is_run_commit(commit):
             continue
         if commit.id in once_on_home_branch or changes_only_directives(commit):
@@ -257,7 +257,7 @@ def _check_with_gate(workspace: Workspace, commits: Sequence[Commit]) -> dict[st
         return {}
     remote_tips = refs_under(workspace.repository, "refs/remotes/").values()
     commit_ids = [commit.id for commit in commits]
-    unpublished_ids = {commit.id for commit in list_commits(workspace, commit_ids, excluding=remote_tips)}
+    unpublished_ids = {commit.id for commit in list_new_commits(workspace, commit_ids, excluding=remote_tips)}
 
     objections = {}
     for commit in commits:

@@ -13,7 +13,7 @@ from gitmemory.core.text.words import named
 from gitmemory.runner.merging import find_removed_commits
 from gitmemory.runner.reconcile.closing_state import ClosingState, load_closing_state
 from gitmemory.runner.reconcile.withheld import WithheldContent
-from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
+from gitmemory.runner.workspace import Workspace, list_new_commits, short_branch_name
 
 
 def objection_to(store: Store, remote_name: str, ref: str, old_commit: str, new_commit: str) -> str:
@@ -36,7 +36,7 @@ def objection_to(store: Store, remote_name: str, ref: str, old_commit: str, new_
             return objection
 
     remote_tips = refs_under(workspace.repository, "refs/remotes/").values()
-    for commit in list_commits(workspace, [new_commit], excluding=[base, *remote_tips]):
+    for commit in list_new_commits(workspace, [new_commit], excluding=[base, *remote_tips]):
         if objection := withheld.check_commit(commit):
             return f"{commit.id[:8]} contains {objection}"
         if objection := workspace.gate.check_commit(commit):
@@ -69,7 +69,7 @@ def _check_home_branch_push(
     if remote_tip and find_removed_commits(workspace, remote, remote_tip, new_commit):
         return "this would bring back commits that the owner took off the remote"
 
-    for commit in list_commits(workspace, [new_commit], excluding=[closing.checkpoint.base, remote_tip]):
+    for commit in list_new_commits(workspace, [new_commit], excluding=[closing.checkpoint.base, remote_tip]):
         if paths := withheld.paths_needing_approval(commit):
             return f"{commit.id[:8]} changes {named(paths)}, and that waits for the owner"
     return ""

@@ -27,7 +27,7 @@ from gitmemory.runner.git_objects import is_run_commit
 from gitmemory.runner.reconcile.baseline import PIN_REFS, Baseline
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import RefHistory, find_remote_tips, read_traced_git_commands
-from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
+from gitmemory.runner.workspace import Workspace, list_new_commits, short_branch_name
 
 # The branch in a stash's message: "WIP on main: 3f2a9c1 Fix a typo", or "On main: my notes".
 _STASH_BRANCH = regex(r"^(?:WIP on|On) (\S+):")
@@ -130,7 +130,7 @@ def find_unpushed_branches(workspace: Workspace, closing: ClosingState) -> list[
     return [
         short_branch_name(branch)
         for branch, tip in moved_branches.items()
-        if list_commits(workspace, [tip], excluding=safe_tips)
+        if list_new_commits(workspace, [tip], excluding=safe_tips)
     ]
 
 
@@ -179,7 +179,7 @@ def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, curre
     repository = workspace.repository
     name = short_branch_name(branch)
     old_tip = baseline.branches[branch]
-    unpushed_commits = list_commits(workspace, [old_tip], excluding=[workspace.head, *baseline.remote_tips])
+    unpushed_commits = list_new_commits(workspace, [old_tip], excluding=[workspace.head, *baseline.remote_tips])
     if not unpushed_commits:
         return
 

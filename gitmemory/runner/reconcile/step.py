@@ -26,7 +26,7 @@ from gitmemory.runner.reconcile.stashes_and_branches import (
     restore_stashes_and_branches,
 )
 from gitmemory.runner.reconcile.withheld import WithheldContent
-from gitmemory.runner.workspace import Workspace, list_commits, short_branch_name
+from gitmemory.runner.workspace import Workspace, list_new_commits, short_branch_name
 
 
 def make_git_usable(workspace: Workspace) -> None:
@@ -158,6 +158,6 @@ def _stashes_on_home_branch(closing: ClosingState, stashes: Sequence[Commit]) ->
 def _commits_on_home_branch(workspace: Workspace, closing: ClosingState, history: RefHistory) -> list[Commit]:
     """Return the new, unpushed commits that the home branch has ever pointed at, newest first. Skip merges."""
     reflog_index = {entry.commit: index for index, entry in enumerate(history.home_entries)}
-    new_commits = list_commits(workspace, reflog_index, excluding=[closing.checkpoint.base, *history.remote_tips])
+    new_commits = list_new_commits(workspace, reflog_index, excluding=[closing.checkpoint.base, *history.remote_tips])
     home_commits = [commit for commit in new_commits if commit.id in reflog_index and len(commit.parents) == 1]
     return sorted(home_commits, key=lambda commit: reflog_index[commit.id], reverse=True)
