@@ -77,7 +77,7 @@ def kill(victim, runner_pid, agent_file):
             os.killpg(int(agent_file.read_text()), signal.SIGKILL)
 
 
-def kills(folder, count, seed):
+def run_kill_trial(folder, count, seed):
     """Kill `count` runs at random moments, and check that the next run saves their work. Return the problems."""
     repo = make_shared_store(folder, "lock")
     store = folder / "store.git"
@@ -124,7 +124,7 @@ def run_when_unlocked(repo):
             return outcome
 
 
-def fleet(folder, overlap, clones, runs):
+def run_fleet_trial(folder, overlap, clones, runs):
     """Have `clones` clones of one remote each complete `runs` runs, all at the same time. Return the problems."""
     make_shared_store(folder, overlap)
     store = folder / "store.git"
@@ -192,8 +192,8 @@ def main(trials, kill_count, clones, runs):
         with scratch_folder() as folder:
             if trial == "kills":
                 title = f"{kill_count} kills"
-                problems = kills(folder, kill_count, seed=2)
+                problems = run_kill_trial(folder, kill_count, seed=2)
             else:
                 title = f"{clones} clones of {runs} runs under {trial}"
-                problems = fleet(folder, trial, clones, runs)
+                problems = run_fleet_trial(folder, trial, clones, runs)
         print(f"{title}: {problems or 'nothing went wrong'}", flush=True)

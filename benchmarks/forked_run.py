@@ -39,7 +39,7 @@ class ForkedRun:
 
         A signal sent any earlier would test nothing: there is no work to save, and there may be no process group yet.
         """
-        while not self._state.open_run() and self.is_running_after(_POLL_SECONDS):
+        while not self._state.load_open_run() and self.is_running_after(_POLL_SECONDS):
             pass
 
     def is_running_after(self, seconds):

@@ -15,22 +15,22 @@ from types import SimpleNamespace
 
 import click
 
-from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.agent.schedules.cron import find_next_firing
 from gitmemory.core.base.author import OWNER
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.ledger.reading import read_book
-from gitmemory.core.formats.ledger.totals import written_like
+from gitmemory.core.formats.ledger.totals import format_amount_like
 from gitmemory.core.markdown.document import Document, texts_by_section
-from gitmemory.core.markdown.front_matter import read_page, write_page
+from gitmemory.core.markdown.front_matter import format_page, read_page
 from gitmemory.core.merging.merge import merge
-from gitmemory.core.rules import judge
-from gitmemory.core.rules.change import Change, FileChange, Occasion, Strictness
-from gitmemory.core.rules.support import Opened
+from gitmemory.core.rules import check_change
+from gitmemory.core.rules.change import Change, ChangeContext, FileChange, Strictness
+from gitmemory.core.rules.support import OpenedSource
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
-from gitmemory.core.text.numbers.spellings import Numbers
+from gitmemory.core.text.numbers.spellings import SourceNumbers
 
 _INPUTS_PER_SEED = 100
 _SLOW_SEED_SECONDS = 10
@@ -199,7 +199,7 @@ def check_parsed_document(document):
     assert find_tokens(document.text) == find_tokens(*parsed_texts), "lost text"
 
     for entry in document.entries:
-        assert find_tokens(entry.text) <= find_tokens(*document.source(entry)), "a wrong span"
+        assert find_tokens(entry.text) <= find_tokens(*document.lines_of(entry)), "a wrong span"
 
     fast_path_texts = []
     for _, texts in texts_by_section(document.text, document.has_labels):
@@ -211,7 +211,7 @@ def run_rules(role, before, after):
     """Run every rule on a change from one document to another, with stand-ins for the repository."""
 
     def open_cited_file(reference, _):
-        return Opened(reference.name, Numbers(before.text))
+        return OpenedSource(reference.name, SourceNumbers(before.text))
 
     file = FileChange(
         "FILE.md",
@@ -224,19 +224,19 @@ def run_rules(role, before, after):
         strictness=Strictness(),
         origins=[("HEAD", "FILE.md")],
     )
-    occasion = Occasion(_TODAY, is_disclosed=None, author=OWNER, signature=None, history=None)
+    occasion = ChangeContext(_TODAY, has_charter_trailer=None, author=OWNER, signature=None, history=None)
     change = Change(
         **vars(occasion),
         config=Config(),
         files=[file],
         memory=lambda: {"FILE.md": after},
-        elsewhere=lambda _: [],
-        cited=SimpleNamespace(open=open_cited_file),
-        is_rewrite=False,
-        undone=list,
-        index_faults=list,
+        other_markdown_texts=lambda _: [],
+        source_opener=SimpleNamespace(open=open_cited_file),
+        rewrites_history=False,
+        undone_beliefs=list,
+        index_findings=list,
     )
-    judge(change)
+    check_change(change)
 
 
 def fuzz_dates(rng):
@@ -245,14 +245,14 @@ def fuzz_dates(rng):
     yield text
 
     previous_end = 0
-    for mention in dates.mentions(text):
+    for mention in dates.find_dates(text):
         assert text[mention.start : mention.end] == mention.text
         assert mention.start >= previous_end
         assert bool(mention.value) != bool(mention.problem)
         previous_end = mention.end
 
-    dates.stamp(text, _TODAY)  # must not raise
-    assert text.endswith(dates.without_leading(text))
+    dates.find_written_date(text, _TODAY)  # must not raise
+    assert text.endswith(dates.strip_leading_date(text))
 
 
 def fuzz_amounts(rng):
@@ -270,7 +270,7 @@ def fuzz_amounts(rng):
     ledger = f"| Date | Amount | Balance |\n|---|---|---|\n| 2026-01-01 | {text} | {text} |\n\n- 2026-01-01 {text}"
     read_book(Document(ledger))  # must not raise
 
-    written = written_like(text, value, "EUR", decimal_mark, True)
+    written = format_amount_like(text, value, "EUR", decimal_mark, True)
     amount = amounts.read_amount(written, decimal_mark)
     assert amount[:2] == (value, "EUR")
 
@@ -286,7 +286,7 @@ def fuzz_front_matter(rng):
         assert page.body.endswith(body)
 
     fields = {"value": text}
-    written = write_page(fields, body)
+    written = format_page(fields, body)
     assert read_page(written, "page") == (fields, body)
 
 
@@ -298,7 +298,7 @@ def fuzz_schedules(rng):
     yield schedule, zone, now
 
     try:
-        assert next_firing(schedule, zone, now).timestamp() > now.timestamp()
+        assert find_next_firing(schedule, zone, now).timestamp() > now.timestamp()
     except ValueError as error:
         # Our messages start by quoting the bad value.
         assert str(error).startswith('"'), "not a message of ours"

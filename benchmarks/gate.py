@@ -14,7 +14,7 @@ import click
 
 from benchmarks.harness.scratch import init_gitmemory, make_empty_repository, scratch_folder, sh
 from gitmemory import Memory
-from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
 PACKAGES = "pip setuptools mypy numpy cryptography pydantic huggingface_hub mcp pygments playwright".split()
 _ALPHANUMERIC = string.ascii_letters + string.digits
@@ -45,7 +45,7 @@ KEY_FORMATS = [
 ]
 
 
-def made_up_keys(seed=1):
+def make_fake_keys(seed=1):
     """Return one random key in each vendor's format."""
     rng = random.Random(seed)
     keys = []
@@ -58,9 +58,9 @@ def made_up_keys(seed=1):
 def print_keys_caught():
     """Print how many of the keys the commit hook and the gate each find."""
     # The sentence has no word such as "password", so a key can be recognized only by its format.
-    lines = [f"Tried again with {key}, and it worked." for key in made_up_keys()]
-    by_hook = sum(bool(secrets_in(line)) for line in lines)
-    by_gate = sum(Scan().mask(line) != line for line in lines)
+    lines = [f"Tried again with {key}, and it worked." for key in make_fake_keys()]
+    by_hook = sum(bool(find_secrets(line)) for line in lines)
+    by_gate = sum(SecretScanner().mask(line) != line for line in lines)
     print(f"of {len(lines)} vendors' keys, the commit hook finds {by_hook}, and the gate {by_gate}")
 
 

@@ -30,7 +30,7 @@ from benchmarks.forked_run import SIGNAL_STATUS_BASE, ForkedRun
 from benchmarks.harness.scratch import scratch_folder, sh
 from benchmarks.simulation_world import World, find_tokens_in_history, git
 from gitmemory import Memory
-from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.held import load_held_files
 from gitmemory.core.git.repository import Repository
 
 RUNS = 25
@@ -213,7 +213,7 @@ class Simulation:
             yield f"{token} was lost with the job's clone"
 
         is_side_work_lost = any("lost with this clone" in note for note in result.notes)
-        loses_work = is_main_protected or held_here(Repository(job_clone)).files or is_side_work_lost
+        loses_work = is_main_protected or load_held_files(Repository(job_clone)).files or is_side_work_lost
         expected_status = LOST_WORK_STATUS if loses_work else 0
         yield from self.check_result(result, plan.stop, expected_status)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from benchmarks.simulation_model import TOKEN, find_tokens
 from benchmarks.simulation_world import OWNERS_FILE_IN_RUNS, OWNERS_FILES, find_tokens_in_history, git, read_records
 from benchmarks.unruly_agent import SECRET_MARKER
-from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.held import load_held_files
 from gitmemory.core.git.repository import Repository
 
 _ADDED_CONFLICT_MARKER = re.compile(r"(?m)^\+(?:<{7}|>{7}) ")  # "+<<<<<<< HEAD" in a diff
@@ -138,7 +138,7 @@ def check_clone_is_ready(world):
     # Only the owner's work, and files held back because of a secret, may be uncommitted.
     status_lines = git(clone, "status", "--porcelain", "-uall").splitlines()
     uncommitted_paths = {line[2:].strip() for line in status_lines}
-    held_paths = {file.path for file in held_here(Repository(clone)).files}
+    held_paths = {file.path for file in load_held_files(Repository(clone)).files}
     for path in uncommitted_paths - world.private_token_by_place.keys() - held_paths:
         yield f"{path} is uncommitted"
 

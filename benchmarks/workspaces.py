@@ -88,8 +88,8 @@ def report_cache_size(repo, store, paths):
     """Print the size of the cache as a ratio to the size of the text that it covers."""
     cache_bytes = sum(path.stat().st_size for path in (repo / CACHE).rglob("*"))
     text_bytes = count_added_bytes(repo, paths)
-    for path in skill_paths(store.current):  # `search` covers skills too
-        text_bytes += len(store.current.read(path))
+    for path in skill_paths(store.current_snapshot):  # `search` covers skills too
+        text_bytes += len(store.current_snapshot.read(path))
 
     detail = f"{cache_bytes / 1e6:.1f} MB against {text_bytes / 1e6:.1f} MB"
     report("  the cache after them all / the text", cache_bytes / text_bytes, target=3, detail=detail)

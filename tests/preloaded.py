@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from gitmemory.core.text.secrets.rule_set import known_secrets_in
+from gitmemory.core.text.secrets.rule_set import scan_with_kingfisher
 
 for name in ("cli.main", "integrations.session_hooks", "core.check.audit", "runner.tick", "agent.report.page"):
     import_module(f"gitmemory.{name}")
-list(known_secrets_in("nothing"))
+list(scan_with_kingfisher("nothing"))

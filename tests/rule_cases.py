@@ -9,23 +9,23 @@ from support import TODAY, bullets
 
 from gitmemory.core.base.author import OWNER
 from gitmemory.core.base.config import DEFAULT_FILES, parse_config
-from gitmemory.core.base.names import CONFIG_PATH, is_in_our_folders
+from gitmemory.core.base.names import CONFIG_PATH, is_in_managed_folder
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.rules import RULES, judge
+from gitmemory.core.rules import RULES, check_change
 from gitmemory.core.rules.change import Change, FileChange, Strictness
-from gitmemory.core.rules.support import Opened
+from gitmemory.core.rules.support import OpenedSource
 
 _ROLE_BY_PATH = {path: ROLES[name] for name, path in DEFAULT_FILES.items()}
 
 
 class _UnreadableSources:
     def open(self, reference, citing):
-        return Opened(reference.name)
+        return OpenedSource(reference.name)
 
 
-def judged(before, after, config="", author=OWNER):
+def check_edit(before, after, config="", author=OWNER):
     """Return the findings of an edit that has no commit message yet, under the settings in `config`."""
     settings = parse_config(f"format = 2\n{config}\n".encode(), RULES)
     old_files = _as_files(before)
@@ -35,40 +35,42 @@ def judged(before, after, config="", author=OWNER):
     files = []
     other_markdown = {}
     for path, text in edits.items():
-        if path in _ROLE_BY_PATH or path == CONFIG_PATH or is_in_our_folders(path):
+        if path in _ROLE_BY_PATH or path == CONFIG_PATH or is_in_managed_folder(path):
             files.append(_file_change(path, old_files.get(path), text, settings.strict))
         if path.endswith(".md") and path not in _ROLE_BY_PATH:
             other_markdown[path] = text or ""
 
     change = Change(
         today=TODAY,
-        is_disclosed=None,
+        has_charter_trailer=None,
         author=author,
         signature=None,
         history=None,
         config=settings,
         files=files,
         memory=lambda: {"MEMORY.md": MEMORY.read(memory_text)},
-        elsewhere=lambda excluded_path: [text for path, text in other_markdown.items() if path != excluded_path],
-        cited=_UnreadableSources(),
-        is_rewrite=False,
-        undone=list,
-        index_faults=list,
+        other_markdown_texts=lambda excluded_path: [
+            text for path, text in other_markdown.items() if path != excluded_path
+        ],
+        source_opener=_UnreadableSources(),
+        rewrites_history=False,
+        undone_beliefs=list,
+        index_findings=list,
     )
-    return judge(change)
+    return check_change(change)
 
 
 def rules_fired(before, after, config="", author=OWNER):
     """Return the names of the rules that fire on an edit, sorted."""
-    return sorted({finding.rule for finding in judged(before, after, config, author)})
+    return sorted({finding.rule for finding in check_edit(before, after, config, author)})
 
 
 def findings_of(rule, before, after, path="MEMORY.md"):
     """Return one rule's findings on an edit of one file. With no `before`, the file is new."""
-    return [finding for finding in judged({path: before}, {path: after}) if finding.rule == rule]
+    return [finding for finding in check_edit({path: before}, {path: after}) if finding.rule == rule]
 
 
-def faulted_lines(rule, before, after, path="MEMORY.md"):
+def reported_lines(rule, before, after, path="MEMORY.md"):
     """Return the line numbers that one rule reports for an edit of one file."""
     return [finding.line for finding in findings_of(rule, before, after, path)]
 

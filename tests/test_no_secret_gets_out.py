@@ -15,13 +15,13 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from support import DISCLOSED, LEDGER_HEAD, PASSWORD, TODAY, Repo, bullets, days_ago, needs, run
 
-from benchmarks.gate import made_up_keys
+from benchmarks.gate import make_fake_keys
 from gitmemory import Refused, UsageError
 from gitmemory.cli.main import program
 
-KEYS = made_up_keys(seed=7)
-MORE_KEYS = made_up_keys(seed=8)
-NEW = made_up_keys(seed=9)[8]  # it is in no file, and is offered to the writers
+KEYS = make_fake_keys(seed=7)
+MORE_KEYS = make_fake_keys(seed=8)
+NEW = make_fake_keys(seed=9)[8]  # it is in no file, and is offered to the writers
 SECRETS = [*KEYS, *MORE_KEYS, NEW, PASSWORD]
 FRAGMENTS = {secret[start : start + 10] for secret in SECRETS for start in range(len(secret) - 9)}
 FRAGMENTS = {fragment for fragment in FRAGMENTS if fragment.isalnum()}

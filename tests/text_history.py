@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from support import bullets
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.history.database import EMPTY, LineageDatabase, StepRow
-from gitmemory.core.history.differences import Tracked, changed_pairs, differ
+from gitmemory.core.history.database import EMPTY_STATE, LineageDatabase, StepRow
+from gitmemory.core.history.differences import TrackedFile, find_changed_blobs, make_differ
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.tracer import Tracer
 
@@ -20,10 +20,10 @@ class TextHistory:
 
     def __init__(self, role=MEMORY):
         self._role = role
-        self._files = [Tracked(role, (PATH,))]
+        self._files = [TrackedFile(role, (PATH,))]
         self._database = LineageDatabase(None, 0)
         self._tracer = Tracer(self._database, self._files)
-        self._state = EMPTY
+        self._state = EMPTY_STATE
         self._texts = {}  # by commit, which also names the blob
 
     def save(self, text):
@@ -34,9 +34,9 @@ class TextHistory:
         row = StepRow(step, commit, (_START + timedelta(minutes=step)).isoformat(), "Agent", False, True, step)
         self._database.add_step(row)
         blobs = {PATH: commit}
-        between = differ(lambda blob, path: self._texts[blob].encode())
-        pairs = changed_pairs(self._files, self._state.blobs, blobs)
-        self._state = self._tracer.advance(row, [self._state], blobs, {PATH: between(pairs[PATH])})
+        between = make_differ(lambda blob, path: self._texts[blob].encode())
+        pairs = find_changed_blobs(self._files, self._state.blobs, blobs)
+        self._state = self._tracer.trace_commit(row, [self._state], blobs, {PATH: between(pairs[PATH])})
         return commit
 
     def blame(self):

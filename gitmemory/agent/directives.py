@@ -12,33 +12,33 @@ from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import NamedTuple
 
-from gitmemory.agent.writer import Written, check_and_save, edit_file, kept_if_refused, required
+from gitmemory.agent.writer import Written, check_and_save, edit_file, log_if_refused, require_text
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Moment
-from gitmemory.core.check.edit_guard import Edit, put_text, to_edit
+from gitmemory.core.check.edit_guard import Edit, read_for_editing, write_document
 from gitmemory.core.formats import directive_phrases
 from gitmemory.core.formats.directives import (
     DIRECTIVES,
     ParsedDirective,
-    identity_of,
-    in_force,
+    directive_identity,
     is_archived,
     is_newest_first,
+    read_active_directives,
     read_directives,
 )
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import commits_named, is_signed_by, run_of, with_trailers
+from gitmemory.core.git.commits import format_commit_message, get_run_id, is_signed_by, read_commits
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.snapshots import Snapshot, Staged
-from gitmemory.core.git.writing import commit_files, stage
+from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
+from gitmemory.core.git.writing import commit_files, stage_file
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.markdown.blocks import BULLET, marker_of
+from gitmemory.core.markdown.blocks import BULLET, list_marker_of
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.limits import decode, encode_like
-from gitmemory.core.markdown.splice import Splice, appending, as_text, spliced
+from gitmemory.core.markdown.limits import decode, encode_keeping_bom
+from gitmemory.core.markdown.splice import Splice, apply_splices, escape_entry_text, splice_to_append
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
@@ -79,15 +79,15 @@ class Directive:
 class TracedDirective(NamedTuple):
     """A parsed directive, with the commits that added it and last changed it."""
 
-    said: ParsedDirective
+    parsed: ParsedDirective
     step: int  # the position in the history of the commit that added it; later commits have higher steps
-    first: Moment  # the commit that added it
-    worded: Moment  # the commit that gave it its current wording
+    added: Moment  # the commit that added it
+    last_changed: Moment  # the commit that gave it its current wording
 
 
-def directives(store: Store) -> list[Directive]:
+def list_directives(store: Store) -> list[Directive]:
     """Return the archived directives and then the others, oldest first, whatever their order in the file."""
-    return described(store, in_order(store, store.document(DIRECTIVES)))
+    return describe_directives(store, trace_directives(store, store.read_primary(DIRECTIVES)))
 
 
 def is_in_force(directive: Directive) -> bool:
@@ -95,7 +95,7 @@ def is_in_force(directive: Directive) -> bool:
 
 
 @retry_on_cache_error
-def in_order(store: Store, document: Document) -> list[TracedDirective]:
+def trace_directives(store: Store, document: Document) -> list[TracedDirective]:
     """Return the document's directives with their history, oldest first.
 
     An undated directive is sorted after every directive that was committed before it, wherever it is in the file.
@@ -103,39 +103,39 @@ def in_order(store: Store, document: Document) -> list[TracedDirective]:
     if not read_directives(document):
         return []
 
-    path = store.layout.primary(DIRECTIVES) or ""
-    with store.source().open_lineage() as lineage:
+    path = store.layout.primary_path(DIRECTIVES) or ""
+    with store.lineage_source().open_lineage() as lineage:
         ordered = _trace_all(lineage, path, document)
 
     for undated in sorted(_find_undated(ordered), key=lambda traced: traced.step):
         position = ordered.index(undated)
         older_positions = [index for index, traced in enumerate(ordered) if traced.step < undated.step]
         last_older = max(older_positions, default=-1)
-        if last_older > position and not is_archived(document, undated.said.entry):
+        if last_older > position and not is_archived(document, undated.parsed.entry):
             ordered.insert(last_older, ordered.pop(position))
     return ordered
 
 
-def described(store: Store, traced_directives: list[TracedDirective]) -> list[Directive]:
+def describe_directives(store: Store, traced_directives: list[TracedDirective]) -> list[Directive]:
     """Number the directives, and work out the date and the status of each."""
-    document = store.document(DIRECTIVES)
+    document = store.read_primary(DIRECTIVES)
     undated = set(_find_undated(traced_directives))
-    unconfirmed_commits = _find_unconfirmed_commits(store, {traced.worded.commit for traced in traced_directives})
+    unconfirmed_commits = _find_unconfirmed_commits(store, {traced.last_changed.commit for traced in traced_directives})
     retired_indexes = _find_retired_indexes(traced_directives, unconfirmed_commits)
-    written_days = dates.settled([traced.said.marks.stamp() for traced in traced_directives])
+    written_days = dates.resolve_days([traced.parsed.marks.written_date() for traced in traced_directives])
 
     result = []
     for index, (traced, written_day) in enumerate(zip(traced_directives, written_days, strict=True)):
-        day = traced.first.date[:10] if traced in undated else str(written_day or "")
+        day = traced.added.date[:10] if traced in undated else str(written_day or "")
         directive = Directive(
             number=index + 1,
-            line=traced.said.entry.line,
+            line=traced.parsed.entry.line,
             date=day or None,
-            text=traced.said.words,
-            acks=list(traced.said.acks),
-            confirmed=traced.worded.commit not in unconfirmed_commits,
-            archived=is_archived(document, traced.said.entry),
-            standing=directive_phrases.is_standing(traced.said.words),
+            text=traced.parsed.words,
+            acks=list(traced.parsed.acks),
+            confirmed=traced.last_changed.commit not in unconfirmed_commits,
+            archived=is_archived(document, traced.parsed.entry),
+            standing=directive_phrases.is_standing(traced.parsed.words),
             retired=index in retired_indexes,
         )
         result.append(directive)
@@ -144,13 +144,13 @@ def described(store: Store, traced_directives: list[TracedDirective]) -> list[Di
 
 def _find_retired_indexes(traced_directives: list[TracedDirective], unconfirmed_commits: set[str]) -> set[int]:
     """Return the indexes of the directives that a later, confirmed directive retires."""
-    parsed = [traced.said for traced in traced_directives]
+    parsed = [traced.parsed for traced in traced_directives]
     retired: set[int] = set()
     # Start with the newest, because a retirement that was itself retired has no effect.
     for index, traced in reversed(list(enumerate(traced_directives))):
-        if index in retired or traced.worded.commit in unconfirmed_commits:
+        if index in retired or traced.last_changed.commit in unconfirmed_commits:
             continue
-        target = directive_phrases.retired_by(traced.said, parsed[:index])
+        target = directive_phrases.find_retired_index(traced.parsed, parsed[:index])
         if target is not None:
             retired.add(target)
     return retired
@@ -158,36 +158,38 @@ def _find_retired_indexes(traced_directives: list[TracedDirective], unconfirmed_
 
 def _find_undated(traced_directives: list[TracedDirective]) -> list[TracedDirective]:
     """Return the directives with no date of their own. A dated heading does not date text added under it later."""
-    heading_steps = {traced.said.whole: traced.step for traced in traced_directives if _starts_its_entry(traced.said)}
+    heading_steps = {
+        traced.parsed.whole_entry: traced.step for traced in traced_directives if _starts_its_entry(traced.parsed)
+    }
 
     def is_undated(traced: TracedDirective) -> bool:
-        if not traced.said.marks.stamp():
+        if not traced.parsed.marks.written_date():
             return True
-        is_newer_than_heading = traced.step > heading_steps[traced.said.whole]
-        return is_newer_than_heading and not dates.leading(traced.said.words)
+        is_newer_than_heading = traced.step > heading_steps[traced.parsed.whole_entry]
+        return is_newer_than_heading and not dates.find_leading_date(traced.parsed.words)
 
     return [traced for traced in traced_directives if is_undated(traced)]
 
 
 def _starts_its_entry(directive: ParsedDirective) -> bool:
     """Return False for a directive that was typed at the end of an earlier one, without a heading of its own."""
-    return directive.entry.line == directive.whole.line
+    return directive.entry.line == directive.whole_entry.line
 
 
 def _trace_all(lineage: Lineage, path: str, document: Document) -> list[TracedDirective]:
     """Look up the commits that added and last changed each directive in the document."""
-    versions = dict(lineage.placed(path, document))
+    versions = dict(lineage.entries_with_versions(path, document))
     parsed = read_directives(document)
-    directives_per_entry = Counter(directive.whole for directive in parsed)
+    directives_per_entry = Counter(directive.whole_entry for directive in parsed)
 
     def trace(directive: ParsedDirective) -> TracedDirective:
-        version = versions.get(directive.whole)
+        version = versions.get(directive.whole_entry)
         if not version:
             return TracedDirective(directive, 0, _UNKNOWN_MOMENT, _UNKNOWN_MOMENT)
 
-        added_step = version.first
-        changed_step = version.step if version.event else version.since
-        if directives_per_entry[directive.whole] > 1:
+        added_step = version.first_seen_step
+        changed_step = version.step if version.event else version.since_step
+        if directives_per_entry[directive.whole_entry] > 1:
             # The history follows whole entries, so look for the commit that added this part of the entry.
             changed_step = _first_version_containing(lineage, version, directive).step
             if not _starts_its_entry(directive):
@@ -198,8 +200,8 @@ def _trace_all(lineage: Lineage, path: str, document: Document) -> list[TracedDi
 
 
 def _first_version_containing(lineage: Lineage, current: Version, directive: ParsedDirective) -> Version:
-    for version in lineage.versions_of(current.belief):
-        if directive.identity in identity_of(version.text):
+    for version in lineage.versions_of(current.belief_id):
+        if directive.identity in directive_identity(version.text):
             return version
     return current
 
@@ -214,8 +216,8 @@ def _find_unconfirmed_commits(store: Store, commit_ids: set[str]) -> set[str]:
     if owner_keys or store.author.is_agent:
         unconfirmed.add(UNCOMMITTED)
 
-    for commit in commits_named(store.repository, commit_ids - {UNCOMMITTED, _UNKNOWN_MOMENT.commit}):
-        if not run_of(commit):
+    for commit in read_commits(store.repository, commit_ids - {UNCOMMITTED, _UNKNOWN_MOMENT.commit}):
+        if not get_run_id(commit):
             continue
         is_signed = owner_keys and is_signed_by(store.repository, commit.id, owner_keys)
         if not is_signed:
@@ -230,19 +232,19 @@ def add(
 
     The commit contains only these changes, whatever else is staged or edited on disk.
     """
-    required(text, "the directive")
+    require_text(text, "the directive")
     other_edits = other_edits or {}
-    title = f"{store.now.astimezone(UTC):%Y-%m-%d %H:%M} UTC — {as_text(author) or 'owner'}"
+    title = f"{store.now.astimezone(UTC):%Y-%m-%d %H:%M} UTC — {escape_entry_text(author) or 'owner'}"
 
     def insert(document: Document) -> Document:
         return _insert_directive(document, title, text)
 
-    with write_lock(store.repository), kept_if_refused(store, store.path_of(DIRECTIVES), text):
-        before = store.document(DIRECTIVES)
+    with write_lock(store.repository), log_if_refused(store, store.require_path(DIRECTIVES), text):
+        before = store.read_primary(DIRECTIVES)
         written = check_and_save(store, DIRECTIVES, before, Edit(insert(before)), text)
         for role, rewrite in other_edits.items():
-            path = store.path_of(role)
-            put_text(store, path, rewrite(to_edit(store, path, role)))
+            path = store.require_path(role)
+            write_document(store, path, rewrite(read_for_editing(store, path, role)))
 
         if not should_commit:
             return written
@@ -253,13 +255,13 @@ def add(
 
 def retire(store: Store, name: str, reason: str, author: str) -> Written:
     """Add and commit a directive that cancels an earlier one. `name` is its number or a part of its text."""
-    traced_directives = in_order(store, store.document(DIRECTIVES))
-    directive = _find_directive(described(store, traced_directives), name)
+    traced_directives = trace_directives(store, store.read_primary(DIRECTIVES))
+    directive = _find_directive(describe_directives(store, traced_directives), name)
     if not is_in_force(directive):
         raise UsageError(f"directive {directive.number} is not in force; `gitmemory directive` lists them by number")
 
-    parsed = traced_directives[directive.number - 1].said
-    text = directive_phrases.as_retirement(directive.number, parsed, reason)
+    parsed = traced_directives[directive.number - 1].parsed
+    text = directive_phrases.format_retirement(directive.number, parsed, reason)
     return add(store, text, author, should_commit=True)
 
 
@@ -267,16 +269,16 @@ def ack(store: Store, note: str, name: str | None) -> Written:
     """Write an "ack" line under a directive. The default is the newest directive in force that has no ack yet."""
 
     def insert_ack(document: Document) -> Edit:
-        traced_directives = in_order(store, document)
-        directive = _find_directive(described(store, traced_directives), name)
-        parsed = traced_directives[directive.number - 1].said
+        traced_directives = trace_directives(store, document)
+        directive = _find_directive(describe_directives(store, traced_directives), name)
+        parsed = traced_directives[directive.number - 1].parsed
 
         indent = "  " if parsed.entry.shape == "item" else ""
-        lines = [f"{indent}> ack: {store.today} {as_text(note)}".rstrip()]
+        lines = [f"{indent}> ack: {store.today} {escape_entry_text(note)}".rstrip()]
         if _is_followed_by_prose(document, parsed.entry):
             lines.append("")  # otherwise Markdown would read that prose as a part of the ack
         splice = Splice(parsed.entry.end_line + 1, 0, lines)
-        return Edit(spliced(document, splice), [parsed.whole], adds=0)
+        return Edit(apply_splices(document, splice), [parsed.whole_entry], added_count=0)
 
     return edit_file(store, DIRECTIVES, insert_ack, note)
 
@@ -294,22 +296,22 @@ def _commit_rewrites(store: Store, rewrites: Mapping[Role, Rewrite], subject: st
     def rewrite_files(snapshot: Snapshot) -> dict[str, bytes]:
         files = {}
         for role, rewrite in rewrites.items():
-            path = store.path_of(role)
+            path = store.require_path(role)
             data = snapshot.read(path) or b""
             before = role.read(decode(data, path))
             after = rewrite(before)
             if after != before:
-                files[path] = encode_like(data, after.text)
+                files[path] = encode_keeping_bom(data, after.text)
         return files
 
-    message = with_trailers(subject, store.author.trailers)
+    message = format_commit_message(subject, store.author.trailers)
     while True:  # retry if someone else commits at the same time
-        head = store.at(store.repository.head())
-        staged_files = rewrite_files(Staged(store.objects, head.commit))
+        head = store.snapshot_at(store.repository.head())
+        staged_files = rewrite_files(IndexSnapshot(store.objects, head.commit))
         commit = commit_files(store.objects, head.commit, rewrite_files(head), message)
         if commit:
             for path, data in staged_files.items():
-                stage(store.repository, path, data)
+                stage_file(store.repository, path, data)
             return commit
 
 
@@ -339,29 +341,29 @@ def _insert_directive(document: Document, title: str, text: str) -> Document:
     goes_on_top = is_newest_first(document)
     neighbour = _find_newest_entry(document)
     if neighbour and neighbour.shape == "item":
-        bullet = marker_of(document.lines[neighbour.line - 1])
+        bullet = list_marker_of(document.lines[neighbour.line - 1])
         line_number = neighbour.line if goes_on_top else neighbour.end_line + 1
-        return spliced(document, Splice(line_number, 0, [f"{bullet}{title}: {as_text(text)}"]))
+        return apply_splices(document, Splice(line_number, 0, [f"{bullet}{title}: {escape_entry_text(text)}"]))
 
     body = _escape_markup(text)
     block = [f"{'#' * _heading_level(document, neighbour)} {title}", *body]
     if neighbour and neighbour.shape == "directive":
         if goes_on_top:
-            return spliced(document, Splice(neighbour.line, 0, [*block, ""]))
+            return apply_splices(document, Splice(neighbour.line, 0, [*block, ""]))
         if neighbour != document.entries[-1]:  # an archive section follows
-            return spliced(document, Splice(neighbour.end_line + 1, 0, ["", *block]))
+            return apply_splices(document, Splice(neighbour.end_line + 1, 0, ["", *block]))
 
-    result = spliced(document, appending(document, block))
+    result = apply_splices(document, splice_to_append(document, block))
     if is_archived(result, result.entries[-1]):  # the file ends with an archive section, so start another section
-        return spliced(document, appending(document, ["# In force", f"## {title}", *body]))
+        return apply_splices(document, splice_to_append(document, ["# In force", f"## {title}", *body]))
     return result
 
 
 def _find_newest_entry(document: Document) -> Entry | None:
     """Return the entry of the newest directive that is not archived, going by its position in the file."""
-    entries = [directive.whole for directive in in_force(document)]
+    entries = [directive.whole_entry for directive in read_active_directives(document)]
     if is_newest_first(document):
-        return next(entry for entry in entries if entry.marks.stamp())
+        return next(entry for entry in entries if entry.marks.written_date())
     return entries[-1] if entries else None
 
 

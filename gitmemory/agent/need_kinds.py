@@ -38,7 +38,14 @@ class NeedKind(StrEnum):
 
 
 # The needs that `gitmemory dismiss` accepts.
-DISMISSIBLE = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DIRECTIVE)
+DISMISSIBLE_KINDS = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DIRECTIVE)
 
 # The needs that result from the agent's work. All others are setup problems, for which `doctor` exits with 1.
-WAITING = (*DISMISSIBLE, NeedKind.QUESTION, NeedKind.BLOCKED, NeedKind.BUDGET, NeedKind.FAILING, NeedKind.STUCK)
+KINDS_CAUSED_BY_AGENT = (
+    *DISMISSIBLE_KINDS,
+    NeedKind.QUESTION,
+    NeedKind.BLOCKED,
+    NeedKind.BUDGET,
+    NeedKind.FAILING,
+    NeedKind.STUCK,
+)

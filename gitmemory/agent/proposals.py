@@ -13,13 +13,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective, is_in_force
-from gitmemory.agent.runs.journal import journal
-from gitmemory.agent.runs.state import timestamp
+from gitmemory.agent.runs.journal import load_journal
+from gitmemory.agent.runs.state import format_timestamp
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.base.names import DISMISS_TRAILER, PROPOSALS
+from gitmemory.core.base.names import DISMISS_TRAILER, PROPOSALS_FOLDER
 from gitmemory.core.base.root import Root
-from gitmemory.core.formats.directive_phrases import verdict_on
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.formats.directive_phrases import find_verdict
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.store.store import Store
@@ -43,7 +43,7 @@ class Proposal(NamedTuple):
         return hashlib.sha256(os.fsencode(content)).hexdigest()[:_ID_LENGTH]
 
     def path_in(self, root: Root) -> str:
-        return root.path(f"{PROPOSALS}/{self.id}.diff")
+        return root.path(f"{PROPOSALS_FOLDER}/{self.id}.diff")
 
     @property
     def changed_lines(self) -> list[str]:
@@ -86,9 +86,9 @@ class Proposal(NamedTuple):
 
 def _read_proposals(snapshot: Snapshot) -> list[Proposal]:
     """Return the snapshot's proposals, oldest first."""
-    folder = snapshot.root.path(PROPOSALS)
+    folder = snapshot.root.path(PROPOSALS_FOLDER)
     proposals = []
-    for name in snapshot.names(folder):
+    for name in snapshot.list_folder(folder):
         path = f"{folder}/{name}"
         proposal = Proposal.parse(snapshot.read(path) or b"")
         # Skip a file that was edited, which shows in an id that differs from the file's name.
@@ -97,16 +97,16 @@ def _read_proposals(snapshot: Snapshot) -> list[Proposal]:
     return sorted(proposals, key=lambda proposal: (proposal.time, proposal.file))
 
 
-def open_proposals(store: Store) -> list[Proposal]:
+def list_open_proposals(store: Store) -> list[Proposal]:
     """Return the proposals that wait for a decision. A decided proposal stays closed even if its file is restored."""
-    proposals = _read_proposals(store.current)
+    proposals = _read_proposals(store.current_snapshot)
     if not proposals:
         return []
-    closed_ids = {trailer.value for trailer in journal(store)[DISMISS_TRAILER]}
+    closed_ids = {trailer.value for trailer in load_journal(store)[DISMISS_TRAILER]}
     return [proposal for proposal in proposals if proposal.id not in closed_ids]
 
 
-def answer_to(
+def find_owner_decision(
     proposal: Proposal, traced_directives: Sequence[TracedDirective], directives: Sequence[Directive]
 ) -> bool | None:
     """Return True or False if the owner's latest directive about the proposal accepts or rejects it, or else None.
@@ -114,9 +114,9 @@ def answer_to(
     The two sequences describe the same directives, oldest first.
     """
     for traced, directive in reversed(list(zip(traced_directives, directives, strict=True))):
-        is_committed = traced.worded.commit != UNCOMMITTED
+        is_committed = traced.last_changed.commit != UNCOMMITTED
         if directive.confirmed and is_in_force(directive) and is_committed:
-            is_accepted = verdict_on(proposal.id, traced.said.body)
+            is_accepted = find_verdict(proposal.id, traced.parsed.body)
             if is_accepted is not None:
                 return is_accepted
     return None
@@ -127,11 +127,11 @@ def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str 
 
     If the same change is already waiting, return that proposal instead.
     """
-    patch = Trees(store.objects).patch(store.head.commit or "", tree, path)
-    for existing in open_proposals(store):
+    patch = Trees(store.objects).make_patch(store.head.commit or "", tree, path)
+    for existing in list_open_proposals(store):
         if existing.patch == patch:
             return existing
 
-    proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
-    write_whole(store.work_tree.place(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
+    proposal = Proposal(run, format_timestamp(store.now), why, reason, path, patch)
+    write_atomically(store.work_tree.disk_path(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
     return proposal

@@ -16,8 +16,8 @@ from typing import IO, NamedTuple
 from gitmemory.core.base.config import Command
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import COMMAND_VARIABLE
-from gitmemory.core.git.children import TRIES, should_retry, signal_group
-from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.children import MAX_CHILD_ATTEMPTS, should_retry, signal_group
+from gitmemory.core.git.repository import environment_without_repository
 from gitmemory.core.text.words import shorten
 
 _HAS_PROCESS_GROUPS = os.name == "posix"
@@ -48,8 +48,8 @@ def run_command(
     Pass text to the command through `stdin` or `env`. It must never go into the command line, which a shell parses.
     """
     require_posix("running a configured command")
-    environment = {**neutral_environment(), COMMAND_VARIABLE: "1", **(env or {})}
-    for _ in range(TRIES):
+    environment = {**environment_without_repository(), COMMAND_VARIABLE: "1", **(env or {})}
+    for _ in range(MAX_CHILD_ATTEMPTS):
         if is_cancelled():
             return CommandResult("", "cancelled")
         status, output, errors = _run_once(command, folder, stdin, environment, is_cancelled)
@@ -71,7 +71,7 @@ def run_command(
     return CommandResult(output, failure)
 
 
-def wait_for(process: subprocess.Popen[bytes], timeout: float, is_cancelled: Callable[[], bool]) -> int | None:
+def wait_for_exit(process: subprocess.Popen[bytes], timeout: float, is_cancelled: Callable[[], bool]) -> int | None:
     """Return the process's exit status, or None if the wait times out or is cancelled."""
     deadline = time.monotonic() + timeout
     while not is_cancelled() and time.monotonic() < deadline:
@@ -80,7 +80,7 @@ def wait_for(process: subprocess.Popen[bytes], timeout: float, is_cancelled: Cal
     return None
 
 
-def agents_path() -> str:
+def search_path_for_agent() -> str:
     """Return PATH with this Python's folder appended, so that an agent can always find the gitmemory program."""
     return os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
 
@@ -110,7 +110,7 @@ def _run_once(
             start_new_session=True,
         )
         try:
-            status = wait_for(process, command.timeout, is_cancelled)
+            status = wait_for_exit(process, command.timeout, is_cancelled)
         finally:
             signal_group(process.pid, signal.SIGKILL)
             process.wait()

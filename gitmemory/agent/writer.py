@@ -13,19 +13,19 @@ from dataclasses import dataclass, field
 
 from gitmemory.agent.runs.write_log import log_write
 from gitmemory.core.base.errors import FileError, GitMemoryError, Refused, UsageError
-from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.check import changes
-from gitmemory.core.check.edit_guard import Edit, put_text, require_only, to_edit
+from gitmemory.core.check.edit_guard import Edit, read_for_editing, require_only_intended_changes, write_document
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.markdown.declarations import statements, without_outdated_statements
+from gitmemory.core.markdown.declarations import read_stated_outcomes, without_outdated_statements
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode
-from gitmemory.core.rules import judge
+from gitmemory.core.rules import check_change
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
+from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
 
 
 class Unbookable(UsageError):
@@ -51,21 +51,21 @@ def edit_file(
 
     `path` defaults to the first file of the role. Nothing is written if the edit is refused.
     """
-    path = path or store.path_of(role)
-    with write_lock(store.repository), kept_if_refused(store, path, input_text):
-        before = to_edit(store, path, role)
+    path = path or store.require_path(role)
+    with write_lock(store.repository), log_if_refused(store, path, input_text):
+        before = read_for_editing(store, path, role)
         edit = make_edit(before)
 
         # If the edit restores an entry, our comment in the file must stop saying that the entry was removed.
         # Most files have no such comment, so most writes need not read the last commit.
-        if statements(edit.document.text):
+        if read_stated_outcomes(edit.document.text):
             committed = store.read(path, role, store.head)
             edit = edit._replace(document=without_outdated_statements(edit.document, before, committed, store.now))
         return check_and_save(store, role, before, edit, input_text, path)
 
 
 @contextmanager
-def kept_if_refused(store: Store, path: str, input_text: str) -> Iterator[None]:
+def log_if_refused(store: Store, path: str, input_text: str) -> Iterator[None]:
     """Add `input_text` to the run's log if the block raises, because an unattended agent may never try again.
 
     Usage errors, such as a mistyped name or number, are not worth logging.
@@ -93,20 +93,20 @@ def check_and_save(
 
     `before_write` is called after every check has passed.
     """
-    path = path or store.path_of(role)
+    path = path or store.require_path(role)
     after = edit.document
     _require_readable(after, path)
     require_no_mask_over_secret(path, before, after, input_text)
 
     findings = check_edit(store, role, before, after, path)
-    if errors_in(findings):
+    if only_errors(findings):
         raise Refused(findings, input_text)
 
-    to_edit(store, path, role)  # raises if the file on disk cannot be read in full
-    require_only(path, before, edit)
+    read_for_editing(store, path, role)  # raises if the file on disk cannot be read in full
+    require_only_intended_changes(path, before, edit)
     before_write()
     if after != before:
-        put_and_log(store, path, before, after)
+        write_and_log(store, path, before, after)
 
     entry = _find_edited_entry(before, after)
     if not entry:
@@ -149,7 +149,7 @@ def require_no_mask_over_secret(path: str, before: Document, after: Document, in
     if REDACTED not in input_text or not adds_masked_line(before, after):
         return
 
-    for secret in secrets_in(before.text):
+    for secret in find_secrets(before.text):
         value = before.text[secret.start : secret.end]
         if after.text.count(value) < before.text.count(value):
             line = before.text.count("\n", 0, secret.start) + 1
@@ -167,18 +167,18 @@ def adds_masked_line(before: Document, after: Document) -> bool:
 
 def check_edit(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:
     """Run the rules on this edit alone, ignoring any other uncommitted changes."""
-    return judge(changes.of_draft(store, path or store.path_of(role), role, before, after))
+    return check_change(changes.of_file_edit(store, path or store.require_path(role), role, before, after))
 
 
-def required(text: str, description: str) -> str:
+def require_text(text: str, description: str) -> str:
     """Return the text, or raise if it is blank. `description` names it in the error, as in "the entry"."""
     if not text.strip():
         raise UsageError(f"{description} is empty")
     return text
 
 
-def put_and_log(store: Store, path: str, before: Document, after: Document) -> None:
+def write_and_log(store: Store, path: str, before: Document, after: Document) -> None:
     """Write the file, and record the change in the run's log."""
-    put_text(store, path, after)
+    write_document(store, path, after)
     with suppress(FileError):  # the write has succeeded, so a failure to log it must not be reported as an error
         log_write(store, path, before=before.text, after=after.text)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitmemory.api.results import Events
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.root import TOP, Root, owner_of
+from gitmemory.core.base.root import TOP_ROOT, Root, find_innermost_root
 from gitmemory.core.store.finding import has_any_file, require_memory
 from gitmemory.core.store.store import Store
 
@@ -40,7 +40,7 @@ def diff(store: Store, revision_range: str | None, since: str | None, path: str 
     nested_stores = _open_nested_stores(store, [own_diff.start, own_diff.end])
     if not nested_stores:
         if revision_range:
-            _require_any_file(store.with_current(store.at(own_diff.end)))
+            _require_any_file(store.with_snapshot(store.snapshot_at(own_diff.end)))
         else:
             require_memory(store)
 
@@ -128,7 +128,7 @@ def undo(store: Store, name: str, reason: str, dry_run: bool) -> Undo:
 
     reminders = []
     for root in _find_outside_roots_to_undo(store, name):
-        command = _format_undo_command(TOP, root, name, reason)
+        command = _format_undo_command(TOP_ROOT, root, name, reason)
         explanation = f"is another memory that this changed; in the repository root, {command} undoes that"
         reminders.append(Related("", root.folder or ".", 1, "", explanation))
 
@@ -139,8 +139,8 @@ def undo(store: Store, name: str, reason: str, dry_run: bool) -> Undo:
 def _find_outside_roots_to_undo(store: Store, name: str) -> list[Root]:
     """Return the roots above or beside the store's own in which the run or commit is not undone yet."""
     roots = []
-    for root in sorted({TOP, *store.repository.roots()}):
-        if store.root.holds(root):
+    for root in sorted({TOP_ROOT, *store.repository.list_roots()}):
+        if store.root.contains(root):
             continue
         outside_store = store.with_root(root)
         if has_any_file(outside_store) and _has_more_to_undo(outside_store, name):
@@ -187,7 +187,7 @@ def _has_more_to_undo(store: Store, name: str) -> bool:
 
 def _format_undo_command(current_root: Root, target_root: Root, name: str, reason: str) -> str:
     """Return the command to type in `current_root` to undo a run in `target_root`, in backticks."""
-    folder = current_root.inner(target_root.folder) or "."
+    folder = current_root.relative_path(target_root.folder) or "."
     words = ["gitmemory", "-C", folder, "undo", name]
     if reason:
         words.append(reason)
@@ -200,17 +200,17 @@ def _open_nested_stores(store: Store, revisions: Sequence[str | None]) -> list[S
     Names that are not valid revisions are ignored.
     """
     repository = store.repository
-    roots = set(repository.roots())
+    roots = set(repository.list_roots())
     for revision in revisions:
-        if revision and (commit := repository.find(revision)):
-            roots.update(repository.roots_at(commit))
-    return [store.with_root(root) for root in sorted(roots) if store.root.inner(root.folder)]
+        if revision and (commit := repository.find_commit(revision)):
+            roots.update(repository.list_roots_at(commit))
+    return [store.with_root(root) for root in sorted(roots) if store.root.relative_path(root.folder)]
 
 
 def _store_for_file(store: Store, path: str) -> Store:
     """Return the store of the nested root that contains the file, or the given store if there is none."""
-    root = owner_of(path, store.repository.roots())
-    return store.with_root(root) if store.root.holds(root) else store
+    root = find_innermost_root(path, store.repository.list_roots())
+    return store.with_root(root) if store.root.contains(root) else store
 
 
 def _require_any_file(store: Store) -> None:

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.agent.memory.lookup.near import EntryFinder
-from gitmemory.api.results import Checked
+from gitmemory.api.results import CheckFindings
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.root import TOP
+from gitmemory.core.base.root import TOP_ROOT
 from gitmemory.core.check import pending
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.snapshots import Snapshot, Staged
+from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
 from gitmemory.core.store.store import Store
 
 
-def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> Checked:
+def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckFindings:
     """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
         raise UsageError("--fix edits the files on disk, so it cannot be used with --staged; `git add` them afterwards")
 
-    result = Checked()
-    paths = _resolve_paths(store.current, files)
+    result = CheckFindings()
+    paths = _resolve_paths(store.current_snapshot, files)
     if fix:
         from gitmemory.core.check.mend import fix_dates_and_order
 
@@ -29,28 +29,28 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
         # owner's, so it is left alone.
         old_findings = [] if everything else _find_repairs(store, paths, only_backstop_commits=True)
         result.fixed = fix_dates_and_order(store, everything, paths, old_findings)
-        store = store.reopened()
+        store = store.reopen()
 
-    own_result = changes(store, files, staged, everything)
+    own_result = check_changes(store, files, staged, everything)
     result.extend(own_result)
     result.near = own_result.near
 
-    if store.root == TOP and not files:
-        for root in store.repository.roots():
-            if root != TOP:
-                result.extend(changes(store.with_root(root), [], staged, everything))
+    if store.root == TOP_ROOT and not files:
+        for root in store.repository.list_roots():
+            if root != TOP_ROOT:
+                result.extend(check_changes(store.with_root(root), [], staged, everything))
 
     if everything:
-        from gitmemory.agent.status.readings import readings
+        from gitmemory.agent.status.readings import describe_files
 
         snapshot = _select_snapshot(store, staged)
-        result.files = readings(store, snapshot, _resolve_paths(snapshot, files))
+        result.files = describe_files(store, snapshot, _resolve_paths(snapshot, files))
     else:
         result.repairs = _find_repairs(store, paths)
     return result
 
 
-def changes(store: Store, files: Sequence[str], staged: bool = False, everything: bool = False) -> Checked:
+def check_changes(store: Store, files: Sequence[str], staged: bool = False, everything: bool = False) -> CheckFindings:
     """Check one memory's uncommitted entries, or all its entries if `everything` is true.
 
     The result also has the existing entries that are most similar to each checked entry.
@@ -59,7 +59,7 @@ def changes(store: Store, files: Sequence[str], staged: bool = False, everything
 
     snapshot = _select_snapshot(store, staged)
     memory_paths = store.layout_of(snapshot).paths(MEMORY)
-    checked_paths = [snapshot.locate(file) for file in files] if files else memory_paths
+    checked_paths = [snapshot.resolve_path(file) for file in files] if files else memory_paths
 
     committed_texts: set[str] = set()
     if not everything:
@@ -67,17 +67,17 @@ def changes(store: Store, files: Sequence[str], staged: bool = False, everything
             committed_texts.update(entry.text for entry in store.read(path, MEMORY, store.head).entries)
 
     finder = EntryFinder(store, snapshot)
-    result = Checked(finder.with_ids(findings))
-    result.near = finder.near(lambda path, entry: path in checked_paths and entry.text not in committed_texts)
+    result = CheckFindings(finder.add_ids_to_findings(findings))
+    result.near = finder.find_similar(lambda path, entry: path in checked_paths and entry.text not in committed_texts)
     return result
 
 
 def _select_snapshot(store: Store, staged: bool) -> Snapshot:
-    return Staged(store.objects, store.head.commit) if staged else store.current
+    return IndexSnapshot(store.objects, store.head.commit) if staged else store.current_snapshot
 
 
 def _resolve_paths(snapshot: Snapshot, files: Sequence[str]) -> list[str]:
-    return [snapshot.locate(file) or file for file in files]
+    return [snapshot.resolve_path(file) or file for file in files]
 
 
 def _find_repairs(store: Store, paths: Sequence[str], only_backstop_commits: bool = False) -> list[Finding]:
@@ -85,11 +85,11 @@ def _find_repairs(store: Store, paths: Sequence[str], only_backstop_commits: boo
 
     A backstop commit is one that saved the work which an agent left uncommitted at the end of a run.
     """
-    from gitmemory.agent.alerts.commits import owed
+    from gitmemory.agent.alerts.commits import find_unfixed_errors
     from gitmemory.agent.alerts.situation import Situation
 
     repairs = []
-    for verdict, finding in owed(Situation(store)):
+    for verdict, finding in find_unfixed_errors(Situation(store)):
         if only_backstop_commits and not verdict.is_backstop:
             continue
         if not paths or finding.path in paths:

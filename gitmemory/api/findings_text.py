@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.text.words import counted, one_line, shorten
+from gitmemory.core.base.model import Finding, only_errors
+from gitmemory.core.text.words import format_count, one_line, shorten
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.lookup.near import Near
@@ -22,7 +22,7 @@ _SPECIAL_IN_MESSAGE = "%\r\n"
 _SPECIAL_IN_PROPERTY = "%\r\n:,"
 
 
-def as_text(findings: Sequence[Finding]) -> str:
+def format_findings(findings: Sequence[Finding]) -> str:
     """Format each finding in full: its location and message, the text that it is about, and how to fix it."""
     lines = []
     for finding in findings:
@@ -47,7 +47,7 @@ def summarize_by_rule(findings: Sequence[Finding]) -> str:
     return "\n".join(_summarize_group(group) for group in shown_groups)
 
 
-def near_lines(entries: Sequence[Near]) -> list[str]:
+def format_similar_entries(entries: Sequence[Near]) -> list[str]:
     """Return lines that list the existing entries most similar to each new entry.
 
     The reader decides what to do about them. Most are only on the same subject, and need no action.
@@ -70,14 +70,14 @@ def near_lines(entries: Sequence[Near]) -> list[str]:
 
 def format_counts(findings: Sequence[Finding]) -> str:
     """Return a phrase such as "1 error, 2 warnings" or "no findings"."""
-    error_count = len(errors_in(list(findings)))
+    error_count = len(only_errors(list(findings)))
     warning_count = len(findings) - error_count
 
     parts = []
     if error_count:
-        parts.append(counted(error_count, "error"))
+        parts.append(format_count(error_count, "error"))
     if warning_count:
-        parts.append(counted(warning_count, "warning"))
+        parts.append(format_count(warning_count, "warning"))
     return ", ".join(parts) or "no findings"
 
 

@@ -17,12 +17,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmemory.api.masked_results import mask_secrets_in_results
-from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
+from gitmemory.api.results import Beliefs, CheckFindings, Diagnosis, Events, Hits
 from gitmemory.core.base.clock import now as clock_now
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.durations import parse_seconds
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -91,18 +91,18 @@ class Memory:
     def _open_with_file(self, file: File | None) -> tuple[Store, str | None]:
         """Open the store, and convert `file` to a path from the repository root."""
         store = self._open()
-        path = None if file is None else store.relative(file, self.path)
+        path = None if file is None else store.to_repository_path(file, self.path)
         return store, path
 
     def _read_evidence(self, file_or_bytes: File | bytes | None) -> Evidence | None:
-        from gitmemory.agent.memory.writing.evidence import as_evidence, evidence_in
+        from gitmemory.agent.memory.writing.evidence import make_evidence, read_evidence_file
 
         if file_or_bytes is None:
             return None
         store = self._open()
         if isinstance(file_or_bytes, bytes):
-            return as_evidence(store, file_or_bytes)
-        return evidence_in(store, self.path / file_or_bytes)
+            return make_evidence(store, file_or_bytes)
+        return read_evidence_file(store, self.path / file_or_bytes)
 
     # Setting up
 
@@ -134,13 +134,13 @@ class Memory:
 
     def doctor(self) -> Diagnosis:
         """Return the problems with the set-up and the runs. The result's `needs` are the same as in `status`."""
-        from gitmemory.agent.alerts import ShownIn, alerts
-        from gitmemory.agent.alerts.situation import situation_of
-        from gitmemory.agent.status.needs import needs
+        from gitmemory.agent.alerts import ShownIn, find_alerts
+        from gitmemory.agent.alerts.situation import load_situation
+        from gitmemory.agent.status.needs import find_needs
 
-        situation = situation_of(self._open())
-        diagnosis = Diagnosis(alert.as_finding() for alert in alerts(situation, ShownIn.DOCTOR))
-        diagnosis.needs = needs(situation)
+        situation = load_situation(self._open())
+        diagnosis = Diagnosis(alert.as_finding() for alert in find_alerts(situation, ShownIn.DOCTOR))
+        diagnosis.needs = find_needs(situation)
         return diagnosis
 
     # For the owner
@@ -150,33 +150,33 @@ class Memory:
 
         A repository that cannot be read is reported as a need, not raised as an error.
         """
-        from gitmemory.agent.alerts.situation import situation_of
-        from gitmemory.agent.status.summary import status
-        from gitmemory.core.beliefs.queries import instant
+        from gitmemory.agent.alerts.situation import load_situation
+        from gitmemory.agent.status.summary import build_status
+        from gitmemory.core.beliefs.queries import parse_time
 
         now = self._clock() if self._clock else clock_now()
         if not now.tzinfo:
             now = now.astimezone()
-        start = instant(now, since, time.min)
-        return status(str(self.path), lambda: situation_of(self._open()), start)
+        start = parse_time(now, since, time.min)
+        return build_status(str(self.path), lambda: load_situation(self._open()), start)
 
     def dismiss(self, id: str) -> Need:
         """Dismiss a need of the kind leak, held, charter, loss or directive. An empty commit records that."""
-        from gitmemory.agent.status.needs import dismiss
+        from gitmemory.agent.status.needs import dismiss_need
 
-        return dismiss(self._open(), id)
+        return dismiss_need(self._open(), id)
 
     def accept(self, id: str) -> Settled:
         """Apply a change that the agent proposed to its own limits, such as its config. `id` is from `status`."""
-        from gitmemory.runner.accepting import settle
+        from gitmemory.runner.accepting import decide_proposal
 
-        return settle(self._open(), id, is_accepted=True)
+        return decide_proposal(self._open(), id, is_accepted=True)
 
     def reject(self, id: str, reason: str = "") -> Settled:
         """Discard a change that the agent proposed to its own limits, and tell the agent in a directive."""
-        from gitmemory.runner.accepting import settle
+        from gitmemory.runner.accepting import decide_proposal
 
-        return settle(self._open(), id, is_accepted=False, reason=reason)
+        return decide_proposal(self._open(), id, is_accepted=False, reason=reason)
 
     def ask(self, text: str) -> Written:
         """Ask the owner a question. It is added to the to-do list, where it waits for an answer."""
@@ -192,15 +192,15 @@ class Memory:
 
     def budget(self) -> Budget | None:
         """Return how much of the budget is spent and how much is left, or None if the committed config sets none."""
-        from gitmemory.agent.ledger.budget import budget
+        from gitmemory.agent.ledger.budget import get_budget
 
-        return budget(self._open())
+        return get_budget(self._open())
 
     # Checking
 
     def check(
         self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False, fix: bool = False
-    ) -> Checked:
+    ) -> CheckFindings:
         """Check the changes in the work tree, or in the index if `staged`, against the rules.
 
         With `all`, check every entry, however old. With `fix`, first add missing dates and sort the entries by date.
@@ -210,7 +210,7 @@ class Memory:
         store = self._open()
         if isinstance(files, str | os.PathLike):
             files = [files]
-        paths = [store.relative(file, self.path) for file in files]
+        paths = [store.to_repository_path(file, self.path) for file in files]
         return check(store, paths, staged, all, fix)
 
     def audit(
@@ -273,9 +273,9 @@ class Memory:
         If `note_events` is false, the notes that changed are only counted, which is quicker.
         """
         from gitmemory.api import across_roots
-        from gitmemory.core.beliefs.queries import kinds_of_event, log
+        from gitmemory.core.beliefs.queries import log, parse_event_kinds
 
-        kinds = kinds_of_event(event)
+        kinds = parse_event_kinds(event)
         store, path = self._open_with_file(file)
         revision_range = range or ""
 
@@ -317,10 +317,10 @@ class Memory:
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """Return the memory's files as they were at a date or a revision, or as a run read them."""
-        from gitmemory.agent.memory.at import at
+        from gitmemory.agent.memory.at import read_memory_at
 
         store, path = self._open_with_file(file)
-        return at(store, when, path)
+        return read_memory_at(store, when, path)
 
     def restore(self, id: str, *, commit: bool = False) -> Written:
         """Restore a removed entry with its original date. With `commit`, commit only that change, unless in a run."""
@@ -350,34 +350,34 @@ class Memory:
 
     def brief(self, max_chars: int | None = None) -> Brief:
         """Return the brief: everything that the agent must know at the start of a run, in the order to read it."""
-        from gitmemory.agent.brief.compose import brief
+        from gitmemory.agent.brief.compose import build_brief
         from gitmemory.core.store.finding import require_memory
 
         store = self._open()
-        if not store.current.is_file(store.root.config):
+        if not store.current_snapshot.is_file(store.root.config_path):
             require_memory(store)
-        return brief(store, max_chars)
+        return build_brief(store, max_chars)
 
     def todo(self) -> Todo:
         """Return the to-do list and the next action."""
-        from gitmemory.agent.todo.items import todo, with_days
-        from gitmemory.core.store.finding import require_list
+        from gitmemory.agent.todo.items import read_todo_list, with_written_days
+        from gitmemory.core.store.finding import require_todo_list
 
         store = self._open()
-        require_list(store)
-        return with_days(store, todo(store))
+        require_todo_list(store)
+        return with_written_days(store, read_todo_list(store))
 
     def ledger(self) -> Ledger:
         """Return the ledger's exact balances, its totals by month, and the rows that could not be read."""
-        from gitmemory.agent.ledger.balance import ledger
+        from gitmemory.agent.ledger.balance import total_ledger
 
-        return ledger(self._open())
+        return total_ledger(self._open())
 
     def directives(self) -> list[Directive]:
         """Return the directives, which are the owner's instructions to the agent, oldest first."""
-        from gitmemory.agent.directives import directives
+        from gitmemory.agent.directives import list_directives
 
-        return directives(self._open())
+        return list_directives(self._open())
 
     def verify(self) -> Verification:
         """Run the checks in the committed config, and find the beliefs that should be checked again."""
@@ -449,9 +449,9 @@ class Memory:
 
     def todo_done(self, item: str | int) -> Written:
         """Mark a to-do item as done. `item` is its number, or words that no other item has."""
-        from gitmemory.agent.todo.editing import done
+        from gitmemory.agent.todo.editing import mark_done
 
-        return done(self._open(), str(item))
+        return mark_done(self._open(), str(item))
 
     def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
         """Mark a to-do item as blocked. `on` is what it waits for, and `unblocks` is who can unblock it."""
@@ -467,9 +467,9 @@ class Memory:
 
     def todo_top(self, item: str | int) -> Written:
         """Move a to-do item to the top, which makes it the next action."""
-        from gitmemory.agent.todo.editing import top
+        from gitmemory.agent.todo.editing import move_to_top
 
-        return top(self._open(), str(item))
+        return move_to_top(self._open(), str(item))
 
     def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
         """Add a transaction to the ledger. `amount` has a sign and a currency, such as "+7.00 USD"."""
@@ -488,10 +488,10 @@ class Memory:
     ) -> Written:
         """Add a directive, and by default commit only that change. A `standing` directive is kept in every brief."""
         from gitmemory.agent.directives import add
-        from gitmemory.core.formats.directive_phrases import as_standing
+        from gitmemory.core.formats.directive_phrases import mark_as_standing
 
         if standing and text.strip():
-            text = as_standing(text)
+            text = mark_as_standing(text)
         return add(self._open(), text, author, commit)
 
     def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
@@ -524,7 +524,7 @@ class Memory:
         from gitmemory.agent.runs.publish import publish
 
         store = self._open()
-        paths = [store.relative(file, self.path) for file in files]
+        paths = [store.to_repository_path(file, self.path) for file in files]
         return publish(store, paths)
 
     def quarantine(self, path: File) -> str:
@@ -532,7 +532,7 @@ class Memory:
         from gitmemory.agent.memory.quarantine import quarantine
 
         store = self._open()
-        return quarantine(store, store.relative(path, self.path))
+        return quarantine(store, store.to_repository_path(path, self.path))
 
     # Running the agent
 
@@ -547,12 +547,12 @@ class Memory:
         deliver: str = "",
     ) -> Run:
         """Run the agent once, then check and save its work. The default `command` is in the committed config."""
-        from gitmemory.runner.run import Request, run
+        from gitmemory.runner.run import RunRequest, run
 
         if isinstance(command, str):
             raise UsageError('a command is a list of words, such as ["claude", "-p"]')
         store = self._open()
-        request = Request(command, task, _parse_timeout(timeout), conversation, transcript, deliver)
+        request = RunRequest(command, task, _parse_timeout(timeout), conversation, transcript, deliver)
         return run(store, request)
 
     def session(
@@ -569,11 +569,11 @@ class Memory:
         Skipped is raised if the run must not start. The `timeout` does not interrupt the body: it only sets how long
         other clones are kept from starting a run.
         """
-        from gitmemory.runner.run import Request
+        from gitmemory.runner.run import RunRequest
         from gitmemory.runner.session import session
 
         store = self._open()
-        request = Request((), task, _parse_timeout(timeout), conversation, transcript, deliver)
+        request = RunRequest((), task, _parse_timeout(timeout), conversation, transcript, deliver)
         return session(store, request)
 
     def anthropic_tool(self) -> BetaAbstractMemoryTool:
@@ -594,27 +594,27 @@ class Memory:
 
     def runs(self) -> Events[RunEvent]:
         """Return the events of all runs, such as their starts and ends, oldest first."""
-        from gitmemory.agent.runs.record_index import all_events
+        from gitmemory.agent.runs.record_index import list_all_events
 
-        return Events(all_events(self._open()))
+        return Events(list_all_events(self._open()))
 
     def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
         """Prevent new runs in this clone until `resume` is called. With `everywhere`, prevent them in every clone."""
-        from gitmemory.agent.schedules.pause import pause
+        from gitmemory.agent.schedules.pause import pause_runs
 
-        pause(self._open(), reason, everywhere)
+        pause_runs(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
         """End a pause, whether of this clone or of every clone. Return whether runs were paused."""
-        from gitmemory.agent.schedules.pause import resume
+        from gitmemory.agent.schedules.pause import resume_runs
 
-        return resume(self._open())
+        return resume_runs(self._open())
 
     def schedules(self) -> list[Schedule]:
         """Return every schedule, with the time when it is next due."""
-        from gitmemory.agent.schedules.schedules import schedules
+        from gitmemory.agent.schedules.schedules import load_schedules
 
-        return schedules(self._open())
+        return load_schedules(self._open())
 
     def schedule_add(
         self,
@@ -627,21 +627,21 @@ class Memory:
         as_agent: bool = False,
     ) -> Schedule:
         """Schedule a recurring run. One that is added during a run belongs to the agent, and inherits its delivery."""
-        from gitmemory.agent.schedules.editing import add
+        from gitmemory.agent.schedules.editing import add_schedule
 
-        return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
+        return add_schedule(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
         """Remove a schedule. An agent may remove only the schedules that it added."""
-        from gitmemory.agent.schedules.editing import remove
+        from gitmemory.agent.schedules.editing import remove_schedule
 
-        return remove(self._open(), name, as_agent)
+        return remove_schedule(self._open(), name, as_agent)
 
     def schedule_export(self, to: str) -> str:
         """Return the configuration that makes a scheduler call `tick`. `to` is cron, systemd, github or kubernetes."""
-        from gitmemory.runner.export import export
+        from gitmemory.runner.export import export_job
 
-        return export(self._open(), to)
+        return export_job(self._open(), to)
 
     def tick(self, *, save_only: bool = False) -> Tick:
         """Run each due schedule once. With `save_only`, only finish an interrupted run and push its work."""
@@ -655,6 +655,6 @@ def _parse_timeout(timeout: str | float | None) -> float | None:
     if timeout is None:
         return None
     try:
-        return seconds_in(timeout)
+        return parse_seconds(timeout)
     except ValueError as error:
         raise UsageError(str(error)) from None

@@ -50,7 +50,7 @@ class Hits(list["Hit"]):
         return self
 
 
-class Checked(Findings):
+class CheckFindings(Findings):
     """The result of `Memory.check`: a list of findings, with more information as attributes."""
 
     fixed: Sequence[Fixed] = ()  # with `fix`, what was changed in each file

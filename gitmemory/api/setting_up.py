@@ -17,12 +17,12 @@ from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.install import hooks, setup
 from gitmemory.core.install.framework import require_framework
-from gitmemory.core.install.scaffold import scaffold
+from gitmemory.core.install.scaffold import create_memory_files
 from gitmemory.core.install.steps import Advice
 from gitmemory.core.store.finding import has_memory
 from gitmemory.core.store.store import Store
 from gitmemory.runner.setup.agent import install_agent
-from gitmemory.runner.setup.clients import install_settings, remove_settings, settings_for
+from gitmemory.runner.setup.clients import install_settings, plan_settings, remove_settings
 
 _NO_MEMORY_HERE = "No memory is kept here, so nothing else was added. `gitmemory init` starts one."
 
@@ -39,8 +39,8 @@ class InitOptions(NamedTuple):
 
 def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[str]:
     """Set up a repository, and return a description of each step taken. A second call has nothing to do."""
-    client = clients.named(options.agent) if options.agent else None
-    repository, steps = setup.repository_for(folder, has_named_file=bool(options.memory))
+    client = clients.get_client(options.agent) if options.agent else None
+    repository, steps = setup.find_or_create_repository(folder, has_named_file=bool(options.memory))
     if repository.is_bare:
         return hooks.install_hooks(repository)
     if options.pre_commit:
@@ -54,9 +54,9 @@ def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[
             return []
         return [*install_settings(repository.folder, settings), Advice(_NO_MEMORY_HERE)]
 
-    memory_file = store.relative(options.memory, folder) if options.memory else ""
-    instructions_file = client.instructions if client else ""
-    steps += scaffold(store, options.strict, instructions_file, memory_file)
+    memory_file = store.to_repository_path(options.memory, folder) if options.memory else ""
+    instructions_file = client.instruction_file if client else ""
+    steps += create_memory_files(store, options.strict, instructions_file, memory_file)
     if settings:
         steps += install_settings(repository.folder, settings)
     if client:
@@ -66,7 +66,7 @@ def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[
     store = Store(repository, progress=progress)  # a new store, so that it sees the files that were just written
     if not store.author.is_agent and clear_after_new_purge(store):
         steps.append("deleted the caches, copies and rescue refs from before the purge")
-    setup.read_history(store)
+    setup.warm_history_cache(store)
     return steps
 
 
@@ -82,13 +82,13 @@ def _plan_client_settings(repository: Repository, client: Client | None, with_cl
     """Return the new text of each settings file that must change, by path."""
     settings: dict[str, str] = {}
     if client:
-        settings |= settings_for(client, repository.folder)
+        settings |= plan_settings(client, repository.folder)
     if with_claude:
-        settings |= settings_for(clients.named("claude"), repository.folder)
+        settings |= plan_settings(clients.get_client("claude"), repository.folder)
     return settings
 
 
 def _is_project_without_memory(store: Store) -> bool:
     """Return whether the folder has files, but neither gitmemory's config nor a memory."""
-    names = store.work_tree.names(store.root.folder)
+    names = store.work_tree.list_folder(store.root.folder)
     return bool(names) and CONFIG_PATH not in names and not has_memory(store)

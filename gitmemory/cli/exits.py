@@ -27,12 +27,12 @@ _ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS = 1_000_000
 
 def echo(text: str, stderr: bool = False) -> None:
     """Print text, unless it is empty. Secrets and escape sequences from a file never reach the terminal."""
-    from gitmemory.core.text.secrets.masking import printable
-    from gitmemory.core.text.secrets.rule_set import CannotScan
+    from gitmemory.core.text.secrets.masking import make_printable
+    from gitmemory.core.text.secrets.rule_set import SecretScanError
 
     try:
-        text = printable(text.replace("\r\n", "\n"))
-    except CannotScan as error:
+        text = make_printable(text.replace("\r\n", "\n"))
+    except SecretScanError as error:
         if not stderr:
             raise
         text = f"gitmemory: {error}"

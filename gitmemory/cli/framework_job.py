@@ -10,16 +10,16 @@ import os
 from pathlib import Path
 
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.git.commit_command import commands_below_git
+from gitmemory.core.git.commit_command import list_commands_below_git
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.install.framework import hooks_in_framework
-from gitmemory.core.install.framework_config import MAIN_ID, OurHook
+from gitmemory.core.install.framework import find_hooks_in_framework
+from gitmemory.core.install.framework_config import MAIN_HOOK_ID, OurHook
 from gitmemory.core.install.hooks import has_native_hook
 
 _STAGES_WITH_MESSAGE = ("prepare-commit-msg", "commit-msg")
 
 
-def choose_hook(repository: Repository, hook_id: str = MAIN_ID, *_other_arguments: str) -> list[str]:
+def choose_hook(repository: Repository, hook_id: str = MAIN_HOOK_ID, *_other_arguments: str) -> list[str]:
     """Return the name of the hook to run, followed by its arguments. Return [] if another hook does the check.
 
     `hook_id` is the id, in the framework's config, of the hook that is being called.
@@ -31,7 +31,7 @@ def choose_hook(repository: Repository, hook_id: str = MAIN_ID, *_other_argument
         if is_committing and _is_handled_by_native_hook(repository, stage):
             return []
         # The main hook runs at every stage, so it gives way to a hook that is dedicated to this stage.
-        if hook_id == MAIN_ID and any(hook.is_for_one_stage for hook in _find_enabled_hooks(repository, stage)):
+        if hook_id == MAIN_HOOK_ID and any(hook.is_for_one_stage for hook in _find_enabled_hooks(repository, stage)):
             return []
         return [stage, str(repository.top / message_file)]
 
@@ -60,14 +60,14 @@ def _choose_hook_before_message(repository: Repository) -> list[str]:
 
 def _is_handled_by_native_hook(repository: Repository, stage: str) -> bool:
     """Return whether a native git hook checks this stage. It checks nothing in a repository that has no config."""
-    return has_native_hook(repository, stage) and bool(repository.roots())
+    return has_native_hook(repository, stage) and bool(repository.list_roots())
 
 
 def _find_enabled_hooks(repository: Repository, stage: str) -> list[OurHook]:
     """Return gitmemory's hooks in the framework's config for a stage, except those that the user is skipping."""
     skip_list = os.environ.get("PREK_SKIP") or os.environ.get("SKIP", "")
     skipped_ids = [hook_id.strip() for hook_id in skip_list.split(",")]
-    return [hook for hook in hooks_in_framework(repository, stage) if hook.id not in skipped_ids]
+    return [hook for hook in find_hooks_in_framework(repository, stage) if hook.id not in skipped_ids]
 
 
 def _detect_message_stage() -> tuple[str, Path] | None:
@@ -76,7 +76,7 @@ def _detect_message_stage() -> tuple[str, Path] | None:
     Both are read from the framework's own command line, because pre-commit does not tell a hook the stage, and its
     `exclude` setting can hide the file.
     """
-    for command_line in commands_below_git():
+    for command_line in list_commands_below_git():
         stage = _find_option_value(command_line, "--hook-type", "--hook-stage", "--stage")
         if stage not in _STAGES_WITH_MESSAGE:
             continue

@@ -10,15 +10,15 @@ import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gitmemory.api.findings_text import as_text, format_counts, summarize_by_rule
+from gitmemory.api.findings_text import format_counts, format_findings, summarize_by_rule
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
 from gitmemory.cli.hints import make_runnable, with_runnable_help
-from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.root import TOP, roots_above
-from gitmemory.core.check.leaks import MESSAGE
+from gitmemory.core.base.model import Finding, only_errors
+from gitmemory.core.base.root import TOP_ROOT, possible_roots_above
+from gitmemory.core.check.leaks import COMMIT_MESSAGE_PATH
 from gitmemory.core.check.pending import check, check_commit, check_pending
 from gitmemory.core.formats.role import AppendOnly
-from gitmemory.core.git.commit_command import commit_options, is_amend, message_as_stored
+from gitmemory.core.git.commit_command import is_amend, read_cleaned_message, read_commit_options
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.rules import is_enforced_on_backstop
 from gitmemory.core.rules.authority import charter_change
@@ -28,13 +28,13 @@ from gitmemory.core.store.store import Store
 
 def commit_msg(repository: Repository, message_file: str) -> int:
     """Check the staged files together with the commit message."""
-    options = commit_options()
+    options = read_commit_options()
     is_amending = is_amend(options)
     stores = _open_affected_stores(repository, is_amending)
     if not stores and not os.environ.get("PRE_COMMIT"):
         return EXIT_OK  # this repository may only share its hooks folder with one that uses gitmemory
 
-    message = message_as_stored(repository, message_file, options)
+    message = read_cleaned_message(repository, message_file, options)
     if not stores:
         stores = [_open_store(repository, is_amending)]
     findings = _check_stores(stores, message, is_amending)
@@ -53,15 +53,15 @@ def check_revert(repository: Repository, message_file: str, *_other_arguments: s
 
     message = Path(message_file).read_text("utf-8", "replace")
     errors = []
-    for store in _open_affected_stores(repository, is_amend(commit_options())):
-        for error in errors_in(check_pending(store, store.staged, message, is_hurried=True)):
+    for store in _open_affected_stores(repository, is_amend(read_commit_options())):
+        for error in only_errors(check_pending(store, store.staged, message, is_hurried=True)):
             role = store.layout_of(store.head).role_of(error.path)
             if isinstance(role, AppendOnly) and is_enforced_on_backstop(error):
                 errors.append(error)
     if not errors:
         return EXIT_OK
 
-    echo(as_text(with_runnable_help(errors)), stderr=True)
+    echo(format_findings(with_runnable_help(errors)), stderr=True)
     echo("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", stderr=True)
     hint = "`gitmemory undo RUN|COMMIT` undoes its changes to the memory, and keeps directives and ledger rows."
     echo(make_runnable(hint), stderr=True)
@@ -70,10 +70,10 @@ def check_revert(repository: Repository, message_file: str, *_other_arguments: s
 
 def print_warnings(repository: Repository) -> int:
     """Print the warnings of a commit that will pass. The framework hides them if the commit-msg hook is not verbose."""
-    is_amending = is_amend(commit_options())
+    is_amending = is_amend(read_commit_options())
     stores = _open_affected_stores(repository, is_amending) or [Store(repository)]
     findings = _check_stores(stores, None, is_amending)
-    if errors_in(findings):
+    if only_errors(findings):
         return EXIT_OK  # the commit-msg hook will fail, and the framework will then show its output
 
     # Whether a charter-change finding applies depends on the message, which is not written yet.
@@ -100,7 +100,7 @@ def pre_commit(repository: Repository) -> int:
         return _report_manual_run(audit)
 
     if os.environ.get("GIT_INDEX_FILE"):  # git sets this during a commit
-        is_amending = is_amend(commit_options())
+        is_amending = is_amend(read_commit_options())
         stores = _open_affected_stores(repository, is_amending) or [store]
         findings = _check_stores(stores, None, is_amending)
         return _report_findings(stores[-1], findings, is_amending)
@@ -137,13 +137,13 @@ def _open_affected_stores(repository: Repository, is_amending: bool) -> list[Sto
     """
     store = _open_store(repository, is_amending)
 
-    candidates = {TOP}
-    for path in store.staged.changed_from(store.head):
-        candidates.update(roots_above(path))
+    candidates = {TOP_ROOT}
+    for path in store.staged.paths_changed_from(store.head):
+        candidates.update(possible_roots_above(path))
     snapshots = (store.head, store.staged, store.work_tree)
-    roots = [root for root in sorted(candidates) if any(snapshot.spelled(root.config) for snapshot in snapshots)]
+    roots = [root for root in sorted(candidates) if any(snapshot.find_path(root.config_path) for snapshot in snapshots)]
     if not roots:
-        roots = repository.roots()[:1]
+        roots = repository.list_roots()[:1]
 
     return [store if root == store.root else _open_store(repository.with_root(root), is_amending) for root in roots]
 
@@ -160,14 +160,14 @@ def _check_work_tree(store: Store) -> list[Finding]:
     """Check the uncommitted changes. If no memory file is staged, as with `--all-files`, also check every entry."""
     findings = check(store)
     layout = store.layout
-    if any(layout.role_of(path) for path in store.staged.changed_from(store.head)):
+    if any(layout.role_of(path) for path in store.staged.paths_changed_from(store.head)):
         return findings
     return list(dict.fromkeys(findings + check(store, everything=True)))
 
 
 def _report_manual_run(findings: list[Finding]) -> int:
-    echo(as_text(with_runnable_help(findings)))
-    return EXIT_FINDINGS if errors_in(findings) else EXIT_OK
+    echo(format_findings(with_runnable_help(findings)))
+    return EXIT_FINDINGS if only_errors(findings) else EXIT_OK
 
 
 def _report_findings(store: Store, findings: list[Finding], is_amending: bool) -> int:
@@ -176,10 +176,10 @@ def _report_findings(store: Store, findings: list[Finding], is_amending: bool) -
         return EXIT_OK
 
     findings = with_runnable_help(findings)
-    is_strict = store.policy.strict
-    echo(as_text(findings) if is_strict else summarize_by_rule(findings), stderr=True)
+    is_strict = store.enforced_config.strict
+    echo(format_findings(findings) if is_strict else summarize_by_rule(findings), stderr=True)
 
-    if errors_in(findings):
+    if only_errors(findings):
         _print_refusal(store, findings, is_amending)
         return EXIT_FINDINGS
 
@@ -194,11 +194,11 @@ def _print_refusal(store: Store, findings: list[Finding], is_amending: bool) -> 
     counts = format_counts(findings)
     echo(f"Commit refused: {counts}. Your edits are still on disk. Today is {store.today}.", stderr=True)
 
-    errors = errors_in(findings)
+    errors = only_errors(findings)
     advice = "Fix them"
     if any(error.rule in (undated_entry.name, entry_order.name) for error in errors):
         advice += make_runnable(" (`gitmemory check --fix` dates and orders entries)")
-    if paths := dict.fromkeys(error.path for error in errors if error.path != MESSAGE):
+    if paths := dict.fromkeys(error.path for error in errors if error.path != COMMIT_MESSAGE_PATH):
         advice += f", run `git add {shlex.join(paths)}`"
     verb = "amend" if is_amending else "commit"
     echo(f"{advice}, and {verb} again.", stderr=True)

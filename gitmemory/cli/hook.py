@@ -14,22 +14,22 @@ from pathlib import Path
 
 from gitmemory.cli.exits import EXIT_OK, print_reply, run_and_exit
 from gitmemory.core.base.author import current_author
-from gitmemory.core.base.globs import folded, is_glob
-from gitmemory.core.base.layouts import LAYOUTS, Tool, tool_file_names, tool_folders
+from gitmemory.core.base.globs import fold_name, is_glob
+from gitmemory.core.base.layouts import LAYOUTS, ToolLayout, tool_file_names, tool_folders
 from gitmemory.core.base.names import (
     CONFIG_PATH,
-    RUN_FOLDER,
+    OPEN_RUN_FOLDER,
+    STANDARD_PATHS,
     TOPICS_PATH,
-    UNINSTALLED,
-    USUAL_PATHS,
-    VERIFIED,
-    is_in_our_folders,
+    UNINSTALLED_MARKER,
+    VERIFIED_TREES_FILE,
+    is_in_managed_folder,
 )
-from gitmemory.core.base.root import roots_above
-from gitmemory.core.git.commit_command import commit_options, is_amend, message_as_stored
+from gitmemory.core.base.root import possible_roots_above
+from gitmemory.core.git.commit_command import is_amend, read_cleaned_message, read_commit_options
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.text.secrets.credential_files import has_credential_name
-from gitmemory.core.text.secrets.scan import FILTERED
+from gitmemory.core.text.secrets.scan import FAST_SCANNER
 
 _MESSAGE_HOOKS = ("commit-msg", "prepare-commit-msg")
 _PUSH_HOOKS = ("pre-push", "pre-receive")
@@ -41,9 +41,9 @@ _IMPORT_PATTERN = r"@[^[:space:]]+"
 def main(name: str, *arguments: str) -> int:
     if name == "claude":  # Claude Code's settings still call this if they were written under config format 1
         from gitmemory.agent.clients import CLIENTS
-        from gitmemory.integrations.session_hooks import answer
+        from gitmemory.integrations.session_hooks import handle_hook
 
-        return print_reply(answer(CLIENTS[name], sys.stdin.buffer.read()))
+        return print_reply(handle_hook(CLIENTS[name], sys.stdin.buffer.read()))
 
     repository = Repository()
     if name == "pre-commit":  # the pre-commit framework uses this name at all of its stages
@@ -54,7 +54,7 @@ def main(name: str, *arguments: str) -> int:
             return EXIT_OK
         return _run_hook(repository, *name_and_arguments)
 
-    if name != "merge" and (repository.common_dir / UNINSTALLED).exists():
+    if name != "merge" and (repository.common_dir / UNINSTALLED_MARKER).exists():
         return EXIT_OK
     return _run_hook(repository, name, *arguments)
 
@@ -96,17 +96,17 @@ def _record_that_hooks_ran(repository: Repository) -> None:
 
     Git skips this hook under --no-verify, so the runner can later tell which commits the project's own hooks checked.
     """
-    run_folder = repository.git_dir / RUN_FOLDER
+    run_folder = repository.git_dir / OPEN_RUN_FOLDER
     if not run_folder.is_dir():
         return
-    if tree_id := repository.maybe("write-tree"):
-        with (run_folder / VERIFIED).open("a") as file:
+    if tree_id := repository.git_or_none("write-tree"):
+        with (run_folder / VERIFIED_TREES_FILE).open("a") as file:
             print(tree_id, file=file)
 
 
 def _may_need_check(repository: Repository, message_file: str) -> bool:
     """Return False only if the commit certainly changes no memory file and adds no secret."""
-    options = commit_options()
+    options = read_commit_options()
     if is_amend(options):
         return True
 
@@ -118,18 +118,18 @@ def _may_need_check(repository: Repository, message_file: str) -> bool:
     if _touches_nested_memory(repository, staged_paths) or _may_touch_memory(repository, staged_paths):
         return True
 
-    patch = repository.staged_text()
+    patch = repository.staged_patch()
     if "\0" in patch:  # a binary file may be an archive, or text in UTF-16
         return True
     added_lines = [line[1:] for line in patch.split("\n") if line.startswith("+") and not line.startswith("+++ ")]
-    message = message_as_stored(repository, message_file, options)
-    return FILTERED.may_find_in("\n".join([message, *added_lines]))
+    message = read_cleaned_message(repository, message_file, options)
+    return FAST_SCANNER.may_contain_secret("\n".join([message, *added_lines]))
 
 
 def _touches_nested_memory(repository: Repository, staged_paths: list[str]) -> bool:
     """Return whether a staged file is inside a subfolder that has a gitmemory config of its own."""
-    parent_folders = {root for path in staged_paths for root in roots_above(path)}
-    return any(os.path.lexists(repository.top / root.config) for root in parent_folders)
+    parent_folders = {root for path in staged_paths for root in possible_roots_above(path)}
+    return any(os.path.lexists(repository.top / root.config_path) for root in parent_folders)
 
 
 def _may_touch_memory(repository: Repository, staged_paths: list[str]) -> bool:
@@ -138,12 +138,12 @@ def _may_touch_memory(repository: Repository, staged_paths: list[str]) -> bool:
     if configured_paths is None:
         return True
 
-    default_paths = [path for paths in USUAL_PATHS.values() for path in paths]
+    default_paths = [path for paths in STANDARD_PATHS.values() for path in paths]
     known_paths = [CONFIG_PATH, *default_paths, *configured_paths]
     if any(os.path.islink(repository.top / path) for path in known_paths):  # noqa: PTH114
         return True  # the file behind a link may have any name
 
-    folded_paths = [folded(path) for path in staged_paths]
+    folded_paths = [fold_name(path) for path in staged_paths]
     if _any_in_memory_folder(folded_paths):
         return True
 
@@ -162,7 +162,7 @@ def _may_touch_memory(repository: Repository, staged_paths: list[str]) -> bool:
     if (repository.top / TOPICS_PATH).exists():
         return True
     return any(
-        _may_use_layout(repository, tool, staged_paths, grep_output) for tool in LAYOUTS if tool.takes_any_markdown
+        _may_use_layout(repository, tool, staged_paths, grep_output) for tool in LAYOUTS if tool.accepts_any_markdown
     )
 
 
@@ -173,13 +173,13 @@ def _file_name(path: str) -> str:
 def _any_in_memory_folder(paths: list[str]) -> bool:
     """Return whether a path is in a folder that belongs to gitmemory or to another memory tool."""
     other_tools_folders = tool_folders()
-    return any(is_in_our_folders(path) or path.partition("/")[0] in other_tools_folders for path in paths)
+    return any(is_in_managed_folder(path) or path.partition("/")[0] in other_tools_folders for path in paths)
 
 
 def _list_memory_name_patterns(known_paths: list[str]) -> set[str]:
     """Return the file names and globs, without their folders, that a memory file may have."""
     paths = [*known_paths, *tool_file_names(), "SKILL.md"]
-    patterns = {_file_name(folded(path).rstrip("/")) for path in paths}
+    patterns = {_file_name(fold_name(path).rstrip("/")) for path in paths}
     if any("." not in pattern for pattern in patterns):  # a name without an extension may be a folder of notes
         patterns.add("*.md")
     return patterns
@@ -197,9 +197,9 @@ def _grep_for_imports_and_markers(repository: Repository, name_patterns: set[str
 
     Each line of the result is in lower case, and has a path, a NUL and the matching text.
     """
-    marker_patterns = [tool.cue for tool in LAYOUTS if tool.cue]
+    marker_patterns = [tool.grep_pattern for tool in LAYOUTS if tool.grep_pattern]
     pattern = "|".join(dict.fromkeys([_IMPORT_PATTERN, *marker_patterns]))
-    return repository.grep(pattern, ["*.md", "*.txt", "*rules*", *name_patterns]).lower()
+    return repository.grep_index(pattern, ["*.md", "*.txt", "*rules*", *name_patterns]).lower()
 
 
 def _may_be_imported(name: str, grep_output: str) -> bool:
@@ -207,20 +207,20 @@ def _may_be_imported(name: str, grep_output: str) -> bool:
     return f"@{first_word}" in grep_output or f"/{first_word}" in grep_output
 
 
-def _may_use_layout(repository: Repository, tool: Tool, staged_paths: list[str], grep_output: str) -> bool:
+def _may_use_layout(repository: Repository, tool: ToolLayout, staged_paths: list[str], grep_output: str) -> bool:
     """Return whether the repository may use a tool's layout, judging by the tool's marker files and marker text."""
 
     def exists(path: str) -> bool:
         return path in staged_paths or (repository.top / path).exists()
 
-    if not tool.cue:
-        return all(any(exists(path) for path in alternatives) for alternatives in tool.marks)
+    if not tool.grep_pattern:
+        return all(any(exists(path) for path in alternatives) for alternatives in tool.markers)
 
-    marker_files = tuple(path.lower() for alternatives in tool.marks for path in alternatives)
+    marker_files = tuple(path.lower() for alternatives in tool.markers for path in alternatives)
     for line in grep_output.splitlines():
         path, _, matched_text = line.partition("\0")
         is_in_right_file = not marker_files or path.endswith(marker_files)
-        if is_in_right_file and re.match(tool.cue, matched_text):
+        if is_in_right_file and re.match(tool.grep_pattern, matched_text):
             return True
     return False
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitmemory.core.text.words import one_line, shorten, word_changes
+from gitmemory.core.text.words import diff_words, one_line, shorten
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.lookup.dependents import Related
@@ -158,7 +158,7 @@ def _describe_text_change(old_text: str | None, new_text: str, in_full: bool) ->
     if old_text is None:
         return _format_text(new_text, in_full)
 
-    word_diff = word_changes(old_text, new_text)
+    word_diff = diff_words(old_text, new_text)
     unchanged_chars = sum(len(words) for operation, words in word_diff if operation == "=")
     if unchanged_chars < len(new_text) / 3:
         return f"{_format_text(new_text, in_full)}  [was: {_format_text(old_text, in_full)}]"

@@ -83,16 +83,16 @@ def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> N
 
 def _find_auto_memory(project: Path) -> Path:
     """Return the folder of a project's Claude Code auto memory. `project` may also be that folder itself."""
-    from gitmemory.integrations.plugin.folder import AutoMemory, of_project
-    from gitmemory.integrations.plugin.renames import left_behind
+    from gitmemory.integrations.plugin.folder import AutoMemory, find_project_memory
+    from gitmemory.integrations.plugin.renames import describe_moved_memory
 
     memory = AutoMemory(project.resolve())
     if not memory.history.is_dir():
-        memory = of_project(project)
+        memory = find_project_memory(project)
     if memory.is_adopted:
         return memory.folder
 
-    if rename_notice := left_behind(memory, project):
+    if rename_notice := describe_moved_memory(memory, project):
         raise UsageError(rename_notice)
     if not memory.history.is_dir():
         raise UsageError(
@@ -139,11 +139,11 @@ def _normalize_help_request(arguments: list[str]) -> list[str]:
 
 def _print_refused_write(refusal: Refused, as_json: bool) -> None:
     """Print why the rules refused a write, and the text that was not written."""
-    from gitmemory.api.findings_text import as_text, format_counts
+    from gitmemory.api.findings_text import format_counts, format_findings
     from gitmemory.cli.shared import print_json
 
     if as_json:
         print_json({"findings": refusal.findings, "text": refusal.text})
         return
     summary = f"Not written: {format_counts(refusal.findings)}. Your text was:"
-    echo("\n".join([as_text(refusal.findings), summary, refusal.text]), stderr=True)
+    echo("\n".join([format_findings(refusal.findings), summary, refusal.text]), stderr=True)

@@ -8,28 +8,28 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from gitmemory.agent.runs.purging import clear_for_purge
-from gitmemory.agent.runs.rights import without_the_owners
-from gitmemory.api.findings_text import as_text, format_backstop_notice, format_counts
+from gitmemory.agent.runs.rights import drop_errors_allowed_for_owner
+from gitmemory.api.findings_text import format_backstop_notice, format_counts, format_findings
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
 from gitmemory.cli.hints import with_runnable_help
-from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.base.names import WAIVE_TRAILER
-from gitmemory.core.base.root import TOP
+from gitmemory.core.base.root import TOP_ROOT
 from gitmemory.core.check.audit import audit_push, combine_audits
-from gitmemory.core.check.leaks import Leaks
+from gitmemory.core.check.leaks import LeakFinder
 from gitmemory.core.check.pushes import Push, is_purge, roots_of_push
 from gitmemory.core.git.default_branch import (
-    USUAL_DEFAULTS,
+    COMMON_DEFAULT_BRANCHES,
     Branch,
-    current_tip,
-    last_seen,
-    remotes_default,
-    servers_default,
+    find_remote_default_branch,
+    find_server_default_branch,
+    query_remote_tip,
+    read_tracking_tip,
 )
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.rules.authority import rewritten_history
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.text.secrets.scan import SecretScanner
 
 
 def pre_push(repository: Repository, remote: str, *_other_arguments: str) -> int:
@@ -43,9 +43,9 @@ def framework_pre_push(repository: Repository, remote: str) -> int:
     new_id = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
 
     # Ask the remote for the old tip, because the one that the framework gives may be a commit of another branch.
-    old_id = current_tip(repository, remote, ref)
+    old_id = query_remote_tip(repository, remote, ref)
     if old_id is None:
-        old_id = last_seen(repository, remote, ref)
+        old_id = read_tracking_tip(repository, remote, ref)
     return _check_outgoing(repository, remote, _to_pushes(repository, [(ref, old_id, new_id)]))
 
 
@@ -53,7 +53,7 @@ def pre_receive(repository: Repository) -> int:
     updates = [(ref, old_id, new_id) for old_id, new_id, ref in _read_input_rows()]
     pushes = _to_pushes(repository, updates)
     store = Store(repository)
-    return _check_pushes(store, _with_default_branch(pushes, servers_default(repository)), is_outgoing=False)
+    return _check_pushes(store, _with_default_branch(pushes, find_server_default_branch(repository)), is_outgoing=False)
 
 
 HOOKS: dict[str, Callable[..., int]] = {"pre-push": pre_push, "pre-receive": pre_receive}
@@ -75,7 +75,7 @@ def _to_pushes(repository: Repository, updates: Iterable[tuple[str, str, str]]) 
     for ref, old_id, new_id in updates:
         if _is_null_id(new_id):
             continue
-        if new_commit := repository.find(new_id):
+        if new_commit := repository.find_commit(new_id):
             old_commit = "" if _is_null_id(old_id) else old_id
             pushes.append(Push(ref, old_commit, new_commit))
     return pushes
@@ -91,7 +91,7 @@ def _with_default_branch(pushes: Sequence[Push], default: Branch | None) -> list
 
     Commits that are pushed to the default branch at the same time are checked there, and not again for each other ref.
     """
-    default_refs = [default.ref] if default else USUAL_DEFAULTS
+    default_refs = [default.ref] if default else COMMON_DEFAULT_BRANCHES
     push_to_default = next((push for push in pushes if push.ref in default_refs), None)
 
     result = []
@@ -99,17 +99,17 @@ def _with_default_branch(pushes: Sequence[Push], default: Branch | None) -> list
         accepted = list(push.also_accepted)
         if push_to_default and push is not push_to_default:
             accepted.append(push_to_default.new)
-        result.append(replace(push, default=default, also_accepted=accepted))
+        result.append(replace(push, default_branch=default, also_accepted=accepted))
     return result
 
 
 def _check_outgoing(repository: Repository, remote: str, pushes: list[Push]) -> int:
     store = Store(repository)
     if store.author.is_agent:
-        from gitmemory.runner.reconcile.outgoing import objection_to
+        from gitmemory.runner.reconcile.outgoing import check_agent_push
 
         for push in pushes:
-            if reason := objection_to(store, remote, push.ref, push.old, push.new):
+            if reason := check_agent_push(store, remote, push.ref, push.old, push.new):
                 echo(f"Push refused: {reason}.", stderr=True)
                 echo("Your commits are safe. Go on without pushing: the runner pushes for you.", stderr=True)
                 return EXIT_FINDINGS
@@ -118,7 +118,7 @@ def _check_outgoing(repository: Repository, remote: str, pushes: list[Push]) -> 
         return EXIT_OK  # this clone may only share its hooks folder with one that uses gitmemory
 
     pushes = [_accept_last_fetched_tip(repository, remote, push) for push in pushes]
-    pushes = _with_default_branch(pushes, remotes_default(repository, remote))
+    pushes = _with_default_branch(pushes, find_remote_default_branch(repository, remote))
     return _check_pushes(store, pushes, is_outgoing=True)
 
 
@@ -129,9 +129,9 @@ def _involves_memory(repository: Repository, push: Push) -> bool:
 
 def _accept_last_fetched_tip(repository: Repository, remote: str, push: Push) -> Push:
     """If this clone is behind and lacks the remote's tip, skip the commits up to the tip that it last fetched."""
-    if not push.old or repository.find(push.old):
+    if not push.old or repository.find_commit(push.old):
         return push
-    if last_fetched_tip := last_seen(repository, remote, push.ref):
+    if last_fetched_tip := read_tracking_tip(repository, remote, push.ref):
         return replace(push, also_accepted=[last_fetched_tip])
     return push
 
@@ -139,7 +139,7 @@ def _accept_last_fetched_tip(repository: Repository, remote: str, push: Push) ->
 def _check_pushes(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> int:
     errors = _find_errors(store, pushes, is_outgoing)
     if is_outgoing:
-        errors = without_the_owners(store, errors)
+        errors = drop_errors_allowed_for_owner(store, errors)
     if errors:
         _print_refusal(list(dict.fromkeys(errors)))
         return EXIT_FINDINGS
@@ -155,7 +155,7 @@ def _check_pushes(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> in
 def _find_errors(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> list[Finding]:
     """Audit the pushes and return their errors. Print a notice about any backstop commits in them."""
     is_runner_pushing = is_outgoing and store.author.is_runner  # the runner has already scanned for secrets
-    leaks = None if is_runner_pushing else Leaks(store, Scan())
+    leaks = None if is_runner_pushing else LeakFinder(store, SecretScanner())
 
     errors: list[Finding] = []
     for push in pushes:
@@ -168,19 +168,19 @@ def _find_errors(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> lis
         if not roots:
             if is_outgoing:
                 continue
-            roots = [TOP]  # a server's hook was installed on purpose, so check anyway
+            roots = [TOP_ROOT]  # a server's hook was installed on purpose, so check anyway
 
         audits = [
             audit_push(store.with_root(root), push, leaks, is_cached=is_outgoing, only_blocking=True) for root in roots
         ]
         audit = combine_audits(audits)
-        errors += errors_in(audit)
+        errors += only_errors(audit)
         echo(format_backstop_notice(audit.backstops), stderr=True)
     return errors
 
 
 def _print_refusal(errors: list[Finding]) -> None:
-    echo(as_text(with_runnable_help(errors)), stderr=True)
+    echo(format_findings(with_runnable_help(errors)), stderr=True)
     echo(f"Push refused: {format_counts(errors)}. Your commits are safe where they are.", stderr=True)
 
     waivable_errors = [error for error in errors if error.rule != rewritten_history.name]

@@ -18,7 +18,7 @@ from gitmemory.api.results import as_json
 from gitmemory.cli.exits import EXIT_OK
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -121,7 +121,7 @@ def print_result(result: object, format_text: Callable[[], str], exit_code: int 
         print_json(result)
     else:
         text = format_text().replace("\r\n", "\n")
-        print_with_pager(printable(text))
+        print_with_pager(make_printable(text))
     return exit_code
 
 
@@ -158,13 +158,13 @@ def text_or_stdin(text: str | None) -> str:
 
 def file_or_stdin(evidence: str | None) -> str | bytes | None:
     """Return the value of --evidence: a file name, or the bytes on standard input if the value is "-"."""
-    from gitmemory.agent.memory.writing.evidence import MOST_BYTES
+    from gitmemory.agent.memory.writing.evidence import MAX_EVIDENCE_BYTES
 
     if evidence != "-":
         return evidence
     if sys.stdin.isatty():
         raise UsageError("--evidence - reads standard input, so pipe a command's output into it")
-    return sys.stdin.buffer.read(MOST_BYTES + 1)  # one byte more, so that input over the limit is detected
+    return sys.stdin.buffer.read(MAX_EVIDENCE_BYTES + 1)  # one byte more, so that input over the limit is detected
 
 
 def _global_settings() -> dict[str, Any]:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from gitmemory.api.findings_text import as_text, format_github_annotations
+from gitmemory.api.findings_text import format_findings, format_github_annotations
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
 from gitmemory.cli.listings import mark_words
 from gitmemory.cli.shared import open_memory, output_format, print_result
 from gitmemory.core.base import clock
-from gitmemory.core.base.model import Finding, Moment, errors_in
+from gitmemory.core.base.model import Finding, Moment, only_errors
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.durations import age, ago
-from gitmemory.core.text.words import named, one_line, word_changes
+from gitmemory.core.text.durations import format_days_as_age, format_time_ago
+from gitmemory.core.text.words import diff_words, format_paths, one_line
 
 if TYPE_CHECKING:
     from gitmemory.agent.status.needs import Need
@@ -25,17 +25,17 @@ if TYPE_CHECKING:
 
 def print_findings(findings: Sequence[Finding], json_result: object, summary: str) -> int:
     """Print findings followed by a summary, or `json_result` for --format json. Return the exit code."""
-    exit_code = EXIT_FINDINGS if errors_in(list(findings)) else EXIT_OK
+    exit_code = EXIT_FINDINGS if only_errors(list(findings)) else EXIT_OK
     if output_format() == "github":
         echo(f"{format_github_annotations(findings)}\n{summary}".lstrip())
         return exit_code
-    return print_result(json_result, lambda: f"{as_text(findings)}\n{summary}".lstrip(), exit_code)
+    return print_result(json_result, lambda: f"{format_findings(findings)}\n{summary}".lstrip(), exit_code)
 
 
 def print_written(written: Written, extra_lines: Sequence[str] = ()) -> int:
     """Print the entry that a command wrote, with any warnings on standard error. Return the exit code."""
     if output_format() == "text":
-        warnings = [as_text(written.findings), *written.notes]
+        warnings = [format_findings(written.findings), *written.notes]
         echo("\n".join(warnings).strip(), stderr=True)
 
     first_line = f"{written.path}:{written.line}: {one_line(written.text)}"
@@ -62,7 +62,7 @@ def print_commit_reminder() -> None:
     if store.author.is_agent or is_kept_by_plugin:
         return
     if paths := uncommitted_files(store):
-        echo(f"Not committed yet: {named(paths)}. Commit when you are ready.", stderr=True)
+        echo(f"Not committed yet: {format_paths(paths)}. Commit when you are ready.", stderr=True)
 
 
 def print_run(result: Run) -> None:
@@ -80,14 +80,14 @@ def format_need(need: Need) -> list[str]:
     """Return two lines for something that waits for the owner: what it is, and what to do about it."""
     heading = f"{need.kind} {need.id}"
     if need.since:
-        heading += f" ({ago(need.since, clock.now())})"
+        heading += f" ({format_time_ago(need.since, clock.now())})"
     return [f"{heading}: {one_line(need.text)}", f"  → {need.action}"]
 
 
 def format_time_since(moment: Moment, today: date) -> str:
     """Return how long ago a moment was. A "+" follows if it may have been earlier, as in a shallow clone."""
     days = (today - date.fromisoformat(moment.date[:10])).days
-    return f"{age(days)}+" if moment.at_or_before else age(days)
+    return f"{format_days_as_age(days)}+" if moment.at_or_before else format_days_as_age(days)
 
 
 def format_author(event: Event) -> str:
@@ -101,7 +101,7 @@ def format_event_text(event: Event) -> str:
     if event.previous is None or event.previous == event.text:
         return one_line(new_text)
     old_text = with_label(event.label, event.previous)
-    return "".join(mark_words(operation, words) for operation, words in word_changes(old_text, new_text))
+    return "".join(mark_words(operation, words) for operation, words in diff_words(old_text, new_text))
 
 
 def capitalize_first(text: str) -> str:

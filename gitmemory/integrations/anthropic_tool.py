@@ -24,7 +24,7 @@ from anyio import to_thread
 from gitmemory.core.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.integrations import memory_files
 
 _VIRTUAL_ROOT = "/memories"
@@ -58,7 +58,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             today = self._open_store().today
             raise ToolError(_format_reply(f"Nothing was written. Today is {today}.", refusal.findings)) from None
         except (GitMemoryError, OSError) as error:
-            raise ToolError(printable(str(error))) from None
+            raise ToolError(make_printable(str(error))) from None
 
     def view(self, command: BetaMemoryTool20250818ViewCommand) -> str:
         store = self._open_store()
@@ -68,7 +68,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         if files_in_folder or path == store.root.folder:
             title = f"The files in {command.path}, with their sizes in bytes:"
             rows = [_format_file_row(store, file) for file in files_in_folder]
-            return printable(_format_view(title, rows, command.view_range))
+            return make_printable(_format_view(title, rows, command.view_range))
 
         lines = memory_files.read_for_model(store, path).replace("\r\n", "\n").split("\n")
         rows = [f"{number:>6}\t{line}" for number, line in enumerate(lines, 1)]
@@ -157,7 +157,7 @@ def _to_repository_path(store: Store, virtual_path: str, may_be_root: bool = Fal
 
 def _format_file_row(store: Store, path: str) -> str:
     size = len(store.work_tree.read(path) or b"")
-    return f"{size}\t{_VIRTUAL_ROOT}/{store.root.inner(path)}"
+    return f"{size}\t{_VIRTUAL_ROOT}/{store.root.relative_path(path)}"
 
 
 def _format_view(title: str, lines: Sequence[str], view_range: Sequence[int] | None) -> str:
@@ -199,4 +199,4 @@ def _format_reply(summary: str, findings: Sequence[Finding]) -> str:
     lines = [summary]
     for finding in findings:
         lines.append(f"Line {finding.line}: {finding.level}[{finding.rule}] {finding.message}; {finding.help}")
-    return printable("\n".join(lines))
+    return make_printable("\n".join(lines))

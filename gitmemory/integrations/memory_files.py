@@ -14,42 +14,42 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import replace
 
-from gitmemory.agent.writer import kept_if_refused, put_and_log, require_no_mask_over_secret
+from gitmemory.agent.writer import log_if_refused, require_no_mask_over_secret, write_and_log
 from gitmemory.core.base.author import ANY_AGENT
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.names import INSTRUCTIONS, SKILLS, TOPICS_PATH, is_skill_file
+from gitmemory.core.base.model import Finding, only_errors
+from gitmemory.core.base.names import INSTRUCTION_FILES, SKILLS_FOLDER, TOPICS_PATH, is_skill_file
 from gitmemory.core.check import changes
-from gitmemory.core.check.edit_guard import to_edit
-from gitmemory.core.formats.notes import NOTES, is_ours
+from gitmemory.core.check.edit_guard import read_for_editing
+from gitmemory.core.formats.notes import NOTES, is_reserved_path
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.git.disk import remove_with_folders, write_lock, write_whole
-from gitmemory.core.git.snapshots import Draft
-from gitmemory.core.markdown.limits import decode, decode_old
-from gitmemory.core.rules import judge
+from gitmemory.core.git.disk import remove_file_and_empty_folders, write_atomically, write_lock
+from gitmemory.core.git.snapshots import DraftSnapshot
+from gitmemory.core.markdown.limits import decode, decode_leniently
+from gitmemory.core.rules import check_change
 from gitmemory.core.rules.authority import unconfirmed_directive
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
-from gitmemory.core.store.topics import TOPIC_NAME, as_list, listed_names
-from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.store.topics import TOPIC_NAME, format_topic_list, parse_topic_list
+from gitmemory.core.text.invisible import remove_invisible
 from gitmemory.core.text.secrets.masking import redact
 
 # "claude." and so on. Clients load variants such as CLAUDE.local.md as instructions too.
-_INSTRUCTION_FILE_PREFIXES = tuple(name.lower().removesuffix("md") for name in INSTRUCTIONS)
+_INSTRUCTION_FILE_PREFIXES = tuple(name.lower().removesuffix("md") for name in INSTRUCTION_FILES)
 
 
 def list_files(store: Store) -> list[str]:
     """Return the sorted paths of all the files that the model can see."""
-    skill_folder = store.root.path(SKILLS)
+    skill_folder = store.root.path(SKILLS_FOLDER)
     skills = [path for path in store.repository.files_under(skill_folder) if is_skill_file(path)]
-    paths = {*store.layout.paths(), *store.layout.notes(store.work_tree), *skills}
+    paths = {*store.layout.paths(), *store.layout.note_paths(store.work_tree), *skills}
     return sorted(path for path in paths if store.work_tree.is_file(path))
 
 
 def read_for_model(store: Store, path: str) -> str:
     """Return a file's text, with secrets masked and invisible characters removed."""
     content = store.work_tree.read(_find_existing_file(store, path)) or b""
-    return without_hidden(redact(decode_old(content)))
+    return remove_invisible(redact(decode_leniently(content)))
 
 
 def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str, may_create: bool) -> list[Finding]:
@@ -58,15 +58,15 @@ def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str
     `new_text` is the part that the model supplied. If the edit is refused, that is logged so that it is not lost.
     """
     with write_lock(store.repository):
-        is_new = may_create and store.work_tree.locate(path) not in list_files(store)
+        is_new = may_create and store.work_tree.resolve_path(path) not in list_files(store)
         if is_new:
             role = _validate_new_path(store, path)
         else:
             path = _find_existing_file(store, path)
             role = _require_writable(store, path)
 
-        with kept_if_refused(store, path, new_text):
-            before = to_edit(store, path, role)
+        with log_if_refused(store, path, new_text):
+            before = read_for_editing(store, path, role)
             text = _transform_keeping_line_endings(before.text, transform)
             after = store.parse(role, decode(text.encode(errors="surrogatepass"), path))
             if may_create:
@@ -74,15 +74,15 @@ def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str
                 # Other edits are safe, because they must spell out the text that they replace.
                 require_no_mask_over_secret(path, before, after, new_text)
 
-            change = changes.of_draft(store, path, role, None if is_new else before, after)
-            findings = judge(replace(change, author=ANY_AGENT))  # a model is never the owner
+            change = changes.of_file_edit(store, path, role, None if is_new else before, after)
+            findings = check_change(replace(change, author=ANY_AGENT))  # a model is never the owner
             if any(finding.rule == unconfirmed_directive.name for finding in findings):
                 raise UsageError("only the owner adds a directive; put your own notes in the memory")
-            if errors_in(findings):
+            if only_errors(findings):
                 raise Refused(findings, new_text)
 
         _register_if_new_note(store, path, role)
-        put_and_log(store, path, before, after)
+        write_and_log(store, path, before, after)
         return findings
 
 
@@ -90,7 +90,7 @@ def delete(store: Store, path: str) -> None:
     """Delete a note, a skill, or a folder that contains only notes and skills."""
     with write_lock(store.repository):
         for file_path in _list_movable_files(store, path):
-            remove_with_folders(store.repository.top, file_path)
+            remove_file_and_empty_folders(store.repository.top, file_path)
 
 
 def rename(store: Store, old_path: str, new_path: str) -> None:
@@ -104,8 +104,8 @@ def rename(store: Store, old_path: str, new_path: str) -> None:
 
         for source, target in target_by_source.items():
             _register_if_new_note(store, target, role_by_target[target])
-            write_whole(store.work_tree.place(target), store.work_tree.read(source) or b"")
-            remove_with_folders(store.repository.top, source)
+            write_atomically(store.work_tree.disk_path(target), store.work_tree.read(source) or b"")
+            remove_file_and_empty_folders(store.repository.top, source)
 
 
 def _transform_keeping_line_endings(text: str, transform: Callable[[str], str]) -> str:
@@ -119,16 +119,16 @@ def _transform_keeping_line_endings(text: str, transform: Callable[[str], str]) 
 
 def _find_existing_file(store: Store, path: str) -> str:
     """Return the real path of a file, or raise UsageError if it is not one of the memory's files."""
-    real_path = store.work_tree.locate(path)
+    real_path = store.work_tree.resolve_path(path)
     if real_path not in list_files(store):
-        raise UsageError(f"the memory has no file {store.root.inner(path)}; view /memories to list its files")
+        raise UsageError(f"the memory has no file {store.root.relative_path(path)}; view /memories to list its files")
     return str(real_path)
 
 
 def _require_writable(store: Store, path: str) -> Role:
     """Return a file's role, or raise UsageError if only the owner may change the file."""
     role = store.layout.role_of(path) or NO_ROLE
-    if role.is_owners:
+    if role.belongs_to_owner:
         raise UsageError(f"only the owner changes the charter, {path}; ask in the to-do list if it should change")
     return role
 
@@ -148,15 +148,15 @@ def _list_movable_files(store: Store, path: str) -> list[str]:
 def _validate_new_path(store: Store, path: str) -> Role:
     """Return the role that a new file at `path` would have, or raise UsageError if the model may not create it."""
     work_tree = store.work_tree
-    name = store.root.inner(path)
-    if work_tree.spelled(path):
+    name = store.root.relative_path(path)
+    if work_tree.find_path(path):
         raise UsageError(f"the name {name} is taken; choose another")
     if not TOPIC_NAME.fullmatch(name):
         raise UsageError("a topic file needs a plain name that ends in .md, such as /memories/customers.md")
     if path in store.layout.paths():
         return _require_writable(store, path)
 
-    is_skill = name.startswith(f"{SKILLS}/") and is_skill_file(name)
+    is_skill = name.startswith(f"{SKILLS_FOLDER}/") and is_skill_file(name)
     if _would_change_roles(store, path) or (_is_reserved(store, path) and not is_skill):
         raise UsageError(f"the name {name} is reserved; choose another")
 
@@ -165,8 +165,8 @@ def _validate_new_path(store: Store, path: str) -> Role:
     if not is_in_memory:
         raise UsageError(f"the folder of {name} is not part of the memory; choose another")
 
-    is_behind_link = work_tree.place(path) != store.repository.top / path
-    if is_behind_link or store.repository.ignores(path):
+    is_behind_link = work_tree.disk_path(path) != store.repository.top / path
+    if is_behind_link or store.repository.is_ignored(path):
         raise UsageError(f"git would not keep {name}; choose another name")
     return NO_ROLE if is_skill else NOTES
 
@@ -174,13 +174,13 @@ def _validate_new_path(store: Store, path: str) -> Role:
 def _is_reserved(store: Store, path: str) -> bool:
     """Return whether a client would load this file as instructions, or gitmemory uses the path for its own data."""
     file_name = posixpath.basename(path).lower()
-    return file_name.startswith(_INSTRUCTION_FILE_PREFIXES) or is_ours(path.lower(), store.root)
+    return file_name.startswith(_INSTRUCTION_FILE_PREFIXES) or is_reserved_path(path.lower(), store.root)
 
 
 def _would_change_roles(store: Store, path: str) -> bool:
     """Return whether creating this file would change which files are the memory, the to-do list and so on."""
-    with_new_file = Draft({path: b"\n"}, store.work_tree)
-    return Layout.of(with_new_file, store.config).homes != store.layout.homes
+    with_new_file = DraftSnapshot({path: b"\n"}, store.work_tree)
+    return Layout.from_snapshot(with_new_file, store.config).files != store.layout.files
 
 
 def _is_memory_folder(store: Store, folder: str) -> bool:
@@ -188,10 +188,10 @@ def _is_memory_folder(store: Store, folder: str) -> bool:
 
     For a folder that does not exist yet, this looks at the nearest parent that does.
     """
-    while store.root.inner(folder) and not store.work_tree.spelled(folder):
+    while store.root.relative_path(folder) and not store.work_tree.find_path(folder):
         folder = posixpath.dirname(folder)
 
-    is_root = not store.root.inner(folder)
+    is_root = not store.root.relative_path(folder)
     return is_root or any(path.startswith(f"{folder}/") for path in list_files(store))
 
 
@@ -199,5 +199,5 @@ def _register_if_new_note(store: Store, path: str, role: Role) -> None:
     """Add a note to the list of topic files, unless gitmemory already recognizes its path as a note."""
     if role is NOTES and not store.layout.is_note(path):
         list_path = store.root.path(TOPICS_PATH)
-        names = [*listed_names(store.work_tree.read(list_path)), store.root.inner(path)]
-        write_whole(store.work_tree.place(list_path), as_list(names))
+        names = [*parse_topic_list(store.work_tree.read(list_path)), store.root.relative_path(path)]
+        write_atomically(store.work_tree.disk_path(list_path), format_topic_list(names))

@@ -14,26 +14,26 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gitmemory.agent.brief.compose import brief
+from gitmemory.agent.brief.compose import build_brief
 from gitmemory.agent.clients.claude import CLAUDE
 from gitmemory.agent.clients.client import Client, Json
 from gitmemory.agent.clients.json_fields import get_object, get_string
-from gitmemory.api.checking import changes
-from gitmemory.api.findings_text import as_text, near_lines
+from gitmemory.api.checking import check_changes
+from gitmemory.api.findings_text import format_findings, format_similar_entries
 from gitmemory.api.memory import Memory
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import hash_text
 from gitmemory.core.base.errors import GitMemoryError
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.base.names import COMMAND_VARIABLE, CONFIG_PATH
 from gitmemory.core.check.unreadable import open_leniently
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.install.hooks import is_uninstalled
 from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.integrations.hook_reply import NOT_BLOCKING, SHOW_TO_MODEL, HookReply
 
 _MAX_REPORTED_ERRORS = 10
@@ -41,7 +41,7 @@ _SHRINK_MARGIN = 0.95  # when a brief is too large, aim a little under the limit
 _ALREADY_REMINDED = b"reminded"  # the content of the session file once the model has had its reminder
 
 
-def answer(client: Client, payload: bytes) -> HookReply:
+def handle_hook(client: Client, payload: bytes) -> HookReply:
     """Handle one call of a hook. `payload` is the JSON event that the client sent on standard input."""
     if os.environ.get(COMMAND_VARIABLE):
         return HookReply()  # gitmemory started this client for a single check or summary, so it keeps no memory
@@ -79,14 +79,14 @@ class _Session:
 
         session_file = self._get_session_file(store)
         if not session_file.exists():
-            write_whole(session_file, _hash_memory_files(store))
-            write_whole(self._get_audited_commit_file(store), (store.head.commit or "").encode())
+            write_atomically(session_file, _hash_memory_files(store))
+            write_atomically(self._get_audited_commit_file(store), (store.head.commit or "").encode())
 
         if store.author.is_agent and self._event.get("source") == "startup":
             return HookReply()  # `gitmemory run` has just put the brief in the prompt
 
         lenient_store, _ = open_leniently(store)
-        max_chars = min(self._client.max_hook_output, lenient_store.policy.brief_chars)
+        max_chars = min(self._client.max_hook_output, lenient_store.enforced_config.brief_chars)
         news = _install_missing_git_hooks(store)
         text = self._build_brief(store, max_chars, news)
         if self._client is CLAUDE:
@@ -97,14 +97,14 @@ class _Session:
         """Return the brief. If the client's limit is in bytes, shrink the brief until it fits that too."""
         max_bytes = self._client.max_hook_output
         while True:
-            text = brief(store, max_chars, news=news).text.rstrip()
+            text = build_brief(store, max_chars, news=news).text.rstrip()
             byte_count = len(text.encode(errors="replace"))
             if not self._client.measures_output_in_bytes or byte_count <= max_bytes:
                 return text
             max_chars = int(min(max_chars, len(text)) * max_bytes / byte_count * _SHRINK_MARGIN)
 
     def _handle_edit(self) -> HookReply:
-        edited_paths = self._client.edited(get_object(self._event, "tool_input"))
+        edited_paths = self._client.get_edited_paths(get_object(self._event, "tool_input"))
         files = [(self._cwd / path).resolve() for path in edited_paths if path]
         if not files:
             return HookReply()
@@ -115,12 +115,12 @@ class _Session:
             return HookReply()
 
         try:
-            findings = changes(store, memory_paths)
+            findings = check_changes(store, memory_paths)
         except GitMemoryError as error:  # the edit made the file unreadable
             return self._reply_with_problem(f"gitmemory: {error}")
 
-        report = "\n".join([as_text(findings), *near_lines(findings.near)]).strip()
-        if errors_in(findings):
+        report = "\n".join([format_findings(findings), *format_similar_entries(findings.near)]).strip()
+        if only_errors(findings):
             summary = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
             return self._reply_with_problem(f"{report}\n{summary}")
         return self._reply_with_context(report) if report else HookReply()
@@ -144,7 +144,7 @@ class _Session:
         reminder = self._choose_reminder(store)
         if not reminder:
             return HookReply()
-        write_whole(self._get_session_file(store), _ALREADY_REMINDED)
+        write_atomically(self._get_session_file(store), _ALREADY_REMINDED)
         if self._client is CLAUDE:
             return self._reply_with_problem(reminder)
         return self._reply_to_user(reminder)  # other clients do not say whether they are headless
@@ -156,7 +156,7 @@ class _Session:
         if session_state == _ALREADY_REMINDED:
             return ""
 
-        uncommitted = [path for path in store.repository.unsaved() if store.layout.role_of(path)]
+        uncommitted = [path for path in store.repository.uncommitted_paths() if store.layout.role_of(path)]
         if uncommitted:
             return f"Not committed: {', '.join(uncommitted)}. Commit before you stop, or the next run may not know."
         if session_state == _hash_memory_files(store):
@@ -171,24 +171,24 @@ class _Session:
         This is for a client that turns git's hooks off, so that its commits are not checked when they are made.
         """
         audited_file = self._get_audited_commit_file(store)
-        last_audited = store.repository.find(audited_file.read_text("ascii")) if audited_file.exists() else None
+        last_audited = store.repository.find_commit(audited_file.read_text("ascii")) if audited_file.exists() else None
         head = store.head.commit
         if not head or head == last_audited:
             return ""
 
         revisions = f"{last_audited}..{head}" if last_audited else f"{head}^!"
-        errors = errors_in(Memory(store.repository.folder).audit(revisions))
-        write_whole(audited_file, head.encode())
+        errors = only_errors(Memory(store.repository.folder).audit(revisions))
+        write_atomically(audited_file, head.encode())
         if not errors:
             return ""
         return (
             f"{self._client.title} skips git's hooks, which would have refused this:\n"
-            f"{as_text(errors[:_MAX_REPORTED_ERRORS])}\n"
+            f"{format_findings(errors[:_MAX_REPORTED_ERRORS])}\n"
             "Run `gitmemory audit` for the full list."
         )
 
     def _reply_to_user(self, message: str) -> HookReply:
-        return HookReply(json={"systemMessage": printable(message)})
+        return HookReply(json={"systemMessage": make_printable(message)})
 
     def _reply_with_problem(self, message: str) -> HookReply:
         """Tell the model about something that it must fix."""
@@ -199,7 +199,7 @@ class _Session:
 
     def _reply_with_context(self, text: str) -> HookReply:
         """Add text to the model's context."""
-        fields = {"hookEventName": self._event["hook_event_name"], "additionalContext": printable(text)}
+        fields = {"hookEventName": self._event["hook_event_name"], "additionalContext": make_printable(text)}
         return HookReply(json={"hookSpecificOutput": fields})
 
     def _open_store(self, folder: Path) -> Store:
@@ -213,7 +213,7 @@ class _Session:
     def _get_session_file(self, store: Store) -> Path:
         """Return the file that stores a hash of the memory as it was when this session started."""
         session_id = str(self._event.get("session_id"))
-        return store.repository.cache_dir / "sessions" / f"{digest(session_id):x}"
+        return store.repository.cache_dir / "sessions" / f"{hash_text(session_id):x}"
 
     def _get_audited_commit_file(self, store: Store) -> Path:
         """Return the file that stores the last commit that this session does not need to audit."""
@@ -221,15 +221,15 @@ class _Session:
 
 
 def _has_memory(store: Store) -> bool:
-    return store.is_adopted or store.current.is_file(store.root.config) or has_any_file(store)
+    return store.is_adopted or store.current_snapshot.is_file(store.root.config_path) or has_any_file(store)
 
 
 def _select_memory_paths(store: Store, files: list[Path]) -> list[str]:
     """Return those of the files that gitmemory checks, as paths relative to the repository root."""
     repository_root = store.repository.top
-    layout = Layout.of(store.current, store.committed_config)
+    layout = Layout.from_snapshot(store.current_snapshot, store.committed_config)
     paths = [file.relative_to(repository_root).as_posix() for file in files if file.is_relative_to(repository_root)]
-    return [path for path in paths if layout.is_guarded(path)]
+    return [path for path in paths if layout.is_checked_by_rules(path)]
 
 
 def _install_missing_git_hooks(store: Store) -> list[str]:
@@ -238,7 +238,7 @@ def _install_missing_git_hooks(store: Store) -> list[str]:
     A fresh clone needs this: it has the client's settings, which are committed, but no git hooks.
     """
     repository = store.repository
-    if repository.is_bare or not store.head.is_file(store.root.config) or is_uninstalled(repository):
+    if repository.is_bare or not store.head.is_file(store.root.config_path) or is_uninstalled(repository):
         return []
     try:
         return ensure_hooks(store, store.layout_of(store.head))
@@ -253,6 +253,6 @@ def _is_headless() -> bool:
 
 
 def _hash_memory_files(store: Store) -> bytes:
-    paths = [*store.layout.paths(), *store.layout.notes(store.current)]
-    contents = [store.current.read(path) for path in paths]
-    return b"%x" % digest(repr(contents))
+    paths = [*store.layout.paths(), *store.layout.note_paths(store.current_snapshot)]
+    contents = [store.current_snapshot.read(path) for path in paths]
+    return b"%x" % hash_text(repr(contents))

@@ -10,18 +10,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gitmemory.agent.directives import add as add_directive
-from gitmemory.agent.directives import described, in_order
-from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
+from gitmemory.agent.directives import describe_directives, trace_directives
+from gitmemory.agent.proposals import Proposal, find_owner_decision, list_open_proposals
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.core.base.errors import GitMemoryError, UsageError
 from gitmemory.core.base.names import CHARTER_TRAILER, DISMISS_TRAILER
-from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.formats.directive_phrases import as_verdict
+from gitmemory.core.check.unreadable import find_unreadable_files
+from gitmemory.core.formats.directive_phrases import format_verdict
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import with_trailers
-from gitmemory.core.git.disk import remove_with_folders, write_lock
-from gitmemory.core.git.trees import ABSENT, Files
-from gitmemory.core.git.writing import commit_tree, signs
+from gitmemory.core.git.commits import format_commit_message
+from gitmemory.core.git.disk import remove_file_and_empty_folders, write_lock
+from gitmemory.core.git.trees import ABSENT, BlobsByPath
+from gitmemory.core.git.writing import commit_tree, should_sign_commits
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten
@@ -46,21 +46,21 @@ class Settled:
     commit: str | None
 
 
-def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Settled:
+def decide_proposal(store: Store, name: str, is_accepted: bool, reason: str = "") -> Settled:
     """Accept or reject the proposal whose id is `name`. A rejection also becomes a directive, so the agent sees it."""
     store.repository.require_work_tree()
     if store.author.is_agent:
         raise UsageError("only the owner accepts or rejects a change, from outside a run")
     proposal = _find_proposal(store, name)
-    workspace = Workspace(store, RunContext.of(store.author))
+    workspace = Workspace(store, RunContext.from_author(store.author))
 
     changed_text = shorten(" ".join(proposal.changed_lines), _MAX_QUOTED_CHARS)
-    directive = as_verdict(is_accepted, proposal.id, reason, redact(f"{proposal.file}: {changed_text}"))
+    directive = format_verdict(is_accepted, proposal.id, reason, redact(f"{proposal.file}: {changed_text}"))
     accepted_files = _apply_patch(workspace, proposal) if is_accepted else {}
 
     with suppress(locks.Busy), locks.hold_run_lock(workspace.state, store.root.folder):
         require_no_operation_in_progress(workspace)
-        if not is_accepted and store.layout.primary(DIRECTIVES):
+        if not is_accepted and store.layout.primary_path(DIRECTIVES):
             add_directive(store, directive, "owner", should_commit=True)
         commit = _commit_decision(workspace, proposal, accepted_files)
         return Settled(proposal.id, proposal.file, is_accepted, commit)
@@ -75,17 +75,17 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
 def apply_owner_decisions(workspace: Workspace) -> None:
     """Accept or reject each open proposal that the owner has answered in a directive."""
     store = workspace.open_store()
-    proposals = open_proposals(store)
+    proposals = list_open_proposals(store)
     if not proposals:
         return
     try:
-        directives = in_order(store, store.document(DIRECTIVES))
-        descriptions = described(store, directives)
+        directives = trace_directives(store, store.read_primary(DIRECTIVES))
+        descriptions = describe_directives(store, directives)
     except GitMemoryError:  # a broken directives file is reported to the owner elsewhere
         return
 
     for proposal in proposals:
-        is_accepted = answer_to(proposal, directives, descriptions)
+        is_accepted = find_owner_decision(proposal, directives, descriptions)
         if is_accepted is None:
             continue
         if is_accepted and store.committed_config.owner_keys:
@@ -99,7 +99,7 @@ def apply_owner_decisions(workspace: Workspace) -> None:
 
 def _find_proposal(store: Store, name: str) -> Proposal:
     proposal_id = name.strip().lower()
-    for proposal in open_proposals(store):
+    for proposal in list_open_proposals(store):
         if proposal.id == proposal_id:
             return proposal
     raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
@@ -107,11 +107,11 @@ def _find_proposal(store: Store, name: str) -> Proposal:
 
 def _report_once(workspace: Workspace, message: str) -> None:
     """Report a problem unless it is already in the event log. `gitmemory tick` would repeat it every minute."""
-    if not any(event.detail == redact(message) for event in workspace.state.waiting()):
+    if not any(event.detail == redact(message) for event in workspace.state.load_pending_events()):
         workspace.report_problem(message)
 
 
-def _apply_patch(workspace: Workspace, proposal: Proposal) -> Files:
+def _apply_patch(workspace: Workspace, proposal: Proposal) -> BlobsByPath:
     """Return the proposal's file with the patch applied. Any other file that the patch touches is ignored.
 
     Nothing is written to the work tree. Raise UsageError if the result could not be committed.
@@ -119,23 +119,23 @@ def _apply_patch(workspace: Workspace, proposal: Proposal) -> Files:
     store = workspace.open_store()
     path = proposal.file
     advice = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
-    if path in workspace.repository.unsaved():
+    if path in workspace.repository.uncommitted_paths():
         raise UsageError(f"{path} has uncommitted edits; commit or discard them, and try again")
 
-    patched_tree = workspace.trees.applied(workspace.head, proposal.patch)
+    patched_tree = workspace.trees.apply_patch(workspace.head, proposal.patch)
     if not patched_tree:
         raise UsageError(f"{path} has changed since the proposal was made, and the two changes conflict; {advice}")
 
-    files = workspace.trees.pick(patched_tree, [path])
-    snapshot = store.at(workspace.trees.edited(workspace.head, files))
-    if read_error := faults_of_reading(store, snapshot).get(path):
+    files = workspace.trees.blobs_at(patched_tree, [path])
+    snapshot = store.snapshot_at(workspace.trees.with_files(workspace.head, files))
+    if read_error := find_unreadable_files(store, snapshot).get(path):
         raise UsageError(f"with this change, {read_error}; {advice}")
     if objection := workspace.gate.check_files(files, [workspace.head]).get(path):
         raise UsageError(f"with this change, {path} {objection}; {advice}")
     return files
 
 
-def _commit_decision(workspace: Workspace, proposal: Proposal, accepted_files: Files) -> str:
+def _commit_decision(workspace: Workspace, proposal: Proposal, accepted_files: BlobsByPath) -> str:
     """Commit the accepted files, delete the proposal, and return the commit. For a rejection, pass no files.
 
     The decision is the owner's even if a run applies it, so the commit is not marked as a run's.
@@ -146,15 +146,15 @@ def _commit_decision(workspace: Workspace, proposal: Proposal, accepted_files: F
     else:
         subject = one_line(f"Reject a change to {proposal.file}")
         disclosure = ""
-    message = with_trailers(subject, {CHARTER_TRAILER: disclosure, DISMISS_TRAILER: proposal.id})
+    message = format_commit_message(subject, {CHARTER_TRAILER: disclosure, DISMISS_TRAILER: proposal.id})
 
     repository = workspace.repository
     proposal_path = proposal.path_in(workspace.root)
     with write_lock(repository):
         while True:  # retry if someone else commits in the meantime
             head = workspace.head
-            tree = workspace.trees.edited(head, {**accepted_files, proposal_path: ABSENT})
-            commit = commit_tree(repository, tree, [head], message, signs(repository))
+            tree = workspace.trees.with_files(head, {**accepted_files, proposal_path: ABSENT})
+            commit = commit_tree(repository, tree, [head], message, should_sign_commits(repository))
             if advance_branch(workspace, head, commit, f"commit: {subject}"):
-                remove_with_folders(repository.top, proposal_path)  # in case the proposal was never committed
+                remove_file_and_empty_folders(repository.top, proposal_path)  # in case the proposal was never committed
                 return commit

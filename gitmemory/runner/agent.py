@@ -14,12 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.agent.runs.records import Metric, Outcome, as_metric
+from gitmemory.agent.runs.records import Metric, Outcome, parse_metric
 from gitmemory.agent.runs.state import LocalState
-from gitmemory.agent.shell import agents_path, wait_for
+from gitmemory.agent.shell import search_path_for_agent, wait_for_exit
 from gitmemory.core.base.names import METRICS_VARIABLE
 from gitmemory.core.git.children import signal_group
-from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.repository import environment_without_repository
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import exit_status_for_signal, is_stopping, stop_status
@@ -75,9 +75,9 @@ def run_agent(
     run_folder = state.run_folder
     (run_folder / "prompt").write_bytes(prompt.encode(errors="replace"))
     environment = {
-        **neutral_environment(),
+        **environment_without_repository(),
         **variables,
-        "PATH": agents_path(),
+        "PATH": search_path_for_agent(),
         METRICS_VARIABLE: str(run_folder / "metrics"),
     }
     with (
@@ -96,7 +96,7 @@ def run_agent(
             start_new_session=True,
         )
 
-    status = wait_for(process, timeout, is_stopping)
+    status = wait_for_exit(process, timeout, is_stopping)
     if status == 0:
         return Ending(Outcome.COMPLETE, 0)
     if status is not None and not is_stopping():
@@ -115,7 +115,7 @@ def _stop_agent(process: subprocess.Popen[bytes], timeout: float) -> None:
     signal_group(process.pid, signal.SIGINT)
     if not is_stopping():
         grace_seconds = min(_MAX_TIMEOUT_GRACE_SECONDS, max(_MIN_TIMEOUT_GRACE_SECONDS, timeout / 10))
-        wait_for(process, grace_seconds, is_stopping)
+        wait_for_exit(process, grace_seconds, is_stopping)
     if is_stopping():  # a stop signal may also have arrived during the wait above
         with suppress(subprocess.TimeoutExpired):
             process.wait(_STOP_GRACE_SECONDS)
@@ -163,7 +163,9 @@ def read_metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Met
         pairs = _METRIC_LINE.findall(text)
 
     values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS]}
-    return {name[:_MAX_METRIC_NAME_CHARS]: as_metric(value[:_MAX_METRIC_VALUE_CHARS]) for name, value in values.items()}
+    return {
+        name[:_MAX_METRIC_NAME_CHARS]: parse_metric(value[:_MAX_METRIC_VALUE_CHARS]) for name, value in values.items()
+    }
 
 
 def _format_value(value: object) -> str:

@@ -11,15 +11,15 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gitmemory.agent.memory.quarantine import free_place
-from gitmemory.agent.runs.rights import is_breach
+from gitmemory.agent.memory.quarantine import unused_quarantine_path
+from gitmemory.agent.runs.rights import is_forbidden_in_run
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import SKILLS
+from gitmemory.core.base.names import SKILLS_FOLDER
 from gitmemory.core.check import changes
-from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.snapshots import Draft
-from gitmemory.core.rules import judge
+from gitmemory.core.check.unreadable import find_unreadable_files
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.snapshots import DraftSnapshot
+from gitmemory.core.rules import check_change
 from gitmemory.core.store.store import Store
 from gitmemory.runner.holding import hold_back, mask_or_hold_files
 from gitmemory.runner.project_hooks import REFUSED_BY_HOOK, run_project_hooks
@@ -70,7 +70,7 @@ def commit_run(workspace: Workspace, closing: ClosingState, subject: str, traile
     closing_json = replace(closing, is_saved=True).as_json()
     while True:  # retry if someone else commits in the meantime
         head = workspace.head
-        tree = trees.on_disk(head, find_run_edits(workspace, closing))
+        tree = trees.with_disk_files(head, find_run_edits(workspace, closing))
         commit = workspace.create_commit(tree, [head], subject, trailers)
 
         owner_tree = reapply_edits(workspace, checkpoint.base, checkpoint.owner_tree, onto=commit).tree
@@ -80,7 +80,7 @@ def commit_run(workspace: Workspace, closing: ClosingState, subject: str, traile
             old_commit=head,
             new_commit=commit,
             old_disk_tree=tree,
-            new_disk_tree=trees.edited(tree, trees.pick(owner_tree, closing.shelved_paths)),
+            new_disk_tree=trees.with_files(tree, trees.blobs_at(owner_tree, closing.shelved_paths)),
             staged_tree=staged_tree,
             reflog_message=subject,
             closing_json=closing_json,
@@ -100,7 +100,9 @@ def _hold_back_files_refused_by_hooks(workspace: Workspace, closing: ClosingStat
     paths = find_run_edits(workspace, closing)
     memory_paths = [path for path in paths if layout.role_of(path)]
     code_paths = [
-        path for path in paths if not layout.is_guarded(path) or layout.root.inner(path).startswith(f"{SKILLS}/")
+        path
+        for path in paths
+        if not layout.is_checked_by_rules(path) or layout.root.relative_path(path).startswith(f"{SKILLS_FOLDER}/")
     ]
     result = run_project_hooks(workspace, code_paths, memory_paths)
     closing.made_by_hooks += result.created_paths
@@ -113,18 +115,18 @@ def _check_files(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], li
     Return the files that must not be committed, each with the reason, and the findings in all other files.
     """
     layout = store.layout_of(store.head)
-    checked_paths = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
-    draft = Draft({path: store.work_tree.read(path) for path in checked_paths}, store.head)
+    checked_paths = [path for path in paths if layout.is_checked_by_rules(path) or path.lower().endswith(".md")]
+    draft = DraftSnapshot({path: store.work_tree.read(path) for path in checked_paths}, store.head)
 
-    read_errors = {path: error for path, error in faults_of_reading(store, draft).items() if path in checked_paths}
+    read_errors = {path: error for path, error in find_unreadable_files(store, draft).items() if path in checked_paths}
     if read_errors:
         return read_errors, []
 
-    change = changes.pending_by_agent(store, draft)
-    findings = [finding for finding in judge(change) if finding.path in checked_paths]
+    change = changes.of_pending_agent_commit(store, draft)
+    findings = [finding for finding in check_change(change) if finding.path in checked_paths]
     violations = {}
     for finding in findings:
-        if is_breach(store, finding):
+        if is_forbidden_in_run(store, finding):
             violations[finding.path] = f"{finding.message} [{finding.rule}]"
     return violations, [finding for finding in findings if finding.path not in violations]
 
@@ -136,16 +138,16 @@ def _quarantine_file(store: Store, run_id: str, path: str, reason: str) -> str:
     message = f"{path} was put back as it was: {reason}."
 
     if file.is_file() and not file.is_symlink():
-        target = free_place(store, f"{run_id}/{path}")
-        write_whole(target, file.read_bytes(), 0o644)
+        target = unused_quarantine_path(store, f"{run_id}/{path}")
+        write_atomically(target, file.read_bytes(), 0o644)
         message += f" The run's version is in {target.relative_to(store.repository.top)}."
     elif os.path.lexists(file):  # a folder or a symlink has taken the file's place
-        target = free_place(store, f"{run_id}/{path}")
+        target = unused_quarantine_path(store, f"{run_id}/{path}")
         target.parent.mkdir(parents=True, exist_ok=True)
         file.rename(target)
 
     if committed_content is None:
         file.unlink(missing_ok=True)
     else:
-        write_whole(file, committed_content)
+        write_atomically(file, committed_content)
     return message

@@ -11,12 +11,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
-from gitmemory.agent.runs.journal import journal
+from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.names import CARRIED_TRAILER
-from gitmemory.core.formats.role import Record, Role, beyond
+from gitmemory.core.formats.role import Record, Role, subtract_records
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.splice import replacing, spliced
+from gitmemory.core.markdown.splice import apply_splices, splice_to_replace
 from gitmemory.core.store.store import Store
 
 _MAX_TRAILERS_READ = 200  # the branch behind an older trailer was merged or abandoned long ago
@@ -31,19 +31,19 @@ def entry_digest(path: str, record: Record) -> str:
 def count_carried_entries(store: Store) -> Counter[str]:
     """Return how many copies of each carried entry its file should have, keyed by the entry's digest."""
     counts: Counter[str] = Counter()
-    for trailer in journal(store)[CARRIED_TRAILER][:_MAX_TRAILERS_READ]:
+    for trailer in load_journal(store)[CARRIED_TRAILER][:_MAX_TRAILERS_READ]:
         counts |= Counter(trailer.value.split())  # keeps the higher count of each digest
     return counts
 
 
-def without_carried(store: Store, role: Role, path: str, base: Document, branch: Document) -> Document:
+def remove_carried_entries(store: Store, role: Role, path: str, base: Document, branch: Document) -> Document:
     """Return a branch's version of a file, without the added entries that were already carried to HEAD."""
     remaining = count_carried_entries(store)
     if not remaining:
         return branch
 
     already_carried = []
-    for record in beyond(role.records(branch), role.records(base)):
+    for record in subtract_records(role.records(branch), role.records(base)):
         digest = entry_digest(path, record)
         if remaining[digest] > 0:
             remaining[digest] -= 1
@@ -53,7 +53,7 @@ def without_carried(store: Store, role: Role, path: str, base: Document, branch:
 
 def find_duplicates(role: Role, path: str, document: Document, carried_counts: Counter[str]) -> list[Entry]:
     """Return the extra copies of ledger rows and carried entries, as left by a merge without our merge driver."""
-    duplicates = list(role.copies(document))
+    duplicates = list(role.find_copies(document))
     if not carried_counts:
         return duplicates
 
@@ -67,5 +67,5 @@ def find_duplicates(role: Role, path: str, document: Document, carried_counts: C
 
 
 def remove_entries(role: Role, document: Document, entries: Iterable[Entry]) -> Document:
-    removals = [replacing(entry) for entry in entries]  # each entry is replaced with nothing
-    return role.tidied(spliced(document, *removals), document)
+    removals = [splice_to_replace(entry) for entry in entries]  # each entry is replaced with nothing
+    return role.tidy_after_merge(apply_splices(document, *removals), document)

@@ -12,14 +12,14 @@ from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import DOUBLES_TRAILER
 from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.formats.role import Record, Role, beyond
-from gitmemory.core.git.disk import write_lock, write_whole
+from gitmemory.core.formats.role import Record, Role, subtract_records
+from gitmemory.core.git.disk import write_atomically, write_lock
 from gitmemory.core.git.trees import Blob
-from gitmemory.core.markdown.limits import decode, encode_like
+from gitmemory.core.markdown.limits import decode, encode_keeping_bom
 from gitmemory.core.merging.merge import merge
-from gitmemory.core.merging.salvage import lost_entries, with_entries
-from gitmemory.core.text.decoding import lenient_utf8
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.merging.salvage import find_lost_entries, restore_entries
+from gitmemory.core.text.decoding import decode_utf8_leniently
+from gitmemory.core.text.words import format_count, format_paths
 from gitmemory.runner.carried_entries import count_carried_entries, entry_digest, find_duplicates, remove_entries
 from gitmemory.runner.git_objects import REGULAR_FILE_MODE
 from gitmemory.runner.reconcile.closing_state import ClosingState
@@ -40,12 +40,14 @@ def carry_edits_home(workspace: Workspace, closing: ClosingState) -> None:
             workspace.report_problem(f"What the run wrote on another branch stays there, because {error}.")
             continue
         if updated != current:
-            write_whole(store.work_tree.place(path), updated)
+            write_atomically(store.work_tree.disk_path(path), updated)
             if path not in changed_paths:
                 changed_paths.append(path)
 
     if changed_paths:
-        message = f"What the run wrote to {named(changed_paths)} on another branch was copied to the home branch."
+        message = (
+            f"What the run wrote to {format_paths(changed_paths)} on another branch was copied to the home branch."
+        )
         workspace.report(EventKind.MERGE, message)
 
 
@@ -60,12 +62,12 @@ def list_carried_digests(workspace: Workspace, closing: ClosingState) -> list[st
         if role:
             old_records = _parse_records(workspace, role, before)
             new_records = _parse_records(workspace, role, after)
-            added = {record.identity for record in beyond(new_records, old_records)}
+            added = {record.identity for record in subtract_records(new_records, old_records)}
             added_by_path.setdefault(path, set()).update(added)
 
     digests = []
     for path, added in added_by_path.items():
-        records = _parse_records(workspace, layout.reader_of(path), store.work_tree.read(path) or b"")
+        records = _parse_records(workspace, layout.role_for_parsing(path), store.work_tree.read(path) or b"")
         digests += [entry_digest(path, record) for record in records if record.identity in added]
     return digests
 
@@ -82,7 +84,7 @@ def drop_duplicates(workspace: Workspace) -> None:
 
     fixed_files = {}
     duplicate_count = 0
-    for role, _, path in store.layout_of(store.head).homes:
+    for role, _, path in store.layout_of(store.head).files:
         content = store.head.read(path) or b""
         try:
             document = workspace.parse(role, decode(content, path))
@@ -91,13 +93,14 @@ def drop_duplicates(workspace: Workspace) -> None:
         duplicates = find_duplicates(role, path, document, carried_counts)
         if duplicates:
             text = remove_entries(role, document, duplicates).text
-            fixed_files[path] = trees.stored(encode_like(content, text), path)
+            fixed_files[path] = trees.write_blob(encode_keeping_bom(content, text), path)
             duplicate_count += len(duplicates)
     if not fixed_files:
         return
 
-    summary = f"{counted(duplicate_count, 'entry')} of {named(fixed_files)} that a merged branch brought a second time"
-    tree = trees.edited(head, fixed_files)
+    duplicates = format_count(duplicate_count, "entry")
+    summary = f"{duplicates} of {format_paths(fixed_files)} that a merged branch brought a second time"
+    tree = trees.with_files(head, fixed_files)
     commit = workspace.create_commit(tree, [head], f"Drop {summary}", {DOUBLES_TRAILER: str(duplicate_count)})
     with write_lock(workspace.repository):
         if advance_branch(workspace, head, commit, "drop what a branch brought again"):
@@ -119,7 +122,7 @@ def _read_blob(workspace: Workspace, blob_id: str, path: str) -> bytes:
 
 
 def _parse_records(workspace: Workspace, role: Role, content: bytes) -> list[Record]:
-    return role.records(workspace.parse(role, lenient_utf8(content)))
+    return role.records(workspace.parse(role, decode_utf8_leniently(content)))
 
 
 def _apply_edit(role: Role | None, path: str, before: bytes, after: bytes, current: bytes) -> bytes:
@@ -135,8 +138,8 @@ def _apply_edit(role: Role | None, path: str, before: bytes, after: bytes, curre
     if role is LEDGER:
         # A ledger only grows, and two rows that look alike are still two rows. So just add the missing ones.
         existing_rows = {record.identity for record in role.records(current_document)}
-        missing_rows = lost_entries(role, old_document, new_document, current_document, existing_rows)
-        merged = with_entries(role, current_document, new_document, [record.entry for record in missing_rows])
+        missing_rows = find_lost_entries(role, old_document, new_document, current_document, existing_rows)
+        merged = restore_entries(role, current_document, new_document, [record.entry for record in missing_rows])
     else:
         merged = merge(role, old_document, current_document, new_document).document
-    return encode_like(current, merged.text)
+    return encode_keeping_bom(current, merged.text)

@@ -11,29 +11,29 @@ from dataclasses import replace
 from datetime import datetime
 
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.records import Outcome, RunRecord, events_in, record_path
+from gitmemory.agent.runs.records import Outcome, RunRecord, collect_events, get_record_path
 from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, Step
-from gitmemory.agent.runs.unsaved import ignored_files
-from gitmemory.agent.runs.write_log import logged_writes
+from gitmemory.agent.runs.unsaved import find_ignored_files
+from gitmemory.agent.runs.write_log import load_logged_writes
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.base.names import (
     BACKSTOP_TRAILER,
     CARRIED_TRAILER,
     COST_TRAILER,
-    RESCUED,
+    RESCUED_REF_PREFIX,
     REVIEW_TRAILER,
     UNCOUNTED_TRAILER,
 )
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.commits import run_of
+from gitmemory.core.git.commits import get_run_id
 from gitmemory.core.git.content import dirty_submodules
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.refs import refs_under
+from gitmemory.core.git.refs import list_refs
 from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted, named, shorten
+from gitmemory.core.text.words import format_count, format_paths, shorten
 from gitmemory.runner import backstop, conversation, record_writer
 from gitmemory.runner.agent import Ending
 from gitmemory.runner.carry import carry_edits_home, list_carried_digests
@@ -83,7 +83,7 @@ def close_run(
 
     with write_lock(workspace.repository):
         findings = backstop.prepare_work_tree(workspace, closing)
-        errors = errors_in(findings)
+        errors = only_errors(findings)
         store = workspace.open_store()
         summary = RunSummary(workspace, store, find_run_edits(workspace, closing), findings)
 
@@ -93,7 +93,7 @@ def close_run(
 
         record = build_record(workspace, store, run, ending, reply, conversation_notes)
         record = summary.complete_record(replace(record, held=held_files))
-        is_record_committed = store.head.read(record_path(store.root, run.run)) is not None
+        is_record_committed = store.head.read(get_record_path(store.root, run.run)) is not None
         if not is_record_committed:
             record_writer.write_record(workspace, store, record, build_sections(workspace, run, ending, reply))
             pause_if_due(store, record)
@@ -120,19 +120,19 @@ def close_run(
         workspace.report_rescue(f"The run started on a detached HEAD, so its work is kept as {ref}, and is not pushed.")
 
     run.phase = Phase.SYNC
-    workspace.state.keep(run)
-    workspace.state.forget(record.events)
+    workspace.state.save_open_run(run)
+    workspace.state.delete_events(record.events)
     _mark_as_saved(workspace)
 
     workspace.notes += [note for note in record.notes if note not in workspace.notes]
     if errors:
-        workspace.notes.append(f"The next run is asked to fix {counted(len(errors), 'error')}.")
+        workspace.notes.append(f"The next run is asked to fix {format_count(len(errors), 'error')}.")
     return commit, record
 
 
 def recover_dead_run(store: Store) -> list[str]:
     """Close the previous run if its runner died, and return notes about that. The owner's work is not touched."""
-    dead_run = LocalState(store.repository).open_run()
+    dead_run = LocalState(store.repository).load_open_run()
     if not dead_run:
         return []
 
@@ -159,10 +159,10 @@ def recover_dead_run(store: Store) -> list[str]:
             close_run(workspace, dead_run, closing, Ending(Outcome.CRASHED, None), read_reply(workspace))
         notes = [f"Run {dead_run.run} never closed; its work is saved."]
     else:
-        state.log(EventKind.RECOVER.of(dead_run.run, store.now, "it died with nothing left to save"))
+        state.log_event(EventKind.RECOVER.create_event(dead_run.run, store.now, "it died with nothing left to save"))
         _mark_as_saved(workspace)
         notes = []
-    state.close()
+    state.delete_open_run()
     return notes
 
 
@@ -176,7 +176,7 @@ def _clean_up_git(workspace: Workspace, run: OpenRun, closing: ClosingState) -> 
     except FileError as error:  # the work can be saved without hooks
         workspace.report_problem(f"The hooks could not be put back: {error}")
 
-    paths_to_write = {write.path for write in logged_writes(workspace.state)}
+    paths_to_write = {write.path for write in load_logged_writes(workspace.state)}
     if run.conversation:  # a summary of the conversation may be added to the memory
         paths_to_write.update(workspace.layout_at(closing.checkpoint.base).paths(MEMORY))
 
@@ -223,10 +223,10 @@ def _commit_subject(run: OpenRun, is_backstop: bool) -> str:
 def _report_unmentioned_backups(workspace: Workspace) -> None:
     """Report each backup ref that a dead run created just before it was killed, and so never reported."""
     run_id = workspace.context.run
-    record_content = workspace.open_store().current.read(record_path(workspace.root, run_id))
-    events = events_in([RunRecord.parse(record_content)], workspace.state)
+    record_content = workspace.open_store().current_snapshot.read(get_record_path(workspace.root, run_id))
+    events = collect_events([RunRecord.parse(record_content)], workspace.state)
     reported_text = " ".join(event.detail for event in events)
-    for ref in refs_under(workspace.repository, f"{RESCUED}/{run_id}/"):
+    for ref in list_refs(workspace.repository, f"{RESCUED_REF_PREFIX}/{run_id}/"):
         if ref not in reported_text:
             workspace.report_rescue(f"Before it died, the run kept some of its work as {ref}.")
 
@@ -239,10 +239,12 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
     old_commits = [workspace.context.read, *baseline.remote_tips]
     has_leaked = False
     for commit in list_new_commits(workspace, find_remote_tips(workspace), excluding=old_commits):
-        if run_of(commit) != workspace.context.run:
+        if get_run_id(commit) != workspace.context.run:
             continue
         if locations := workspace.gate.find_secrets(commit):
-            workspace.report_problem(f"The remote has {commit.id[:8]}, with a secret in {named(locations)}. Revoke it.")
+            workspace.report_problem(
+                f"The remote has {commit.id[:8]}, with a secret in {format_paths(locations)}. Revoke it."
+            )
             has_leaked = True
     return has_leaked
 
@@ -255,7 +257,7 @@ def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingSta
     nested_repositories = [path for path in paths if path.endswith("/")]
     if nested_repositories:
         workspace.report_unsaved(
-            f"Nothing in {named(nested_repositories)} was saved: a nested git repository cannot be committed."
+            f"Nothing in {format_paths(nested_repositories)} was saved: a nested git repository cannot be committed."
         )
 
     unreadable_paths = []
@@ -264,16 +266,18 @@ def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingSta
         if file.is_file() and not os.access(file, os.R_OK):
             unreadable_paths.append(path)
     if unreadable_paths:
-        workspace.report_unsaved(f"{named(unreadable_paths)} cannot be read, so it was not saved.")
+        workspace.report_unsaved(f"{format_paths(unreadable_paths)} cannot be read, so it was not saved.")
 
     if submodules := dirty_submodules(repository):
-        workspace.report_unsaved(f"What is uncommitted in the submodule {named(submodules)} was not saved.")
+        workspace.report_unsaved(f"What is uncommitted in the submodule {format_paths(submodules)} was not saved.")
     if branches := find_unpushed_branches(workspace, closing):
-        workspace.report_problem(f"The run left commits on the branch {named(branches)}, and did not push it.")
-    if ignored := ignored_files(store):
-        workspace.report_unsaved(f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`.")
+        workspace.report_problem(f"The run left commits on the branch {format_paths(branches)}, and did not push it.")
+    if ignored := find_ignored_files(store):
+        workspace.report_unsaved(
+            f"Git ignores {format_paths(ignored)}, so nothing there was saved. See `gitmemory doctor`."
+        )
 
 
 def _mark_as_saved(workspace: Workspace) -> None:
-    workspace.state.set_trouble(Step.SAVE, None)
+    workspace.state.set_step_failure(Step.SAVE, None)
     unpin_baseline(workspace)

@@ -11,18 +11,18 @@ import re
 from datetime import datetime
 
 from gitmemory.agent.memory import add
-from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
-from gitmemory.agent.runs.state import timestamp
+from gitmemory.agent.memory.writing.summarize import UnfaithfulSummary, summarize
+from gitmemory.agent.runs.state import format_timestamp
 from gitmemory.core.base import names
 from gitmemory.core.base.errors import GitMemoryError
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.markdown.front_matter import read_damaged_page, write_page
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.markdown.front_matter import format_page, read_page_leniently
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.record_writer import as_block_quote
 
-_FOLDER = f"{names.RUNS}/conversations"
+_FOLDER = f"{names.RUNS_FOLDER}/conversations"
 _MIN_MESSAGE_CHARS = 20
 _KEY_HASH_CHARS = 16
 _SUMMARY_INSTRUCTION = (
@@ -39,7 +39,7 @@ _SAFE_FILE_NAME = regex(r"[a-z0-9][a-z0-9_-]{0,60}")
 
 def read_exchanges(store: Store, key: str, now: datetime) -> list[str]:
     """Return the conversation's exchanges, oldest first. Return none if it has been idle for too long."""
-    page = read_damaged_page(store.work_tree.read(_conversation_path(store, key)))
+    page = read_page_leniently(store.work_tree.read(_conversation_path(store, key)))
     try:
         last_updated = datetime.fromisoformat(page.get("updated"))
         idle_seconds = (now - last_updated).total_seconds()
@@ -70,8 +70,8 @@ def add_exchange(store: Store, key: str, started: datetime, task: str, answer: s
         dropped += exchanges[:half]
         exchanges = exchanges[half:]
 
-    page = write_page({"conversation": key, "updated": timestamp(store.now)}, "\n\n".join(exchanges))
-    write_whole(store.work_tree.place(_conversation_path(store, key)), redact(page).encode(errors="replace"))
+    page = format_page({"conversation": key, "updated": format_timestamp(store.now)}, "\n\n".join(exchanges))
+    write_atomically(store.work_tree.disk_path(_conversation_path(store, key)), redact(page).encode(errors="replace"))
     if not dropped:
         return []
     return _summarize_into_memory(store, key, dropped)
@@ -89,8 +89,8 @@ def _summarize_into_memory(store: Store, key: str, exchanges: list[str]) -> list
     texts = [_as_plain_text(exchange) for exchange in exchanges]
     try:
         for fact in summarize(summarizer, store.repository.folder, _SUMMARY_INSTRUCTION, texts):
-            add.add(store.reopened(), fact, None, f"conversation {key}", None)
-    except (Unfaithful, GitMemoryError) as error:
+            add.add(store.reopen(), fact, None, f"conversation {key}", None)
+    except (UnfaithfulSummary, GitMemoryError) as error:
         return [f"A summary of conversation {key} was not added to memory: {error}. `gitmemory search` still finds it."]
     return []
 

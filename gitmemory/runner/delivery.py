@@ -9,20 +9,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from gitmemory.agent.alerts.situation import Situation, situation_of
+from gitmemory.agent.alerts.situation import Situation, load_situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.context import RunContext
-from gitmemory.agent.runs.journal import journal
-from gitmemory.agent.runs.state import Trouble, delivering, timestamp
+from gitmemory.agent.runs.journal import load_journal
+from gitmemory.agent.runs.state import StepFailure, format_timestamp, get_delivery_step
 from gitmemory.agent.shell import run_command
-from gitmemory.agent.status.needs import Need, needs
+from gitmemory.agent.status.needs import Need, find_needs
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.names import NOTIFIED_TRAILER
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.refs import move_ref, open_operation
+from gitmemory.core.git.refs import find_unfinished_operation, move_ref
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.masking import printable, redact
-from gitmemory.core.text.words import counted, shorten
+from gitmemory.core.text.secrets.masking import make_printable, redact
+from gitmemory.core.text.words import format_count, shorten
 from gitmemory.runner import locks
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.workspace import Workspace
@@ -42,15 +42,17 @@ def deliver(workspace: Workspace, name: str, text: str, fallback_hint: str) -> b
     command = workspace.config_at(workspace.head).deliveries[name]
     failure = run_command(command, workspace.repository.folder, workspace.gate.mask(text)).failure
     if not failure:
-        workspace.state.set_trouble(delivering(name), None)
+        workspace.state.set_step_failure(get_delivery_step(name), None)
         return True
 
     error = workspace.gate.mask(f"The delivery {name} failed ({failure})")
     message = f"{error}; {fallback_hint}"
-    if not any(event.detail == message for event in workspace.state.waiting()):
+    if not any(event.detail == message for event in workspace.state.load_pending_events()):
         workspace.report_problem(message)
     advice = f"fix the command under [deliveries.{name}], or what it calls. This clears when the delivery next works."
-    workspace.state.set_trouble(delivering(name), Trouble(error, advice, timestamp(workspace.now)))
+    workspace.state.set_step_failure(
+        get_delivery_step(name), StepFailure(error, advice, format_timestamp(workspace.now))
+    )
     return False
 
 
@@ -65,14 +67,14 @@ def notify_owner(store: Store, context: RunContext) -> list[str]:
         try:
             if store.committed_config.run.notify:
                 with locks.hold_run_lock(workspace.state, store.root.folder):
-                    _send_new_needs(workspace, store, situation_of(store, has_turn=True))
+                    _send_new_needs(workspace, store, load_situation(store, holds_run_lock=True))
         except (GitMemoryError, OSError) as error:
             workspace.notes.append(redact(f"The owner could not be notified: {error}"))
     return workspace.notes
 
 
 def _send_new_needs(workspace: Workspace, store: Store, situation: Situation) -> None:
-    open_needs = {_need_key(need): need for need in needs(situation)}
+    open_needs = {_need_key(need): need for need in find_needs(situation)}
     old_keys = _already_notified(workspace, store, open_needs)
 
     delivery_name = store.committed_config.run.notify
@@ -88,8 +90,8 @@ def _send_new_needs(workspace: Workspace, store: Store, situation: Situation) ->
         sent_keys += [_need_key(need) for need in batch]
 
     notified_keys = open_needs.keys() & old_keys.union(sent_keys)
-    if notified_keys != workspace.state.notified():
-        workspace.state.keep_notified(notified_keys)
+    if notified_keys != workspace.state.load_notified_ids():
+        workspace.state.save_notified_ids(notified_keys)
 
     shared_keys = [key for key in sent_keys if open_needs[key].kind not in _LOCAL_NEED_KINDS]
     if situation.remote and shared_keys:
@@ -98,8 +100,8 @@ def _send_new_needs(workspace: Workspace, store: Store, situation: Situation) ->
 
 def _already_notified(workspace: Workspace, store: Store, open_needs: Mapping[str, Need]) -> set[str]:
     """Return the keys of the needs that this clone or another one has already sent."""
-    keys = set(workspace.state.notified())
-    for trailer in journal(store)[NOTIFIED_TRAILER]:
+    keys = set(workspace.state.load_notified_ids())
+    for trailer in load_journal(store)[NOTIFIED_TRAILER]:
         keys.update(trailer.value.split())
 
     if workspace.is_throwaway:
@@ -116,11 +118,16 @@ def _push_notified_keys(workspace: Workspace, sync: Sync, keys: Sequence[str]) -
     """Push an empty commit that lists the sent needs, so that no other clone, old or new, sends them again."""
     repository = workspace.repository
     head = workspace.head
-    if not head or workspace.state.open_run() or open_operation(repository) or repository.unmerged():
+    if (
+        not head
+        or workspace.state.load_open_run()
+        or find_unfinished_operation(repository)
+        or repository.unmerged_paths()
+    ):
         return
     with write_lock(repository):
         trailers = {NOTIFIED_TRAILER: " ".join(keys)}
-        commit = workspace.create_commit(workspace.trees.of(head), [head], "Notify the owner", trailers)
+        commit = workspace.create_commit(workspace.trees.tree_id(head), [head], "Notify the owner", trailers)
         move_ref(repository, "HEAD", commit, head, "notify")
     sync.push()
 
@@ -144,9 +151,9 @@ def _split_into_messages(new_needs: Sequence[Need]) -> list[list[Need]]:
 
 
 def _format_message(agent_name: str, new_needs: Sequence[Need]) -> str:
-    paragraphs = [f"{agent_name} needs you: {counted(len(new_needs), 'new thing')}."]
+    paragraphs = [f"{agent_name} needs you: {format_count(len(new_needs), 'new thing')}."]
     for need in new_needs:
         text = shorten(need.text, _MAX_NEED_CHARS)
         action = shorten(need.action, _MAX_NEED_CHARS)
         paragraphs.append(f"{need.kind} {need.id}: {text}\n→ {action}")
-    return printable("\n\n".join(paragraphs)) + "\n"
+    return make_printable("\n\n".join(paragraphs)) + "\n"

@@ -14,12 +14,12 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from gitmemory.agent.schedules.pause import remote_of
-from gitmemory.agent.schedules.schedules import schedule_names
+from gitmemory.agent.schedules.pause import find_sync_remote
+from gitmemory.agent.schedules.schedules import list_schedule_names
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.interpreter import python_command
-from gitmemory.core.install.bundled import bundled
+from gitmemory.core.install.bundled import read_bundled_file
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.run import max_run_seconds
@@ -34,12 +34,12 @@ _URL_CREDENTIALS = regex(r"(?<=://)[^/]*:[^/]*@|(?<=^https://)[^/]*@|(?<=^http:/
 _NON_SLUG_CHARACTERS = regex(r"[^a-z0-9]+")
 
 
-def export(store: Store, target: str) -> str:
+def export_job(store: Store, target: str) -> str:
     """Return the job definition for a scheduler, which is one of TARGETS."""
     if target not in TARGETS:
         raise UsageError(f'cannot export to "{target}"{did_you_mean(target, TARGETS)}')
     values = {"NAME": _job_name(store), **TARGETS[target](store)}
-    template = bundled(f"templates/schedulers/{target}")
+    template = read_bundled_file(f"templates/schedulers/{target}")
     return _PLACEHOLDER.sub(lambda match: values[match[1]], template)
 
 
@@ -137,7 +137,7 @@ def _kubernetes_values(store: Store) -> dict[str, str]:
 def _max_tick_seconds(store: Store) -> int:
     """Return how long one tick may take: enough for one run of each schedule, and one run to spare."""
     config = store.committed_config
-    run_count = len(schedule_names(store.current)) + 1
+    run_count = len(list_schedule_names(store.current_snapshot)) + 1
     return math.ceil(run_count * max_run_seconds(config, config.run.timeout))
 
 
@@ -169,8 +169,8 @@ def _clone_settings(store: Store) -> dict[str, str]:
     """Return what a job needs to make a fresh clone like this one."""
     # The remote must keep its name, because a run pushes only to the remote that the config names.
     remote_name = store.committed_config.run.remote or "origin"
-    remote = remote_of(store)
-    url = store.repository.setting(f"remote.{remote_name}.url") or "SET-THE-REMOTE-URL"
+    remote = find_sync_remote(store)
+    url = store.repository.get_config(f"remote.{remote_name}.url") or "SET-THE-REMOTE-URL"
     branch = remote.branch.removeprefix("refs/heads/") if remote else ""  # "" means the remote's default branch
     return {
         "URL": _URL_CREDENTIALS.sub("", url),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.trees import Blob, Trees
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 REGULAR_FILE_MODE = "100644"
 
@@ -21,7 +21,7 @@ def is_merge(commit: Commit) -> bool:
 
 def is_run_commit(commit: Commit) -> bool:
     """Return whether any run made the commit, according to its trailers."""
-    return bool(trailers(commit.message, RUN_TRAILER))
+    return bool(read_trailer_values(commit.message, RUN_TRAILER))
 
 
 def first_parent(commit: Commit) -> str:
@@ -31,6 +31,6 @@ def first_parent(commit: Commit) -> str:
 
 def files_changed_by(trees: Trees, commit: Commit) -> dict[str, Blob]:
     """Return the new version of each file that differs from all of the commit's parents."""
-    changes_by_parent = [trees.changes(parent, commit.id) for parent in commit.parents or [""]]
+    changes_by_parent = [trees.changed_blobs(parent, commit.id) for parent in commit.parents or [""]]
     first_changes, *other_changes = changes_by_parent
     return {path: blob for path, blob in first_changes.items() if all(path in changes for changes in other_changes)}

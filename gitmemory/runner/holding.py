@@ -9,13 +9,13 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from gitmemory.agent.runs.held import HeldFile, keep_held
+from gitmemory.agent.runs.held import HeldFile, save_held_files
 from gitmemory.core.base.names import is_evidence
-from gitmemory.core.git.content import filters_of
-from gitmemory.core.git.disk import shortened, write_whole
+from gitmemory.core.git.content import read_filter_names
+from gitmemory.core.git.disk import truncate_file_name, write_atomically
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.conversation import is_conversation_file
 from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits, save_closing_state
 from gitmemory.runner.workspace import Workspace
@@ -32,7 +32,7 @@ def mask_or_hold_files(workspace: Workspace, closing: ClosingState, is_final: bo
 
     managed_paths = [path for path in paths if _is_managed(layout, path)]
     if workspace.gate.scans_for_secrets(store.head):
-        filtered_paths = filters_of(workspace.repository, managed_paths)
+        filtered_paths = read_filter_names(workspace.repository, managed_paths)
         for path in managed_paths:
             if path not in filtered_paths:  # a git filter may encrypt the file
                 _mask_file(workspace, store, path)
@@ -52,7 +52,7 @@ def hold_back(workspace: Workspace, closing: ClosingState, reasons_by_path: Mapp
 def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldFile]:
     """Report and return the held files. Also save the list, for `status` to show and the next run to check again."""
     held_files = [HeldFile(path, reason) for path, reason in sorted(closing.held_back.items())]
-    keep_held(workspace.repository, workspace.context.run, held_files, workspace.now)
+    save_held_files(workspace.repository, workspace.context.run, held_files, workspace.now)
 
     paths_by_reason: dict[str, list[str]] = {}
     for file in held_files:
@@ -60,7 +60,9 @@ def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldF
 
     outcome = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for reason, paths in paths_by_reason.items():
-        workspace.report_unsaved(f"{named(paths)} {reason}, so it was held back: it is not committed, and {outcome}.")
+        workspace.report_unsaved(
+            f"{format_paths(paths)} {reason}, so it was held back: it is not committed, and {outcome}."
+        )
     return held_files
 
 
@@ -81,10 +83,10 @@ def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
         return
 
     backup = workspace.state.folder / "unmasked" / workspace.context.run / path
-    backup = backup.with_name(shortened(backup.name))
+    backup = backup.with_name(truncate_file_name(backup.name))
     if not backup.exists():
-        write_whole(backup, content, 0o600)
-    write_whole(store.work_tree.place(path), os.fsencode(masked_text))
+        write_atomically(backup, content, 0o600)
+    write_atomically(store.work_tree.disk_path(path), os.fsencode(masked_text))
 
     location = workspace.relative_to_git_dir(backup)
     workspace.report_rescue(f"A secret in {path} was masked. The original is in the git folder, under {location}.")
@@ -92,7 +94,7 @@ def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
 
 def _is_managed(layout: Layout, path: str) -> bool:
     """Return whether the path is a memory file, a run record, stored evidence or a conversation."""
-    if layout.role_of(path) or layout.root.is_record(path):
+    if layout.role_of(path) or layout.root.is_run_record(path):
         return True
-    path_in_memory_folder = layout.root.inner(path)
+    path_in_memory_folder = layout.root.relative_path(path)
     return is_evidence(path_in_memory_folder) or is_conversation_file(path_in_memory_folder)

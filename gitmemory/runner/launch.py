@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from gitmemory.agent import clients
 from gitmemory.agent.runs.records import RunRecord
-from gitmemory.agent.shell import agents_path
+from gitmemory.agent.shell import search_path_for_agent
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.git.repository import Repository, identity
-from gitmemory.core.store.layout import with_imports
+from gitmemory.core.git.repository import Repository, fallback_identity
+from gitmemory.core.store.layout import follow_imports
 from gitmemory.core.store.store import Store
 from gitmemory.runner.reply import Reply
 
@@ -27,19 +27,21 @@ class AgentCommand:
         """Use the caller's `arguments` if there are any. Otherwise run the config's command through the shell."""
         command_line = shlex.join(arguments) if arguments else configured_command
         self._repository = repository
-        self._client = clients.started_by(command_line)  # the client that the command starts directly, if any
-        self._possible_clients = clients.within_reach(command_line, repository.folder)  # also through a script
-        self._words = clients.words_of(command_line)
+        self._client = clients.find_client_started_by(
+            command_line
+        )  # the client that the command starts directly, if any
+        self._possible_clients = clients.find_possible_clients(command_line, repository.folder)  # also through a script
+        self._words = clients.split_command(command_line)
 
         if arguments:
             self._require_program(arguments[0])
-            self.argv = clients.with_json(arguments)
+            self.argv = clients.add_json_flags(arguments)
         else:
-            self.argv = ["/bin/sh", "-c", clients.line_with_json(command_line)]
+            self.argv = ["/bin/sh", "-c", clients.add_json_flags_to_line(command_line)]
 
     def _require_program(self, program: str) -> None:
         path_or_name = str(self._repository.folder / program) if "/" in program else program
-        if shutil.which(path_or_name, path=agents_path()):
+        if shutil.which(path_or_name, path=search_path_for_agent()):
             return
         message = f'cannot run "{program}": no such program'
         if self._client:
@@ -56,18 +58,18 @@ class AgentCommand:
         if not client or not client.loads_instructions(self._words):
             return []
         work_tree = store.work_tree
-        path = store.root.path(client.instructions)
-        if not path or not work_tree.place(path).is_file():
+        path = store.root.path(client.instruction_file)
+        if not path or not work_tree.disk_path(path).is_file():
             return []
-        return with_imports(work_tree, work_tree.locate(path) or path)
+        return follow_imports(work_tree, work_tree.resolve_path(path) or path)
 
     def adapt_prompt(self, text: str) -> str:
         """Return the prompt in a form that is safe for every client that the command may start."""
-        return clients.as_prompt(text, self._possible_clients)
+        return clients.escape_prompt(text, self._possible_clients)
 
     def environment_variables(self) -> dict[str, str]:
         """Return the variables that let the agent commit, and that get its commits checked and marked as the run's."""
-        variables = identity(self._repository)
+        variables = fallback_identity(self._repository)
         for client in clients.CLIENTS.values():  # a script may start any client
             variables |= client.variables
 

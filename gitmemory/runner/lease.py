@@ -12,14 +12,14 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from gitmemory.agent.runs.records import CLOCK_SKEW, is_ahead
-from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.agent.runs.state import Step, Trouble, timestamp
-from gitmemory.core.git.commits import with_trailers
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.writing import note_commit
+from gitmemory.agent.runs.records import CLOCK_SKEW, is_dated_in_future
+from gitmemory.agent.runs.remote import Remote, RemoteError
+from gitmemory.agent.runs.state import Step, StepFailure, format_timestamp
+from gitmemory.core.git.commits import format_commit_message
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.writing import create_message_commit
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.workspace import Workspace
 
@@ -36,8 +36,8 @@ def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator
     """
     try:
         lease = _acquire(workspace, remote, seconds)
-        workspace.state.set_trouble(Step.LEASE, None)
-    except RemoteTrouble as error:
+        workspace.state.set_step_failure(Step.LEASE, None)
+    except RemoteError as error:
         lease = ""
         advice = f'{_ADVICE} Or set overlap = "merge" under [run].'
         _report_problem(workspace, f"Running without the lease: {error}", advice)
@@ -48,7 +48,7 @@ def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator
         try:
             if lease:
                 _release(workspace, remote, lease)
-        except RemoteTrouble as error:
+        except RemoteError as error:
             message = f"The lease could not be given up, so other clones skip their runs until it expires: {error}"
             _report_problem(workspace, message, _ADVICE)
 
@@ -58,16 +58,16 @@ def clear_stale_lease(workspace: Workspace, remote: Remote, may_be_left_over: bo
 
     Pass `may_be_left_over` if a run of this clone may just have been killed while it held the lease.
     """
-    has_lease_error = Step.LEASE in workspace.state.troubles()
+    has_lease_error = Step.LEASE in workspace.state.load_step_failures()
     may_hold_lease = may_be_left_over and _clone_id_file(workspace).exists()
     if not has_lease_error and not may_hold_lease:
         return
 
-    with suppress(RemoteTrouble):
+    with suppress(RemoteError):
         with suppress(Busy):  # another run holds the lease, which also shows that leases work
             lease = _acquire(workspace, remote, seconds=0)
             _release(workspace, remote, lease)
-        workspace.state.set_trouble(Step.LEASE, None)
+        workspace.state.set_step_failure(Step.LEASE, None)
 
 
 def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
@@ -79,16 +79,16 @@ def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
         if remote.swap_lease(current_lease, new_lease):
             return new_lease
 
-        current_lease, message = remote.lease() or ("", "")
+        current_lease, message = remote.fetch_lease() or ("", "")
         if not current_lease:
             continue
-        run_id = "".join(trailers(message, "Run"))
-        expires = "".join(trailers(message, "Expires"))
-        is_from_this_clone = trailers(message, "Holder") == [_clone_id(workspace)]
-        if is_from_this_clone or expires <= timestamp(now):
+        run_id = "".join(read_trailer_values(message, "Run"))
+        expires = "".join(read_trailer_values(message, "Expires"))
+        is_from_this_clone = read_trailer_values(message, "Holder") == [_clone_id(workspace)]
+        if is_from_this_clone or expires <= format_timestamp(now):
             continue
 
-        has_wrong_clock = is_ahead(run_id, now) or expires >= timestamp(now + _MAX_DURATION)
+        has_wrong_clock = is_dated_in_future(run_id, now) or expires >= format_timestamp(now + _MAX_DURATION)
         if not has_wrong_clock:
             raise Busy(f"policy lock: run {run_id} holds the lease on {remote.name}, at most until {expires}")
         workspace.report_rescue(f"The lease of run {run_id} was written by a clock that was ahead, and was taken over.")
@@ -98,7 +98,7 @@ def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
 def _release(workspace: Workspace, remote: Remote, lease: str) -> None:
     try:
         remote.swap_lease(lease, "")
-    except RemoteTrouble:
+    except RemoteError:
         # A server that does not allow deleting refs may still accept a lease that has already expired.
         expired_lease = _create_lease_commit(workspace, -CLOCK_SKEW.total_seconds())
         remote.swap_lease(lease, expired_lease)
@@ -106,20 +106,20 @@ def _release(workspace: Workspace, remote: Remote, lease: str) -> None:
 
 def _report_problem(workspace: Workspace, message: str, advice: str) -> None:
     workspace.report_problem(message)
-    workspace.state.set_trouble(Step.LEASE, Trouble(redact(message), advice, timestamp(workspace.now)))
+    workspace.state.set_step_failure(Step.LEASE, StepFailure(redact(message), advice, format_timestamp(workspace.now)))
 
 
 def _create_lease_commit(workspace: Workspace, seconds: float) -> str:
-    expires = timestamp(workspace.now + timedelta(seconds=seconds))
+    expires = format_timestamp(workspace.now + timedelta(seconds=seconds))
     fields = {"Run": workspace.context.run, "Holder": _clone_id(workspace), "Expires": expires}
-    return note_commit(workspace.repository, with_trailers("Lease", fields))
+    return create_message_commit(workspace.repository, format_commit_message("Lease", fields))
 
 
 def _clone_id(workspace: Workspace) -> str:
     """Return the random id by which this clone recognizes its own leases. It is created on first use."""
     file = _clone_id_file(workspace)
     if not file.exists():
-        write_whole(file, secrets.token_hex(8).encode())
+        write_atomically(file, secrets.token_hex(8).encode())
     return file.read_text(encoding="ascii")
 
 

@@ -13,10 +13,10 @@ from pathlib import PurePosixPath
 
 from gitmemory.agent import clients
 from gitmemory.agent.clients.client import Client
-from gitmemory.agent.schedules.editing import schedule_objection
-from gitmemory.core.base.globs import fits
-from gitmemory.core.base.root import roots_among
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.agent.schedules.editing import find_reason_for_approval
+from gitmemory.core.base.globs import matches_glob
+from gitmemory.core.base.root import roots_from_config_paths
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.store.store import Store
 
 _HOOK_CONFIG_GLOBS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml", "lefthook.yml", ".husky/*")
@@ -25,30 +25,32 @@ _INTERPRETERS = ("sh", "bash", "python", "python3", "node")
 
 
 def find_changes_needing_approval(
-    store: Store, before: Committed, after: Snapshot, changed_paths: Collection[str]
+    store: Store, before: CommitSnapshot, after: Snapshot, changed_paths: Collection[str]
 ) -> dict[str, str]:
     """Return the changed paths that need approval, each with a reason such as "it is part of git's hooks".
 
     Nothing needs approval until the config has been committed.
     """
     root = store.root
-    if not before.is_file(root.config):
+    if not before.is_file(root.config_path):
         return {}
     layout = store.layout_of(before)
 
     reasons = {}
     for path in changed_paths:
-        if path.startswith(f"{root.schedules}/") and (reason := schedule_objection(before, after, path)):
+        if path.startswith(f"{root.schedules_folder}/") and (reason := find_reason_for_approval(before, after, path)):
             reasons[path] = reason
 
-    project_paths = [path for path in changed_paths if not root.keeps(path) and not layout.role_of(path)]
+    project_paths = [path for path in changed_paths if not root.is_managed_path(path) and not layout.role_of(path)]
     if not project_paths:
         return reasons
 
     scripts = _files_used_by_commands(store, before)
     hook_folders = _hook_folders(store)
     for path in project_paths:
-        if roots_among([path]):  # any config counts, since a new one would take its folder out of this memory
+        if roots_from_config_paths(
+            [path]
+        ):  # any config counts, since a new one would take its folder out of this memory
             reasons[path] = "it sets the agent's limits"
         elif client := _client_configured_by(store, path):
             reasons[path] = f"it says what {client.title} may do"
@@ -64,16 +66,16 @@ def find_changes_needing_approval(
 def _client_configured_by(store: Store, path: str) -> Client | None:
     """Return the agent client that reads its settings from this file, if there is one."""
     # A client looks for its settings in the memory's folder, and also in the folders above it.
-    path_in_memory_folder = store.root.inner(path)
+    path_in_memory_folder = store.root.relative_path(path)
     for client in clients.CLIENTS.values():
-        if client.is_setting(path) or client.is_setting(path_in_memory_folder):
+        if client.is_settings_file(path) or client.is_settings_file(path_in_memory_folder):
             return client
     return None
 
 
-def _files_used_by_commands(store: Store, snapshot: Committed) -> set[str]:
+def _files_used_by_commands(store: Store, snapshot: CommitSnapshot) -> set[str]:
     """Return the committed files that the config's commands run, or that they pass to an agent client."""
-    config = store.sound_config(snapshot)
+    config = store.last_valid_config(snapshot)
     commands = [*config.checks.values(), *config.deliveries.values()]
     if config.summarizer:
         commands.append(config.summarizer)
@@ -90,9 +92,9 @@ def _files_used_by_commands(store: Store, snapshot: Committed) -> set[str]:
 
 
 def _words_that_may_name_files(command_line: str) -> list[str]:
-    words = clients.words_of(command_line)
-    program = PurePosixPath(clients.program_of(command_line)).name
-    if clients.started_by(command_line):
+    words = clients.split_command(command_line)
+    program = PurePosixPath(clients.get_program(command_line)).name
+    if clients.find_client_started_by(command_line):
         return words  # any option of an agent client may name a settings file
     if program in _INTERPRETERS:
         return words[:2]  # the interpreter and its script
@@ -102,7 +104,7 @@ def _words_that_may_name_files(command_line: str) -> list[str]:
 def _hook_folders(store: Store) -> tuple[str, ...]:
     """Return the core.hooksPath folders that are inside the work tree, each with a trailing slash."""
     repository_root = store.repository.top
-    settings = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
+    settings = store.repository.git_or_none("config", "--type=path", "--get-all", "core.hooksPath") or ""
     folders = []
     for setting in settings.splitlines():
         folder = (repository_root / setting).resolve()
@@ -111,13 +113,13 @@ def _hook_folders(store: Store) -> tuple[str, ...]:
     return tuple(folders)
 
 
-def _is_existing_hook_config(path: str, before: Committed) -> bool:
-    return before.is_file(path) and any(fits(path, glob) for glob in _HOOK_CONFIG_GLOBS)
+def _is_existing_hook_config(path: str, before: CommitSnapshot) -> bool:
+    return before.is_file(path) and any(matches_glob(path, glob) for glob in _HOOK_CONFIG_GLOBS)
 
 
 def _is_gitmemory_workflow(path: str, before: Snapshot, after: Snapshot) -> bool:
     """Return whether the file is a CI workflow that mentions gitmemory, before or after the change."""
-    if not any(fits(path, glob) for glob in _WORKFLOW_GLOBS):
+    if not any(matches_glob(path, glob) for glob in _WORKFLOW_GLOBS):
         return False
     for snapshot in (before, after):
         if snapshot.is_file(path) and b"gitmemory" in (snapshot.read(path) or b"").lower():

@@ -79,8 +79,8 @@ def time_of_death(state: LocalState, dead_run: OpenRun) -> float:
         time.sleep(_POLL_SECONDS)
 
     if ended_path.exists() and ended_path.stat().st_size > 0:
-        return clock.modified(ended_path)
+        return clock.modification_time(ended_path)
 
     # The watcher died too, as in a power cut. Assume that the run lived until its deadline.
-    last_seen_alive = clock.modified(ended_path) if ended_path.exists() else 0
+    last_seen_alive = clock.modification_time(ended_path) if ended_path.exists() else 0
     return max(dead_run.deadline, last_seen_alive)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gitmemory.agent.clients import CLIENTS
 from gitmemory.core.base import clock
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.runner.workspace import Workspace
 
 
@@ -17,7 +17,7 @@ def back_up_local_settings(workspace: Workspace) -> None:
     backup_folder = _backup_folder(workspace)
     for path in _find_untracked_settings(workspace):
         content = (workspace.repository.top / path).read_bytes()
-        write_whole(backup_folder / path, content, 0o600)
+        write_atomically(backup_folder / path, content, 0o600)
     backup_folder.mkdir(parents=True, exist_ok=True)  # even an empty folder shows that the backup was made
 
 
@@ -39,17 +39,17 @@ def _restore_file(workspace: Workspace, path: str, died_at: float | None) -> Non
     file = workspace.repository.top / path
     original = _read_if_exists(_backup_folder(workspace) / path)
     current = _read_if_exists(file)
-    if died_at and (current is None or clock.changed(file.stat()) > died_at):
+    if died_at and (current is None or clock.change_time(file.stat()) > died_at):
         return  # the owner may have deleted or changed the file since
-    if original == current or not workspace.repository.ignores(path):
+    if original == current or not workspace.repository.is_ignored(path):
         return
 
     run_version = workspace.state.folder / "settings" / workspace.context.run / path
-    write_whole(run_version, current or b"", 0o600)
+    write_atomically(run_version, current or b"", 0o600)
     if original is None:
         file.unlink()
     else:
-        write_whole(file, original)
+        write_atomically(file, original)
     workspace.report_rescue(
         f"{path} says what the client may do, so it was put back as it was. "
         f"The run's version is in the git folder, under {workspace.relative_to_git_dir(run_version)}."
@@ -63,7 +63,7 @@ def _find_untracked_settings(workspace: Workspace) -> list[str]:
 
     matches: set[Path] = set()
     for client in CLIENTS.values():
-        for glob in client.settings:
+        for glob in client.settings_globs:
             file_glob = glob.replace("**", "**/*")  # in pathlib, "**" alone matches only folders
             matches.update(repository_root.glob(file_glob))
             matches.update(workspace.repository.folder.glob(file_glob))

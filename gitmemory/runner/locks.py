@@ -37,7 +37,7 @@ def hold_run_lock(state: LocalState, root: str, should_wait: bool = True) -> Ite
     lock = FileLock(state.folder / "run.lock")
     waiting_since = clock.seconds()
     while not _try_acquire(lock):
-        other_run = state.open_run()
+        other_run = state.load_open_run()
         if not should_wait or is_stopping() or clock.seconds() >= _wait_deadline(other_run, root, waiting_since):
             holder = f"run {other_run.run}" if other_run else "another run"
             raise Busy(f"policy lock: {holder} holds the lock")
@@ -73,7 +73,7 @@ def _wait_deadline(other_run: OpenRun | None, root: str, waiting_since: float) -
 
 def _handle_orphaned_agent(state: LocalState, should_wait: bool) -> None:
     """If an agent has outlived its runner, either stop it or raise Busy."""
-    dead_run = state.open_run()
+    dead_run = state.load_open_run()
     if not dead_run or dead_run.phase != Phase.AGENT or not is_agent_alive(state):
         return
     if should_wait and clock.seconds() < dead_run.deadline:

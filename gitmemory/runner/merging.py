@@ -9,20 +9,20 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from gitmemory.agent.runs.remote import Remote, RemoteTrouble
+from gitmemory.agent.runs.remote import Remote, RemoteError
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
-from gitmemory.core.check.pushes import is_by_owner
+from gitmemory.core.check.pushes import is_purge_by_owner
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.disk import shortened
-from gitmemory.core.git.purges import purges_in
-from gitmemory.core.git.trees import Blob, Files
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.git.disk import truncate_file_name
+from gitmemory.core.git.purges import find_purges
+from gitmemory.core.git.trees import Blob, BlobsByPath
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.merging.merge import merge
-from gitmemory.core.store.topics import as_list, listed_names
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.store.topics import format_topic_list, parse_topic_list
+from gitmemory.core.text.words import format_count, format_paths
 from gitmemory.runner.git_objects import REGULAR_FILE_MODE, is_merge, is_regular_file
 from gitmemory.runner.purged_words import PurgedWords
 from gitmemory.runner.workspace import Workspace, list_new_commits
@@ -36,23 +36,23 @@ def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
         return theirs
     bases = workspace.repository.merge_bases(ours, theirs)
     if not bases:
-        raise RemoteTrouble("cannot merge what the remote has: the two histories have no commit in common")
+        raise RemoteError("cannot merge what the remote has: the two histories have no commit in common")
 
     trees = workspace.trees
     run_config = workspace.config_at(ours).run
     layout = workspace.layout_at(ours)
     policy = "last-write-wins" if run_config.overlap == "last-write-wins" else "merge"
 
-    tree, conflicts = trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
-    tree = trees.edited(tree, _resolve_conflicts(workspace, tree, conflicts, policy))
+    tree, conflicts = trees.merge(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
+    tree = trees.with_files(tree, _resolve_conflicts(workspace, tree, conflicts, policy))
     _report_merge(workspace, theirs, conflicts, policy)
 
-    for role, _, path in layout.homes:
+    for role, _, path in layout.files:
         if corrected := _review_memory_file(workspace, role, path, bases[0], ours, theirs):
-            tree = trees.edited(tree, {path: corrected})
+            tree = trees.with_files(tree, {path: corrected})
 
     trailers = {}
-    if any(path in conflicts for path in (workspace.root.config, *layout.paths(CHARTER))):
+    if any(path in conflicts for path in (workspace.root.config_path, *layout.paths(CHARTER))):
         trailers[CHARTER_TRAILER] = f"both sides changed it, and the policy {policy} chose"
     subject = f"Merge {run_config.remote} under the policy {policy}"
     return workspace.create_commit(tree, [ours, theirs], subject, trailers)
@@ -60,7 +60,7 @@ def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
 
 def find_removed_commits(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
     """Return the commits of this clone that the remote once had, but that a forced push has removed from it."""
-    removed_ids = {commit.id for commit in list_new_commits(workspace, remote.known_tips(), excluding=[theirs])}
+    removed_ids = {commit.id for commit in list_new_commits(workspace, remote.list_known_tips(), excluding=[theirs])}
     if not removed_ids:
         return []
     return [commit for commit in list_new_commits(workspace, [ours], excluding=[theirs]) if commit.id in removed_ids]
@@ -73,7 +73,9 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
     """
     store = workspace.open_store()
     trees = workspace.trees
-    purges = [purge for purge in purges_in(workspace.repository, theirs, f"^{ours}") if is_by_owner(store, purge)]
+    purges = [
+        purge for purge in find_purges(workspace.repository, theirs, f"^{ours}") if is_purge_by_owner(store, purge)
+    ]
     purged_words = PurgedWords(workspace, purges, removed, theirs)
 
     tip = theirs
@@ -82,17 +84,19 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
     for commit in list_new_commits(workspace, [ours], excluding=[theirs, *removed_ids]):
         if is_merge(commit):
             continue
-        tree, conflicts = trees.merged(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
-        tree = trees.edited(tree, conflicts)
+        tree, conflicts = trees.merge(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
+        tree = trees.with_files(tree, conflicts)
         conflicted_paths.update(conflicts)
 
         masked_message = purged_words.mask(commit.message.encode()).decode()
         masked_tree = purged_words.mask_changes(tip, tree)
         tip = workspace.copy_commit(commit._replace(message=masked_message), masked_tree, tip)
 
-    message = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
+    message = (
+        f"A forced push took {format_count(len(removed), 'commit')} off the remote, so this clone dropped the same"
+    )
     if conflicted_paths:
-        message += f", along with its own later changes to {named(conflicted_paths)}"
+        message += f", along with its own later changes to {format_paths(conflicted_paths)}"
     if purges:
         message += f". It was the owner's purge, so no ref keeps the old tip, {ours[:8]}."
     else:
@@ -105,16 +109,16 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
 def free_quarantine_path(workspace: Workspace, tree: str, path: str) -> str:
     """Return where to save `path` in the quarantine folder. Add ".2", ".3" and so on if the tree has that file."""
     folder, name = posixpath.split(path)
-    preferred = posixpath.join(workspace.root.quarantine, folder, shortened(name))
+    preferred = posixpath.join(workspace.root.quarantine_folder, folder, truncate_file_name(name))
     candidate = preferred
     number = 1
-    while workspace.trees.blob(tree, candidate):
+    while workspace.trees.blob_at(tree, candidate):
         number += 1
         candidate = f"{preferred}.{number}"
     return candidate
 
 
-def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> Files:
+def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: BlobsByPath, policy: str) -> BlobsByPath:
     """Return the changes to `tree` that resolve the conflicts in files which cannot be merged entry by entry.
 
     `tree` has our version of each such file, and `conflicts` has their version.
@@ -122,11 +126,11 @@ def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: Files, policy
     trees = workspace.trees
     resolved = {}
     for path, their_blob in conflicts.items():
-        our_blob = trees.blob(tree, path)
+        our_blob = trees.blob_at(tree, path)
         if path == workspace.root.path(TOPICS_PATH):  # a plain list of names, so keep those of both sides
-            our_names = listed_names(trees.read(our_blob, path))
-            their_names = listed_names(trees.read(their_blob, path))
-            resolved[path] = trees.stored(as_list([*our_names, *their_names]), path)
+            our_names = parse_topic_list(trees.read(our_blob, path))
+            their_names = parse_topic_list(trees.read(their_blob, path))
+            resolved[path] = trees.write_blob(format_topic_list([*our_names, *their_names]), path)
             continue
 
         keeps_our_version = not their_blob or (our_blob and policy == "last-write-wins")
@@ -139,7 +143,7 @@ def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: Files, policy
     return resolved
 
 
-def _report_merge(workspace: Workspace, theirs: str, conflicts: Files, policy: str) -> None:
+def _report_merge(workspace: Workspace, theirs: str, conflicts: BlobsByPath, policy: str) -> None:
     message = f"policy {policy}: merged {theirs[:8]}"
     paths = [path for path in conflicts if path != workspace.root.path(TOPICS_PATH)]
     if paths:
@@ -154,19 +158,19 @@ def _review_memory_file(workspace: Workspace, role: Role, path: str, base: str, 
     Return a corrected version of the file if git's own merge was wrong, and otherwise None.
     """
     trees = workspace.trees
-    blobs = [trees.blob(commit, path) for commit in (base, ours, theirs)]
+    blobs = [trees.blob_at(commit, path) for commit in (base, ours, theirs)]
     base_blob, our_blob, their_blob = blobs
     if base_blob in (our_blob, their_blob):
         return None
 
-    texts = [decode_old(trees.read(blob, path)) for blob in blobs]
+    texts = [decode_leniently(trees.read(blob, path)) for blob in blobs]
     base_document, our_document, their_document = [workspace.parse(role, text) for text in texts]
-    for doubt in role.doubts(base_document, our_document, their_document):
+    for doubt in role.merge_warnings(base_document, our_document, their_document):
         workspace.report_problem(f"In {path}, {doubt}.")
 
     # Git does not call the merge driver if both sides have the same content. But both sides may have added
     # equal entries that must stay separate, such as two equal payments.
-    if our_document == their_document and role.overlap(base_document, our_document, their_document).separate:
+    if our_document == their_document and role.find_overlap(base_document, our_document, their_document).distinct_lines:
         merged = merge(role, base_document, our_document, their_document).document
-        return trees.stored(merged.text.encode(), path)
+        return trees.write_blob(merged.text.encode(), path)
     return None

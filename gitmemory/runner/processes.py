@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gitmemory.core.base.names import RUN_VARIABLE
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.text.words import format_count, format_paths
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -77,4 +77,4 @@ def _describe(processes: Sequence[Process]) -> str:
     for process in processes:
         with suppress(psutil.Error):
             names.append(f"{process.name()} {process.pid}")
-    return f"{counted(len(processes), 'process')} ({named(names)})"
+    return f"{format_count(len(processes), 'process')} ({format_paths(names)})"

@@ -14,14 +14,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitmemory.agent.shell import agents_path, run_command
+from gitmemory.agent.shell import run_command, search_path_for_agent
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Command
-from gitmemory.core.base.names import SYNC_VARIABLE, VERIFIED
-from gitmemory.core.check.leaks import LARGEST_FILE
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.base.names import SYNC_VARIABLE, VERIFIED_TREES_FILE
+from gitmemory.core.check.leaks import MAX_SCANNED_FILE_BYTES
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.hooks import hook_command
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.workspace import Workspace
 
 REFUSED_BY_HOOK = "was refused by the project's pre-commit hook"
@@ -41,7 +41,7 @@ def has_project_hooks(workspace: Workspace) -> bool:
 
 def read_verified_trees(workspace: Workspace) -> set[str]:
     """Return the trees of the commits that the agent made without skipping the hooks."""
-    file = workspace.state.run_folder / VERIFIED
+    file = workspace.state.run_folder / VERIFIED_TREES_FILE
     if not file.exists():
         return set()
     return set(file.read_text("ascii").split())
@@ -56,7 +56,7 @@ def run_project_hooks(workspace: Workspace, paths: Sequence[str], memory_paths: 
     if not (paths or memory_paths) or not has_project_hooks(workspace):
         return result
 
-    uncommitted_before = set(workspace.repository.unsaved())
+    uncommitted_before = set(workspace.repository.uncommitted_paths())
     _back_up_files(workspace, uncommitted_before)
     hooks = _HookRunner(workspace, uncommitted_before)
 
@@ -65,12 +65,12 @@ def run_project_hooks(workspace: Workspace, paths: Sequence[str], memory_paths: 
         is_memory_refused = bool(memory_paths) and (not paths or not hooks.accept(memory_paths))
         if is_memory_refused:
             workspace.report_problem(
-                f"The project's pre-commit hook refused {named(memory_paths)}, and the run went past that hook: "
+                f"The project's pre-commit hook refused {format_paths(memory_paths)}, and the run went past that hook: "
                 "only gitmemory's own rules can block a memory file."
             )
         result.refused_paths = hooks.find_refused(paths)
 
-    result.created_paths = sorted(set(workspace.repository.unsaved()) - uncommitted_before)
+    result.created_paths = sorted(set(workspace.repository.uncommitted_paths()) - uncommitted_before)
     shutil.rmtree(_backup_folder(workspace), ignore_errors=True)
     return result
 
@@ -90,9 +90,9 @@ def undo_hook_edits(workspace: Workspace, died_at: float | None = None) -> None:
         if file.is_file():
             if filecmp.cmp(backup, file, shallow=False):
                 continue
-            if died_at and clock.changed(file.stat()) > died_at:
+            if died_at and clock.change_time(file.stat()) > died_at:
                 continue
-        write_whole(file, backup.read_bytes())
+        write_atomically(file, backup.read_bytes())
         shutil.copystat(backup, file)
         workspace.written_paths.add(path.as_posix())
     filecmp.clear_cache()
@@ -135,10 +135,10 @@ class _HookRunner:
 
         head = workspace.head
         index_file = workspace.state.run_folder / "index"
-        workspace.trees.write_index(workspace.trees.on_disk(head, paths), index_file)
+        workspace.trees.write_index(workspace.trees.with_disk_files(head, paths), index_file)
 
         command = Command(shlex.join(hook_command(workspace.repository, "pre-commit")), seconds_left)
-        variables = {"GIT_INDEX_FILE": str(index_file), "PATH": agents_path(), SYNC_VARIABLE: "1"}
+        variables = {"GIT_INDEX_FILE": str(index_file), "PATH": search_path_for_agent(), SYNC_VARIABLE: "1"}
         # The text of the failure is never shown, because it may quote a secret.
         failure = run_command(command, workspace.repository.top, env=variables).failure
 
@@ -151,10 +151,10 @@ class _HookRunner:
         trees = self._workspace.trees
         edited_paths = [
             path
-            for path in self._workspace.repository.unsaved()
-            if path not in self._uncommitted_paths and trees.blob(head, path)
+            for path in self._workspace.repository.uncommitted_paths()
+            if path not in self._uncommitted_paths and trees.blob_at(head, path)
         ]
-        trees.lay(trees.on_disk(head, edited_paths), head)
+        trees.update_work_tree(trees.with_disk_files(head, edited_paths), head)
 
 
 def _back_up_files(workspace: Workspace, paths: set[str]) -> None:
@@ -163,7 +163,7 @@ def _back_up_files(workspace: Workspace, paths: set[str]) -> None:
     partial_copy = backup_folder.with_name("copying")
     for path in paths:
         file = workspace.repository.top / path
-        if not file.is_file() or file.is_symlink() or file.stat().st_size > LARGEST_FILE:
+        if not file.is_file() or file.is_symlink() or file.stat().st_size > MAX_SCANNED_FILE_BYTES:
             continue
         backup = backup_folder / path
         backup.parent.mkdir(parents=True, exist_ok=True)

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from gitmemory.agent.runs.records import SCHEDULERS_DELAY
-from gitmemory.agent.schedules.cron import last_firing
+from gitmemory.agent.runs.records import SCHEDULER_DELAY
+from gitmemory.agent.schedules.cron import find_last_firing
 from gitmemory.agent.schedules.schedules import Schedule
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.text.invisible import remove_invisible
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.text.words import format_count, format_paths
 from gitmemory.runner.conversation import read_exchanges
 
 _DEFAULT_TASK = "Follow the ritual: do the next action, write back, and commit."
@@ -27,12 +27,12 @@ def build_prompt(
     store: Store, brief: str, task: str, conversation: str, schedule: Schedule | None, loaded_files: Collection[str]
 ) -> str:
     """Return the prompt. The client reads the `loaded_files` by itself, so they are only named, not repeated."""
-    charters = store.documents(CHARTER)
+    charters = store.read_all(CHARTER)
     parts = []
 
     loaded_charters = [path for path in charters if path in loaded_files]
     if loaded_charters:
-        parts.append(f"Your charter is in {named(loaded_charters)}, which your client has loaded. Follow it.")
+        parts.append(f"Your charter is in {format_paths(loaded_charters)}, which your client has loaded. Follow it.")
     parts += [redact(document.text) for path, document in charters.items() if path not in loaded_files]
 
     parts.append(brief)
@@ -43,13 +43,13 @@ def build_prompt(
     parts.append(f"# Task\n{task or _DEFAULT_TASK}")
 
     text = "\n\n".join(part.strip() for part in parts if part.strip())
-    return without_hidden(text) + "\n"
+    return remove_invisible(text) + "\n"
 
 
 def _describe_schedule(schedule: Schedule, now: datetime) -> str:
     """Tell the agent which schedule started the run, whether the run is late, and whether earlier ones were missed."""
     first_due = datetime.fromisoformat(schedule.next or "")
-    last_due = last_firing(schedule.cron, schedule.timezone, now)
+    last_due = find_last_firing(schedule.cron, schedule.timezone, now)
     cron = schedule.cron.removeprefix("@")  # a client would read "@daily" as a reference to a file
     lines = [
         f'The schedule "{schedule.name}" ({cron}, {schedule.timezone}) started this run. '
@@ -57,7 +57,7 @@ def _describe_schedule(schedule: Schedule, now: datetime) -> str:
     ]
 
     delay = now - last_due
-    if delay > SCHEDULERS_DELAY:
+    if delay > SCHEDULER_DELAY:
         due_at = last_due.strftime(_TIME_FORMAT)
         lines.append(f"This run is {_format_delay(delay)} late: it was due at {due_at}. See if the task still applies.")
     if first_due < last_due:
@@ -68,5 +68,5 @@ def _describe_schedule(schedule: Schedule, now: datetime) -> str:
 
 def _format_delay(delay: timedelta) -> str:
     if delay < timedelta(hours=2):
-        return counted(delay // timedelta(minutes=1), "minute")
-    return counted(delay // timedelta(hours=1), "hour")
+        return format_count(delay // timedelta(minutes=1), "minute")
+    return format_count(delay // timedelta(hours=1), "hour")

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from gitmemory.agent.proposals import propose
 from gitmemory.core.base.names import CHARTER_TRAILER
-from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.check.unreadable import find_unreadable_files
+from gitmemory.core.git.snapshots import DraftSnapshot
 from gitmemory.core.git.trees import Blob
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.trailers import trailers
-from gitmemory.core.text.words import named
+from gitmemory.core.text.trailers import read_trailer_values
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.limits import find_changes_needing_approval
 from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits, save_closing_state
 from gitmemory.runner.reconcile.moves import Move, apply_move, reapply_edits
@@ -32,9 +32,9 @@ def revert_pushed_changes(workspace: Workspace, closing: ClosingState) -> None:
     if not original_files:
         return
 
-    tree = workspace.trees.edited(head, original_files)
+    tree = workspace.trees.with_files(head, original_files)
     disclosure = {CHARTER_TRAILER: "the run's change waits for the owner"}
-    revert_commit = workspace.create_commit(tree, [head], f"Put back {named(original_files)}", disclosure)
+    revert_commit = workspace.create_commit(tree, [head], f"Put back {format_paths(original_files)}", disclosure)
 
     old = closing.checkpoint
     new_checkpoint = replace(
@@ -65,17 +65,23 @@ def _find_files_to_revert(workspace: Workspace, store: Store, head: str) -> dict
 
     first_versions: dict[str, Blob] = {}  # each file before the run's first edit to it
     last_versions: dict[str, Blob] = {}  # each file after the run's last edit to it
-    for path, edit in trees.edits_by(run_commits):
+    for path, edit in trees.diff_commits(run_commits):
         first_versions.setdefault(path, edit.before)
         last_versions[path] = edit.after
 
     # Skip a file if the run changed it back, or if someone else has changed it since.
     changed_paths = [
-        path for path, blob in last_versions.items() if blob != first_versions[path] and blob == trees.blob(head, path)
+        path
+        for path, blob in last_versions.items()
+        if blob != first_versions[path] and blob == trees.blob_at(head, path)
     ]
-    needing_approval = find_changes_needing_approval(store, store.at(start_commit or None), store.head, changed_paths)
+    needing_approval = find_changes_needing_approval(
+        store, store.snapshot_at(start_commit or None), store.head, changed_paths
+    )
     return {
-        path: first_versions[path] for path in needing_approval if last_versions[path] != trees.blob(start_commit, path)
+        path: first_versions[path]
+        for path in needing_approval
+        if last_versions[path] != trees.blob_at(start_commit, path)
     }
 
 
@@ -90,12 +96,12 @@ def propose_changes(workspace: Workspace, closing: ClosingState) -> None:
         return
 
     # A deleted or broken config is an accident, not a proposal. A later step restores it.
-    if store.root.config in approval_reasons and _is_config_missing_or_broken(store):
-        del approval_reasons[store.root.config]
+    if store.root.config_path in approval_reasons and _is_config_missing_or_broken(store):
+        del approval_reasons[store.root.config_path]
 
-    proposed_tree = trees.on_disk(head, approval_reasons)
+    proposed_tree = trees.with_disk_files(head, approval_reasons)
     explanations = _read_agent_explanations(workspace, closing)
-    for path in trees.changes(head, proposed_tree):
+    for path in trees.changed_blobs(head, proposed_tree):
         reason = approval_reasons[path]
         proposal = propose(store, workspace.context.run, proposed_tree, path, reason, explanations.get(path, ""))
         workspace.report_rescue(
@@ -103,26 +109,26 @@ def propose_changes(workspace: Workspace, closing: ClosingState) -> None:
             f"It waits for the owner's approval in {proposal.path_in(workspace.root)}."
         )
 
-    trees.lay(proposed_tree, trees.of(head))  # restore the committed versions on the disk
+    trees.update_work_tree(proposed_tree, trees.tree_id(head))  # restore the committed versions on the disk
     for path in approval_reasons:
         closing.held_back.pop(path, None)
     save_closing_state(workspace.state, closing)
 
 
 def _is_config_missing_or_broken(store: Store) -> bool:
-    path = store.root.config
+    path = store.root.config_path
     content = store.work_tree.read(path)
     if content is None:
         return True
-    return path in faults_of_reading(store, Draft({path: content}, store.head))
+    return path in find_unreadable_files(store, DraftSnapshot({path: content}, store.head))
 
 
 def _read_agent_explanations(workspace: Workspace, closing: ClosingState) -> dict[str, str]:
     """Return why the agent changed each file, as it said in the trailers of the commits that were undone."""
     explanations = {}
     for commit in list_run_commits(workspace, closing.git_activity.superseded_commits):
-        trailer_values = trailers(commit.message, CHARTER_TRAILER)
+        trailer_values = read_trailer_values(commit.message, CHARTER_TRAILER)
         if trailer_values:
-            for path, _ in workspace.trees.edits_by([commit]):
+            for path, _ in workspace.trees.diff_commits([commit]):
                 explanations[path] = workspace.gate.mask(trailer_values[0])
     return explanations

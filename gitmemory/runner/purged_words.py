@@ -39,7 +39,7 @@ class PurgedWords:
             return content
 
         grep = ("grep", "-I", "-h", "-F", "--no-color", "-f", "-", self._remote_tip, "--")
-        lines_on_remote = self._workspace.repository.attempt(*grep, stdin=b"\n".join(candidates)).stdout
+        lines_on_remote = self._workspace.repository.run_git(*grep, stdin=b"\n".join(candidates)).stdout
         purged = candidates.difference(_WORD.findall(lines_on_remote))
         return _WORD.sub(lambda match: _REPLACEMENT if match[0] in purged else match[0], content)
 
@@ -49,11 +49,11 @@ class PurgedWords:
             return tree
         trees = self._workspace.trees
         masked_files = {}
-        for path, blob in trees.changes(base, tree).items():
+        for path, blob in trees.changed_blobs(base, tree).items():
             if is_regular_file(blob):
-                masked_blob = trees.stored(self.mask(trees.read(blob)))
+                masked_blob = trees.write_blob(self.mask(trees.read(blob)))
                 masked_files[path] = masked_blob._replace(mode=blob.mode)
-        return trees.edited(tree, masked_files)
+        return trees.with_files(tree, masked_files)
 
     def _find_removed_words(self, purge: Purge, removed_commits: Sequence[Commit]) -> set[bytes]:
         """Return the words that the rewritten files had before the purge, but not after it."""

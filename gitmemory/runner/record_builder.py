@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 
-from gitmemory.agent.clients.client import Result
+from gitmemory.agent.clients.client import ClientResult
 from gitmemory.agent.runs.records import Outcome, RunRecord
-from gitmemory.agent.runs.state import EventKind, OpenRun, RunEvent, timestamp
+from gitmemory.agent.runs.state import EventKind, OpenRun, RunEvent, format_timestamp
 from gitmemory.agent.runs.write_log import LoggedWrite
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named, shorten
+from gitmemory.core.text.words import format_paths, shorten
 from gitmemory.runner.agent import Ending, read_metrics, read_run_file
 from gitmemory.runner.record_writer import count_entry_changes
 from gitmemory.runner.reply import Reply
@@ -32,15 +32,15 @@ def build_record(
     workspace: Workspace, store: Store, run: OpenRun, ending: Ending, reply: Reply, conversation_notes: Sequence[str]
 ) -> RunRecord:
     """Return the run's record, without its body."""
-    events = workspace.state.waiting()
+    events = workspace.state.load_pending_events()
     entries_added, entries_removed = count_entry_changes(store, run.read)
     notes = _notes_for_next_run(workspace, run, ending, reply, conversation_notes, events)
-    result = reply.result or Result()
-    final_event = _EVENT_FOR_OUTCOME[ending.outcome].of(run.run, store.now, describe_ending(ending))
+    result = reply.result or ClientResult()
+    final_event = _EVENT_FOR_OUTCOME[ending.outcome].create_event(run.run, store.now, describe_ending(ending))
     return RunRecord(
         run=run.run,
         started=run.started,
-        ended=timestamp(store.now),
+        ended=format_timestamp(store.now),
         outcome=ending.outcome,
         status=ending.status,
         read=run.read,
@@ -108,7 +108,7 @@ def _notes_for_next_run(
 ) -> list[str]:
     notes = [describe_ending(ending)]
     if reply.denied and not ending.reason:
-        notes.append(f"It was denied {named(reply.denied)}.")
+        notes.append(f"It was denied {format_paths(reply.denied)}.")
     notes += conversation_notes
     notes += [_describe_refused_write(run, write) for write in find_abandoned_writes(workspace)]
 

@@ -10,12 +10,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from gitmemory.agent.runs.record_index import indexed_records
-from gitmemory.agent.runs.records import RunRecord, id_prefix, is_ahead, record_path, record_paths, without_colours
+from gitmemory.agent.runs.record_index import load_indexed_records
+from gitmemory.agent.runs.records import (
+    RunRecord,
+    format_run_id_prefix,
+    get_record_path,
+    is_dated_in_future,
+    list_record_paths,
+    strip_colour_codes,
+)
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.rules.content import without_banned
+from gitmemory.core.rules.content import strip_banned_text
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.workspace import Workspace
@@ -30,7 +37,7 @@ _MAX_EVENTS = 300  # a long pause logs many skipped starts, of which only the la
 def new_run_id(now: datetime) -> str:
     """Return an id that sorts by time. It ends in random digits, in case two machines start at the same moment."""
     milliseconds = now.microsecond // 1000
-    return f"{id_prefix(now)}-{milliseconds:03}{secrets.token_hex(2)}"
+    return f"{format_run_id_prefix(now)}-{milliseconds:03}{secrets.token_hex(2)}"
 
 
 def write_record(workspace: Workspace, store: Store, record: RunRecord, sections: Mapping[str, str]) -> None:
@@ -44,14 +51,14 @@ def write_record(workspace: Workspace, store: Store, record: RunRecord, sections
 
     record = replace(record, events=record.events[-_MAX_EVENTS:], body="\n\n".join(body_parts))
     content = workspace.gate.mask(record.as_text()).encode(errors="replace")
-    write_whole(store.work_tree.place(record_path(workspace.root, record.run)), content)
+    write_atomically(store.work_tree.disk_path(get_record_path(workspace.root, record.run)), content)
 
 
 def as_block_quote(text: str, max_chars: int) -> str:
     """Return the end of a text as a Markdown block quote, so that none of its lines can be mistaken for a heading."""
-    text = redact(without_colours(text)).strip()
+    text = redact(strip_colour_codes(text)).strip()
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = without_banned(text)
+    text = strip_banned_text(text)
     if len(text) > max_chars:
         text = "… " + text[-max_chars:]
     lines = text.split("\n")[-_MAX_QUOTED_LINES:]
@@ -61,7 +68,7 @@ def as_block_quote(text: str, max_chars: int) -> str:
 def count_entry_changes(store: Store, start_commit: str) -> tuple[int, int]:
     """Return how many entries the memory files have gained, and how many they have lost, since the run started."""
     paths = store.layout_of(store.head).paths(MEMORY)
-    before = _entry_texts(store, paths, store.at(start_commit or None))
+    before = _entry_texts(store, paths, store.snapshot_at(start_commit or None))
     after = _entry_texts(store, paths, store.work_tree)
     return len(after - before), len(before - after)
 
@@ -70,7 +77,7 @@ def _entry_texts(store: Store, paths: Sequence[str], snapshot: Snapshot) -> set[
     texts: set[str] = set()
     for path in paths:
         document = store.read(path, MEMORY, snapshot)
-        texts.update(entry.text for entry in MEMORY.standing(document))
+        texts.update(entry.text for entry in MEMORY.live_entries(document))
     return texts
 
 
@@ -80,20 +87,20 @@ def prune_records(store: Store) -> None:
     Only committed, unchanged records are deleted. The latest record of each schedule is kept, because it says when
     that schedule last ran.
     """
-    paths = record_paths(store.work_tree, store.now)
+    paths = list_record_paths(store.work_tree, store.now)
     old_paths = paths[: -store.committed_config.run.keep_records]
-    records = indexed_records(store, paths if old_paths else [])
+    records = load_indexed_records(store, paths if old_paths else [])
 
     # Records that are dated in the future are tracked separately. If it is this machine's clock that is wrong, the
     # true latest record is among them.
     latest_paths = {}
     for path, record in records.items():
         if record.schedule:
-            is_in_future = is_ahead(record.run, store.now)
+            is_in_future = is_dated_in_future(record.run, store.now)
             latest_paths[record.schedule, is_in_future] = path
 
     for path in old_paths:
-        is_run_record = path in records and record_path(store.root, records[path].run) == path
+        is_run_record = path in records and get_record_path(store.root, records[path].run) == path
         if not is_run_record or path in latest_paths.values():
             continue
         if store.head.read(path) == store.work_tree.read(path):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitmemory.agent.clients import read_result
-from gitmemory.agent.clients.client import Result
+from gitmemory.agent.clients.client import ClientResult
 from gitmemory.agent.runs.records import Outcome
-from gitmemory.core.text.words import named, shorten
+from gitmemory.core.text.words import format_paths, shorten
 from gitmemory.runner.agent import Ending, read_run_file
 from gitmemory.runner.workspace import Workspace
 
@@ -23,7 +23,7 @@ class Reply(NamedTuple):
 
     output: str
     errors: str
-    result: Result | None = None  # the client's structured result, if it gave one
+    result: ClientResult | None = None  # the client's structured result, if it gave one
 
     @property
     def denied(self) -> list[str]:
@@ -35,7 +35,7 @@ class Reply(NamedTuple):
         return unique_names[:_MAX_DENIED_TOOLS]
 
 
-def read_reply(workspace: Workspace, session_result: Result | None = None) -> Reply:
+def read_reply(workspace: Workspace, session_result: ClientResult | None = None) -> Reply:
     """Return the reply in the agent's output files. For a session, `session_result` takes the place of the output."""
     state = workspace.state
     mask = workspace.gate.mask
@@ -69,7 +69,7 @@ def apply_client_result(ending: Ending, reply: Reply, has_changed_nothing: bool,
     elif result.error:
         reason = "Its client gave up."
     elif result.is_write_denied and has_changed_nothing:
-        reason = f"It was denied {named(reply.denied)}, and changed nothing."
+        reason = f"It was denied {format_paths(reply.denied)}, and changed nothing."
     else:
         return ending
     return Ending(Outcome.FAILED, ending.status or _FAILED_STATUS, reason)

@@ -11,19 +11,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitmemory.agent.runs.write_log import LoggedWrite, logged_writes
+from gitmemory.agent.runs.write_log import LoggedWrite, load_logged_writes
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import is_evidence
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.role import NO_ROLE, AppendOnly, Record, Role, beyond
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.formats.role import NO_ROLE, AppendOnly, Record, Role, subtract_records
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode, decode_old, encode_like
+from gitmemory.core.markdown.limits import decode, decode_leniently, encode_keeping_bom
 from gitmemory.core.merging.merge import merge
-from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.merging.salvage import find_lost_entries, restore_entries
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.scan import REDACTED
-from gitmemory.core.text.words import content_words, counted, shorten
+from gitmemory.core.text.words import content_words, format_count, shorten
 from gitmemory.runner.reconcile.baseline import Checkpoint
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
@@ -49,9 +49,9 @@ def restore_lost_entries(workspace: Workspace, closing: ClosingState, quarantine
     `quarantined` has the run's version of each file that was just reverted because it broke a rule.
     """
     store = workspace.open_store()
-    writes = [write for write in logged_writes(workspace.state) if not write.refusal]
+    writes = [write for write in load_logged_writes(workspace.state) if not write.refusal]
     has_changed = False
-    for role, _, path in workspace.layout_at(closing.checkpoint.base).homes:
+    for role, _, path in workspace.layout_at(closing.checkpoint.base).files:
         edits = _find_edits_to_check(workspace, closing, role, path, writes, quarantined)
         if not edits or path in closing.owner_edited_paths(workspace.trees) or closing.is_left_alone(path):
             continue
@@ -67,7 +67,7 @@ def find_abandoned_writes(workspace: Workspace) -> list[LoggedWrite]:
     """Return the writes that were refused, and that the agent did not retry successfully."""
     store = workspace.open_store()
     abandoned = {}
-    for write in logged_writes(workspace.state):
+    for write in load_logged_writes(workspace.state):
         if write.refusal and not _was_retried(workspace, store, write):
             abandoned[write.path, write.words] = write
     return list(abandoned.values())
@@ -77,8 +77,8 @@ def _was_retried(workspace: Workspace, store: Store, write: LoggedWrite) -> bool
     """Return whether the words of a refused write have reached its file after all."""
     role = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE
     refused_words = content_words(write.words)
-    current = workspace.parse(role, decode_old(store.work_tree.read(write.path) or b""))
-    at_start = store.read(write.path, role, store.at(workspace.context.read or None))
+    current = workspace.parse(role, decode_leniently(store.work_tree.read(write.path) or b""))
+    at_start = store.read(write.path, role, store.snapshot_at(workspace.context.read or None))
     added_records = _added_records(role, at_start, current)
 
     if any(refused_words <= content_words(entry.text) for entry in current.entries):
@@ -137,7 +137,7 @@ def _restore_file(
 ) -> bool:
     """Add the entries of these edits that the file lacks, and return whether there were any."""
     content = store.work_tree.read(path) or b""
-    current = workspace.parse(role, decode_old(content))
+    current = workspace.parse(role, decode_leniently(content))
     edits = _mask_edits(workspace, store, role, path, current, edits)
     if all(edit.after == current for edit in edits):
         return False
@@ -151,8 +151,8 @@ def _restore_file(
     if not restored_records:
         return False
 
-    write_whole(store.work_tree.place(path), encode_like(content, restored.text))
-    count = counted(len(restored_records), "entry")
+    write_atomically(store.work_tree.disk_path(path), encode_keeping_bom(content, restored.text))
+    count = format_count(len(restored_records), "entry")
     samples = [shorten(record.words, _MAX_QUOTED_CHARS) for record in restored_records[:_MAX_QUOTED_ENTRIES]]
     workspace.report_rescue(f"Restored {count} that the run wrote to {path} and then lost: {'; '.join(samples)}")
     return True
@@ -164,7 +164,7 @@ def _mask_edits(
     """Mask the same secrets in the edits as in the file, so that a masked entry is not mistaken for a lost one."""
     if REDACTED not in current.text or not workspace.gate.scans_for_secrets(store.head):
         return edits
-    known_text = decode_old(store.head.read(path) or b"") + current.text
+    known_text = decode_leniently(store.head.read(path) or b"") + current.text
 
     def mask(document: Document) -> Document:
         return store.parse(role, workspace.gate.mask(document.text, known_text))
@@ -177,8 +177,8 @@ def _uncommitted_owner_records(workspace: Workspace, checkpoint: Checkpoint, rol
 
     The agent's commits and stashes may include these by accident, and they must not be restored as the run's work.
     """
-    committed = workspace.parse(role, decode_old(workspace.read_file(checkpoint.base, path)))
-    with_owner_edits = workspace.parse(role, decode_old(workspace.read_file(checkpoint.owner_tree, path)))
+    committed = workspace.parse(role, decode_leniently(workspace.read_file(checkpoint.base, path)))
+    with_owner_edits = workspace.parse(role, decode_leniently(workspace.read_file(checkpoint.owner_tree, path)))
     return _identities(_added_records(role, committed, with_owner_edits))
 
 
@@ -191,9 +191,9 @@ def _add_lost_records(role: Role, document: Document, edits: Sequence[_Edit], ow
             distinct_identities |= _identities(_added_records(role, edit.before, edit.after))
 
     for edit in edits:
-        lost = lost_entries(role, edit.before, edit.after, document, distinct_identities)
+        lost = find_lost_entries(role, edit.before, edit.after, document, distinct_identities)
         entries = [record.entry for record in lost if record.identity not in owner_identities]
-        document = with_entries(role, document, edit.after, entries)
+        document = restore_entries(role, document, edit.after, entries)
     return document
 
 
@@ -207,11 +207,11 @@ def _redo_lost_edits(role: Role, document: Document, edits: Sequence[_Edit]) -> 
     removed_on_purpose: set[str] = set()
     lost_edits = []
     for edit in reversed(edits):
-        missing = lost_entries(role, edit.before, edit.after, document, earlier_identities)
+        missing = find_lost_entries(role, edit.before, edit.after, document, earlier_identities)
         if _identities(missing) - removed_on_purpose:
             lost_edits.append(edit)
         else:
-            removed_records = beyond(role.records(edit.before), role.records(edit.after))
+            removed_records = subtract_records(role.records(edit.before), role.records(edit.after))
             removed_on_purpose |= _identities(removed_records)
 
     for edit in reversed(lost_edits):
@@ -226,7 +226,7 @@ def _restore_evidence(workspace: Workspace, store: Store, writes: Sequence[Logge
     """
     missing_files = {}
     for write in writes:
-        if is_evidence(store.root.inner(write.path)) and not store.work_tree.is_file(write.path):
+        if is_evidence(store.root.relative_path(write.path)) and not store.work_tree.is_file(write.path):
             missing_files[write.path] = write.after
     if not missing_files:
         return False
@@ -235,13 +235,13 @@ def _restore_evidence(workspace: Workspace, store: Store, writes: Sequence[Logge
     memory_content = b"".join(store.work_tree.read(path) or b"" for path in memory_paths)
     cited_paths = [path for path in missing_files if path.encode() in memory_content]
     for path in cited_paths:
-        write_whole(store.work_tree.place(path), missing_files[path].encode())
+        write_atomically(store.work_tree.disk_path(path), missing_files[path].encode())
         workspace.report_rescue(f"{path}, which the run stored and the memory cites, was missing, and was restored.")
     return bool(cited_paths)
 
 
 def _added_records(role: Role, before: Document, after: Document) -> list[Record]:
-    return beyond(role.records(after), role.records(before))
+    return subtract_records(role.records(after), role.records(before))
 
 
 def _identities(records: Sequence[Record]) -> set[str]:

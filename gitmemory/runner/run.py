@@ -16,23 +16,23 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, NamedTuple, TypeVar
 
-from gitmemory.agent.brief.compose import brief
-from gitmemory.agent.clients.client import Result
+from gitmemory.agent.brief.compose import build_brief
+from gitmemory.agent.clients.client import ClientResult
 from gitmemory.agent.memory.verify import CheckResult, run_checks
 from gitmemory.agent.runs.purging import clear_after_new_purge
 from gitmemory.agent.runs.records import Outcome
 from gitmemory.agent.runs.remote import Remote
-from gitmemory.agent.runs.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
-from gitmemory.agent.schedules.pause import holdup
-from gitmemory.agent.schedules.schedules import Schedule, due
+from gitmemory.agent.runs.state import BUSY, EventKind, OpenRun, Phase, Step, StepFailure, format_timestamp
+from gitmemory.agent.schedules.pause import reason_to_skip
+from gitmemory.agent.schedules.schedules import Schedule, find_due_schedules
 from gitmemory.agent.shell import require_posix
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Config, did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
 from gitmemory.core.install.setup import ensure_hooks
-from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.store.store import Store, read_config
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.rule_set import load_meanwhile
+from gitmemory.core.text.secrets.rule_set import load_in_background
 from gitmemory.runner import delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import apply_owner_decisions
 from gitmemory.runner.agent import Ending, read_agent_pid, run_agent
@@ -53,7 +53,7 @@ from gitmemory.runner.reconcile.reflogs import git_trace_variables
 from gitmemory.runner.reconcile.step import make_git_usable
 from gitmemory.runner.reply import read_reply
 from gitmemory.runner.set_up import commit_initial_setup
-from gitmemory.runner.stopping import SignalHold, holding_signals, is_stopping, stop_status
+from gitmemory.runner.stopping import SignalHold, hold_signals, is_stopping, stop_status
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import push_remaining_work
 from gitmemory.runner.workspace import Workspace
@@ -63,7 +63,7 @@ _RUNNER_OVERHEAD_SECONDS = 600  # allowed for everything that a run does before 
 _NOT_PUSHED_STATUS = 2  # the exit status when a throwaway clone ends with work that is not pushed
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     """The caller's options for a run."""
 
     command: Sequence[str] = ()  # if empty, the config's command is used
@@ -110,7 +110,7 @@ class PreparedRun(NamedTuple):
     closing: ClosingState
 
 
-def run(store: Store, request: Request) -> Run:
+def run(store: Store, request: RunRequest) -> Run:
     """Run the agent once, commit and push its work, and return the result."""
     runner = Runner(store, request, Run)
     with suppress(Skipped), runner.guarded():
@@ -126,7 +126,7 @@ def catch_up(store: Store, should_wait: bool = True) -> list[str]:
 
     Return the reasons why a throwaway clone still has unpushed work. In any other case the list is empty.
     """
-    runner = Runner(store, Request(), Run)
+    runner = Runner(store, RunRequest(), Run)
     workspace = runner.workspace
     with suppress(locks.Busy), runner.hold_lock(should_wait):
         remote = runner.find_remote()
@@ -146,12 +146,12 @@ class Runner(Generic[RunT]):
     A session runs the caller's own code in place of `work`.
     """
 
-    def __init__(self, store: Store, request: Request, result_class: type[RunT]) -> None:
+    def __init__(self, store: Store, request: RunRequest, result_class: type[RunT]) -> None:
         self.request = request
         self._started_at = time.monotonic()
 
         run_id = record_writer.new_run_id(store.now)
-        self.open_run = OpenRun(run_id, timestamp(store.now), task=redact(request.task))
+        self.open_run = OpenRun(run_id, format_timestamp(store.now), task=redact(request.task))
         self.open_run.root = store.root.folder
         self.open_run.schedule = request.schedule.name if request.schedule else ""
 
@@ -173,7 +173,7 @@ class Runner(Generic[RunT]):
         apply_owner_decisions(workspace)
 
         # This is checked after the pull, which may have ended a pause.
-        if reason := holdup(workspace.open_store(), self._remote):
+        if reason := reason_to_skip(workspace.open_store(), self._remote):
             self._skip(reason)
             return None
         if not self._is_still_due():
@@ -181,7 +181,7 @@ class Runner(Generic[RunT]):
             return None
 
         replace_broken_committed_files(workspace)
-        load_meanwhile()
+        load_in_background()
         drop_duplicates(workspace)
         command = self._resolve_command()
         checks = run_checks(workspace.open_store(), is_stopping)
@@ -203,7 +203,7 @@ class Runner(Generic[RunT]):
             liveness_fd=prepared.liveness_fd,
         )
 
-    def finish(self, prepared: PreparedRun, ending: Ending, session_result: Result | None = None) -> None:
+    def finish(self, prepared: PreparedRun, ending: Ending, session_result: ClientResult | None = None) -> None:
         """Commit and push the agent's work. A session has no output to parse, so it passes `session_result`."""
         workspace = self.workspace
         was_killed = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
@@ -240,12 +240,12 @@ class Runner(Generic[RunT]):
         store = workspace.open_store()
         require_posix("a run")
         store.repository.require_work_tree()
-        if workspace.state.paused() is not None:
-            reason = holdup(store, None)
+        if workspace.state.get_pause_reason() is not None:
+            reason = reason_to_skip(store, None)
             workspace.report(EventKind.SKIP, reason)
             raise Skipped(reason)
 
-        with holding_signals() as hold:
+        with hold_signals() as hold:
             try:
                 with self.hold_lock():
                     with self._lease, self._liveness_lock:
@@ -271,14 +271,14 @@ class Runner(Generic[RunT]):
         state = self.workspace.state
         with locks.hold_run_lock(state, self.open_run.root, should_wait), self._record_errors():
             self._repair_clone()
-            state.close()
-            state.keep(self.open_run)
+            state.delete_open_run()
+            state.save_open_run(self.open_run)
             try:
                 yield
             finally:
                 # A run that is still in the agent phase has unsaved work. It stays open for the next start to save.
                 if self.open_run.phase != Phase.AGENT:
-                    state.close()
+                    state.delete_open_run()
 
     def find_remote(self) -> Remote | None:
         return self.workspace.find_remote(self.workspace.repository.branch(), self.workspace.head)
@@ -298,7 +298,7 @@ class Runner(Generic[RunT]):
         require_no_operation_in_progress(workspace)
 
         store = workspace.open_store()
-        is_config_committed = bool(store.head.read(workspace.root.config))
+        is_config_committed = bool(store.head.read(workspace.root.config_path))
         layout = store.layout_of(store.head) if is_config_committed else store.layout
         self._repair_notes += ensure_hooks(store, layout)
         clear_after_new_purge(store, self.open_run.run)
@@ -325,7 +325,7 @@ class Runner(Generic[RunT]):
 
         # An unreachable remote is reported once, as a failed pull, and not a second time as a lease problem.
         if has_pull_failed or not needs_lease:
-            workspace.state.set_trouble(Step.LEASE, None)
+            workspace.state.set_step_failure(Step.LEASE, None)
 
     def _push(self) -> None:
         if self._sync:
@@ -336,7 +336,7 @@ class Runner(Generic[RunT]):
         name = self.open_run.schedule
         if not name:
             return True
-        return any(schedule.name == name for schedule in due(self.workspace.open_store()))
+        return any(schedule.name == name for schedule in find_due_schedules(self.workspace.open_store()))
 
     @contextmanager
     def _record_errors(self) -> Iterator[None]:
@@ -349,10 +349,12 @@ class Runner(Generic[RunT]):
         except (GitMemoryError, OSError) as error:
             message = f"Run {self.open_run.run} stopped: {error}"
             with suppress(GitMemoryError):  # the disk may be full or read-only
-                if Step.SAVE not in workspace.state.troubles():
+                if Step.SAVE not in workspace.state.load_step_failures():
                     workspace.report_problem(message)
-                problem = Trouble(redact(message), "fix that, and run `gitmemory run`.", timestamp(workspace.now))
-                workspace.state.set_trouble(Step.SAVE, problem)
+                problem = StepFailure(
+                    redact(message), "fix that, and run `gitmemory run`.", format_timestamp(workspace.now)
+                )
+                workspace.state.set_step_failure(Step.SAVE, problem)
             raise
 
     def _resolve_command(self) -> AgentCommand:
@@ -366,9 +368,9 @@ class Runner(Generic[RunT]):
             return AgentCommand(self.workspace.repository, (), "")
         if not request.command and not config.run.command:
             # The command may well be in a config that is broken. If so, this raises the more useful error.
-            config_in(self.workspace.open_store().current)
+            read_config(self.workspace.open_store().current_snapshot)
             raise UsageError(
-                f"no command to run: give one after --, or commit one as [run] command in {config.root.config}"
+                f"no command to run: give one after --, or commit one as [run] command in {config.root.config_path}"
             )
         return AgentCommand(self.workspace.repository, request.command, config.run.command)
 
@@ -401,9 +403,9 @@ class Runner(Generic[RunT]):
 
         open_run.restore_seconds = round(time.monotonic() - self._started_at, 2)
         open_run.deadline = clock.seconds() + timeout
-        workspace.state.keep(open_run)
+        workspace.state.save_open_run(open_run)
         cause = f"schedule {open_run.schedule}" if open_run.schedule else ""
-        workspace.state.log(EventKind.FIRE.of(open_run.run, workspace.now, cause))
+        workspace.state.log_event(EventKind.FIRE.create_event(open_run.run, workspace.now, cause))
 
         variables = open_run.context._replace(delivery=request.deliver).environment
         variables |= command.environment_variables()
@@ -419,11 +421,11 @@ class Runner(Generic[RunT]):
         back_up_local_settings(workspace)
         back_up_private_files(workspace, closing.baseline)
         self.open_run.phase = Phase.AGENT
-        workspace.state.keep(self.open_run)
+        workspace.state.save_open_run(self.open_run)
 
     def _build_prompt(self, store: Store, command: AgentCommand, checks: Sequence[CheckResult]) -> str:
         request = self.request
-        brief_text = brief(store, checks=checks, news=self._repair_notes, is_for_run=True).text
+        brief_text = build_brief(store, checks=checks, news=self._repair_notes, is_for_run=True).text
         loaded_files = command.files_loaded_by_client(store)
         prompt = build_prompt(store, brief_text, request.task, request.conversation, request.schedule, loaded_files)
         return command.adapt_prompt(prompt)

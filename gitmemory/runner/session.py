@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from gitmemory.agent.clients.client import Result
-from gitmemory.agent.runs.context import shared_with_children
-from gitmemory.agent.runs.records import Outcome, as_cost
-from gitmemory.agent.shell import agents_path
+from gitmemory.agent.clients.client import ClientResult
+from gitmemory.agent.runs.context import share_with_child_processes
+from gitmemory.agent.runs.records import Outcome, parse_cost
+from gitmemory.agent.shell import search_path_for_agent
 from gitmemory.core.base.errors import Skipped
-from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.repository import environment_without_repository
 from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
-from gitmemory.runner.run import STOPPED_EARLY, PreparedRun, Request, Run, Runner
+from gitmemory.runner.run import STOPPED_EARLY, PreparedRun, Run, Runner, RunRequest
 from gitmemory.runner.stopping import (
     allow_signals,
     exit_status_for_signal,
@@ -39,7 +39,7 @@ class Session(Run):
 
 
 @contextmanager
-def session(store: Store, request: Request) -> Iterator[Session]:
+def session(store: Store, request: RunRequest) -> Iterator[Session]:
     """Start a run, yield it to the caller's block, and then commit and push the work.
 
     If the block raises, the work is saved first and the exception is raised afterwards.
@@ -56,10 +56,14 @@ def session(store: Store, request: Request) -> Iterator[Session]:
             error = Skipped(STOPPED_EARLY)
         elif prepared:
             run.prompt = prepared.prompt
-            run.environment = {**neutral_environment(), **prepared.variables, "PATH": agents_path()}
+            run.environment = {
+                **environment_without_repository(),
+                **prepared.variables,
+                "PATH": search_path_for_agent(),
+            }
             (workspace.state.run_folder / "prompt").write_bytes(prepared.prompt.encode(errors="replace"))
             try:
-                with shared_with_children(workspace.context, store.repository.git_dir), allow_signals(hold):
+                with share_with_child_processes(workspace.context, store.repository.git_dir), allow_signals(hold):
                     yield run
             except BaseException as raised:
                 error = raised
@@ -77,7 +81,7 @@ def _finish_session(runner: Runner[Session], prepared: PreparedRun, error: BaseE
     errors = "".join(traceback.format_exception(error)) if ending.status else ""
 
     # An invalid cost goes into the metrics file, so that it is reported in the same way as an agent's.
-    cost = as_cost(str(run.cost))
+    cost = parse_cost(str(run.cost))
     is_cost_invalid = run.cost is not None and cost is None
     metrics = f"cost={run.cost}" if is_cost_invalid else ""
 
@@ -85,7 +89,7 @@ def _finish_session(runner: Runner[Session], prepared: PreparedRun, error: BaseE
         with suppress(OSError):  # saving the work matters more than these files
             (runner.workspace.state.run_folder / name).write_bytes(text.encode(errors="replace"))
 
-    result = Result(
+    result = ClientResult(
         output,
         cost=cost,
         input_tokens=_int_or_none(run.input_tokens),

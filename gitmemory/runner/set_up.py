@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import shlex
 
-from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.held import load_held_files
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.check.pending import check_pending
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.snapshots import Draft
-from gitmemory.core.git.writing import commit_files, set_index
+from gitmemory.core.git.snapshots import DraftSnapshot
+from gitmemory.core.git.writing import commit_files, reset_index_paths
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.workspace import Workspace
 
 _COMMIT_SUBJECT = "Adopt gitmemory"
@@ -27,13 +27,13 @@ def commit_initial_setup(workspace: Workspace) -> None:
     Raise UsageError if the commit hook would refuse them.
     """
     store = workspace.open_store()
-    if store.head.is_file(store.root.config):
+    if store.head.is_file(store.root.config_path):
         return
     files = {path: store.work_tree.read(path) for path in _find_new_files(store)}
     if not files:
         return
 
-    errors = errors_in(check_pending(store, Draft(files, store.head), _COMMIT_SUBJECT))
+    errors = only_errors(check_pending(store, DraftSnapshot(files, store.head), _COMMIT_SUBJECT))
     if errors:
         error = errors[0]
         command = f"git add -- {shlex.join(files)} && git commit -m {shlex.quote(_COMMIT_SUBJECT)}"
@@ -46,17 +46,17 @@ def commit_initial_setup(workspace: Workspace) -> None:
         commit = commit_files(store.objects, store.head.commit, files, _COMMIT_SUBJECT)
         if not commit:
             raise RepositoryError("someone committed while the set-up was being committed; start the run again")
-        set_index(store.repository, commit, files.keys())
-    workspace.notes.append(f"The set-up was not committed yet, so {named(files)} went into {commit[:8]} first.")
+        reset_index_paths(store.repository, commit, files.keys())
+    workspace.notes.append(f"The set-up was not committed yet, so {format_paths(files)} went into {commit[:8]} first.")
 
 
 def _find_new_files(store: Store) -> list[str]:
     """Return the config and memory files that HEAD lacks. Skip ignored files, and those an earlier run held back."""
-    candidates = {store.root.config, *store.layout.paths()}
-    candidates -= {file.path for file in held_here(store.repository).files}
+    candidates = {store.root.config_path, *store.layout.paths()}
+    candidates -= {file.path for file in load_held_files(store.repository).files}
 
     new_paths = []
-    for path in sorted(candidates.intersection(store.repository.unsaved())):
+    for path in sorted(candidates.intersection(store.repository.uncommitted_paths())):
         committed_mode, _blob_id = store.head.entry(path)
         if not committed_mode and store.work_tree.is_file(path):
             new_paths.append(path)

@@ -19,7 +19,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from types import FrameType
 
-from gitmemory.core.git.children import STOP_SIGNALS, sheltering
+from gitmemory.core.git.children import STOP_SIGNALS, shield_children
 
 # timeout(1) signals a process and then its whole group. A repeat within this time counts as the same request.
 _REPEAT_WINDOW_SECONDS = 0.5
@@ -55,13 +55,13 @@ _state = _State()
 
 
 @contextmanager
-def holding_signals(passes_on: bool = True) -> Iterator[SignalHold]:
+def hold_signals(deliver_on_exit: bool = True) -> Iterator[SignalHold]:
     """Record the stop signals instead of acting on them.
 
-    On exit, deliver them to their original handlers, or discard them if `passes_on` is false.
+    On exit, deliver them to their original handlers, or discard them if `deliver_on_exit` is false.
     """
     hold = SignalHold()
-    with sheltering():
+    with shield_children():
         if not _is_main_thread():
             yield hold
             return
@@ -74,7 +74,7 @@ def holding_signals(passes_on: bool = True) -> Iterator[SignalHold]:
             if not _active_holds():
                 _restore_handlers()
                 _state.last_interruption = None
-            if passes_on:
+            if deliver_on_exit:
                 _deliver_pending_signals()
             else:
                 _state.pending_signals.clear()

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.agent.alerts.review import charter_files, is_disclosed, paths_changed
+from gitmemory.agent.alerts.review import collect_changed_paths, declares_charter_change, find_changed_charter_files
 from gitmemory.agent.memory.verify import failing_checks
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.records import RunRecord, as_cost, latest_records
+from gitmemory.agent.runs.records import RunRecord, parse_cost, read_latest_records
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check import changes
 from gitmemory.core.formats.todo import TODO, next_item, read_items
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.rules import RULES, has_trait, judge
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.rules import RULES, check_change, has_trait
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 from gitmemory.runner.workspace import Workspace, list_run_commits
 
 
@@ -33,12 +33,12 @@ class RunSummary:
         self._run_id = workspace.context.run
         self._findings = findings
         self._commits = list_run_commits(workspace, [workspace.head])
-        self._changed_paths = {*uncommitted_paths, *paths_changed(store, self._commits)}
+        self._changed_paths = {*uncommitted_paths, *collect_changed_paths(store, self._commits)}
 
     @property
     def has_changed_nothing(self) -> bool:
         """Whether the run changed no files, apart from run records."""
-        return all(self._store.root.is_record(path) for path in self._changed_paths)
+        return all(self._store.root.is_run_record(path) for path in self._changed_paths)
 
     def complete_record(self, record: RunRecord) -> RunRecord:
         """Return the record with its idle flag, failed checks, cost and streak filled in.
@@ -66,9 +66,9 @@ class RunSummary:
         return reasons
 
     def _has_changed_charter(self) -> bool:
-        if any(is_disclosed(commit) for commit in self._commits):
+        if any(declares_charter_change(commit) for commit in self._commits):
             return True
-        return any(charter_files(self._store, self._run_id, self._changed_paths))
+        return any(find_changed_charter_files(self._store, self._run_id, self._changed_paths))
 
     def _has_lost_content(self) -> bool:
         if any(has_trait(finding, Trait.LOSS) for finding in self._findings):
@@ -80,7 +80,7 @@ class RunSummary:
         history = changes.history_before(self._store, commit, may_wait=False)
         try:
             change = changes.of_commit(self._store, commit, history)
-            return bool(judge(change, loss_rules))
+            return bool(check_change(change, loss_rules))
         except (ConfigError, FileError):
             return True  # flag the commit, so that `gitmemory status` checks as much of it as it can
 
@@ -93,8 +93,10 @@ def pause_if_due(store: Store, record: RunRecord) -> None:
     """
     limit = store.committed_config.run.pause_after
     if limit and record.streak and record.streak % limit == 0:
-        reason = f"{counted(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {limit}\n"
-        write_whole(store.work_tree.place(store.root.pause), reason.encode(), 0o644)
+        reason = (
+            f"{format_count(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {limit}\n"
+        )
+        write_atomically(store.work_tree.disk_path(store.root.pause_path), reason.encode(), 0o644)
 
 
 def _apply_stated_cost(record: RunRecord) -> RunRecord:
@@ -103,7 +105,7 @@ def _apply_stated_cost(record: RunRecord) -> RunRecord:
     They are not added up, because the agent's figure may well include the client's.
     """
     stated_text = str(record.metrics.get("cost", ""))
-    stated_cost = as_cost(stated_text)
+    stated_cost = parse_cost(stated_text)
     known_costs = [cost for cost in (stated_cost, record.cost) if cost is not None]
     record = replace(record, cost=max(known_costs, default=None))
 
@@ -117,14 +119,14 @@ def _apply_stated_cost(record: RunRecord) -> RunRecord:
 
 def _previous_record(store: Store, run_id: str) -> RunRecord:
     """Return the record of the run before this one, or an empty record if there was none."""
-    for record in latest_records(store.current, store.now, 2):  # one of the two may be this run's own
+    for record in read_latest_records(store.current_snapshot, store.now, 2):  # one of the two may be this run's own
         if record.run != run_id:
             return record
     return RunRecord()
 
 
 def _has_open_todo_item(store: Store) -> bool:
-    path = store.layout_of(store.head).primary(TODO)
+    path = store.layout_of(store.head).primary_path(TODO)
     if not path:
         return False
     items = read_items(store.read(path, TODO, store.head))

@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable
 
 from gitmemory.agent.runs.purging import clear_after_new_purge
-from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.agent.runs.state import Step, Trouble, timestamp
+from gitmemory.agent.runs.remote import Remote, RemoteError
+from gitmemory.agent.runs.state import Step, StepFailure, format_timestamp
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.check.pushes import Push, pushed_commits
-from gitmemory.core.git.default_branch import remotes_default
+from gitmemory.core.git.default_branch import find_remote_default_branch
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.purges import purges_in
+from gitmemory.core.git.purges import find_purges
 from gitmemory.runner.carry import drop_duplicates
 from gitmemory.runner.merging import drop_removed_commits, find_removed_commits, merge_commits
 from gitmemory.runner.reconcile.moves import advance_branch
@@ -32,7 +32,7 @@ _GATE_ADVICE = (
 )
 
 
-class _RefusedByGate(RemoteTrouble):
+class _RefusedByGate(RemoteError):
     """A commit may not be pushed, because it contains a secret or an oversized file."""
 
 
@@ -61,24 +61,26 @@ class Sync:
         """Call `action`, record or clear the problem for this step, and return whether it worked."""
         try:
             action()
-        except RemoteTrouble as error:
+        except RemoteError as error:
             if isinstance(error, _RefusedByGate):
                 advice = _GATE_ADVICE
             self._record_failure(step, error, advice)
             return False
-        self._workspace.state.set_trouble(step, None)
+        self._workspace.state.set_step_failure(step, None)
         return True
 
-    def _record_failure(self, step: Step, error: RemoteTrouble, advice: str) -> None:
+    def _record_failure(self, step: Step, error: RemoteError, advice: str) -> None:
         workspace = self._workspace
         message = workspace.gate.mask(str(error))
-        is_repeat = self._is_quiet and step in workspace.state.troubles()
+        is_repeat = self._is_quiet and step in workspace.state.load_step_failures()
         if not is_repeat:
             reassurance = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
             workspace.report_problem(reassurance + message)
 
-        remote_tip = workspace.repository.find(self._remote.tracking) or ""
-        workspace.state.set_trouble(step, Trouble(message, advice, timestamp(workspace.now), remote_tip))
+        remote_tip = workspace.repository.find_commit(self._remote.tracking_ref) or ""
+        workspace.state.set_step_failure(
+            step, StepFailure(message, advice, format_timestamp(workspace.now), remote_tip)
+        )
 
     def _pull(self) -> tuple[str, str]:
         """Fetch and merge. Return our new tip and the remote's tip, which is "" if the remote lacks the branch."""
@@ -90,7 +92,7 @@ class Sync:
         if workspace.head != old_head:
             clear_after_new_purge(workspace.open_store(), workspace.context.run)
         if theirs:
-            self._remote.agree(theirs)
+            self._remote.mark_synced(theirs)
         drop_duplicates(workspace)
         return workspace.head, theirs
 
@@ -104,10 +106,8 @@ class Sync:
             removed_commits = find_removed_commits(workspace, self._remote, theirs, ours)
             if not removed_commits and workspace.is_ancestor(theirs, ours):
                 return
-            if ours and purges_in(workspace.repository, ours, f"^{theirs}"):
-                raise RemoteTrouble(
-                    "this clone has a purge that the remote lacks, and only the owner may force its push"
-                )
+            if ours and find_purges(workspace.repository, ours, f"^{theirs}"):
+                raise RemoteError("this clone has a purge that the remote lacks, and only the owner may force its push")
 
             with write_lock(workspace.repository):
                 if removed_commits:
@@ -126,24 +126,24 @@ class Sync:
             # Always fetch again. Compared with an older tip, what the agent pulled would look like removed commits.
             try:
                 ours, theirs = self._pull()
-            except RemoteTrouble as error:
-                raise RemoteTrouble(f"cannot push to {remote.name}: {error}") from None
-            if not theirs and remote.is_private():
+            except RemoteError as error:
+                raise RemoteError(f"cannot push to {remote.name}: {error}") from None
+            if not theirs and remote.is_branch_local_only():
                 branch = short_branch_name(remote.home)
-                raise RemoteTrouble(f"{branch} is not on {remote.name}, and a run publishes no new branch")
+                raise RemoteError(f"{branch} is not on {remote.name}, and a run publishes no new branch")
 
             if ours != theirs:
                 self._require_publishable(ours, theirs)
                 if not remote.push(ours, theirs):
                     continue  # someone else pushed first
-            remote.agree(ours)
-            self._workspace.state.set_trouble(Step.PULL, None)
+            remote.mark_synced(ours)
+            self._workspace.state.set_step_failure(Step.PULL, None)
             return
-        raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_MAX_PUSH_ATTEMPTS} times")
+        raise RemoteError(f"cannot push to {remote.name}: others pushed first {_MAX_PUSH_ATTEMPTS} times")
 
     def _require_publishable(self, ours: str, theirs: str) -> None:
         workspace = self._workspace
-        default_branch = remotes_default(workspace.repository, self._remote.name, may_ask=False)
+        default_branch = find_remote_default_branch(workspace.repository, self._remote.name, may_contact_remote=False)
         outgoing = pushed_commits(workspace.open_store(), Push(self._remote.branch, theirs, ours, default_branch))
         if objection := workspace.gate.check_push(outgoing):
             raise _RefusedByGate(f"cannot push to {self._remote.name}: {objection}")

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from gitmemory.agent.runs.remote import Remote, RemoteTrouble
-from gitmemory.core.base.names import OVERLAP_VARIABLE, RESCUED, RESCUED_BRANCHES
+from gitmemory.agent.runs.remote import Remote, RemoteError
+from gitmemory.core.base.names import OVERLAP_VARIABLE, RESCUED_BRANCH_PREFIX, RESCUED_REF_PREFIX
 from gitmemory.core.check.pushes import commits_since_adoption
-from gitmemory.core.git.commits import Commit, commits_named, run_of
-from gitmemory.core.git.refs import move_ref, refs_under
+from gitmemory.core.git.commits import Commit, get_run_id, read_commits
+from gitmemory.core.git.refs import list_refs, move_ref
 from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.runner.git_objects import first_parent, is_merge
 from gitmemory.runner.merging import free_quarantine_path
@@ -41,7 +41,7 @@ def gather_side_work(workspace: Workspace, closing: ClosingState) -> None:
 
     for path, reason in skipped_files.items():
         workspace.report_unsaved(f"On another branch, {path} {reason}. So it is lost with this clone.")
-    if workspace.trees.of(tip) != workspace.trees.of(head):
+    if workspace.trees.tree_id(tip) != workspace.trees.tree_id(head):
         move_ref(workspace.repository, _UNSENT_REFS + workspace.context.run, tip)
 
 
@@ -58,17 +58,17 @@ def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
     """Push the rescue branch if one is needed. Return False if that fails, or if the home branch is not pushed."""
     repository = workspace.repository
     remote_name = workspace.open_store().committed_config.run.remote
-    if not remote_name or not repository.setting(f"remote.{remote_name}.url") or not workspace.head:
+    if not remote_name or not repository.get_config(f"remote.{remote_name}.url") or not workspace.head:
         return True
 
     if remote:
-        remote_tips = [repository.find(remote.tracking) or ""]
+        remote_tips = [repository.find_commit(remote.tracking_ref) or ""]
     else:
-        remote_tips = list(refs_under(repository, "refs/remotes/").values())
+        remote_tips = list(list_refs(repository, "refs/remotes/").values())
     unpushed_commits = list_new_commits(workspace, [workspace.head], excluding=remote_tips)
-    unsent_refs = refs_under(repository, _UNSENT_REFS)
+    unsent_refs = list_refs(repository, _UNSENT_REFS)
 
-    run_ids = [run_id for commit in unpushed_commits if (run_id := run_of(commit))]
+    run_ids = [run_id for commit in unpushed_commits if (run_id := get_run_id(commit))]
     run_ids += [ref.removeprefix(_UNSENT_REFS) for ref in unsent_refs]
     if not run_ids:
         return True
@@ -79,7 +79,7 @@ def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
         tip = _rebase_side_work(workspace, side_tip, tip, remote)
     try:
         _push_rescue_branch(workspace, remote or Remote(repository, remote_name, "HEAD", "HEAD"), tip, latest_run_id)
-    except RemoteTrouble as error:
+    except RemoteError as error:
         workspace.report_problem(f"The work of run {latest_run_id} is only in this clone, and is lost with it: {error}")
         return False
 
@@ -89,20 +89,20 @@ def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
 
 
 def _push_rescue_branch(workspace: Workspace, remote: Remote, tip: str, run_id: str) -> None:
-    existing_tips = refs_under(workspace.repository, remote.rescued).values()
+    existing_tips = list_refs(workspace.repository, remote.rescued_prefix).values()
     if any(workspace.is_ancestor(tip, existing_tip) for existing_tip in existing_tips):
         return
 
     outgoing = commits_since_adoption(workspace.open_store(), tip, ["--remotes"])
-    has_owner_commits = not all(run_of(commit) for commit in outgoing)
-    if has_owner_commits and (remote.home == "HEAD" or remote.is_private()):
-        raise RemoteTrouble("it is based on commits by the owner that are not on any published branch")
+    has_owner_commits = not all(get_run_id(commit) for commit in outgoing)
+    if has_owner_commits and (remote.home == "HEAD" or remote.is_branch_local_only()):
+        raise RemoteError("it is based on commits by the owner that are not on any published branch")
     if objection := workspace.gate.check_push(outgoing):
-        raise RemoteTrouble(objection)
+        raise RemoteError(objection)
 
     remote.push_rescued(tip, run_id)
     workspace.report_rescue(
-        f"This clone is thrown away, so what did not reach the home branch is on {RESCUED_BRANCHES}/{run_id}."
+        f"This clone is thrown away, so what did not reach the home branch is on {RESCUED_BRANCH_PREFIX}/{run_id}."
     )
 
 
@@ -110,7 +110,7 @@ def _rebase_side_work(workspace: Workspace, side_tip: str, onto: str, remote: Re
     """Return the side work's tip, rebased if the home branch was merged or rewritten after the work was gathered."""
     if workspace.is_ancestor(onto, side_tip):
         return side_tip
-    remote_tips = remote.known_tips() if remote else ()
+    remote_tips = remote.list_known_tips() if remote else ()
     tip = onto
     for commit in list_new_commits(workspace, [side_tip], excluding=[onto, *remote_tips]):
         tip = workspace.copy_commit(commit, _cherry_pick_tree(workspace, commit, tip), tip)
@@ -123,19 +123,19 @@ def _find_side_commits(workspace: Workspace, closing: ClosingState) -> list[Comm
     run_id = workspace.context.run
     activity = closing.git_activity
 
-    tips = set(refs_under(repository, "refs/heads/").values())
-    tips.update(refs_under(repository, f"{RESCUED}/{run_id}/").values())
+    tips = set(list_refs(repository, "refs/heads/").values())
+    tips.update(list_refs(repository, f"{RESCUED_REF_PREFIX}/{run_id}/").values())
     tips.difference_update(activity.superseded_commits)  # a newer commit has their content
     already_safe = [workspace.head, *closing.baseline.branches.values(), *find_remote_tips(workspace)]
 
     stash_ids = set()
-    for stash in commits_named(repository, activity.run_stashes):
+    for stash in read_commits(repository, activity.run_stashes):
         stash_ids.add(stash.id)
         stash_ids.update(stash.parents[2:])  # a stash's third parent has the untracked files
 
     side_commits = []
     for commit in list_new_commits(workspace, tips, excluding=already_safe):
-        is_from_this_run = run_of(commit) == run_id or commit.id in activity.visited_commits
+        is_from_this_run = get_run_id(commit) == run_id or commit.id in activity.visited_commits
         if commit.id in stash_ids or (is_from_this_run and not is_merge(commit)):
             side_commits.append(commit)
     return side_commits
@@ -144,11 +144,11 @@ def _find_side_commits(workspace: Workspace, closing: ClosingState) -> list[Comm
 def _find_paths_refused_by_hooks(workspace: Workspace, head: str, tip: str) -> list[str]:
     """Check out the project files that differ in `tip`, run the project's hooks on them, and restore HEAD's files."""
     trees = workspace.trees
-    paths = [path for path in trees.changes(head, tip) if not workspace.layout_at(head).is_guarded(path)]
-    trial_tree = trees.edited(head, trees.pick(tip, paths))
-    trees.lay(head, trial_tree)
+    paths = [path for path in trees.changed_blobs(head, tip) if not workspace.layout_at(head).is_checked_by_rules(path)]
+    trial_tree = trees.with_files(head, trees.blobs_at(tip, paths))
+    trees.update_work_tree(head, trial_tree)
     refused_paths = run_project_hooks(workspace, paths).refused_paths
-    trees.lay(trial_tree, head)
+    trees.update_work_tree(trial_tree, head)
     return refused_paths
 
 
@@ -166,14 +166,14 @@ def _copy_onto_head(
     skipped_files = dict(refused)
 
     for commit in commits:
-        edits = trees.edits(first_parent(commit), commit.id)
+        edits = trees.diff(first_parent(commit), commit.id)
         merged_tree = _cherry_pick_tree(workspace, commit, tip)
         files: dict[str, Blob] = {}
         for path, edit in edits.items():
             if path in refused or withheld.check_file(path, edit.after):
                 continue
-            if not layout.is_guarded(path):
-                files[path] = trees.blob(merged_tree, path)
+            if not layout.is_checked_by_rules(path):
+                files[path] = trees.blob_at(merged_tree, path)
             elif _adds_lines_missing_from_head(workspace, path, edit):
                 # No rule has checked this version of a memory file, so it goes to the quarantine folder.
                 files[free_quarantine_path(workspace, tip, f"{workspace.context.run}/{path}")] = edit.after
@@ -184,19 +184,19 @@ def _copy_onto_head(
         skipped_files.update(objections)
 
         allowed_files = {path: blob for path, blob in files.items() if path not in objections}
-        tip = workspace.copy_commit(commit, trees.edited(tip, allowed_files), tip)
+        tip = workspace.copy_commit(commit, trees.with_files(tip, allowed_files), tip)
     return tip, skipped_files
 
 
 def _cherry_pick_tree(workspace: Workspace, commit: Commit, onto: str) -> str:
     """Return the tree of `onto` with the commit's changes. The commit wins a conflict; `onto` keeps the other side."""
     bases = [first_parent(commit)]
-    return workspace.trees.merged(bases, commit.id, onto, {OVERLAP_VARIABLE: "last-write-wins"}).tree
+    return workspace.trees.merge(bases, commit.id, onto, {OVERLAP_VARIABLE: "last-write-wins"}).tree
 
 
 def _adds_lines_missing_from_head(workspace: Workspace, path: str, edit: BlobEdit) -> bool:
     added_lines = _read_lines(workspace, edit.after) - _read_lines(workspace, edit.before)
-    head_lines = _read_lines(workspace, workspace.trees.blob(workspace.head, path))
+    head_lines = _read_lines(workspace, workspace.trees.blob_at(workspace.head, path))
     return bool(added_lines - head_lines)
 
 

@@ -17,13 +17,13 @@ from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import EventKind, LocalState
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import ConfigError, RepositoryError
-from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
+from gitmemory.core.base.names import RESCUED_REF_PREFIX, THROWAWAY_VARIABLE
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, commits, run_of, with_trailers
+from gitmemory.core.git.commits import Commit, format_commit_message, get_run_id, list_commits
 from gitmemory.core.git.refs import move_ref
-from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.git.trees import Trees
-from gitmemory.core.git.writing import as_copy, commit_tree, signs
+from gitmemory.core.git.writing import commit_tree, metadata_for_copy, should_sign_commits
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
@@ -59,7 +59,7 @@ class Workspace:
 
         A Store caches both, so open another after a commit or a write. Opening one starts no git process.
         """
-        return self._store.reopened()
+        return self._store.reopen()
 
     @property
     def now(self) -> datetime:
@@ -100,15 +100,15 @@ class Workspace:
 
     def read_file(self, tree: str, path: str) -> bytes:
         """Return the content of a file in a tree or commit. A missing file is empty."""
-        return self.trees.read(self.trees.blob(tree, path), path)
+        return self.trees.read(self.trees.blob_at(tree, path), path)
 
-    def snapshot_at(self, commit: str) -> Committed:
+    def snapshot_at(self, commit: str) -> CommitSnapshot:
         """Return a commit's files. The snapshot is empty if `commit` is ""."""
-        return self._store.at(commit or None)
+        return self._store.snapshot_at(commit or None)
 
     def config_at(self, commit: str) -> Config:
         """Return a commit's config or, if that is broken, the config of its nearest valid ancestor."""
-        return self._store.sound_config(self.snapshot_at(commit))
+        return self._store.last_valid_config(self.snapshot_at(commit))
 
     def layout_at(self, commit: str) -> Layout:
         """Return a commit's layout. If `commit` is "", use the work tree's config, provided that it is valid."""
@@ -120,7 +120,7 @@ class Workspace:
     def find_remote(self, branch: str | None, commit: str) -> Remote | None:
         """Return the remote that a branch syncs with, according to the config in `commit`."""
         remote_name = self.config_at(commit).run.remote
-        return Remote.of(self.repository, remote_name, branch)
+        return Remote.for_branch(self.repository, remote_name, branch)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Return whether `newer` contains `older`. Every commit contains itself and "" (no commit)."""
@@ -132,7 +132,7 @@ class Workspace:
         """Add a message to the run's notes and to the event log, with secrets masked."""
         masked = redact(message)
         self.notes.append(masked)
-        self.state.log(kind.of(self.context.run, self.now, masked, cause))
+        self.state.log_event(kind.create_event(self.context.run, self.now, masked, cause))
 
     def report_problem(self, message: str) -> None:
         self.report(EventKind.TROUBLE, message)
@@ -155,11 +155,11 @@ class Workspace:
     ) -> str:
         """Create a commit that is marked as this run's, and return its id. No branch is moved."""
         all_trailers = {**self.context.trailers, **(trailers or {})}
-        return self._commit_signed_if_possible(tree, parents, with_trailers(subject, all_trailers))
+        return self._commit_signed_if_possible(tree, parents, format_commit_message(subject, all_trailers))
 
     def create_local_commit(self, tree: str, parents: Sequence[str], subject: str) -> str:
         """Create a commit that is never pushed, and so needs no signature."""
-        message = with_trailers(subject, self.context.trailers)
+        message = format_commit_message(subject, self.context.trailers)
         return commit_tree(self.repository, tree, parents, message)
 
     def copy_commit(self, original: Commit, tree: str, parent: str) -> str:
@@ -167,16 +167,16 @@ class Workspace:
 
         Return `parent` instead if the new commit would be empty.
         """
-        if tree == self.trees.of(parent):
+        if tree == self.trees.tree_id(parent):
             return parent
-        message, author = as_copy(self.repository, original)
+        message, author = metadata_for_copy(self.repository, original)
         return self._commit_signed_if_possible(tree, [parent], self.gate.mask(message), author)
 
     def _commit_signed_if_possible(
         self, tree: str, parents: Sequence[str], message: str, author: Mapping[str, str] | None = None
     ) -> str:
         """Sign the commit if git is set up to. If signing fails, commit unsigned rather than lose the work."""
-        if self._can_sign and signs(self.repository):
+        if self._can_sign and should_sign_commits(self.repository):
             try:
                 return commit_tree(self.repository, tree, parents, message, sign=True, author=author)
             except RepositoryError as error:
@@ -186,13 +186,13 @@ class Workspace:
 
     def back_up_commit(self, commit: str) -> str:
         """Point a new local ref at a commit, so that it cannot be lost, and return the ref's name."""
-        ref = f"{RESCUED}/{self.context.run}/{commit[:8]}"
+        ref = f"{RESCUED_REF_PREFIX}/{self.context.run}/{commit[:8]}"
         move_ref(self.repository, ref, commit)
         return ref
 
     def back_up_tree(self, tree: str, parent: str) -> str:
         """Commit uncommitted files on top of `parent` under a new local ref, and return the ref's name."""
-        if parent and self.trees.of(parent) == tree:
+        if parent and self.trees.tree_id(parent) == tree:
             return self.back_up_commit(parent)
         commit = self.create_local_commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
         return self.back_up_commit(commit)
@@ -209,10 +209,10 @@ def list_new_commits(workspace: Workspace, tips: Iterable[str], excluding: Itera
     included = set(tips) - {"", *excluded}
     if not included:
         return []
-    return commits(workspace.repository, "--topo-order", "--reverse", *included, "--not", *excluded, "--")
+    return list_commits(workspace.repository, "--topo-order", "--reverse", *included, "--not", *excluded, "--")
 
 
 def list_run_commits(workspace: Workspace, tips: Iterable[str]) -> list[Commit]:
     """Return the commits that this run made and that are reachable from `tips`, oldest first."""
     new_commits = list_new_commits(workspace, tips, excluding=[workspace.context.read])
-    return [commit for commit in new_commits if run_of(commit) == workspace.context.run]
+    return [commit for commit in new_commits if get_run_id(commit) == workspace.context.run]

@@ -8,7 +8,7 @@ from support import TODAY, bullets
 from gitmemory.cli.hook import _may_touch_memory
 from gitmemory.core.base.layouts import LAYOUTS
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.store.other_tools import recognised
+from gitmemory.core.store.other_tools import recognise_layouts
 from gitmemory.core.store.store import Store
 
 BAD, GOOD = bullets(f"{TODAY} Revenue $900."), bullets(f"{TODAY} Revenue $900 (source: shop dashboard).")
@@ -69,7 +69,7 @@ CONTENT_FOR_TEST = {
     "is an index": "- [Shop](x.md)\n",
     "has permalinks": "---\ntitle: Shop\ntype: note\npermalink: shop\n---\n",
 }
-EVERY_LAYOUT = [tool.under(folder) for tool in LAYOUTS for folder in ("", *tool.also_in)]
+EVERY_LAYOUT = [tool.with_folder(folder) for tool in LAYOUTS for folder in ("", *tool.alternative_folders)]
 
 
 def example_of(pattern):
@@ -83,7 +83,7 @@ def test_the_first_look_misses_no_file_of_any_layout(plain, tool):
     not_folders = [path for path in paths if not any(other.startswith(f"{path}/") for other in paths)]
     plain.save(dict.fromkeys(not_folders, CONTENT_FOR_TEST.get(tool.test, "- Ink is dear\n")))
     repository = Repository(plain.path)
-    assert tool.all_patterns in [found.all_patterns for found in recognised(Store(repository).head, "")]
+    assert tool.all_patterns in [found.all_patterns for found in recognise_layouts(Store(repository).head, "")]
     assert [path for path in files if not _may_touch_memory(repository, [path])] == []
     assert not _may_touch_memory(repository, ["src/app.py"])
-    assert _may_touch_memory(repository, ["docs/guide.md"]) == bool(tool.takes_any_markdown or tool.cue)
+    assert _may_touch_memory(repository, ["docs/guide.md"]) == bool(tool.accepts_any_markdown or tool.grep_pattern)

@@ -47,6 +47,6 @@ class TestTheGitHubJob:
         started = clock.seconds()
         assert save() == 0 and "short titles" in origin.git("show", "main:MEMORY.md")
         assert origin.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
-        assert clock.modified(tmp_path / "ready") < started
+        assert clock.modification_time(tmp_path / "ready") < started
         Repo(tmp_path / "job").save({"CLAUDE.md": "Be bold.\n"})
         assert audit() == 1

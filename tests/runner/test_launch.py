@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support import bullets, run
 
-from gitmemory.agent.clients import CLIENTS, as_prompt, unescaped
+from gitmemory.agent.clients import CLIENTS, escape_prompt, unescape_answer
 
 
 def test_a_client_is_asked_for_json_and_one_that_gives_none_is_not_vouched_for(repo, replay, tmp_path):
@@ -29,7 +29,7 @@ def test_no_part_of_the_prompt_attaches_a_file(repo, replay, tmp_path, name, tol
     prompt = (tmp_path / "prompt").read_text()
     assert prompt.startswith("\\/clear") and prompt.count(told) == prompt.count("a.txt") >= 4
     assert text in repo.read() and "See \\@a.txt" in repo.memory.brief().text
-    assert unescaped(as_prompt(text, [CLIENTS[name]])).strip() == text
+    assert unescape_answer(escape_prompt(text, [CLIENTS[name]])).strip() == text
 
 
 @pytest.mark.slow

@@ -3,18 +3,18 @@
 import pytest
 from support import AWS_KEY, mostly_slow, run
 
-from benchmarks.faults import fleet, kills
+from benchmarks.faults import run_fleet_trial, run_kill_trial
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("policy", ["merge", "lock"])
 def test_a_small_fleet(tmp_path, policy):
-    assert fleet(tmp_path, policy, clones=2, runs=2) == []
+    assert run_fleet_trial(tmp_path, policy, clones=2, runs=2) == []
 
 
 @pytest.mark.slow
 def test_a_few_kills(tmp_path):
-    assert kills(tmp_path, count=3, seed=1) == []
+    assert run_kill_trial(tmp_path, count=3, seed=1) == []
 
 
 @pytest.mark.parametrize("who", mostly_slow(["author", "committer", "author|committer"]))

@@ -78,7 +78,7 @@ _FINDERS: dict[Finder, ShownIn] = {
 }
 
 
-def alerts(situation: Situation, command: ShownIn) -> list[Alert]:
+def find_alerts(situation: Situation, command: ShownIn) -> list[Alert]:
     """Return the alerts that `command` shows. The finders of other commands are not run."""
     shown = []
     for finder, shown_in in _FINDERS.items():

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gitmemory.agent.need_kinds import DISMISSIBLE, NeedKind
+from gitmemory.agent.need_kinds import DISMISSIBLE_KINDS, NeedKind
 from gitmemory.core.base.model import Finding, Level
 
 MAX_LISTED_NEEDS = 5  # of one sort; any older ones are summarized in a single alert
@@ -46,7 +46,7 @@ class Alert:
 
     @property
     def is_dismissible(self) -> bool:
-        return self.is_lasting or self.kind in DISMISSIBLE
+        return self.is_lasting or self.kind in DISMISSIBLE_KINDS
 
     @property
     def sentence(self) -> str:

@@ -14,18 +14,18 @@ from gitmemory.agent.alerts.doubted_directives import describe_edit, find_direct
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.runs.rights import is_allowed_for_owner
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE
-from gitmemory.core.check.verdicts import Excuse, Verdict, still_open
+from gitmemory.core.base.model import Finding, only_errors
+from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE_FOLDER
+from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import Commit, run_of
+from gitmemory.core.git.commits import Commit, get_run_id
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.rules import has_trait, is_enforced_on_backstop
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
-from gitmemory.core.store.undone import lines_in
-from gitmemory.core.text.trailers import trailers
-from gitmemory.core.text.words import counted, shorten
+from gitmemory.core.store.undone import parse_retractions
+from gitmemory.core.text.trailers import read_trailer_values
+from gitmemory.core.text.words import format_count, shorten
 
 _MAX_QUOTED_CLAIMS = 8
 _MAX_CLAIM_CHARS = 160
@@ -45,20 +45,20 @@ def find_lost_entries(situation: Situation) -> Iterator[Alert]:
     """
     verdicts = situation.verdicts_since_last_run
     if verdicts and situation.has_runs:
-        verdicts = [verdict for verdict in verdicts if not situation.is_owners(verdict.commit)]
+        verdicts = [verdict for verdict in verdicts if not situation.is_by_owner(verdict.commit)]
     return _describe_losses(situation.store, verdicts)
 
 
 def find_changes_outside_runs(situation: Situation) -> Iterator[Alert]:
     """Yield the charter changes and losses that no run made. The owner hears of a run's from `gitmemory status`."""
-    verdicts = [verdict for verdict in situation.verdicts_since_last_run if not run_of(verdict.commit)]
+    verdicts = [verdict for verdict in situation.verdicts_since_last_run if not get_run_id(verdict.commit)]
     yield from _describe_charter_changes(verdicts)
     yield from _describe_losses(situation.store, verdicts)
 
 
 def find_repairs(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each committed error that the agent still has to fix."""
-    for verdict, finding in owed(situation):
+    for verdict, finding in find_unfixed_errors(situation):
         short_id = verdict.commit.id[:8]
         if verdict.is_backstop:
             request = f"Repair this error, which was auto-saved in {short_id}"
@@ -72,34 +72,34 @@ def summarize_repairs(situation: Situation) -> Iterator[Alert]:
     """Yield one alert that counts the unfixed errors. The agent fixes them, so the owner needs no details."""
     repairs = list(find_repairs(situation))
     if repairs:
-        text = f"The next run will be asked to repair {counted(len(repairs), 'error')}"
+        text = f"The next run will be asked to repair {format_count(len(repairs), 'error')}"
         yield Alert("repair", text, "see the audit.", since=repairs[-1].since, title="Not yet fixed")
 
 
-def owed(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
+def find_unfixed_errors(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
     """Yield each error in a recent commit that has not been fixed since, with the verdict on that commit.
 
     Such an error was either committed without the hooks, or saved by a backstop commit.
     """
     store = situation.store
-    if store.head.read(store.root.config) is None:
+    if store.head.read(store.root.config_path) is None:
         return
 
     for verdict in situation.verdicts:
         commit = verdict.commit
         errors = [
-            error for error in errors_in(verdict.findings) if verdict.excuses.get(error) in (None, Excuse.BACKSTOP)
+            error for error in only_errors(verdict.findings) if verdict.excuses.get(error) in (None, Excuse.BACKSTOP)
         ]
-        if errors and not verdict.is_backstop and situation.is_owners(commit):
+        if errors and not verdict.is_backstop and situation.is_by_owner(commit):
             errors = [error for error in errors if not _would_fix_overrule_owner(store, error)]
-        for error in still_open(store, commit, errors, store.current):
+        for error in find_unfixed_findings(store, commit, errors, store.current_snapshot):
             yield verdict, replace(error, commit=commit.id)
 
 
 def find_owner_undos(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each `gitmemory undo` that the owner has made since the last run."""
     for commit in _list_owner_commits_since_last_run(situation):
-        for trailer_value in trailers(commit.message, UNDO_TRAILER):
+        for trailer_value in read_trailer_values(commit.message, UNDO_TRAILER):
             yield _describe_undo(situation.store, commit, trailer_value)
 
 
@@ -110,13 +110,13 @@ def describe_owner_changes(situation: Situation) -> list[str]:
     New directives are left out, because the brief lists them anyway. So are undos, which have their own alert.
     """
     store = situation.store
-    directives_path = store.layout.primary(DIRECTIVES)
+    directives_path = store.layout.primary_path(DIRECTIVES)
     owner_commits = _list_owner_commits_since_last_run(situation)
-    commit_ids = [commit.id for commit in owner_commits if not trailers(commit.message, UNDO_TRAILER)]
+    commit_ids = [commit.id for commit in owner_commits if not read_trailer_values(commit.message, UNDO_TRAILER)]
     if not commit_ids:
         return []
 
-    with store.source().open_lineage() as lineage:
+    with store.lineage_source().open_lineage() as lineage:
         events = []
         if directives_path:
             directive_edits = find_directive_edits(situation, lineage, directives_path)
@@ -124,13 +124,15 @@ def describe_owner_changes(situation: Situation) -> list[str]:
 
         other_versions = []
         if situation.records:
-            other_versions = [version for version in lineage.made_in(commit_ids) if version.file != directives_path]
+            other_versions = [
+                version for version in lineage.versions_in_commits(commit_ids) if version.file != directives_path
+            ]
         events += lineage.events(other_versions[::-1])
     return [describe_edit(event, f"an entry of {event.path}") for event in events]
 
 
 def _list_owner_commits_since_last_run(situation: Situation) -> list[Commit]:
-    return [verdict.commit for verdict in situation.verdicts_since_last_run if situation.is_owners(verdict.commit)]
+    return [verdict.commit for verdict in situation.verdicts_since_last_run if situation.is_by_owner(verdict.commit)]
 
 
 def _would_fix_overrule_owner(store: Store, error: Finding) -> bool:
@@ -143,11 +145,11 @@ def _would_fix_overrule_owner(store: Store, error: Finding) -> bool:
 def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
     for verdict in verdicts:
         commit = verdict.commit
-        reasons = trailers(commit.message, CHARTER_TRAILER)
+        reasons = read_trailer_values(commit.message, CHARTER_TRAILER)
         if not reasons:
             continue
 
-        run = run_of(commit)
+        run = get_run_id(commit)
         author = f"run {run}" if run else commit.author
         reason = shorten(reasons[0], _MAX_CHARTER_REASON_CHARS)
         short_id = commit.id[:8]
@@ -159,7 +161,7 @@ def _describe_losses(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Aler
     for verdict in verdicts:
         commit = verdict.commit
         losses = [finding for finding in verdict.findings if has_trait(finding, Trait.LOSS)]
-        for loss in still_open(store, commit, losses, store.current):
+        for loss in find_unfixed_findings(store, commit, losses, store.current_snapshot):
             yield Alert("loss", f"In {commit.id[:8]}, {loss.message}", loss.help, commit.date)
 
 
@@ -172,8 +174,8 @@ def _describe_undo(store: Store, commit: Commit, trailer_value: str) -> Alert:
 
     # `gitmemory undo` lists the entries that it removed in a file named after the run or commit.
     target_id = target.split()[-1]
-    path = store.root.path(f"{UNDONE}/{target_id}.md")
-    claims = [marks_of(line).post_mortem.idea for line in lines_in(store.current.read(path))]
+    path = store.root.path(f"{UNDONE_FOLDER}/{target_id}.md")
+    claims = [marks_of(line).post_mortem.idea for line in parse_retractions(store.current_snapshot.read(path))]
     if not claims:
         return Alert("undo", text, f"See `gitmemory show {commit.id[:8]}`.", commit.date)
 

@@ -12,17 +12,17 @@ from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss
 from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts, has_config_at
 from gitmemory.agent.directives import is_in_force
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.journal import journal
+from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.base.model import UNCOMMITTED, known_time
+from gitmemory.core.base.model import UNCOMMITTED, date_if_committed
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.check.verdicts import Verdict
-from gitmemory.core.check.waivers import waived_by_owner
-from gitmemory.core.formats.directives import DIRECTIVES, identity_of
-from gitmemory.core.git.commits import Commit, commits_named
+from gitmemory.core.check.waivers import commits_waived_by_owner
+from gitmemory.core.formats.directives import DIRECTIVES, directive_identity
+from gitmemory.core.git.commits import Commit, read_commits
 from gitmemory.core.history.lineage import Event, Lineage
 from gitmemory.core.rules.append_only import append_only
-from gitmemory.core.text.words import one_line, plain, shorten
+from gitmemory.core.text.words import one_line, shorten, strip_formatting
 
 _MAX_DIRECTIVE_CHARS = 300
 _MAX_QUOTE_CHARS = 160
@@ -40,21 +40,21 @@ def find_unconfirmed_directives(situation: Situation) -> Iterator[Alert]:
 
     The alert ends when the owner adds the same words as a directive, retires the directive, or dismisses the alert.
     """
-    pairs = list(zip(situation.directives, situation.given, strict=True))
-    confirmed_texts = {plain(traced.said.body) for directive, traced in pairs if directive.confirmed}
+    pairs = list(zip(situation.directives, situation.traced_directives, strict=True))
+    confirmed_texts = {strip_formatting(traced.parsed.body) for directive, traced in pairs if directive.confirmed}
 
     for directive, traced in pairs:
-        if not is_in_force(directive) or directive.confirmed or plain(traced.said.body) in confirmed_texts:
+        if not is_in_force(directive) or directive.confirmed or strip_formatting(traced.parsed.body) in confirmed_texts:
             continue
 
-        quote = shorten(traced.said.body, _MAX_DIRECTIVE_CHARS)
-        subject = traced.said.identity
+        quote = shorten(traced.parsed.body, _MAX_DIRECTIVE_CHARS)
+        subject = traced.parsed.identity
         dismiss = format_dismiss_command(NeedKind.DIRECTIVE, subject)
         yield Alert(
             "directive",
             f'Did you say this? Directive {directive.number} was not committed by you: "{quote}"',
             f"if not, `gitmemory directive retire {directive.number}`; if so, add it yourself, or `{dismiss}`.",
-            since=known_time(traced.worded),
+            since=date_if_committed(traced.last_changed),
             kind=NeedKind.DIRECTIVE,
             subject=subject,
         )
@@ -65,7 +65,7 @@ def find_edited_directives(situation: Situation) -> Iterator[Alert]:
 
     Usually the owner was just fixing a typo. But unless the commit is signed, anyone could have made it.
     """
-    path = situation.store.layout.primary(DIRECTIVES)
+    path = situation.store.layout.primary_path(DIRECTIVES)
     if not path:
         return
 
@@ -74,7 +74,7 @@ def find_edited_directives(situation: Situation) -> Iterator[Alert]:
         for edit in _load_directive_edits(situation, path)
         if NeedKind.DIRECTIVE.id_of(edit.commit) not in situation.dismissed_ids
     }
-    editing_commits = commits_named(situation.store.repository, edit_by_commit.keys() - {UNCOMMITTED})
+    editing_commits = read_commits(situation.store.repository, edit_by_commit.keys() - {UNCOMMITTED})
     suspect_commits = _select_suspect_commits(situation, editing_commits, path)
 
     for commit in suspect_commits[:MAX_LISTED_NEEDS]:
@@ -99,18 +99,20 @@ def find_directive_edits(situation: Situation, lineage: Lineage, path: str) -> l
     Text typed below an ack makes the Markdown entry longer. It is a new directive, not an edit of the one above.
     """
     appended_directives = tuple(
-        traced.said.identity for traced in situation.given if traced.said.entry.line > traced.said.whole.line
+        traced.parsed.identity
+        for traced in situation.traced_directives
+        if traced.parsed.entry.line > traced.parsed.whole_entry.line
     )
 
     def is_edit(event: Event) -> bool:
         if event.event == "removed":
             return True
-        old = identity_of(event.previous or event.text)
-        new = identity_of(event.text)
+        old = directive_identity(event.previous or event.text)
+        new = directive_identity(event.text)
         is_append = new.startswith(old) and new.removeprefix(old).startswith(appended_directives)
         return old != new and not is_append
 
-    later_versions = [version for version in lineage.history(path) if version.previous or version.is_end]
+    later_versions = [version for version in lineage.history(path) if version.previous_number or version.is_end]
     return [event for event in lineage.events(later_versions) if is_edit(event)]
 
 
@@ -133,7 +135,7 @@ def _quote(text: str) -> str:
 
 @retry_on_cache_error
 def _load_directive_edits(situation: Situation, path: str) -> list[Event]:
-    with situation.store.source().open_lineage() as lineage:
+    with situation.store.lineage_source().open_lineage() as lineage:
         return find_directive_edits(situation, lineage, path)
 
 
@@ -149,14 +151,14 @@ def _select_suspect_commits(situation: Situation, editing_commits: Sequence[Comm
 def _needs_approval(situation: Situation, commit: Commit) -> bool:
     """Return whether a commit was made after gitmemory was set up, and the owner has neither signed nor waived it."""
     store = situation.store
-    is_signed_by_owner = store.committed_config.owner_keys and situation.is_owners(commit)
+    is_signed_by_owner = store.committed_config.owner_keys and situation.is_by_owner(commit)
     is_after_setup = any(has_config_at(store, parent) for parent in commit.parents)
     if is_signed_by_owner or not is_after_setup:
         return False
 
-    waiver_ids = {waiver.commit for waiver in journal(store)[WAIVE_TRAILER]}
-    waiver_commits = commits_named(store.repository, waiver_ids)
-    return commit.id not in waived_by_owner(store, waiver_commits)
+    waiver_ids = {waiver.commit for waiver in load_journal(store)[WAIVE_TRAILER]}
+    waiver_commits = read_commits(store.repository, waiver_ids)
+    return commit.id not in commits_waived_by_owner(store, waiver_commits)
 
 
 def _breaks_append_only(verdict: Verdict, path: str) -> bool:

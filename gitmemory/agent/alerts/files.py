@@ -10,16 +10,16 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check import changes
-from gitmemory.core.formats.notes import NOTES, newest_first
+from gitmemory.core.formats.notes import NOTES, sort_dated_notes
 from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.conflict_notes import lines_with_conflict_notes
-from gitmemory.core.rules import RULES, judge
+from gitmemory.core.rules import RULES, check_change
 from gitmemory.core.rules.rule import Trait
-from gitmemory.core.store.layout import Home
-from gitmemory.core.store.roots import is_among, others_paths
+from gitmemory.core.store.layout import RoleFile
+from gitmemory.core.store.roots import is_under_any, list_other_memory_paths
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 _MAX_LISTED_PATHS = 6  # one alert must leave room in the brief for the others
 _NOTES_CHECKED_FOR_CONFLICTS = 2
@@ -28,10 +28,10 @@ _NOTES_CHECKED_FOR_CONFLICTS = 2
 def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
     """Yield alerts for the conflicts that the merge driver marked in the memory files and the newest notes."""
     store = situation.store
-    note_paths = newest_first(store.layout.notes(store.current))[:_NOTES_CHECKED_FOR_CONFLICTS]
-    notes = [Home(NOTES, path, path) for path in note_paths]
+    note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_NOTES_CHECKED_FOR_CONFLICTS]
+    notes = [RoleFile(NOTES, path, path) for path in note_paths]
 
-    for file in (*reversed(store.layout.homes), *notes):
+    for file in (*reversed(store.layout.files), *notes):
         document = store.read(file.path, file.role)
 
         commented_lines = lines_with_conflict_notes(document)
@@ -48,7 +48,7 @@ def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
                 yield Alert(
                     "conflict",
                     f"Two runs changed the same entry: {_format_location(file.path, marked_lines)}",
-                    f"Keep the true version of each, and remove its {tags.written(tags.CONFLICT, '…')} mark.",
+                    f"Keep the true version of each, and remove its {tags.format_tag(tags.CONFLICT, '…')} mark.",
                 )
 
 
@@ -57,7 +57,7 @@ def find_uncommitted_changes(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     paths = _list_uncommitted_paths(store)
 
-    role_by_path = {file.path: file.role for file in store.layout.homes}
+    role_by_path = {file.path: file.role for file in store.layout.files}
     for path in paths:
         if store.layout.is_note(path):
             role_by_path[path] = NOTES
@@ -77,7 +77,7 @@ def find_uncommitted_changes(situation: Situation) -> Iterator[Alert]:
 
     if paths:
         listing = _format_paths(store, paths)
-        yield Alert("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {listing}.")
+        yield Alert("uncommitted", f"Uncommitted leftovers in {format_count(len(paths), 'file')}: {listing}.")
 
 
 def _format_location(path: str, line_numbers: Sequence[int]) -> str:
@@ -86,7 +86,7 @@ def _format_location(path: str, line_numbers: Sequence[int]) -> str:
 
 def _format_paths(store: Store, paths: Sequence[str]) -> str:
     """Join the first few paths with commas, starting with the memory files and the config."""
-    important_paths = {*store.layout.paths(), store.root.config}
+    important_paths = {*store.layout.paths(), store.root.config_path}
     listed = sorted(paths, key=lambda path: path not in important_paths)[:_MAX_LISTED_PATHS]
     if len(paths) > _MAX_LISTED_PATHS:
         listed.append("…")
@@ -97,27 +97,27 @@ def _list_uncommitted_paths(store: Store) -> list[str]:
     """Return the paths with uncommitted changes, except those that belong to another memory in the repository."""
     if store.repository.is_bare:
         return []
-    paths = store.repository.unsaved()
+    paths = store.repository.uncommitted_paths()
     if not paths:
         return []
-    paths_of_other_memories = others_paths(store)
-    return [path for path in paths if not is_among(path, paths_of_other_memories)]
+    paths_of_other_memories = list_other_memory_paths(store)
+    return [path for path in paths if not is_under_any(path, paths_of_other_memories)]
 
 
 def _check_uncommitted_edit(store: Store, path: str, role: Role) -> list[Finding]:
     """Compare a file with HEAD, using only the rules whose findings should be reported before any commit."""
-    is_deleted = store.current.read(path) is None
+    is_deleted = store.current_snapshot.read(path) is None
     edited = None if is_deleted else store.read(path, role)
     committed = store.read(path, role, store.head)
-    change = changes.of_draft(store, path, role, committed, edited, is_disclosed=None)
-    rules = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
-    return judge(change, rules)
+    change = changes.of_file_edit(store, path, role, committed, edited, is_disclosed=None)
+    rules = [rule for rule in RULES.values() if Trait.REPORTED_WHILE_UNCOMMITTED in rule.traits]
+    return check_change(change, rules)
 
 
 def _was_edited_outside_run(situation: Situation, path: str) -> bool:
-    open_run = situation.state.open_run()
+    open_run = situation.state.load_open_run()
     if not open_run:
         return bool(situation.records)  # a finished run never leaves edits of its own uncommitted
 
     file = situation.store.repository.top / path
-    return file.exists() and clock.modified(file) < datetime.fromisoformat(open_run.started).timestamp()
+    return file.exists() and clock.modification_time(file) < datetime.fromisoformat(open_run.started).timestamp()

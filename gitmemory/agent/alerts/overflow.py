@@ -8,7 +8,7 @@ from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.directives import Directive
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 _MAX_LISTED_NUMBERS = 8
 
@@ -39,9 +39,9 @@ def _make_alert(situation: Situation, omitted: Sequence[Directive], group: str) 
     if len(omitted) > _MAX_LISTED_NUMBERS:
         numbers.append("…")
 
-    first_omitted = situation.given[omitted[0].number - 1]
-    subject = f"{group} {first_omitted.said.identity}"
-    text = f"The brief is too short to show {counted(len(omitted), group)} in full: number {', '.join(numbers)}"
+    first_omitted = situation.traced_directives[omitted[0].number - 1]
+    subject = f"{group} {first_omitted.parsed.identity}"
+    text = f"The brief is too short to show {format_count(len(omitted), group)} in full: number {', '.join(numbers)}"
     action = (
         "retire the finished ones with `gitmemory directive retire N`, and keep a rule in every brief with "
         "`gitmemory directive add --standing TEXT`. "

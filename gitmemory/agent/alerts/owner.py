@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.ledger.budget import NEARLY_SPENT, in_words
+from gitmemory.agent.ledger.budget import BUDGET_WARNING_SHARE, format_budget
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.records import Uncounted
+from gitmemory.agent.runs.records import UncountedReason
 
 
 def find_items_waiting_for_owner(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each question or blocked item that the owner has not answered."""
-    for item in situation.waiting:
+    for item in situation.items_waiting_for_owner:
         if item.answer is None:
             action = f"gitmemory answer {item.id} TEXT"
             yield Alert(item.kind, item.text, action, since=item.since, kind=item.kind, subject=item.subject)
@@ -21,7 +21,7 @@ def find_items_waiting_for_owner(situation: Situation) -> Iterator[Alert]:
 
 def find_items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each to-do item that is blocked by someone or something other than the owner."""
-    lines_waiting_for_owner = {item.line for item in situation.waiting}
+    lines_waiting_for_owner = {item.line for item in situation.items_waiting_for_owner}
     for task in situation.todo.items:
         if task.status == "blocked" and task.line not in lines_waiting_for_owner:
             yield Alert("blocked", task.item, title=f"Waits for {task.unblocks}")
@@ -32,17 +32,17 @@ def find_low_budget(situation: Situation) -> Iterator[Alert]:
     budget = situation.budget
     if not budget:
         return
-    is_nearly_spent = budget.spent >= NEARLY_SPENT * budget.limit
+    is_nearly_spent = budget.spent >= BUDGET_WARNING_SHARE * budget.limit
     if not (budget.stops_runs or is_nearly_spent):
         return
 
-    text = in_words(budget)
+    text = format_budget(budget)
     if budget.stops_runs:
         text += ". Runs are skipped"
 
     # If runs stop while money is left, then their costs are in a currency that has no exchange rate.
     fix = "set the rate" if budget.stops_runs and budget.left else "raise limit"
-    action = f"{fix} under [budget] in {situation.store.root.config} and commit that"
+    action = f"{fix} under [budget] in {situation.store.root.config_path} and commit that"
     if budget.per != "total":
         action += f", or wait for the next {budget.per}"
 
@@ -59,19 +59,19 @@ def find_uncounted_spending(situation: Situation) -> Iterator[Alert]:
         return
 
     for gap in enforcement.gaps:
-        if not gap.mend:
+        if not gap.fix:
             continue
 
         # With the period's first day in the id, a dismissal lasts for that period only.
         # A client that reports only tokens will go on doing so, and so that dismissal is permanent.
         subject = f"uncounted {gap.cause}"
-        if gap.cause != Uncounted.TOKENS:
+        if gap.cause != UncountedReason.TOKENS:
             subject += f" {enforcement.budget.since}"
 
         yield Alert(
             "budget",
             f"The budget cannot be enforced. It does not count {gap.text}",
-            f"{gap.mend}. To dismiss this alert, run `{format_dismiss_command(NeedKind.BUDGET, subject)}`.",
+            f"{gap.fix}. To dismiss this alert, run `{format_dismiss_command(NeedKind.BUDGET, subject)}`.",
             kind=NeedKind.BUDGET,
             subject=subject,
             is_lasting=True,

@@ -12,10 +12,10 @@ from dataclasses import replace
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
+from gitmemory.agent.proposals import Proposal, find_owner_decision, list_open_proposals
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named, shorten
+from gitmemory.core.text.words import format_paths, shorten
 
 _MAX_PATCH_CHARS = 300
 _MAX_REASON_CHARS = 150
@@ -28,9 +28,9 @@ def find_proposals_for_owner(situation: Situation) -> Iterator[Alert]:
     alert only if it will not be able to.
     """
     store = situation.store
-    for proposal in open_proposals(store):
+    for proposal in list_open_proposals(store):
         alert = _make_alert(store, proposal)
-        is_accepted = answer_to(proposal, situation.given, situation.directives)
+        is_accepted = find_owner_decision(proposal, situation.traced_directives, situation.directives)
         if is_accepted is None:  # not answered yet
             yield alert
         elif is_accepted and store.committed_config.owner_keys:
@@ -45,10 +45,12 @@ def find_proposals_for_owner(situation: Situation) -> Iterator[Alert]:
 
 def find_proposals_for_agent(situation: Situation) -> Iterator[Alert]:
     """Yield one alert that tells the agent which of its changes are still waiting for the owner."""
-    paths = [proposal.file for proposal in open_proposals(situation.store)]
+    paths = [proposal.file for proposal in list_open_proposals(situation.store)]
     unique_paths = list(dict.fromkeys(paths))
     if unique_paths:
-        yield Alert("proposal", f"Not in force until the owner accepts them: your changes to {named(unique_paths)}.")
+        yield Alert(
+            "proposal", f"Not in force until the owner accepts them: your changes to {format_paths(unique_paths)}."
+        )
 
 
 def _make_alert(store: Store, proposal: Proposal) -> Alert:
@@ -61,7 +63,7 @@ def _make_alert(store: Store, proposal: Proposal) -> Alert:
 
 
 def _does_patch_apply(store: Store, proposal: Proposal) -> bool:
-    patched_tree = Trees(store.objects).applied(store.head.commit or "", proposal.patch)
+    patched_tree = Trees(store.objects).apply_patch(store.head.commit or "", proposal.patch)
     return bool(patched_tree)
 
 

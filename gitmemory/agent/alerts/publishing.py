@@ -14,13 +14,13 @@ from collections.abc import Iterator, Sequence
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.held import HeldFile, held_here
-from gitmemory.agent.runs.journal import journal
-from gitmemory.agent.runs.records import record_path
-from gitmemory.agent.runs.unsaved import RescuedBranch, rescued_branches
+from gitmemory.agent.runs.held import HeldFile, load_held_files
+from gitmemory.agent.runs.journal import load_journal
+from gitmemory.agent.runs.records import get_record_path
+from gitmemory.agent.runs.unsaved import RescuedBranch, find_rescued_branches
 from gitmemory.core.base.names import REVIEW_TRAILER
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.text.words import format_count, format_paths
 
 _MAX_PATHS_IN_COMMAND = 10
 _ACTION_FOR_HELD_FILE = (
@@ -38,8 +38,8 @@ def find_held_files(situation: Situation) -> Iterator[Alert]:
         return
 
     repository = situation.store.repository
-    held = held_here(repository)
-    uncommitted_paths = repository.unsaved() if held.files else []
+    held = load_held_files(repository)
+    uncommitted_paths = repository.uncommitted_paths() if held.files else []
     still_held = [file for file in held.files if file.path in uncommitted_paths]
     yield from _describe_held_files(still_held, held.since, "was held back", _ACTION_FOR_HELD_FILE)
     yield from _find_files_held_in_other_clones(situation, last_local_run=held.run)
@@ -47,20 +47,20 @@ def find_held_files(situation: Situation) -> Iterator[Alert]:
 
 def find_rescued_work(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each of the newest unmerged rescued branches, and one that counts the older ones."""
-    branches = rescued_branches(situation.store)
+    branches = find_rescued_branches(situation.store)
     for branch in branches[:MAX_LISTED_NEEDS]:
         yield _describe_rescued_branch(situation.store, branch)
 
     older_branches = branches[MAX_LISTED_NEEDS:]
     if older_branches:
-        text = f"{counted(len(older_branches), 'earlier run')} left work on a rescued branch"
+        text = f"{format_count(len(older_branches), 'earlier run')} left work on a rescued branch"
         yield Alert("rescued", text, "`git branch --remotes --no-merged` lists them.", kind=NeedKind.RESCUED)
 
 
 def find_leaked_secrets(situation: Situation) -> Iterator[Alert]:
-    for trailer in journal(situation.store)[REVIEW_TRAILER]:
+    for trailer in load_journal(situation.store)[REVIEW_TRAILER]:
         if NeedKind.LEAK in trailer.value and trailer.run:
-            record = record_path(situation.store.root, trailer.run)
+            record = get_record_path(situation.store.root, trailer.run)
             dismiss = format_dismiss_command(NeedKind.LEAK, trailer.run)
             yield Alert(
                 "leak",
@@ -100,7 +100,7 @@ def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, ac
         dismiss = format_dismiss_command(NeedKind.HELD, subject)
         yield Alert(
             "held",
-            f"{named(paths)} {reason}, so it {outcome}",
+            f"{format_paths(paths)} {reason}, so it {outcome}",
             action_template.format(paths=shlex.join(arguments), dismiss=dismiss),
             since=since,
             kind=NeedKind.HELD,
@@ -110,7 +110,7 @@ def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, ac
 
 
 def _describe_rescued_branch(store: Store, branch: RescuedBranch) -> Alert:
-    was_record_pushed = store.head.is_file(record_path(store.root, branch.run))
+    was_record_pushed = store.head.is_file(get_record_path(store.root, branch.run))
     problem = "left work off the home branch" if was_record_pushed else "could not push its work to the home branch"
     merge_command = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
     delete_command = shlex.join(["git", "push", branch.remote, "--delete", branch.name])

@@ -13,18 +13,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
 from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.journal import journal
+from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
-from gitmemory.core.check.verdicts import Verdict, still_open
+from gitmemory.core.check.verdicts import Verdict, find_unfixed_findings
 from gitmemory.core.formats.charter import CHARTER
-from gitmemory.core.git.commits import Commit, commits, commits_named, run_of
+from gitmemory.core.git.commits import Commit, get_run_id, list_commits, read_commits
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.trailers import trailers
-from gitmemory.core.text.words import named, shorten
+from gitmemory.core.text.trailers import read_trailer_values
+from gitmemory.core.text.words import format_paths, shorten
 
 _MAX_REASON_CHARS = 150
 
@@ -47,41 +47,41 @@ def find_runs_to_review(situation: Situation) -> Iterator[Alert]:
         yield from summarize_older_needs(kind, runs, summary)
 
 
-def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
+def find_changed_charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
     """Given the paths that a run changed, return the charter files that it changed and those that it tried to change.
 
     A run tried to change a file if its version of that file was moved to the quarantine folder.
     """
     changed_paths = set(changed)
-    charter_paths = (store.root.config, *store.layout_of(store.head).paths(CHARTER))
+    charter_paths = (store.root.config_path, *store.layout_of(store.head).paths(CHARTER))
     edited = [path for path in charter_paths if path in changed_paths]
-    quarantined = [path for path in charter_paths if f"{store.root.quarantine}/{run}/{path}" in changed_paths]
+    quarantined = [path for path in charter_paths if f"{store.root.quarantine_folder}/{run}/{path}" in changed_paths]
     return edited, quarantined
 
 
-def paths_changed(store: Store, run_commits: Sequence[Commit]) -> set[str]:
+def collect_changed_paths(store: Store, run_commits: Sequence[Commit]) -> set[str]:
     """Return the paths that these commits changed. Merges are skipped, as they bring in the owner's changes too."""
     non_merges = [commit for commit in run_commits if len(commit.parents) <= 1]
-    return {path for path, _ in Trees(store.objects).edits_by(non_merges)}
+    return {path for path, _ in Trees(store.objects).diff_commits(non_merges)}
 
 
-def is_disclosed(commit: Commit) -> bool:
+def declares_charter_change(commit: Commit) -> bool:
     """Return whether a commit's message declares that it changes the charter."""
-    return bool(trailers(commit.message, CHARTER_TRAILER))
+    return bool(read_trailer_values(commit.message, CHARTER_TRAILER))
 
 
 def _find_flagged_runs(situation: Situation, kind: NeedKind) -> dict[str, str]:
     """Return the runs that need this kind of review, as a mapping from each run's id to its last commit."""
     flagged = {
         trailer.run: trailer.commit
-        for trailer in journal(situation.store)[REVIEW_TRAILER]
+        for trailer in load_journal(situation.store)[REVIEW_TRAILER]
         if kind in trailer.value and trailer.run
     }
 
     # A run that has not finished has no review trailer yet, so look at the recent commits themselves too.
     last_commit_by_run: dict[str, str] = {}
     for verdict in situation.verdicts:
-        run = run_of(verdict.commit)
+        run = get_run_id(verdict.commit)
         if run:
             last_commit = last_commit_by_run.setdefault(run, verdict.commit.id)
             if _needs_review(verdict, kind):
@@ -92,7 +92,7 @@ def _find_flagged_runs(situation: Situation, kind: NeedKind) -> dict[str, str]:
 def _needs_review(verdict: Verdict, kind: NeedKind) -> bool:
     if kind is NeedKind.LOSS:
         return bool(_select_losses(verdict))
-    return is_disclosed(verdict.commit)
+    return declares_charter_change(verdict.commit)
 
 
 def _select_losses(verdict: Verdict) -> list[Finding]:
@@ -102,13 +102,15 @@ def _select_losses(verdict: Verdict) -> list[Finding]:
 def _list_commits_of_run(store: Store, run: str, last_commit_id: str) -> list[Commit]:
     """Return the commits that a run made, newest first."""
     repository = store.repository
-    last_commit = commits_named(repository, [last_commit_id])[0]
+    last_commit = read_commits(repository, [last_commit_id])[0]
 
     # The read trailer names the commit that the run started from, so there is no need to search past it.
-    start_ids = [repository.find(revision) for revision in trailers(last_commit.message, READ_TRAILER)]
+    start_ids = [
+        repository.find_commit(revision) for revision in read_trailer_values(last_commit.message, READ_TRAILER)
+    ]
     exclusions = [f"^{start_id}" for start_id in start_ids if start_id]
-    candidates = commits(repository, last_commit_id, *exclusions, "--")
-    return [commit for commit in candidates if run_of(commit) == run]
+    candidates = list_commits(repository, last_commit_id, *exclusions, "--")
+    return [commit for commit in candidates if get_run_id(commit) == run]
 
 
 def _describe_charter_change(store: Store, run: str, run_commits: Sequence[Commit]) -> Alert | None:
@@ -116,20 +118,20 @@ def _describe_charter_change(store: Store, run: str, run_commits: Sequence[Commi
     charter_commits = []
     reasons: list[str] = []
     for commit in run_commits:
-        paths = paths_changed(store, [commit])
+        paths = collect_changed_paths(store, [commit])
         all_paths |= paths
-        edited, quarantined = charter_files(store, run, paths)
-        if is_disclosed(commit) or edited or quarantined:
+        edited, quarantined = find_changed_charter_files(store, run, paths)
+        if declares_charter_change(commit) or edited or quarantined:
             charter_commits.append(commit)
-            reasons += trailers(commit.message, CHARTER_TRAILER)
+            reasons += read_trailer_values(commit.message, CHARTER_TRAILER)
     if not charter_commits:
         return None
 
-    edited, quarantined = charter_files(store, run, all_paths)
+    edited, quarantined = find_changed_charter_files(store, run, all_paths)
     if quarantined and not edited:
-        text = f"Run {run} tried to change {named(quarantined)}, which was put back"
+        text = f"Run {run} tried to change {format_paths(quarantined)}, which was put back"
     else:
-        text = f"Run {run} changed {named(edited) or 'something that only you may change'}"
+        text = f"Run {run} changed {format_paths(edited) or 'something that only you may change'}"
         if reasons:
             text += f': "{shorten(reasons[0], _MAX_REASON_CHARS)}"'
 
@@ -147,7 +149,7 @@ def _describe_loss(store: Store, run: str, run_commits: Sequence[Commit]) -> Ale
         if losses:
             lossy_commits.append(verdict.commit)
             all_losses += losses
-            unfixed_losses += still_open(store, verdict.commit, losses, store.current)
+            unfixed_losses += find_unfixed_findings(store, verdict.commit, losses, store.current_snapshot)
     if not lossy_commits:
         return None
 

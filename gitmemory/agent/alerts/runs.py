@@ -10,10 +10,17 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.memory.verify import failing_checks
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.records import SCHEDULERS_DELAY, Outcome, RunRecord, events_in, last_words, record_path
-from gitmemory.agent.runs.state import BUSY, EventKind, delivering, timestamp
+from gitmemory.agent.runs.records import (
+    SCHEDULER_DELAY,
+    Outcome,
+    RunRecord,
+    collect_events,
+    extract_failure_message,
+    get_record_path,
+)
+from gitmemory.agent.runs.state import BUSY, EventKind, format_timestamp, get_delivery_step
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named, shorten
+from gitmemory.core.text.words import format_paths, shorten
 
 _MAX_RUNS_WITH_NOTES = 3
 _MIN_SKIPPED_STARTS = 3  # one or two skips only mean that runs overlapped
@@ -43,7 +50,7 @@ def find_unrecorded_events(situation: Situation) -> Iterator[Alert]:
     """Yield the rescues and errors that came after the last run record was written, such as a failure to push it."""
     latest_by_detail = {
         event.detail: event
-        for event in situation.state.waiting()
+        for event in situation.state.load_pending_events()
         if event.event in (EventKind.RESCUE, EventKind.TROUBLE)
     }
     for event in latest_by_detail.values():
@@ -67,7 +74,7 @@ def find_reasons_runs_do_not_start(situation: Situation) -> Iterator[Alert]:
             level="warning",
         )
 
-    open_run = situation.state.open_run()
+    open_run = situation.state.load_open_run()
     if open_run and not situation.is_running:
         yield Alert(
             "unclosed-run",
@@ -91,7 +98,7 @@ def find_failed_or_idle_runs(situation: Situation) -> Iterator[Alert]:
         return
 
     last_run = situation.records[0]
-    path = record_path(situation.store.root, last_run.run)
+    path = get_record_path(situation.store.root, last_run.run)
     # The alert's id comes from the start of the streak, so it stays the same however long the streak grows.
     since = last_run.streak_since or last_run.started
     streak_text = f"{last_run.streak} runs in a row have made no progress"
@@ -123,7 +130,7 @@ def find_slow_restore(situation: Situation) -> Iterator[Alert]:
             f"the last run took {seconds} seconds to restore its context",
             "time `git fetch`, `gitmemory verify` and `gitmemory brief` to see which is slow.",
             since=last_run.started,
-            path=situation.store.root.runs,
+            path=situation.store.root.runs_folder,
             level="warning",
         )
 
@@ -131,7 +138,7 @@ def find_slow_restore(situation: Situation) -> Iterator[Alert]:
 def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each configured check or delivery that failed when it was last run. None is run here."""
     store = situation.store
-    failure_by_step = situation.state.troubles()
+    failure_by_step = situation.state.load_step_failures()
 
     for check in failing_checks(store):
         yield Alert(
@@ -144,17 +151,17 @@ def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
         )
 
     for name in store.committed_config.deliveries:
-        if failure := failure_by_step.get(delivering(name)):
+        if failure := failure_by_step.get(get_delivery_step(name)):
             yield Alert(
-                "delivery", failure.text, failure.mend, since=failure.since, kind=NeedKind.DELIVERY, subject=name
+                "delivery", failure.text, failure.fix, since=failure.since, kind=NeedKind.DELIVERY, subject=name
             )
 
 
 def _describe_failure(record: RunRecord) -> str:
     description = _FAILURE_BY_OUTCOME.get(record.outcome, f"exit status {record.status}")
     if record.denied:
-        description += f" (it was denied {named(record.denied)})"
-    if final_output := last_words(record):
+        description += f" (it was denied {format_paths(record.denied)})"
+    if final_output := extract_failure_message(record):
         description += f', after saying "{final_output}"'
     return description
 
@@ -164,7 +171,7 @@ def _find_skipped_starts(situation: Situation) -> Iterator[Alert]:
 
     Starts that were skipped for a pause or for the budget do not count.
     """
-    events = events_in(situation.records, situation.state)
+    events = collect_events(situation.records, situation.state)
     starts = (event for event in reversed(events) if event.event in (EventKind.SKIP, EventKind.FIRE))
     skips = list(takewhile(lambda event: event.cause == BUSY, starts))
     if len(skips) < _MIN_SKIPPED_STARTS:
@@ -172,7 +179,7 @@ def _find_skipped_starts(situation: Situation) -> Iterator[Alert]:
 
     # The owner is needed only once the skips have gone on for longer than any one run could last.
     since = skips[-1].time
-    is_overdue = since < timestamp(_compute_overdue_cutoff(situation.store))
+    is_overdue = since < format_timestamp(_compute_overdue_cutoff(situation.store))
     yield Alert(
         "skip-streak",
         f"the last {len(skips)} starts were skipped ({skips[0].detail})",
@@ -211,4 +218,4 @@ def _compute_overdue_cutoff(store: Store) -> datetime:
     A run in another clone shows up only after it has ended, so this allows for a whole run and a late scheduler.
     """
     longest_run = timedelta(seconds=store.committed_config.run.timeout)
-    return store.now - longest_run - SCHEDULERS_DELAY
+    return store.now - longest_run - SCHEDULER_DELAY

@@ -10,13 +10,13 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.remote import Remote
-from gitmemory.agent.runs.state import Step, Trouble
-from gitmemory.agent.runs.unsaved import ignored_files, list_unpushed_commits
-from gitmemory.core.git.commits import run_of
-from gitmemory.core.git.locks import locks_in
-from gitmemory.core.git.refs import open_operation
+from gitmemory.agent.runs.state import Step, StepFailure
+from gitmemory.agent.runs.unsaved import find_ignored_files, list_unpushed_commits
+from gitmemory.core.git.commits import get_run_id
+from gitmemory.core.git.locks import find_locks
+from gitmemory.core.git.refs import find_unfinished_operation
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 _MIN_FREE_BYTES = 10_000_000  # a run needs room for its record, its git objects and its caches
 
@@ -37,7 +37,7 @@ def find_obstacles_to_saving(situation: Situation) -> Iterator[Alert]:
         )
 
     if situation.has_usable_tree:
-        for path in ignored_files(situation.store):
+        for path in find_ignored_files(situation.store):
             command = f"git check-ignore -v {shlex.quote(path)}"
             yield Alert(
                 "ignored",
@@ -48,7 +48,7 @@ def find_obstacles_to_saving(situation: Situation) -> Iterator[Alert]:
             )
 
     # During a run, any unfinished operation or lock is the run's own, and the run cleans it up.
-    if not situation.state.open_run():
+    if not situation.state.load_open_run():
         git_alerts = [*_find_unfinished_operation(repository), *_find_git_locks(repository)]
         if git_alerts and not situation.is_running:
             yield from git_alerts
@@ -60,7 +60,7 @@ def find_save_and_sync_failures(situation: Situation) -> Iterator[Alert]:
     This does not contact the remote. It uses the errors that the last runs stored, and the remote-tracking branch.
     """
     repository = situation.store.repository
-    failure_by_step = situation.state.troubles()
+    failure_by_step = situation.state.load_step_failures()
     if repository.is_bare:
         return
 
@@ -76,7 +76,7 @@ def find_save_and_sync_failures(situation: Situation) -> Iterator[Alert]:
         yield _make_sync_alert("lease", failure.text, failure)
 
     if failure := failure_by_step.get(Step.PULL):
-        remote_tip = repository.find(remote.tracking) or ""
+        remote_tip = repository.find_commit(remote.tracking_ref) or ""
         has_fetched_since = remote_tip != failure.remote_tip
         if not has_fetched_since:
             text = f"the last pull failed, so the agent may be missing a new directive: {failure.text}"
@@ -87,14 +87,14 @@ def find_save_and_sync_failures(situation: Situation) -> Iterator[Alert]:
 
 def _find_unfinished_operation(repository: Repository) -> Iterator[Alert]:
     """Yield an alert if a merge, a rebase or the like is in progress, or a file has an unresolved conflict."""
-    if operation := open_operation(repository):
+    if operation := find_unfinished_operation(repository):
         yield Alert(
             "open-operation",
             f"{operation.title} is open, so every run is skipped",
-            f"{operation.way_out}.",
+            f"{operation.how_to_end}.",
             kind=NeedKind.SETUP,
         )
-    elif unmerged_paths := repository.unmerged():
+    elif unmerged_paths := repository.unmerged_paths():
         yield Alert(
             "open-operation",
             "this file is in conflict, so every run is skipped",
@@ -105,13 +105,13 @@ def _find_unfinished_operation(repository: Repository) -> Iterator[Alert]:
 
 
 def _find_git_locks(repository: Repository) -> Iterator[Alert]:
-    for lock in locks_in(repository):
-        if lock.holder:
-            text = f"git is locked by a live {lock.place.name}"
-            action = f"wait for process {lock.holder} to finish, or stop it."
+    for lock in find_locks(repository):
+        if lock.holder_pid:
+            text = f"git is locked by a live {lock.file.name}"
+            action = f"wait for process {lock.holder_pid} to finish, or stop it."
         else:
-            text = f"git is locked by a stale {lock.place.name}"
-            action = f"run `rm {shlex.quote(str(lock.place))}`, or let the next run remove it."
+            text = f"git is locked by a stale {lock.file.name}"
+            action = f"run `rm {shlex.quote(str(lock.file))}`, or let the next run remove it."
         yield Alert("lock", text, action, level="warning")
 
 
@@ -119,8 +119,8 @@ def _find_detached_head(situation: Situation) -> Iterator[Alert]:
     """Given that runs have no remote branch to sync with, yield an alert if the cause is a detached HEAD."""
     repository = situation.store.repository
     remote_name = situation.store.committed_config.run.remote
-    should_sync = situation.records and repository.setting(f"remote.{remote_name}.url")
-    if should_sync and not open_operation(repository):
+    should_sync = situation.records and repository.get_config(f"remote.{remote_name}.url")
+    if should_sync and not find_unfinished_operation(repository):
         yield Alert(
             "detached",
             "HEAD is on no branch, so runs neither pull nor push",
@@ -129,24 +129,24 @@ def _find_detached_head(situation: Situation) -> Iterator[Alert]:
         )
 
 
-def _find_unpushed_commits(situation: Situation, remote: Remote, push_failure: Trouble | None) -> Iterator[Alert]:
+def _find_unpushed_commits(situation: Situation, remote: Remote, push_failure: StepFailure | None) -> Iterator[Alert]:
     """Yield an alert for unpushed commits, if the last push failed or a finished run made any of them."""
     unpushed = list_unpushed_commits(situation.store, remote)
     if not unpushed:
         return
-    is_left_by_run = any(run_of(commit) for commit in unpushed) and not situation.is_running
+    is_left_by_run = any(get_run_id(commit) for commit in unpushed) and not situation.is_running
     if not (push_failure or is_left_by_run):
         return
 
     since = unpushed[-1].date
-    text = f"{counted(len(unpushed), 'commit')} since {since[:10]} did not reach {remote.name}"
+    text = f"{format_count(len(unpushed), 'commit')} since {since[:10]} did not reach {remote.name}"
     if push_failure:
         text += f": {push_failure.text}"
-        action = push_failure.mend
+        action = push_failure.fix
     else:
         action = "run `gitmemory tick`, which pushes."
     yield Alert("unpushed", text, action, since=since, kind=NeedKind.SYNC)
 
 
-def _make_sync_alert(rule: str, text: str, failure: Trouble) -> Alert:
-    return Alert(rule, text, failure.mend, since=failure.since, kind=NeedKind.SYNC)
+def _make_sync_alert(rule: str, text: str, failure: StepFailure) -> Alert:
+    return Alert(rule, text, failure.fix, since=failure.since, kind=NeedKind.SYNC)

@@ -9,20 +9,20 @@ from gitmemory.agent import clients
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.shell import agents_path
-from gitmemory.core.base.author import GET_A_VERIFIER
+from gitmemory.agent.shell import search_path_for_agent
+from gitmemory.core.base.author import INSTALL_VERIFIER_ADVICE
 from gitmemory.core.base.model import Level
-from gitmemory.core.git.commits import verifier_trouble
+from gitmemory.core.git.commits import describe_verifier_problem
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.install.framework import configs_naming_a_python
+from gitmemory.core.install.framework import find_configs_with_python_path
 from gitmemory.core.install.hooks import (
-    entry_script_trouble,
+    describe_entry_script_problem,
+    describe_hook_problem,
     has_merge_driver,
-    hook_trouble,
     merge_driver_covers,
-    wanted_hooks,
+    required_hook_names,
 )
-from gitmemory.core.store.layout import is_borrowed
+from gitmemory.core.store.layout import has_foreign_layout
 
 _RUN_INIT = "run `gitmemory init`."  # also hashed into an alert's id, so it must not be reworded
 
@@ -30,7 +30,7 @@ _RUN_INIT = "run `gitmemory init`."  # also hashed into an alert's id, so it mus
 def find_unreadable_files(situation: Situation) -> Iterator[Alert]:
     """Yield alerts for a damaged last commit, and for each config or memory file that cannot be read."""
     store = situation.store
-    if not store.head.commit and store.repository.maybe("rev-parse", "--verify", "--quiet", "HEAD"):
+    if not store.head.commit and store.repository.git_or_none("rev-parse", "--verify", "--quiet", "HEAD"):
         yield Alert(
             "damaged",
             "git cannot read the last commit",
@@ -38,8 +38,8 @@ def find_unreadable_files(situation: Situation) -> Iterator[Alert]:
             kind=NeedKind.SETUP,
         )
 
-    for path, error in situation.unreadable.items():
-        rule = "config" if path == store.root.config else "file"
+    for path, error in situation.read_errors.items():
+        rule = "config" if path == store.root.config_path else "file"
         yield Alert(rule, error, "fix the file.", kind=NeedKind.SETUP, path=path)
 
 
@@ -61,11 +61,11 @@ def find_git_setup_problems(situation: Situation) -> Iterator[Alert]:
 def find_signature_check_problem(situation: Situation) -> Iterator[Alert]:
     """Yield an alert if the config lists the owner's signing keys, but this machine cannot verify signatures."""
     store = situation.store
-    if not store.sound_config(store.head).owner_keys:
+    if not store.last_valid_config(store.head).owner_keys:
         return
-    if problem := verifier_trouble(store.repository):
+    if problem := describe_verifier_problem(store.repository):
         text = f"this machine cannot check the owner's signatures, so it treats every commit as unsigned: {problem}"
-        yield Alert("signatures", text, GET_A_VERIFIER, kind=NeedKind.SETUP)
+        yield Alert("signatures", text, INSTALL_VERIFIER_ADVICE, kind=NeedKind.SETUP)
 
 
 def find_missing_files_and_invalid_schedules(situation: Situation) -> Iterator[Alert]:
@@ -73,15 +73,15 @@ def find_missing_files_and_invalid_schedules(situation: Situation) -> Iterator[A
         return
 
     store = situation.store
-    config_path = store.root.config
-    if store.current.read(config_path) is None:
+    config_path = store.root.config_path
+    if store.current_snapshot.read(config_path) is None:
         yield _make_init_alert("config", f"there is no {config_path}", path=config_path)
         return
 
-    for role, _, path in store.layout.homes:
+    for role, _, path in store.layout.files:
         # In a memory that was laid out by another tool, gitmemory's own files are created only when first needed.
-        should_exist = not is_borrowed(store.layout, store.config) or store.head.is_file(path)
-        if should_exist and store.current.read(path) is None:
+        should_exist = not has_foreign_layout(store.layout, store.config) or store.head.is_file(path)
+        if should_exist and store.current_snapshot.read(path) is None:
             yield Alert(
                 "file",
                 f"the {role.name} file {path} is missing",
@@ -98,7 +98,7 @@ def find_missing_files_and_invalid_schedules(situation: Situation) -> Iterator[A
                 schedule.problem,
                 "fix the file; until then this schedule never runs.",
                 kind=NeedKind.SETUP,
-                path=f"{store.root.schedules}/{schedule.name}.md",
+                path=f"{store.root.schedules_folder}/{schedule.name}.md",
             )
 
 
@@ -110,22 +110,22 @@ def find_client_problems(situation: Situation) -> Iterator[Alert]:
     """
     store = situation.store
     command = store.config.run.command if situation.has_usable_tree else ""
-    client = clients.started_by(command)
+    client = clients.find_client_started_by(command)
     if not client:
         return
 
-    program = clients.program_of(command)
+    program = clients.get_program(command)
     uses_default_path = "/" not in program and "PATH=" not in command
-    if uses_default_path and not shutil.which(program, path=agents_path()):
+    if uses_default_path and not shutil.which(program, path=search_path_for_agent()):
         yield Alert(
             "client",
             f"the agent's client, `{program}`, is not on PATH",
             f"if runs start on this machine, install it with `npm install -g {client.package}`, and sign in.",
-            path=store.root.config,
+            path=store.root.config_path,
         )
 
-    for path in client.own_files:
-        if path in command and store.current.read(store.root.path(path)) is None:
+    for path in client.required_files:
+        if path in command and store.current_snapshot.read(store.root.path(path)) is None:
             action = f"run `gitmemory init --agent {client.name}`."
             yield Alert("client", "the agent's command needs this file", action, path=path)
 
@@ -137,14 +137,14 @@ def find_disabled_hooks(situation: Situation) -> Iterator[Alert]:
 
 
 def _find_hook_problems(repository: Repository) -> Iterator[Alert]:
-    for name in wanted_hooks(repository):
-        if problem := hook_trouble(repository, name):
+    for name in required_hook_names(repository):
+        if problem := describe_hook_problem(repository, name):
             yield _make_init_alert("hooks", f"the {name} hook {problem}")
 
-    if problem := entry_script_trouble(repository):
+    if problem := describe_entry_script_problem(repository):
         yield _make_init_alert("hooks", f"pre-commit's gitmemory hook {problem}")
 
-    for config, python in configs_naming_a_python(repository).items():
+    for config, python in find_configs_with_python_path(repository).items():
         if shutil.which(python):
             text = f"{config.name} calls {python}, which other machines lack"
             yield Alert("hooks", text, _RUN_INIT, level="warning")

@@ -11,22 +11,22 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from gitmemory.agent.alerts.alert import Alert
-from gitmemory.agent.directives import Directive, TracedDirective, described, in_order
-from gitmemory.agent.ledger.budget import Budget, Enforcement, enforcement
-from gitmemory.agent.runs.context import commit_read_by
-from gitmemory.agent.runs.journal import journal
-from gitmemory.agent.runs.records import RunRecord, latest_records
+from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
+from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
+from gitmemory.agent.runs.context import find_start_commit
+from gitmemory.agent.runs.journal import load_journal
+from gitmemory.agent.runs.records import RunRecord, read_latest_records
 from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import LocalState, is_running
-from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, remote_of
-from gitmemory.agent.todo.items import Todo, todo
-from gitmemory.agent.todo.questions import Waiting, waiting
+from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, find_sync_remote
+from gitmemory.agent.todo.items import Todo, read_todo_list
+from gitmemory.agent.todo.questions import WaitingItem, find_waiting_items
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.names import DISMISS_TRAILER
-from gitmemory.core.check.unreadable import faults_of_reading, open_leniently
-from gitmemory.core.check.verdicts import Verdict, verdicts_on
+from gitmemory.core.check.unreadable import find_unreadable_files, open_leniently
+from gitmemory.core.check.verdicts import Verdict, check_commits
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
+from gitmemory.core.git.commits import Commit, belongs_to_root, get_run_id, list_commits
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
@@ -41,10 +41,10 @@ Finder = Callable[["Situation"], Iterable[Alert]]
 class Situation:
     """The facts about a repository that several finders use. Each fact is read on first use, and then kept."""
 
-    def __init__(self, store: Store, has_turn: bool = False) -> None:
+    def __init__(self, store: Store, holds_run_lock: bool = False) -> None:
         self.store = store
         self.state = LocalState(store.repository)
-        self._caller_holds_run_lock = has_turn  # if so, no other run can be in progress
+        self._caller_holds_run_lock = holds_run_lock  # if so, no other run can be in progress
         self._alerts_by_finder: dict[Finder, list[Alert]] = {}
 
     def run_finder(self, finder: Finder) -> list[Alert]:
@@ -57,7 +57,7 @@ class Situation:
             try:
                 self._alerts_by_finder[finder] = list(finder(self))
             except (ConfigError, FileError):
-                if not self.unreadable:
+                if not self.read_errors:
                     raise
                 self._alerts_by_finder[finder] = []
         return self._alerts_by_finder[finder]
@@ -69,16 +69,16 @@ class Situation:
 
     @cached_property
     def remote(self) -> Remote | None:
-        return remote_of(self.store)
+        return find_sync_remote(self.store)
 
     @cached_property
     def pause(self) -> Pause | None:
         return find_local_pause(self.state) or find_shared_pause(self.store, self.remote)
 
     @cached_property
-    def enforcement(self) -> Enforcement | None:
+    def enforcement(self) -> BudgetReport | None:
         """The budget, together with the spending that it cannot count."""
-        return enforcement(self.store)
+        return check_budget(self.store)
 
     @property
     def budget(self) -> Budget | None:
@@ -86,38 +86,38 @@ class Situation:
 
     @cached_property
     def schedules(self) -> list[Schedule]:
-        if not self.store.current.names(self.store.root.schedules):
+        if not self.store.current_snapshot.list_folder(self.store.root.schedules_folder):
             return []
 
-        from gitmemory.agent.schedules.schedules import schedules
+        from gitmemory.agent.schedules.schedules import load_schedules
 
-        return schedules(self.store)
+        return load_schedules(self.store)
 
     @cached_property
     def dismissed_ids(self) -> set[str]:
         """The ids of the alerts that the owner has dismissed."""
-        dismissals = journal(self.store)[DISMISS_TRAILER]
-        is_by_owner = cache(self.store.is_owners)
+        dismissals = load_journal(self.store)[DISMISS_TRAILER]
+        is_by_owner = cache(self.store.is_owner_commit)
         return {dismissal.value for dismissal in dismissals if is_by_owner(dismissal.commit, dismissal.run)}
 
     @property
     def has_runs(self) -> bool:
         """Whether gitmemory has ever run the agent here. If not, the agent's commits look like the owner's."""
-        return bool(self.records or self.state.open_run())
+        return bool(self.records or self.state.load_open_run())
 
-    def is_owners(self, commit: Commit) -> bool:
+    def is_by_owner(self, commit: Commit) -> bool:
         """Return whether the owner made this commit."""
-        return self.store.is_owners(commit.id, run_of(commit))
+        return self.store.is_owner_commit(commit.id, get_run_id(commit))
 
     @cached_property
     def records(self) -> list[RunRecord]:
         """The records of the last few runs, newest first."""
-        return latest_records(self.store.current, self.store.now, _RECENT_RUNS)
+        return read_latest_records(self.store.current_snapshot, self.store.now, _RECENT_RUNS)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
         """The verdicts on the last few commits, newest first."""
-        return recent_verdicts(self.store, _RECENT_COMMITS)
+        return check_recent_commits(self.store, _RECENT_COMMITS)
 
     @cached_property
     def verdicts_since_last_run(self) -> list[Verdict]:
@@ -126,58 +126,60 @@ class Situation:
         start_commit = ""
         if self.records and head:
             last_run = self.records[0]
-            start_commit = commit_read_by(self.store.repository, last_run.run, last_run.read, head)
+            start_commit = find_start_commit(self.store.repository, last_run.run, last_run.read, head)
         return list(takewhile(lambda verdict: verdict.commit.id != start_commit, self.verdicts))
 
     @cached_property
-    def unreadable(self) -> dict[str, str]:
+    def read_errors(self) -> dict[str, str]:
         """The error message for each file that cannot be read, by path."""
-        return faults_of_reading(self.store, self.store.current)
+        return find_unreadable_files(self.store, self.store.current_snapshot)
 
     @property
     def has_usable_tree(self) -> bool:
         """Whether the repository has a work tree and a readable config."""
-        return self.store.root.config not in self.unreadable and not self.store.repository.is_bare
+        return self.store.root.config_path not in self.read_errors and not self.store.repository.is_bare
 
     @cached_property
     def todo(self) -> Todo:
-        return todo(self.store)
+        return read_todo_list(self.store)
 
     @cached_property
-    def given(self) -> list[TracedDirective]:
+    def traced_directives(self) -> list[TracedDirective]:
         """The owner's directives with their history, in the same order as `directives`."""
-        return in_order(self.store, self.store.document(DIRECTIVES))
+        return trace_directives(self.store, self.store.read_primary(DIRECTIVES))
 
     @cached_property
     def directives(self) -> list[Directive]:
         """The owner's directives, oldest first."""
-        return described(self.store, self.given)
+        return describe_directives(self.store, self.traced_directives)
 
     @cached_property
-    def waiting(self) -> list[Waiting]:
+    def items_waiting_for_owner(self) -> list[WaitingItem]:
         """The questions and blocked to-do items that are addressed to the owner."""
-        return waiting(self.store, self.given, self.directives)
+        return find_waiting_items(self.store, self.traced_directives, self.directives)
 
 
-def situation_of(store: Store, has_turn: bool = False) -> Situation:
+def load_situation(store: Store, holds_run_lock: bool = False) -> Situation:
     """Return a Situation that tolerates unreadable files, so that one such file does not hide the other alerts."""
     lenient_store, read_errors = open_leniently(store)
-    situation = Situation(lenient_store, has_turn)
+    situation = Situation(lenient_store, holds_run_lock)
     if read_errors:
-        situation.unreadable = read_errors
+        situation.read_errors = read_errors
     return situation
 
 
-def recent_verdicts(store: Store, count: int) -> list[Verdict]:
+def check_recent_commits(store: Store, count: int) -> list[Verdict]:
     """Return the verdicts on the last `count` commits, newest first.
 
     The findings may come from a cache, so use them to inform the user and never to enforce a rule.
     """
     head = store.head.commit
-    recent_commits = commits(store.repository, f"--max-count={count}", head, "--") if head else []
-    if store.head.read(store.root.config) is not None:
+    recent_commits = list_commits(store.repository, f"--max-count={count}", head, "--") if head else []
+    if store.head.read(store.root.config_path) is not None:
         recent_commits = [
-            commit for commit in recent_commits if has_config_at(store, commit.id) and is_of_root(commit, store.root)
+            commit
+            for commit in recent_commits
+            if has_config_at(store, commit.id) and belongs_to_root(commit, store.root)
         ]
     return get_cached_verdicts(store, recent_commits)
 
@@ -185,10 +187,10 @@ def recent_verdicts(store: Store, count: int) -> list[Verdict]:
 def get_cached_verdicts(store: Store, newest_first: Sequence[Commit]) -> list[Verdict]:
     """Return the verdicts on some commits from the history of HEAD, newest first."""
     oldest_first = newest_first[::-1]
-    verdicts = verdicts_on(store, oldest_first, store.head.commit or "")
+    verdicts = check_commits(store, oldest_first, store.head.commit or "")
     return verdicts[::-1]
 
 
 def has_config_at(store: Store, commit_id: str) -> bool:
     """Return whether a commit contains gitmemory's config file, which means that gitmemory was in use by then."""
-    return bool(store.at(commit_id).entry(store.root.config)[0])
+    return bool(store.snapshot_at(commit_id).entry(store.root.config_path)[0])

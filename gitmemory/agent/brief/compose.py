@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gitmemory.agent.alerts import ShownIn, alerts
+from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.commits import describe_owner_changes
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.brief import summary_lines
@@ -31,21 +31,21 @@ from gitmemory.agent.ledger import balance
 from gitmemory.agent.ledger.balance import Ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.memory.verify import CheckResult
-from gitmemory.agent.memory.verify.doubts import Doubt, doubts
-from gitmemory.agent.todo.items import Todo, TodoItem, with_days
+from gitmemory.agent.memory.verify.doubts import Doubt, find_doubts
+from gitmemory.agent.todo.items import Todo, TodoItem, with_written_days
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.check.unreadable import open_leniently
-from gitmemory.core.formats.directives import DIRECTIVES, doubt_about_order
-from gitmemory.core.formats.notes import newest_first
+from gitmemory.core.formats.directives import DIRECTIVES, describe_unclear_order
+from gitmemory.core.formats.notes import sort_dated_notes
 from gitmemory.core.formats.unread import UnreadRow
-from gitmemory.core.git.commits import commits
+from gitmemory.core.git.commits import list_commits
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.store.skills import Skill, skills_in
+from gitmemory.core.store.skills import Skill, read_skills
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.masking import printable, redact
+from gitmemory.core.text.secrets.masking import make_printable, redact
 from gitmemory.core.text.words import one_line
 
 _MAX_LISTED_RUNS = 3
@@ -102,7 +102,7 @@ class Brief:
         return self.text
 
 
-def brief(
+def build_brief(
     store: Store,
     max_chars: int | None = None,
     checks: Sequence[CheckResult] = (),
@@ -126,14 +126,14 @@ def find_omitted_directives(situation: Situation) -> list[Directive]:
     """Return the directives that every run should read, but that the brief shortens or leaves out."""
     line_by_number = format_required_directives(situation.directives)
     total_chars = sum(len(line) for line in line_by_number.values())
-    if total_chars < _SHARE_THAT_ALWAYS_FITS * situation.store.policy.brief_chars:
+    if total_chars < _SHARE_THAT_ALWAYS_FITS * situation.store.enforced_config.brief_chars:
         return []
 
     text = _compose(situation, is_for_run=situation.has_runs).text
     return [
         situation.directives[number - 1]
         for number, line in line_by_number.items()
-        if printable(one_line(line)) not in text
+        if make_printable(one_line(line)) not in text
     ]
 
 
@@ -147,14 +147,14 @@ def _compose(
 ) -> Brief:
     store = situation.store
     beliefs = live_beliefs(store)
-    skills = [skill for skill, _ in skills_in(store.current)]
-    todo = with_days(store, situation.todo)
-    ledger = balance.ledger(store)
+    skills = [skill for skill, _ in read_skills(store.current_snapshot)]
+    todo = with_written_days(store, situation.todo)
+    ledger = balance.total_ledger(store)
     alert_texts = _collect_alerts(situation, checks, news)
-    doubted_entries = doubts(store, beliefs, {check.name: check.failure for check in checks})
-    note_paths = newest_first(store.layout.notes(store.current))[:_MAX_LISTED_NOTES]
+    doubted_entries = find_doubts(store, beliefs, {check.name: check.failure for check in checks})
+    note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_MAX_LISTED_NOTES]
 
-    max_chars = max_chars or store.policy.brief_chars
+    max_chars = max_chars or store.enforced_config.brief_chars
     is_memory_uncut = is_for_run and is_memory_within_cap(store)
     if is_for_run and not is_memory_uncut:
         max_chars += get_memory_cap(store)
@@ -216,7 +216,7 @@ class _SectionBuilder:
         directives = self._situation.directives
         standing_directives = format_standing_directives(directives)
         other_directives = format_other_directives(directives)
-        if order_warning := doubt_about_order(self._store.document(DIRECTIVES)):
+        if order_warning := describe_unclear_order(self._store.read_primary(DIRECTIVES)):
             other_directives.insert(0, order_warning)
 
         # Directives may be longer than other lines, since cutting one short could change its meaning.
@@ -300,7 +300,7 @@ class _SectionBuilder:
 
 def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:
     texts = list(news)
-    texts += [alert.sentence for alert in alerts(situation, ShownIn.BRIEF)]
+    texts += [alert.sentence for alert in find_alerts(situation, ShownIn.BRIEF)]
     texts += [f"The check {check.name} failed ({check.failure})." for check in checks if not check.passed]
     return texts
 
@@ -312,12 +312,12 @@ def _has_corrections(section: Section) -> bool:
 def _get_last_commit_date(store: Store) -> str | None:
     if not store.head.commit:
         return None
-    last_commits = commits(store.repository, "-1", store.head.commit, "--", messages=False)
+    last_commits = list_commits(store.repository, "-1", store.head.commit, "--", messages=False)
     return last_commits[0].date if last_commits else None
 
 
 def _select_entries(beliefs: Sequence[LiveBelief], kind: str) -> list[Entry]:
-    return [belief.entry for belief in beliefs if belief.entry.marks.standing == kind]
+    return [belief.entry for belief in beliefs if belief.entry.marks.broad_kind == kind]
 
 
 def _read_killed_idea(entry: Entry) -> Grave:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.agent.directives import Directive, is_in_force
-from gitmemory.core.formats.directive_phrases import is_passing
+from gitmemory.core.formats.directive_phrases import is_one_off
 from gitmemory.core.text import dates
 
 
@@ -49,7 +49,7 @@ def _is_standing_rule(directive: Directive) -> bool:
 
 def _is_finished(directive: Directive) -> bool:
     """Return whether this is a one-time directive, such as an answer to a question, that the agent has acknowledged."""
-    return bool(directive.acks) and is_passing(directive.text)
+    return bool(directive.acks) and is_one_off(directive.text)
 
 
 def _rank_by_importance(directive: Directive) -> tuple[bool, bool, int]:
@@ -64,7 +64,7 @@ def _format_directive(directive: Directive) -> str:
         status += ", not confirmed by the owner"
 
     first_line, _, _ = directive.text.partition("\n")
-    if directive.date and not dates.mentions(first_line):
+    if directive.date and not dates.find_dates(first_line):
         text = f"{directive.date}: {directive.text}"
     else:
         text = directive.text.replace("\n", ": ", 1)  # the first line is a heading for the rest

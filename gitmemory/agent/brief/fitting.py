@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.core.text.invisible import without_hidden
-from gitmemory.core.text.prompts import utf16_length, utf16_start, without_mentions
-from gitmemory.core.text.secrets.masking import printable
-from gitmemory.core.text.words import counted, shorten
+from gitmemory.core.text.invisible import remove_invisible
+from gitmemory.core.text.prompts import escape_file_mentions, truncate_utf16, utf16_length
+from gitmemory.core.text.secrets.masking import make_printable
+from gitmemory.core.text.words import format_count, shorten
 
 _MIN_CHARS_TO_LIST_OMISSIONS = 1500  # in a shorter brief, naming each cut section would crowd out the content
 _VITAL_SHARE = 0.1  # a section with at least this share gets its first line even if that line exceeds the share
@@ -78,20 +78,20 @@ def fit_sections(opening: str, sections: Sequence[Section], closing: str, max_ch
         text = _SEPARATOR.join(parts) + "\n"
         excess = utf16_length(text) - max_length
         if excess <= 0 or space <= 0:
-            return utf16_start(text, max_length), {section.name: count for section, count in omissions}
+            return truncate_utf16(text, max_length), {section.name: count for section, count in omissions}
         space -= excess
 
 
 def make_safe_line(text: str, max_chars: int) -> str:
     """Shorten text to one line, mask its secrets, and disable anything that a terminal or a client would act on."""
-    line = printable(shorten(text, max_chars))
-    return without_mentions(without_hidden(line))
+    line = make_printable(shorten(text, max_chars))
+    return escape_file_mentions(remove_invisible(line))
 
 
 def _describe_omissions(omissions: Sequence[tuple[Section, int]], max_chars: int) -> str:
     if max_chars < _MIN_CHARS_TO_LIST_OMISSIONS:
         total = sum(count for _, count in omissions)
-        return f"Left out: {counted(total, 'line')} (raise --max-chars)."
+        return f"Left out: {format_count(total, 'line')} (raise --max-chars)."
 
     details = [f"{count} of {section.name} ({section.see_also})" for section, count in omissions]
     return f"Left out: {'; '.join(details)}."

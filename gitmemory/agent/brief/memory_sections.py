@@ -13,18 +13,18 @@ from collections.abc import Sequence
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
 from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
+from gitmemory.core.beliefs.worth import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.support import Support
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.durations import age
+from gitmemory.core.text.durations import format_days_as_age
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.prompts import without_mentions
-from gitmemory.core.text.secrets.masking import printable
-from gitmemory.core.text.words import named
+from gitmemory.core.text.prompts import escape_file_mentions
+from gitmemory.core.text.secrets.masking import make_printable
+from gitmemory.core.text.words import format_paths
 
 CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the entry above it
 
@@ -46,12 +46,12 @@ _WARNING_BY_RULE = {
 def get_memory_cap(store: Store) -> int:
     """Return the total size in bytes up to which a run's brief shows the memory files in full."""
     paths = [path for path in store.layout.paths(MEMORY) if store.layout.is_named(path)]
-    cap_per_file = store.policy.caps[MEMORY.name].bytes or 0
+    cap_per_file = store.enforced_config.caps[MEMORY.name].bytes or 0
     return cap_per_file * max(1, len(paths))
 
 
 def is_memory_within_cap(store: Store) -> bool:
-    sizes = [without_declarations(document).size for document in store.documents(MEMORY).values()]
+    sizes = [without_declarations(document).size for document in store.read_all(MEMORY).values()]
     return sum(sizes) <= get_memory_cap(store)
 
 
@@ -63,13 +63,13 @@ def build_memory_sections(
     With `is_uncut`, no entry is shortened or left out.
     """
     formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
-    ratings = rated(beliefs)
+    ratings = rank_beliefs(beliefs)
     state = formatter.format_in_file_order(_select_kind(ratings, "state"))
     facts = formatter.format_in_file_order(_select_kind(ratings, "fact"))
     killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
     lessons, log, routine = (formatter.format_newest_first(group) for group in _split_log(beliefs, ratings))
 
-    read_files = f"read {named(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
+    read_files = f"read {format_paths(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
     read_or_search = f"{read_files}, or `gitmemory search WORDS`"
     sections = [
         Section("State (each with its id and age)", state, rank=5, share=0.08, see_also=read_files),
@@ -83,28 +83,30 @@ def build_memory_sections(
     return [section._replace(is_uncut=is_uncut) for section in sections]
 
 
-def _select_kind(ratings: Sequence[Rated], kind: str) -> list[Rated]:
+def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
     """Return the beliefs of one kind, with the pinned ones first."""
-    selected = [rating for rating in ratings if rating.belief.entry.marks.standing == kind]
+    selected = [rating for rating in ratings if rating.belief.entry.marks.broad_kind == kind]
     return sorted(selected, key=lambda rating: not rating.belief.entry.marks.is_pinned)
 
 
-def _split_log(beliefs: Sequence[LiveBelief], ratings: Sequence[Rated]) -> tuple[list[Rated], list[Rated], list[Rated]]:
+def _split_log(
+    beliefs: Sequence[LiveBelief], ratings: Sequence[RankedBelief]
+) -> tuple[list[RankedBelief], list[RankedBelief], list[RankedBelief]]:
     """Split the log into three groups: lessons and decisions, ordinary entries, and routine entries."""
-    newest_ids = [belief.id for belief in newest_of_log(beliefs, _NEWEST_LOG_ENTRIES)]
+    newest_ids = [belief.id for belief in newest_log_entries(beliefs, _NEWEST_LOG_ENTRIES)]
     newest = [rating for rating in ratings if rating.belief.id in newest_ids]
     newest.sort(key=lambda rating: newest_ids.index(rating.belief.id))
-    older = [rating for rating in ratings if rating.belief.recency.is_of_log and rating.belief.id not in newest_ids]
+    older = [rating for rating in ratings if rating.belief.recency.is_in_log and rating.belief.id not in newest_ids]
 
     # A minor entry that is already shown as a correction of another entry does not need a line of its own.
     correction_ids: set[str] = set()
     for rating in ratings:
-        correction_ids.update(correction.id for correction in rating.later)
+        correction_ids.update(correction.id for correction in rating.corrections)
     not_yet_shown = [rating for rating in older if rating.belief.id not in correction_ids]
 
-    lessons = [rating for rating in older if rating.worth >= Worth.DECISION]
-    one_offs = [rating for rating in not_yet_shown if rating.worth is Worth.ONE_OFF]
-    routine = [rating for rating in not_yet_shown if rating.worth is Worth.ROUTINE]
+    lessons = [rating for rating in older if rating.importance >= Importance.DECISION]
+    one_offs = [rating for rating in not_yet_shown if rating.importance is Importance.ONE_OFF]
+    routine = [rating for rating in not_yet_shown if rating.importance is Importance.ROUTINE]
     return lessons, newest + one_offs, routine
 
 
@@ -118,7 +120,7 @@ class _EntryFormatter:
     def __init__(self, store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], max_chars: int) -> None:
         self._today = store.today
         self._max_chars = max_chars
-        self._documents = store.documents(MEMORY)
+        self._documents = store.read_all(MEMORY)
         self._file_position_by_id = {belief.id: position for position, belief in enumerate(beliefs)}
         self._has_several_files = len({belief.path for belief in beliefs}) > 1
 
@@ -127,7 +129,7 @@ class _EntryFormatter:
             if warning := _WARNING_BY_RULE.get(doubt.reason):
                 self._warnings_by_id[doubt.id].append(warning)
 
-    def format_in_file_order(self, ratings: Sequence[Rated]) -> list[BriefLine]:
+    def format_in_file_order(self, ratings: Sequence[RankedBelief]) -> list[BriefLine]:
         lines = []
         for rating in ratings:
             heading = self._format_heading(rating.belief)
@@ -138,7 +140,7 @@ class _EntryFormatter:
             lines.append(BriefLine(self._format_with_corrections(rating), heading, position))
         return lines
 
-    def format_newest_first(self, ratings: Sequence[Rated]) -> list[BriefLine]:
+    def format_newest_first(self, ratings: Sequence[RankedBelief]) -> list[BriefLine]:
         newest_first = sorted(ratings, key=lambda rating: rating.belief.recency, reverse=True)
         position_by_id = {rating.belief.id: position for position, rating in enumerate(newest_first)}
         return [
@@ -150,11 +152,11 @@ class _EntryFormatter:
             for rating in ratings
         ]
 
-    def _format_with_corrections(self, rating: Rated) -> str:
+    def _format_with_corrections(self, rating: RankedBelief) -> str:
         text = f"- {self._format_belief(rating.belief)}"
         corrections = [
             f"{CORRECTION_MARK} {self._format_belief(correction, self._format_heading(correction))}"
-            for correction in rating.later
+            for correction in rating.corrections
         ]
         if corrections:
             text += f"\n  {' '.join(corrections)}"
@@ -162,7 +164,7 @@ class _EntryFormatter:
 
     def _format_belief(self, belief: LiveBelief, heading: str = "") -> str:
         """Return the belief's id, tags and text, as in "kr6l3mwh [9d, broken source] The API token is broken"."""
-        tags = [age((self._today - belief.recency.day).days)]
+        tags = [format_days_as_age((self._today - belief.recency.day).days)]
         if belief.support == Support.EVIDENCED:
             tags.append(belief.support)
         tags += self._warnings_by_id[belief.id]
@@ -177,7 +179,7 @@ class _EntryFormatter:
         """Return the headings, table header and list label above an entry, as in "Northgate Mill › Payment"."""
         entry = belief.entry
         titles = tuple(title for title in belief.context.titles if title not in labels_in(entry.section))
-        starts_with_file_title = self._documents[belief.path].is_titled and titles[:1] == entry.section[:1]
+        starts_with_file_title = self._documents[belief.path].has_title and titles[:1] == entry.section[:1]
         if starts_with_file_title and not self._has_several_files:
             titles = titles[1:]  # the title of the only file says nothing about any one entry
 
@@ -191,21 +193,21 @@ class _EntryFormatter:
 def _format_code_blocks(store: Store) -> list[BriefLine]:
     """Return the fenced code blocks that are not part of any entry. Agents often keep useful commands in them."""
     lines = []
-    for path, document in store.documents(MEMORY).items():
+    for path, document in store.read_all(MEMORY).items():
         entry_lines: set[int] = set()
         for entry in document.entries:
             entry_lines.update(range(entry.line, entry.end_line + 1))
 
         for block in document.outline.hidden:
             if block.kind == "fence" and block.is_closed and block.line not in entry_lines:
-                code = without_mentions(printable(block.text))
+                code = escape_file_mentions(make_printable(block.text))
                 heading = _find_heading_above(document, block.line) or path
                 lines.append(BriefLine(code, make_safe_line(heading, _MAX_HEADING_CHARS)))
     return lines
 
 
 def _find_heading_above(document: Document, line_number: int) -> str:
-    for heading in reversed(document.flat.outline.headings):
+    for heading in reversed(document.without_labels.outline.headings):
         if heading.line < line_number:
             return heading.section[-1]
     return ""

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.ledger.balance import Ledger, balance_in_words
-from gitmemory.agent.ledger.budget import Budget, in_words
-from gitmemory.agent.memory.verify.doubts import Doubt, told_once
+from gitmemory.agent.ledger.balance import Ledger, describe_balance
+from gitmemory.agent.ledger.budget import Budget, format_budget
+from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem
-from gitmemory.core.check.between import used_by_others
+from gitmemory.core.check.between import limit_used_by_other_files
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.formats.unread import summed_up
-from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.formats.unread import summarize_rows
+from gitmemory.core.rules.files import NEAR_CAP_SHARE, measure_cap_usage
 from gitmemory.core.store.skills import Skill
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import shorten
@@ -31,13 +31,13 @@ _BYTES_PER_TOKEN = 4  # a rough average
 def describe_budget(budget: Budget | None) -> list[str]:
     if not budget:
         return []
-    return [f"{in_words(budget)}. At the limit, runs stop."]
+    return [f"{format_budget(budget)}. At the limit, runs stop."]
 
 
 def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
     """Return a line with the balance in each currency, followed by lines about any rows that were not counted."""
     if not ledger.balances and not ledger.unread:
-        has_ledger = bool(store.document(LEDGER).text)
+        has_ledger = bool(store.read_primary(LEDGER).text)
         return ["No transactions yet."] if has_ledger else []
 
     this_month = ledger.months.get(f"{store.today:%Y-%m}", {})
@@ -45,9 +45,9 @@ def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
         f"{amount:f} {currency} ({this_month.get(currency, 0):+} this month)"
         for currency, amount in ledger.balances.items()
     ]
-    lines = [balance_in_words(ledger, ", ".join(balances) or "none")]
+    lines = [describe_balance(ledger, ", ".join(balances) or "none")]
 
-    first_rows, summaries_of_rest = summed_up(ledger.unread, _MAX_UNCOUNTED_ROWS)
+    first_rows, summaries_of_rest = summarize_rows(ledger.unread, _MAX_UNCOUNTED_ROWS)
     lines += [f"Not counted, line {row.line}: {row.problem}" for row in first_rows]
     lines += [f"Not counted, {summary}" for summary in summaries_of_rest]
     return lines
@@ -55,16 +55,16 @@ def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
 
 def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[str]) -> str:
     """Return the to-do item that the agent should work on next, or explain why there is none."""
-    path = store.layout.primary(TODO)
+    path = store.layout.primary_path(TODO)
     has_only_unparsed_lines = todo.unread and not todo.items
     if not todo.next_action and (path in unreadable_paths or has_only_unparsed_lines):
         return f"Not known: no task could be read from {path}. Read it yourself."
 
     for task in todo.items:
         if task.item == todo.next_action:
-            return task.dated(store.today) + _warn_if_possibly_done(todo, task)
+            return task.text_with_date(store.today) + _warn_if_possibly_done(todo, task)
 
-    if not (path and store.current.spelled(path)):
+    if not (path and store.current_snapshot.find_path(path)):
         return "None: there is no to-do list yet. `gitmemory todo add` starts one."
 
     unfinished_statuses = {task.status for task in todo.items} - {"done"}
@@ -86,7 +86,7 @@ def _warn_if_possibly_done(todo: Todo, task: TodoItem) -> str:
 
 def describe_later_tasks(store: Store, todo: Todo) -> list[str]:
     """Return a line for each open to-do item other than the next action."""
-    return [task.dated(store.today) for task in _select_other_tasks(todo, "open")]
+    return [task.text_with_date(store.today) for task in _select_other_tasks(todo, "open")]
 
 
 def describe_blocked_tasks(situation: Situation, todo: Todo) -> list[str]:
@@ -94,14 +94,14 @@ def describe_blocked_tasks(situation: Situation, todo: Todo) -> list[str]:
 
     An answer that the owner typed into the directives file does not update the item, so the agent has to.
     """
-    answer_by_line = {item.line: item.answer for item in situation.waiting if item.answer}
+    answer_by_line = {item.line: item.answer for item in situation.items_waiting_for_owner if item.answer}
     answered = []
     unanswered = []
     for task in _select_other_tasks(todo, "blocked"):
         if task.line in answer_by_line:
             answered.append(f"Answered in directive #{answer_by_line[task.line]}, so tick or unblock it: {task.item}")
         else:
-            unanswered.append(task.dated(situation.store.today))
+            unanswered.append(task.text_with_date(situation.store.today))
     return answered + unanswered
 
 
@@ -111,7 +111,7 @@ def _select_other_tasks(todo: Todo, status: str) -> list[TodoItem]:
 
 def quote_end_of_note(store: Store, path: str) -> list[str]:
     """Return the last few entries of a note, starting from the end of the file."""
-    entries = NOTES.standing(store.read(path, NOTES))
+    entries = NOTES.live_entries(store.read(path, NOTES))
     last_first = entries[::-1]
     return [entry.labelled_text for entry in last_first[:_MAX_NOTE_ENTRIES]]
 
@@ -119,7 +119,7 @@ def quote_end_of_note(store: Store, path: str) -> list[str]:
 def describe_doubts(doubts: Sequence[Doubt]) -> list[str]:
     """Return a line for each entry that the agent should verify again, with the reason."""
     lines = []
-    for doubt in told_once(doubts):
+    for doubt in without_repeated_doubts(doubts):
         if doubt.id:
             lines.append(f"{doubt.id} {shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)} — {doubt.message}")
         else:
@@ -143,22 +143,22 @@ def describe_run(record: RunRecord) -> str:
 def describe_size_limits(store: Store) -> list[str]:
     """Return lines that say how close each memory file is to its configured cap, and to other tools' size limits."""
     lines = []
-    for role, _, path in store.layout.homes:
+    for role, _, path in store.layout.files:
         document = store.read(path, role)
-        cap = store.policy.caps.get(role.name)
-        if cap and store.layout.is_capped(path, store.policy):
-            measures = list(usage(document, cap))
+        cap = store.enforced_config.caps.get(role.name)
+        if cap and store.layout.is_capped(path, store.enforced_config):
+            measures = list(measure_cap_usage(document, cap))
             amounts = ", ".join(f"{used:,} of {allowed:,} {unit}" for unit, used, allowed in measures)
             line = f"{path}: {amounts} (about {document.size // _BYTES_PER_TOKEN:,} tokens)"
-            is_nearly_full = any(used > NEAR_CAP * allowed for _, used, allowed in measures)
-            if is_nearly_full and path == store.layout.primary(role):
+            is_nearly_full = any(used > NEAR_CAP_SHARE * allowed for _, used, allowed in measures)
+            if is_nearly_full and path == store.layout.primary_path(role):
                 line += "; run `gitmemory compact`"
             lines.append(line)
 
-        for limit in store.layout.limits(path):
-            size = limit.used_by(document.text) + used_by_others(limit, path, store.current)
-            if size > NEAR_CAP * limit.amount:
-                lines.insert(0, limit.told(path, size))  # a warning goes first, so that it is not left out
+        for limit in store.layout.tool_limits(path):
+            size = limit.measure(document.text) + limit_used_by_other_files(limit, path, store.current_snapshot)
+            if size > NEAR_CAP_SHARE * limit.amount:
+                lines.insert(0, limit.describe_usage(path, size))  # a warning goes first, so that it is not left out
             elif role is MEMORY and not limit.is_total:
                 lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
     return list(dict.fromkeys(lines))  # without duplicates

@@ -13,13 +13,13 @@ from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
 from gitmemory.agent.clients.claude import CLAUDE
-from gitmemory.agent.clients.client import Client, Json, Result
+from gitmemory.agent.clients.client import Client, ClientResult, Json
 from gitmemory.agent.clients.codex import CODEX
 from gitmemory.agent.clients.gemini import GEMINI
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.prompts import without_command, without_mentions
+from gitmemory.core.text.prompts import escape_file_mentions, escape_leading_command
 
 CLIENTS: dict[str, Client] = {client.name: client for client in (CLAUDE, CODEX, GEMINI)}
 
@@ -30,14 +30,14 @@ _LINE_CONTINUATION = "\\\n"
 _ESCAPING_NOTE = "A backslash before an at sign, or after a dollar sign, is not part of the text."
 
 
-def named(name: str) -> Client:
+def get_client(name: str) -> Client:
     """Return the client with this name, or raise UsageError."""
     if name not in CLIENTS:
         raise UsageError(f'unknown agent client "{name}"{did_you_mean(name, CLIENTS)}')
     return CLIENTS[name]
 
 
-def words_of(line: str) -> list[str]:
+def split_command(line: str) -> list[str]:
     """Split a shell command into its program and arguments. Skip any leading `exec`, `env` and NAME=value words."""
     try:
         words = shlex.split(line.replace(_LINE_CONTINUATION, ""), comments=True)
@@ -46,25 +46,25 @@ def words_of(line: str) -> list[str]:
     return list(dropwhile(lambda word: word in ("exec", "env") or _VARIABLE_ASSIGNMENT.match(word), words))
 
 
-def program_of(line: str) -> str:
+def get_program(line: str) -> str:
     """Return the program that a shell command starts, or "" if there is none."""
-    words = words_of(line)
+    words = split_command(line)
     return words[0] if words else ""
 
 
-def started_by(line: str) -> Client | None:
+def find_client_started_by(line: str) -> Client | None:
     """Return the client that a shell command starts directly, if any."""
-    return _find_client_by_program(program_of(line))
+    return _find_client_by_program(get_program(line))
 
 
-def within_reach(line: str, root: Path) -> list[Client]:
+def find_possible_clients(line: str, root: Path) -> list[Client]:
     """Return the clients that a shell command might start. A script could start any that is set up in `root`."""
-    if client := started_by(line):
+    if client := find_client_started_by(line):
         return [client]
     return [client for client in CLIENTS.values() if client.name in line or (root / client.hook_file).exists()]
 
 
-def with_json(arguments: Sequence[str]) -> list[str]:
+def add_json_flags(arguments: Sequence[str]) -> list[str]:
     """Add the flags that make a client print JSON, unless the command already chooses an output format.
 
     A client's plain output does not report its cost or the tools that it was denied.
@@ -78,22 +78,22 @@ def with_json(arguments: Sequence[str]) -> list[str]:
     return [*arguments[:end_of_options], *flags, *arguments[end_of_options:]]
 
 
-def line_with_json(line: str) -> str:
+def add_json_flags_to_line(line: str) -> str:
     """Append the flags that make a client print JSON to a shell line, if that line is one simple command."""
-    words = words_of(line)
+    words = split_command(line)
     unwrapped_line = line.strip().replace(_LINE_CONTINUATION, "")
     if not words or _UNSAFE_TO_APPEND_TO.search(unwrapped_line):
         return line
 
-    added_flags = with_json(words)[len(words) :]
+    added_flags = add_json_flags(words)[len(words) :]
     return " ".join([line.rstrip(), *added_flags])
 
 
-def as_prompt(text: str, clients: Sequence[Client]) -> str:
+def escape_prompt(text: str, clients: Sequence[Client]) -> str:
     """Escape text so that none of these clients will attach a file or run a command because of it."""
-    text = without_command(without_mentions(text))
+    text = escape_leading_command(escape_file_mentions(text))
     for client in clients:
-        text = client.as_text(text)
+        text = client.escape_special_syntax(text)
 
     has_escapes = "\\@" in text or "$\\" in text
     if has_escapes:
@@ -101,12 +101,12 @@ def as_prompt(text: str, clients: Sequence[Client]) -> str:
     return text
 
 
-def unescaped(answer: str) -> str:
+def unescape_answer(answer: str) -> str:
     """Remove any escapes that an agent's answer has copied from its prompt."""
     return answer.replace(_ESCAPING_NOTE, "").replace("\\@", "@").replace("$\\", "$")
 
 
-def read_result(output: str, errors: str = "") -> tuple[Result, str] | None:
+def read_result(output: str, errors: str = "") -> tuple[ClientResult, str] | None:
     """Parse a client's JSON result, and return it with any other text on standard output.
 
     The client is recognized by the shape of its JSON. Return None if no client's result is found.
@@ -119,7 +119,7 @@ def read_result(output: str, errors: str = "") -> tuple[Result, str] | None:
 
     if objects:
         for client in CLIENTS.values():
-            if result := client.read(objects, errors):
+            if result := client.parse_result(objects, errors):
                 return result, other_text
     return None
 

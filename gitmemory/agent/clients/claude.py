@@ -7,7 +7,15 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import ClassVar
 
-from gitmemory.agent.clients.client import NO_REASON, SERVER, UNKNOWN_TOOL, Client, Json, Result, has_option
+from gitmemory.agent.clients.client import (
+    MCP_SERVER_NAME,
+    NO_REASON,
+    UNKNOWN_TOOL,
+    Client,
+    ClientResult,
+    Json,
+    has_option,
+)
 from gitmemory.agent.clients.json_fields import get_field, get_list, get_object, get_string, sum_counts
 
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell")
@@ -24,16 +32,16 @@ class Claude(Client):
     # Permissions are given as flags, because those in a project's settings are ignored until the folder is trusted.
     command = (
         "claude -p --output-format json --permission-mode acceptEdits"
-        f" --allowedTools 'Bash(git *)' 'Bash(gitmemory *)' mcp__{SERVER}"
+        f" --allowedTools 'Bash(git *)' 'Bash(gitmemory *)' mcp__{MCP_SERVER_NAME}"
         " --disallowedTools 'Bash(git clean *)' 'Bash(git push *--no-verify*)'"
     )
-    tells_cost = True
+    reports_cost = True
     # Claude Code's auto memory is in the user's home folder, where nothing would check or commit it.
     variables: ClassVar[Mapping[str, str]] = {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
-    instructions = "CLAUDE.md"
-    pointer = "@{}"
-    settings = (".claude/settings*.json", ".claude/hooks/**", ".mcp.json")
+    instruction_file = "CLAUDE.md"
+    instruction_redirect = "@{}"
+    settings_globs = (".claude/settings*.json", ".claude/hooks/**", ".mcp.json")
     hook_file = ".claude/settings.json"
     server_file = ".mcp.json"
 
@@ -49,7 +57,7 @@ class Claude(Client):
             return ["--output-format", "json"]
         return []
 
-    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+    def parse_result(self, objects: Sequence[Json], stderr: str) -> ClientResult | None:
         results = [json_object for json_object in objects if _is_result(json_object)]
         if not results:
             return None
@@ -58,11 +66,13 @@ class Claude(Client):
         answer, error = _read_answer_and_error(result)
         denied = [get_string(denial, "tool_name") or UNKNOWN_TOOL for denial in get_list(result, "permission_denials")]
         usage = get_object(result, "usage")
-        return Result(
+        return ClientResult(
             answer=answer,
             error=error,
             denied=denied,
-            is_write_denied=any(tool in _WRITING_TOOLS or tool.startswith(f"mcp__{SERVER}") for tool in denied),
+            is_write_denied=any(
+                tool in _WRITING_TOOLS or tool.startswith(f"mcp__{MCP_SERVER_NAME}") for tool in denied
+            ),
             cost=_parse_dollars(get_field(result, "total_cost_usd")),
             input_tokens=sum_counts([usage], *_INPUT_TOKEN_KEYS),
             output_tokens=sum_counts([usage], "output_tokens"),

@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from gitmemory.agent.clients.json_fields import get_string
-from gitmemory.core.base.globs import fits
+from gitmemory.core.base.globs import matches_glob
 
 Json = dict[str, Any]
 
-SERVER = "gitmemory"  # the name of our MCP server in a client's settings
+MCP_SERVER_NAME = "gitmemory"  # the name of our MCP server in a client's settings
 NO_REASON = "it gave no reason"
 UNKNOWN_TOOL = "a tool"
 
@@ -20,7 +20,7 @@ UNKNOWN_TOOL = "a tool"
 BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
 
 
-class Result(NamedTuple):
+class ClientResult(NamedTuple):
     """A client's report on its own run. A number that it did not report is None."""
 
     answer: str = ""
@@ -48,15 +48,17 @@ class Client:
     title: ClassVar[str]  # its name in messages
     package: ClassVar[str]  # its npm package
     command: ClassVar[str]  # starts it with the fewest permissions that let it write and commit unattended
-    tells_cost: ClassVar[bool] = False  # its result includes the cost in dollars
+    reports_cost: ClassVar[bool] = False  # its result includes the cost in dollars
     runs_git_hooks: ClassVar[bool] = True  # git's hooks work in its shell
     variables: ClassVar[Mapping[str, str]] = {}  # environment variables that a run sets for it
 
     # Its files
-    instructions: ClassVar[str]  # the instruction file that it loads automatically
-    pointer: ClassVar[str]  # text for that file which refers to another instruction file, with {} for its path
-    own_files: ClassVar[Mapping[str, str]] = {}  # the content of each file that `command` needs, by path
-    settings: ClassVar[Sequence[str]]  # globs for all the files that control what it is allowed to do
+    instruction_file: ClassVar[str]  # the instruction file that it loads automatically
+    instruction_redirect: ClassVar[
+        str
+    ]  # text for that file which refers to another instruction file, with {} for its path
+    required_files: ClassVar[Mapping[str, str]] = {}  # the content of each file that `command` needs, by path
+    settings_globs: ClassVar[Sequence[str]]  # globs for all the files that control what it is allowed to do
     hook_file: ClassVar[str]  # the settings file that lists its hooks
     server_file: ClassVar[str]  # the settings file that lists its MCP servers
     servers_key: ClassVar[str] = "mcpServers"  # the key of that list
@@ -72,15 +74,15 @@ class Client:
     def how_to_install(self) -> str:
         return f"Install {self.title} with `npm install -g {self.package}`, and sign in."
 
-    def is_setting(self, path: str) -> bool:
+    def is_settings_file(self, path: str) -> bool:
         """Return whether a path is one of the client's settings files.
 
         The settings folder itself counts too, because it could be replaced by a symbolic link.
         """
         path = path.lower()
-        for glob in self.settings:
+        for glob in self.settings_globs:
             top_folder, _, _ = glob.partition("/")
-            if fits(path, glob) or path == top_folder:
+            if matches_glob(path, glob) or path == top_folder:
                 return True
         return False
 
@@ -92,30 +94,30 @@ class Client:
         """Return the flags to add to these arguments so that the client prints its result as JSON."""
         raise NotImplementedError
 
-    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+    def parse_result(self, objects: Sequence[Json], stderr: str) -> ClientResult | None:
         """Build a Result from the JSON objects that a run printed. Return None if they are not from this client."""
         raise NotImplementedError
 
-    def as_text(self, prompt: str) -> str:
+    def escape_special_syntax(self, prompt: str) -> str:
         """Escape any syntax in a prompt that is special to this client alone."""
         return prompt
 
-    def hook(self) -> Json:
+    def build_hook_settings(self) -> Json:
         """Return the settings that register our hook. The command is written for a POSIX shell."""
         assignments = " ".join(f"{name}=" for name in BLANK_VARIABLES)
         return {"type": "command", "command": f"{assignments} gitmemory hook {self.name}"}
 
-    def server(self) -> Json:
+    def build_server_settings(self) -> Json:
         """Return the settings that register our MCP server. They are committed, so they contain no absolute path."""
         return {"command": "gitmemory", "args": ["mcp"], "env": dict(BLANK_VARIABLES)}
 
-    def prepare(self, settings: Json) -> None:
+    def add_run_settings(self, settings: Json) -> None:
         """Add anything else that a run needs to the settings from `hook_file`."""
 
-    def unprepare(self, settings: Json) -> None:
+    def remove_run_settings(self, settings: Json) -> None:
         """Remove the extra settings that a run needs, when gitmemory is uninstalled."""
 
-    def edited(self, tool_input: Json) -> list[str]:
+    def get_edited_paths(self, tool_input: Json) -> list[str]:
         """Return the paths that a call to one of the `edit_tools` was asked to change."""
         return [get_string(tool_input, "file_path")]
 

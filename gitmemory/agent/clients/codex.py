@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmemory.agent.clients.client import NO_REASON, SERVER, Client, Json, Result, has_option
+from gitmemory.agent.clients.client import MCP_SERVER_NAME, NO_REASON, Client, ClientResult, Json, has_option
 from gitmemory.agent.clients.json_fields import get_object, get_string, sum_counts
 from gitmemory.core.base.names import RUN_VARIABLES
 from gitmemory.core.text.patterns import regex
@@ -32,12 +32,12 @@ class Codex(Client):
   --add-dir "$(git rev-parse --absolute-git-dir)" \\
   --add-dir "$(git rev-parse --path-format=absolute --git-common-dir)" \\
   -c approval_policy=never -c allow_login_shell=false -c mcp_optional_startup_grace_ms=15000 \\
-  -c 'mcp_servers.{SERVER}={{command="gitmemory",args=["mcp"],default_tools_approval_mode="approve"}}' \\
-  -c 'mcp_servers.{SERVER}.env_vars={_RUN_VARIABLES_AS_JSON}' -"""
+  -c 'mcp_servers.{MCP_SERVER_NAME}={{command="gitmemory",args=["mcp"],default_tools_approval_mode="approve"}}' \\
+  -c 'mcp_servers.{MCP_SERVER_NAME}.env_vars={_RUN_VARIABLES_AS_JSON}' -"""
 
-    instructions = "AGENTS.md"
-    pointer = "Your charter is {}. Read it first, and follow it."
-    settings = (".codex/*.toml", ".codex/*.json", ".codex/hooks/**", ".codex/rules/**")
+    instruction_file = "AGENTS.md"
+    instruction_redirect = "Your charter is {}. Read it first, and follow it."
+    settings_globs = (".codex/*.toml", ".codex/*.json", ".codex/hooks/**", ".codex/rules/**")
     hook_file = ".codex/hooks.json"
     server_file = ".codex/config.toml"
     servers_key = "mcp_servers"
@@ -51,7 +51,7 @@ class Codex(Client):
             return ["--json"]
         return []
 
-    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+    def parse_result(self, objects: Sequence[Json], stderr: str) -> ClientResult | None:
         """Build a Result from Codex's stream of events."""
         if not any(event.get("type") in _EVENT_TYPES for event in objects):
             return None
@@ -70,7 +70,7 @@ class Codex(Client):
         turn_ends = [event for event in objects if event.get("type") in _TURN_END_TYPES]
         has_failed = turn_ends and turn_ends[-1]["type"] != "turn.completed"
         usages = [get_object(event, "usage") for event in turn_ends]
-        return Result(
+        return ClientResult(
             answer=messages[-1] if messages else "",
             error=_read_error_message(turn_ends[-1]) if has_failed else "",
             denied=denied,
@@ -79,19 +79,19 @@ class Codex(Client):
             output_tokens=sum_counts(usages, "output_tokens"),
         )
 
-    def as_text(self, prompt: str) -> str:
+    def escape_special_syntax(self, prompt: str) -> str:
         # `$name` attaches the skill with that name even after a backslash, so the backslash goes after the `$`.
         return _SKILL_SIGIL.sub(r"$\\", prompt)
 
-    def hook(self) -> Json:
+    def build_hook_settings(self) -> Json:
         # On Windows, Codex does not use a POSIX shell, so it needs a command without variable assignments.
-        return super().hook() | {"commandWindows": f"gitmemory hook {self.name}"}
+        return super().build_hook_settings() | {"commandWindows": f"gitmemory hook {self.name}"}
 
-    def server(self) -> Json:
+    def build_server_settings(self) -> Json:
         # Codex passes a server only the environment variables that are listed.
-        return super().server() | {"env_vars": list(RUN_VARIABLES)}
+        return super().build_server_settings() | {"env_vars": list(RUN_VARIABLES)}
 
-    def edited(self, tool_input: Json) -> list[str]:
+    def get_edited_paths(self, tool_input: Json) -> list[str]:
         patch = get_string(tool_input, "command")
         return [path.strip() for path in _PATCHED_PATH.findall(patch)]
 

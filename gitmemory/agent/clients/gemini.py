@@ -7,13 +7,13 @@ from typing import ClassVar
 
 from gitmemory.agent.clients.client import (
     BLANK_VARIABLES,
+    MCP_SERVER_NAME,
     NO_REASON,
-    SERVER,
     UNKNOWN_TOOL,
     Client,
+    ClientResult,
     HookEvents,
     Json,
-    Result,
     has_option,
 )
 from gitmemory.agent.clients.json_fields import get_object, get_string, sum_counts
@@ -36,7 +36,7 @@ decision = "deny"
 priority = 200
 
 [[rule]]
-mcpName = "{SERVER}"
+mcpName = "{MCP_SERVER_NAME}"
 toolName = "*"
 decision = "allow"
 priority = 100
@@ -49,7 +49,7 @@ decision = "deny"
 priority = 200
 """
 
-_WRITING_TOOL_PREFIXES = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
+_WRITING_TOOL_PREFIXES = ("write_file", "replace", "run_shell_command", f"mcp_{MCP_SERVER_NAME}_")
 _GIT_IDENTITY_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
 _REQUIRED_VARIABLES = (*RUN_VARIABLES, COMMAND_VARIABLE, *_GIT_IDENTITY_VARIABLES)
 _UNESCAPED_AT_SIGN = regex(r"(?<!\\)@")  # the "@" in "me@example.com"
@@ -66,10 +66,10 @@ class Gemini(Client):
     )
     runs_git_hooks = False  # its shell empties core.hooksPath
 
-    instructions = "GEMINI.md"
-    pointer = "@./{}"
-    own_files: ClassVar[Mapping[str, str]] = {_POLICY_FILE: _POLICY}
-    settings = (".gemini/settings.json", ".gemini/*.toml", ".gemini/hooks/**", ".gemini/policies/**")
+    instruction_file = "GEMINI.md"
+    instruction_redirect = "@./{}"
+    required_files: ClassVar[Mapping[str, str]] = {_POLICY_FILE: _POLICY}
+    settings_globs = (".gemini/settings.json", ".gemini/*.toml", ".gemini/hooks/**", ".gemini/policies/**")
     hook_file = ".gemini/settings.json"
     server_file = ".gemini/settings.json"
     advice = "Gemini CLI turns git's hooks off. `gitmemory run` turns them on again for its agent."
@@ -82,7 +82,7 @@ class Gemini(Client):
             return []
         return ["--output-format", "json"]
 
-    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+    def parse_result(self, objects: Sequence[Json], stderr: str) -> ClientResult | None:
         """Build a Result from a single summary object or, for `--output-format stream-json`, from a list of events."""
         if any(event.get("type") == "init" and "session_id" in event for event in objects):
             return _read_event_stream(objects)
@@ -90,22 +90,22 @@ class Gemini(Client):
         summaries = [json_object for json_object in objects if _is_summary(json_object)]
         return _read_summary(summaries[-1]) if summaries else None
 
-    def as_text(self, prompt: str) -> str:
+    def escape_special_syntax(self, prompt: str) -> str:
         # Gemini CLI treats "@" as the start of a path even in the middle of a word.
         return _UNESCAPED_AT_SIGN.sub(r"\\@", prompt)
 
-    def hook(self) -> Json:
+    def build_hook_settings(self) -> Json:
         # Unlike assignments in the command, `env` also works where the shell is PowerShell.
         return {"type": "command", "command": f"gitmemory hook {self.name}", "env": dict(BLANK_VARIABLES)}
 
-    def prepare(self, settings: Json) -> None:
+    def add_run_settings(self, settings: Json) -> None:
         # On GitHub's runners, Gemini CLI hides every environment variable that is not on this list.
         security = settings.setdefault("security", {})
         redaction = security.setdefault("environmentVariableRedaction", {})
         allowed = redaction.setdefault("allowed", [])
         allowed.extend([name for name in _REQUIRED_VARIABLES if name not in allowed])
 
-    def unprepare(self, settings: Json) -> None:
+    def remove_run_settings(self, settings: Json) -> None:
         redaction = get_object(settings, "security", "environmentVariableRedaction")
         if "allowed" in redaction:
             redaction["allowed"] = [name for name in redaction["allowed"] if name not in _REQUIRED_VARIABLES]
@@ -122,7 +122,7 @@ def _is_summary(json_object: Json) -> bool:
     return "session_id" in json_object or is_only_an_error or "models" in stats or "tools" in stats
 
 
-def _read_summary(summary: Json) -> Result:
+def _read_summary(summary: Json) -> ClientResult:
     # Gemini CLI does not report denials. A tool that failed and never succeeded is assumed to have been denied.
     tool_totals = get_object(summary, "stats", "tools")
     counts_by_tool = get_object(tool_totals, "byName")
@@ -135,7 +135,7 @@ def _read_summary(summary: Json) -> Result:
 
     models = get_object(summary, "stats", "models").values()
     token_counts = [get_object(model, "tokens") for model in models]
-    return Result(
+    return ClientResult(
         answer=get_string(summary, "response"),
         error=_read_error_message(summary),
         denied=denied,
@@ -149,7 +149,7 @@ def _has_always_failed(counts: object) -> bool:
     return bool(sum_counts([counts], "fail")) and not sum_counts([counts], "success")
 
 
-def _read_event_stream(events: Sequence[Json]) -> Result:
+def _read_event_stream(events: Sequence[Json]) -> ClientResult:
     # The answer arrives in pieces, after the last tool call.
     final_events: list[Json] = []
     for event in events:
@@ -162,7 +162,7 @@ def _read_event_stream(events: Sequence[Json]) -> Result:
     results = [event for event in final_events if event.get("type") == "result"]
     stats = [get_object(result, "stats") for result in results]
     denied = _find_denied_tools(events)
-    return Result(
+    return ClientResult(
         answer="".join(answer_pieces),
         error="".join(_read_error_message(result) for result in results),
         denied=denied,

@@ -13,28 +13,41 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
-from gitmemory.agent.writer import Unbookable, Written, edit_file, required
+from gitmemory.agent.writer import Unbookable, Written, edit_file, require_text
 from gitmemory.core.base.errors import FileError, UsageError
-from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.check.edit_guard import Edit
-from gitmemory.core.formats.ledger.columns import column_meanings, direction, not_moved, section_direction, sums_up
-from gitmemory.core.formats.ledger.ids import new_mark
-from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
+from gitmemory.core.formats.ledger.columns import (
+    column_meanings,
+    direction_of,
+    find_unpaid_word,
+    is_summary_title,
+    section_direction,
+)
+from gitmemory.core.formats.ledger.ids import new_row_mark
+from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT_ARITHMETIC, Book, Transaction, sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
-from gitmemory.core.formats.ledger.reversals import pairs_in, reversal_mark
+from gitmemory.core.formats.ledger.reversals import find_reversal_pairs, format_reversal_note
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.ledger.scope import is_table_of_transactions
 from gitmemory.core.formats.ledger.summaries import is_total
-from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated, written_like
-from gitmemory.core.markdown.blocks import BULLET, cells
+from gitmemory.core.formats.ledger.totals import find_correct_totals, format_amount_like, update_totals
+from gitmemory.core.markdown.blocks import BULLET, split_cells
 from gitmemory.core.markdown.document import Document, Table
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import with_suffix
-from gitmemory.core.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
+from gitmemory.core.markdown.splice import (
+    Splice,
+    apply_splices,
+    escape_entry_text,
+    format_table_row,
+    match_row_style,
+    splice_to_append,
+)
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _DEFAULT_COLUMNS = ("Date", "Amount", "Description", "Source")
 _MAX_EXAMPLE_ROWS = 50  # how many of a table's last rows are examined to learn its format
@@ -56,8 +69,10 @@ def add(store: Store, amount: str, description: str, source: str) -> Written:
 
     def make_edit(document: Document) -> Edit:
         value, currency = _parse_amount(document, amount)
-        required(description, "the description")
-        transaction = _NewTransaction(store.today, value, currency, as_text(description), as_text(source))
+        require_text(description, "the description")
+        transaction = _NewTransaction(
+            store.today, value, currency, escape_entry_text(description), escape_entry_text(source)
+        )
         return _append_transaction(document, transaction)
 
     return edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
@@ -75,15 +90,15 @@ def reverse(store: Store, name: str, reason: str) -> Written:
         if _is_reversed(book, original):
             raise UsageError(f"line {line} is already reversed; to record it again, use `gitmemory ledger add`")
 
-        description = reversal_mark(original)
+        description = format_reversal_note(original)
         if reason:
             description += f": {reason}"
         reversal = _NewTransaction(
             day=store.today,
             value=original.value.copy_negate(),
             currency=original.currency,
-            description=as_text(description),
-            source=as_text(_source_for_reversal(original)),
+            description=escape_entry_text(description),
+            source=escape_entry_text(_source_for_reversal(original)),
         )
         return _append_transaction(document, reversal)
 
@@ -109,14 +124,14 @@ def _parse_amount(document: Document, amount: str) -> tuple[Decimal, str]:
 
 def _find_currencies(document: Document) -> list[str]:
     """Return the currencies of the ledger's transactions, or else those in its column titles, or else the default."""
-    in_transactions = list(balances(read_book(document).transactions))
+    in_transactions = list(sum_by_currency(read_book(document).transactions))
     if in_transactions:
         return in_transactions
 
     in_titles = []
     for table in document.outline.tables:
         for title in table.columns:
-            currency = amounts.currency_in(title)
+            currency = amounts.find_currency_code(title)
             if currency and currency not in in_titles:
                 in_titles.append(currency)
     return in_titles or [DEFAULT_CURRENCY]
@@ -140,14 +155,14 @@ def _is_reversed(book: Book, transaction: Transaction) -> bool:
     def identity(row: Transaction) -> tuple[object, ...]:
         return row.value, row.currency, row.day, row.source
 
-    reversed_entries = {original.entry for original, _reversal in pairs_in(book.transactions)}
+    reversed_entries = {original.entry for original, _reversal in find_reversal_pairs(book.transactions)}
     identical = [row for row in book.transactions if identity(row) == identity(transaction)]
     return all(row.entry in reversed_entries for row in identical)
 
 
 def _find_transaction(store: Store, book: Book, name: str) -> Transaction:
     """Find a transaction by its line number, its own id, the id that `search` and `log` print, or some of its text."""
-    query = required(name, "the row's name").casefold()
+    query = require_text(name, "the row's name").casefold()
     matches = [row for row in book.transactions if str(row.entry.line) == query]
     if not matches:
         matches = [row for row in book.transactions if row.reference == query]
@@ -167,13 +182,13 @@ def _find_by_entry_id(store: Store, book: Book, entry_id: str) -> list[Transacti
     if not _ENTRY_ID.fullmatch(entry_id):
         return []
     try:
-        history = Tracing(store, store.current).life(entry_id, None)
+        history = BeliefHistory(store, store.current_snapshot).life(entry_id, None)
     except UsageError:
         return []
-    if history.path != store.path_of(LEDGER):
+    if history.path != store.require_path(LEDGER):
         return []
 
-    same_text = [row for row in book.transactions if plain(row.entry.text) == plain(history.text)]
+    same_text = [row for row in book.transactions if strip_formatting(row.entry.text) == strip_formatting(history.text)]
     return same_text[:1]
 
 
@@ -183,13 +198,13 @@ def _append_transaction(document: Document, transaction: _NewTransaction) -> Edi
     splice = _plan_insertion(document, book, transaction)
 
     *lines_above, row = splice.lines
-    row_with_id = with_suffix([row], new_mark())
-    result = spliced(document, splice._replace(lines=[*lines_above, *row_with_id]))
+    row_with_id = with_suffix([row], new_row_mark())
+    result = apply_splices(document, splice._replace(lines=[*lines_above, *row_with_id]))
     _require_reads_back(book, read_book(result), transaction)
 
-    correct_totals = true_totals(document) if book.is_whole else set()
+    correct_totals = find_correct_totals(document) if book.is_fully_counted else set()
     total_entries = [entry for entry in document.entries if entry.text in correct_totals]
-    return Edit(with_totals_restated(result, correct_totals), total_entries)
+    return Edit(update_totals(result, correct_totals), total_entries)
 
 
 def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction) -> Splice:
@@ -199,7 +214,7 @@ def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction
         rows = _transactions_in(table, book, document)
         balance = _running_balance(book, rows, transaction)
         row = _RowFormatter(table.columns, rows, book.decimal_mark, transaction).format(balance)
-        return Splice(_line_for_new_row(table, rows), 0, [edged_like(row, document.lines[table.line - 1])])
+        return Splice(_line_for_new_row(table, rows), 0, [match_row_style(row, document.lines[table.line - 1])])
 
     last_entry = next((row.entry for row in reversed(book.transactions) if row.value is not None), None)
     if last_entry and last_entry.shape != "row":
@@ -207,7 +222,7 @@ def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction
         return Splice(last_entry.end_line + 1, 0, [line])
 
     row = _RowFormatter(_DEFAULT_COLUMNS, [], book.decimal_mark, transaction).format(balance=None)
-    return appending(document, [as_row(_DEFAULT_COLUMNS), "|---|---|---|---|", row])
+    return splice_to_append(document, [format_table_row(_DEFAULT_COLUMNS), "|---|---|---|---|", row])
 
 
 def _require_reads_back(before: Book, after: Book, transaction: _NewTransaction) -> None:
@@ -235,7 +250,7 @@ def _choose_table(document: Document, book: Book, value: Decimal) -> Table | Non
         accepts_sign = _sign_of_table(table, book) * value >= 0
         return accepts_sign, table.line
 
-    tables = [table for table in document.outline.tables if _accepts_transactions(table, book, document.is_titled)]
+    tables = [table for table in document.outline.tables if _accepts_transactions(table, book, document.has_title)]
     return max(tables, key=preference, default=None)
 
 
@@ -243,10 +258,12 @@ def _accepts_transactions(table: Table, book: Book, file_has_title: bool) -> boo
     """Return whether a table lists real transactions, as opposed to plans or a summary of other tables."""
     headings = table.section[1:] if file_has_title else table.section
     heading = headings[-1] if headings else ""
-    if not_moved(heading) or sums_up(heading):
+    if find_unpaid_word(heading) or is_summary_title(heading):
         return False
 
-    first_row_is_uncounted = any(line.entry.line == table.line + 1 and not is_total(line.entry) for line in book.asides)
+    first_row_is_uncounted = any(
+        line.entry.line == table.line + 1 and not is_total(line.entry) for line in book.uncounted_lines
+    )
     return not first_row_is_uncounted and is_table_of_transactions(table.columns)
 
 
@@ -274,15 +291,15 @@ def _transactions_in(table: Table, book: Book, document: Document) -> list[Trans
 
 def _running_balance(book: Book, rows: list[Transaction], transaction: _NewTransaction) -> Decimal | None:
     """Return the balance after the new transaction, or None if it is not known."""
-    if book.is_whole:
-        previous_balance = balances(book.transactions).get(transaction.currency, Decimal())
-        return EXACT.add(previous_balance, transaction.value)
+    if book.is_fully_counted:
+        previous_balance = sum_by_currency(book.transactions).get(transaction.currency, Decimal())
+        return EXACT_ARITHMETIC.add(previous_balance, transaction.value)
 
     # Some lines could not be counted, so our own total may be wrong. Rely on the balance that the latest row states.
     latest = max(reversed(rows), key=lambda row: row.day or date.min, default=None)
     if not latest or latest.balance is None:
         return None
-    return EXACT.add(latest.balance, transaction.value)
+    return EXACT_ARITHMETIC.add(latest.balance, transaction.value)
 
 
 def _line_for_new_row(table: Table, rows: list[Transaction]) -> int:
@@ -300,9 +317,9 @@ def _format_list_item(document: Document, example: Entry, decimal_mark: str, tra
     bullet_match = BULLET.match(document.lines[example.line - 1])
     bullet = bullet_match[0] if bullet_match else ""
 
-    example_amounts = amounts.amounts_in(example.text)
+    example_amounts = amounts.find_amounts(example.text)
     example_amount = example_amounts[0] if example_amounts else ""
-    amount = written_like(example_amount, transaction.value, transaction.currency, decimal_mark, True)
+    amount = format_amount_like(example_amount, transaction.value, transaction.currency, decimal_mark, True)
     return _with_source(f"{bullet}{transaction.day} {amount} {transaction.description}", transaction.source)
 
 
@@ -314,7 +331,7 @@ class _RowFormatter:
     ) -> None:
         self._titles = titles
         self._meanings = column_meanings(titles)  # for each column: "date", "amount" and so on, or "" if unknown
-        self._example_rows = [cells(row.entry.text) for row in rows[-_MAX_EXAMPLE_ROWS:]]
+        self._example_rows = [split_cells(row.entry.text) for row in rows[-_MAX_EXAMPLE_ROWS:]]
         self._decimal_mark = decimal_mark
         self._transaction = transaction
 
@@ -330,7 +347,7 @@ class _RowFormatter:
                 row[column] = self._transaction.currency
         row[self._meanings.index("date")] = str(self._transaction.day)
         self._fill_description_and_source(row)
-        return as_row(row)
+        return format_table_row(row)
 
     def _fill_amount(self, row: list[str]) -> None:
         value = self._transaction.value
@@ -363,15 +380,17 @@ class _RowFormatter:
     def _format_amount(self, column: int, value: Decimal, is_signed: bool) -> str:
         example = next((cell for cell in self._example_cells(column) if re.search(r"\d", cell)), "")
         currency_is_implied = "currency" in self._meanings or self._title_names_currency(column)
-        show_currency = not currency_is_implied or bool(amounts.amounts_in(example))
-        return written_like(example, value, self._transaction.currency, self._decimal_mark, is_signed, show_currency)
+        show_currency = not currency_is_implied or bool(amounts.find_amounts(example))
+        return format_amount_like(
+            example, value, self._transaction.currency, self._decimal_mark, is_signed, show_currency
+        )
 
     def _word_for_type(self, column: int) -> str:
         """Return the word that the table uses for this kind of transaction, such as "credit" or "debit"."""
         is_income = self._transaction.value >= 0
         sign = 1 if is_income else -1
         for cell in self._example_cells(column):
-            if direction(cell) == sign:
+            if direction_of(cell) == sign:
                 return cell
         return "income" if is_income else "expense"
 
@@ -380,7 +399,7 @@ class _RowFormatter:
         return [row[column] for row in reversed(self._example_rows) if column < len(row)]
 
     def _title_names_currency(self, column: int) -> bool:
-        return amounts.currency_in(self._titles[column]) == self._transaction.currency
+        return amounts.find_currency_code(self._titles[column]) == self._transaction.currency
 
     def _find_column(self, *meanings: str) -> int | None:
         """Return the index of a column with one of these meanings, which are in order of preference."""

@@ -7,22 +7,22 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.agent.clients import started_by
+from gitmemory.agent.clients import find_client_started_by
 from gitmemory.agent.ledger.spending import (
     HOW_TO_REPORT_COST,
     RUN_COST_CURRENCY,
-    Gap,
     Spending,
+    SpendingGap,
+    format_money,
     spending_since,
-    sum_in_words,
 )
-from gitmemory.agent.runs.records import Uncounted
-from gitmemory.core.base.config import Allowance
+from gitmemory.agent.runs.records import UncountedReason
+from gitmemory.core.base.config import BudgetSettings
 from gitmemory.core.base.names import CONFIG_PATH
-from gitmemory.core.formats.ledger.model import EXACT
+from gitmemory.core.formats.ledger.model import EXACT_ARITHMETIC
 from gitmemory.core.store.store import Store
 
-NEARLY_SPENT = Decimal("0.8")  # the share of the budget at which the owner is warned
+BUDGET_WARNING_SHARE = Decimal("0.8")  # the share of the budget at which the owner is warned
 
 _PERIOD_NAMES = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}
 
@@ -41,20 +41,20 @@ class Budget:
     stops_runs: bool = False
 
 
-class Enforcement(NamedTuple):
+class BudgetReport(NamedTuple):
     """The state of the budget, with the details of the spending that could not be counted."""
 
     budget: Budget
-    gaps: list[Gap]
+    gaps: list[SpendingGap]
 
 
-def budget(store: Store) -> Budget | None:
+def get_budget(store: Store) -> Budget | None:
     """Return the state of the budget, or None if the config sets none."""
-    report = enforcement(store)
+    report = check_budget(store)
     return report.budget if report else None
 
 
-def enforcement(store: Store) -> Enforcement | None:
+def check_budget(store: Store) -> BudgetReport | None:
     """Compare this period's spending with the budget in the committed config. Return None if that sets no budget."""
     config = store.committed_config.budget
     if not config:
@@ -69,13 +69,13 @@ def enforcement(store: Store) -> Enforcement | None:
     gaps = []
     for currency, amount in spending.sums.items():
         if currency in rates:
-            spent = EXACT.add(spent, EXACT.multiply(amount, rates[currency]))
+            spent = EXACT_ARITHMETIC.add(spent, EXACT_ARITHMETIC.multiply(amount, rates[currency]))
         else:
-            gaps.append(_missing_rate(config, currency, sum_in_words(amount, currency)))
+            gaps.append(_missing_rate(config, currency, format_money(amount, currency)))
     gaps += _predict_gaps(store, config, spending)
     gaps += spending.gaps
 
-    left = max(EXACT.subtract(config.limit, spent), Decimal(0))
+    left = max(EXACT_ARITHMETIC.subtract(config.limit, spent), Decimal(0))
     # Without an exchange rate, the cost of runs is not part of `spent`. So that it cannot grow without limit, runs also
     # stop when that cost, taken at a rate of 1, reaches what is left.
     unconverted_cost_is_too_high = RUN_COST_CURRENCY not in rates and spending.cost_of_runs >= left
@@ -90,14 +90,14 @@ def enforcement(store: Store) -> Enforcement | None:
         doubts=[gap.text for gap in gaps],
         stops_runs=left == 0 or unconverted_cost_is_too_high,
     )
-    return Enforcement(state, gaps)
+    return BudgetReport(state, gaps)
 
 
-def in_words(state: Budget) -> str:
+def format_budget(state: Budget) -> str:
     """Return a sentence such as "3.00 USD of 10.00 USD is spent today; 7.00 USD is left"."""
-    spent = sum_in_words(state.spent, state.currency)
-    limit = sum_in_words(state.limit, state.currency)
-    left = sum_in_words(state.left, state.currency)
+    spent = format_money(state.spent, state.currency)
+    limit = format_money(state.limit, state.currency)
+    left = format_money(state.left, state.currency)
 
     text = f"{spent} of {limit} is spent {_PERIOD_NAMES[state.per]}; {left} is left"
     if state.doubts:
@@ -116,22 +116,26 @@ def _first_day_of_period(period: str, today: date) -> date | None:
     return None
 
 
-def _predict_gaps(store: Store, config: Allowance, spending: Spending) -> list[Gap]:
+def _predict_gaps(store: Store, config: BudgetSettings, spending: Spending) -> list[SpendingGap]:
     """Return the costs of the configured agent client that will go uncounted, if no run has shown that yet."""
-    client = started_by(store.committed_config.run.command)
-    is_already_evident = spending.cost_of_runs or any(gap.cause == Uncounted.TOKENS for gap in spending.gaps)
+    client = find_client_started_by(store.committed_config.run.command)
+    is_already_evident = spending.cost_of_runs or any(gap.cause == UncountedReason.TOKENS for gap in spending.gaps)
     if not client or is_already_evident:
         return []
 
-    if not client.tells_cost:
-        return [Gap(Uncounted.TOKENS, f"what {client.title} costs, as it reports only tokens", HOW_TO_REPORT_COST)]
+    if not client.reports_cost:
+        return [
+            SpendingGap(
+                UncountedReason.TOKENS, f"what {client.title} costs, as it reports only tokens", HOW_TO_REPORT_COST
+            )
+        ]
     if RUN_COST_CURRENCY not in (config.currency, *config.rates, *spending.sums):
         return [_missing_rate(config, RUN_COST_CURRENCY, f"what {client.title} costs in {RUN_COST_CURRENCY}")]
     return []
 
 
-def _missing_rate(config: Allowance, currency: str, description: str) -> Gap:
+def _missing_rate(config: BudgetSettings, currency: str, description: str) -> SpendingGap:
     """Return the gap for spending in a currency that the config has no exchange rate for."""
     setting = f"rates = {{ {currency} = … }} under [budget] in {CONFIG_PATH}"
     fix = f"say what 1 {currency} is worth in {config.currency}, with {setting}, and commit that"
-    return Gap(currency, f"{description}, which is another currency", fix)
+    return SpendingGap(currency, f"{description}, which is another currency", fix)

@@ -25,29 +25,29 @@ from gitmemory.agent.memory.writing.keyed import (
 )
 from gitmemory.agent.memory.writing.outcomes import declare_outcomes
 from gitmemory.agent.memory.writing.placement import find_topic_for_kind, insert_entry
-from gitmemory.agent.writer import Written, kept_if_refused, required
+from gitmemory.agent.writer import Written, log_if_refused, require_text
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Place
-from gitmemory.core.check.edit_guard import Edit, to_edit
+from gitmemory.core.check.edit_guard import Edit, read_for_editing
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.markdown.blocks import marker_of
-from gitmemory.core.markdown.context import has_lead_in
-from gitmemory.core.markdown.declarations import Fate, statements, wording
+from gitmemory.core.markdown.blocks import list_marker_of
+from gitmemory.core.markdown.context import has_label_or_caption
+from gitmemory.core.markdown.declarations import DeclaredOutcome, read_stated_outcomes, wording_hash
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.hidden import is_divided
-from gitmemory.core.markdown.kinds import KINDS, label_kind, topic_of
-from gitmemory.core.markdown.marks import HONEST_GUESSES, cited, marks_of
-from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.hidden import uses_entry_dividers
+from gitmemory.core.markdown.kinds import KINDS, kind_named_by_key, topic_of
+from gitmemory.core.markdown.marks import ESTIMATE_MARKERS, format_citation, marks_of
+from gitmemory.core.markdown.order import is_listed_oldest_first
 from gitmemory.core.markdown.splice import (
-    NUMBER,
+    ITEM_NUMBER,
     Splice,
-    as_text,
+    apply_splices,
     end_of_section,
+    escape_entry_text,
     label_lines,
-    removing_all,
-    spliced,
+    splices_to_remove_all,
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
@@ -83,20 +83,20 @@ def add(
     if key:
         body = _prefix_with_key(body, key)
     kind = kind or marks_of(body).kind
-    if evidence and source in HONEST_GUESSES:
+    if evidence and source in ESTIMATE_MARKERS:
         # Write "(estimate)" as a mark of its own, so that it is not merged into the citation of the evidence.
-        body += cited(source)
+        body += format_citation(source)
         source = None
 
-    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), text):
+    with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), text):
         replaced_by_id = _find_beliefs_in_one_file(store, replaces)
-        path = replaced_by_id[0].version.file if replaced_by_id else store.path_of(MEMORY)
-        before = to_edit(store, path, MEMORY)
+        path = replaced_by_id[0].version.file if replaced_by_id else store.require_path(MEMORY)
+        before = read_for_editing(store, path, MEMORY)
 
         if replaced_by_id:
             old_values = [whole_entry_as_value(before, belief.require_entry()) for belief in replaced_by_id]
             if not kind and not marks_of(body).key:
-                kind = label_kind(old_values[0].entry.marks.key)
+                kind = kind_named_by_key(old_values[0].entry.marks.key)
         else:
             old_values = _find_values_with_same_key(before, body, kind, key)
 
@@ -115,7 +115,7 @@ def add(
     for old_value in old_values:
         notes += describe_replacement(old_value, is_implicit=not (key or replaced_by_id))
         notes += back_up_if_uncommitted(store, path, old_value.lines)
-    return _build_result(store.reopened(), written, notes)
+    return _build_result(store.reopen(), written, notes)
 
 
 def format_entry(day: str, body: str, kind: str, source: str | None) -> str:
@@ -125,21 +125,21 @@ def format_entry(day: str, body: str, kind: str, source: str | None) -> str:
     """
     needs_prefix = kind not in ("", "state", "fact") and marks_of(body).kind != kind
     prefix = f"{kind.capitalize()}: " if needs_prefix else ""
-    return f"{day} {prefix}{body}{cited(as_text(source or ''))}"
+    return f"{day} {prefix}{body}{format_citation(escape_entry_text(source or ''))}"
 
 
 def _split_off_date(text: str, today: date) -> tuple[str, str]:
     """Return the date that the text starts with, or else today's, and the rest of the text."""
-    body = required(_LEADING_BULLET.sub("", as_text(text)), "the entry")
-    leading_date = dates.leading(body)
+    body = require_text(_LEADING_BULLET.sub("", escape_entry_text(text)), "the entry")
+    leading_date = dates.find_leading_date(body)
     if leading_date and leading_date.problem != "no year":
-        return leading_date.text, dates.without_leading(body)
+        return leading_date.text, dates.strip_leading_date(body)
     return str(today), body
 
 
 def _prefix_with_key(body: str, key: str) -> str:
     """Return "KEY: BODY", unless the body already starts with that key."""
-    key = as_text(key).rstrip(":")
+    key = escape_entry_text(key).rstrip(":")
     if not _VALID_KEY.fullmatch(key):
         raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
     if is_same_key(marks_of(body).key, key):
@@ -152,7 +152,7 @@ def _find_beliefs_in_one_file(store: Store, ids: Sequence[str]) -> list[FoundBel
     beliefs = {}
     for belief_id in ids:
         belief = find_belief(store, belief_id, "replaced")
-        beliefs[belief.version.belief] = belief
+        beliefs[belief.version.belief_id] = belief
 
     paths = {belief.version.file for belief in beliefs.values()}
     if len(paths) > 1:
@@ -165,7 +165,7 @@ def _find_values_with_same_key(document: Document, body: str, kind: str, key: st
     key_in_body = marks_of(body).key
     if key:
         return find_values_to_replace(document, key_in_body or key)
-    if kind == "state" and key_in_body and not label_kind(key_in_body):
+    if kind == "state" and key_in_body and not kind_named_by_key(key_in_body):
         return find_previous_state(document, key_in_body, find_topic_for_kind(document, kind))
     return []
 
@@ -175,7 +175,7 @@ def _plan_edit(store: Store, path: str, before: Document, text: str, kind: str, 
 
     The new entry goes in the section of the first old value, unless it is of a different kind.
     """
-    needs_divider = is_divided(before.text) or store.layout.divides(path)
+    needs_divider = uses_entry_dividers(before.text) or store.layout.needs_divider(path)
     if not old_values:
         return Edit(insert_entry(before, text, kind, store.today, needs_divider=needs_divider))
 
@@ -188,17 +188,17 @@ def _plan_edit(store: Store, path: str, before: Document, text: str, kind: str, 
     if needs_divider:  # in a file with dividers between its entries, replace the value where it is
         if first.is_part_of_paragraph:
             net_added -= 1  # the new text becomes a line of that paragraph, not an entry
-        after = spliced(before, Splice(first.line, len(first.lines), [text]), *_remove_values(before, others))
+        after = apply_splices(before, Splice(first.line, len(first.lines), [text]), *_remove_values(before, others))
         return Edit(after, old_entries, net_added)
 
     children = _indent_children(old_values)
     is_same_kind = kind in ("", first.entry.marks.kind)
     if is_same_kind and _are_in_one_introduced_list(before, old_values):
-        lines = [marker_of(first.lines[0]) + text, *children]
-        after = spliced(before, *_replace_within_list(before, first, lines), *_remove_values(before, others))
+        lines = [list_marker_of(first.lines[0]) + text, *children]
+        after = apply_splices(before, *_replace_within_list(before, first, lines), *_remove_values(before, others))
         return Edit(after, old_entries, net_added)
 
-    without_old_values = spliced(before, *_remove_values(before, old_values))
+    without_old_values = apply_splices(before, *_remove_values(before, old_values))
     topic = topic_of(first.entry.section) if is_same_kind else None
     after = insert_entry(without_old_values, text, kind, store.today, topic, children, original=before)
     return Edit(after, old_entries, net_added)
@@ -219,7 +219,7 @@ def _are_in_one_introduced_list(document: Document, old_values: Sequence[OldValu
     first = old_values[0].entry
     if first.label and any(value.entry.section != first.section for value in old_values):
         return False
-    return first.shape == "item" and has_lead_in(document, first)
+    return first.shape == "item" and has_label_or_caption(document, first)
 
 
 def _replace_within_list(document: Document, old: OldValue, lines: list[str]) -> list[Splice]:
@@ -230,13 +230,13 @@ def _replace_within_list(document: Document, old: OldValue, lines: list[str]) ->
         return in_place
 
     label = labels_above[-1]
-    if label.is_bullet or old.is_part_of_paragraph or NUMBER.match(lines[0]):
+    if label.is_bullet or old.is_part_of_paragraph or ITEM_NUMBER.match(lines[0]):
         return in_place
     other_items = [item for item in document.items_under(label) if item != old.entry]
-    if not any(dates.leading(item.text) for item in other_items):
+    if not any(dates.find_leading_date(item.text) for item in other_items):
         return in_place
 
-    if runs_oldest_first(document, topic_of(old.entry.section)):
+    if is_listed_oldest_first(document, topic_of(old.entry.section)):
         newest_end = end_of_section(document, label.line)
     else:
         newest_end = label_lines(document, label).stop
@@ -248,7 +248,7 @@ def _replace_within_list(document: Document, old: OldValue, lines: list[str]) ->
 def _remove_values(document: Document, values: Sequence[OldValue]) -> list[Splice]:
     paragraph_splices = [Splice(value.line, value.height) for value in values if value.is_part_of_paragraph]
     whole_entries = [value.entry for value in values if not value.is_part_of_paragraph]
-    return paragraph_splices + removing_all(document, whole_entries)
+    return paragraph_splices + splices_to_remove_all(document, whole_entries)
 
 
 def _needs_replacement_comment(before: Document, old_values: Sequence[OldValue]) -> bool:
@@ -259,28 +259,33 @@ def _needs_replacement_comment(before: Document, old_values: Sequence[OldValue])
     """
     if len(old_values) > 1:
         return True
-    old_wordings = [wording(value.entry.text) for value in old_values]
-    return any(outcome.heir in old_wordings for outcome in statements(before.text).values())
+    old_wordings = [wording_hash(value.entry.text) for value in old_values]
+    return any(outcome.replacement in old_wordings for outcome in read_stated_outcomes(before.text).values())
 
 
 def _declare_replacement(store: Store, path: str, before: Document, edit: Edit, old_values: Sequence[OldValue]) -> Edit:
     """Add a comment to the edit, which records that the new entry replaces the old values."""
-    unchanged_texts = Counter(entry.text for entry in before.entries) - Counter(entry.text for entry in edit.changes)
+    unchanged_texts = Counter(entry.text for entry in before.entries) - Counter(
+        entry.text for entry in edit.changed_entries
+    )
     new_texts = list(Counter(entry.text for entry in edit.document.entries) - unchanged_texts)
 
     outcomes = {}
     if new_texts:
-        outcomes = {wording(value.entry.text): Fate(heir=wording(new_texts[0])) for value in old_values}
+        outcomes = {
+            wording_hash(value.entry.text): DeclaredOutcome(replacement=wording_hash(new_texts[0]))
+            for value in old_values
+        }
     return declare_outcomes(store, path, MEMORY, before, edit, outcomes)
 
 
 def _build_result(store: Store, written: Written, extra_notes: list[str]) -> Added:
     """Look up the id of the entry that was just written, and the entries that are similar to it."""
-    finder = EntryFinder(store, store.current)
+    finder = EntryFinder(store, store.current_snapshot)
     place = Place(written.path, written.line)
 
     similar = []
-    for match in finder.near(lambda path, entry: Place(path, entry.line) == place):
+    for match in finder.find_similar(lambda path, entry: Place(path, entry.line) == place):
         similar += match.related
     if store.author.is_agent:
         similar = _hide_uncommitted_owner_entries(store, similar)
@@ -289,7 +294,7 @@ def _build_result(store: Store, written: Written, extra_notes: list[str]) -> Add
         path=written.path,
         line=written.line,
         text=written.text,
-        findings=finder.with_ids(written.findings),
+        findings=finder.add_ids_to_findings(written.findings),
         notes=written.notes + extra_notes,
         id=finder.id_at(place),
         near=similar,
@@ -302,7 +307,7 @@ def _hide_uncommitted_owner_entries(store: Store, neighbours: list[Neighbour]) -
     Whatever a run prints ends up in its committed record, and the owner's uncommitted drafts must stay out of that.
     """
     from gitmemory.agent.runs.state import LocalState
-    from gitmemory.agent.runs.write_log import logged_writes
+    from gitmemory.agent.runs.write_log import load_logged_writes
 
     def entry_texts(document: Document) -> set[str]:
         return {entry.labelled_text for entry in document.entries}
@@ -312,6 +317,6 @@ def _hide_uncommitted_owner_entries(store: Store, neighbours: list[Neighbour]) -
         allowed |= entry_texts(store.read(path, MEMORY, store.head))
 
     if any(neighbour.text not in allowed for neighbour in neighbours):
-        for write in logged_writes(LocalState(store.repository)):
+        for write in load_logged_writes(LocalState(store.repository)):
             allowed |= entry_texts(MEMORY.read(write.after)) - entry_texts(MEMORY.read(write.before))
     return [neighbour for neighbour in neighbours if neighbour.text in allowed]

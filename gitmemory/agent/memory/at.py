@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gitmemory.agent.runs.context import commit_read_by
-from gitmemory.agent.runs.records import RunRecord, record_path
+from gitmemory.agent.runs.context import find_start_commit
+from gitmemory.agent.runs.records import RunRecord, get_record_path
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.beliefs import queries
 from gitmemory.core.store.store import Store
@@ -15,17 +15,17 @@ from gitmemory.core.text.patterns import regex
 _FULL_RUN_ID = regex(r"(?P<start_time>\d{8}T\d{6})-\w+")
 
 
-def at(store: Store, when: str, path: str | None) -> queries.Knowledge:
+def read_memory_at(store: Store, when: str, path: str | None) -> queries.Knowledge:
     """Return the memory's files at `when`, which is a run id, a git revision or a date."""
     run_id = _FULL_RUN_ID.fullmatch(when)
     head = store.head.commit
     if run_id and head:
-        record = RunRecord.parse(store.current.read(record_path(store.root, when)))
-        revision = commit_read_by(store.repository, when, record.read, head)
+        record = RunRecord.parse(store.current_snapshot.read(get_record_path(store.root, when)))
+        revision = find_start_commit(store.repository, when, record.read, head)
         if not revision:
             raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
         started = datetime.fromisoformat(f"{run_id['start_time']}Z")
-        return queries.knowledge_at(store, store.repository.resolve(revision), started.isoformat(), when, path)
+        return queries.knowledge_at(store, store.repository.resolve_commit(revision), started.isoformat(), when, path)
 
     commit_and_time = queries.commit_at(store, when)
     if not commit_and_time:

@@ -13,28 +13,34 @@ from itertools import groupby
 from operator import attrgetter
 
 from gitmemory.agent.memory.writing.outcomes import declare_outcomes
-from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
+from gitmemory.agent.memory.writing.summarize import UnfaithfulSummary, summarize
 from gitmemory.agent.writer import check_and_save, check_edit
 from gitmemory.core.base.config import Cap, Command
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
+from gitmemory.core.beliefs.worth import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO, read_items
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.markdown.blocks import BULLET, marker_of
-from gitmemory.core.markdown.declarations import forgotten, wording
+from gitmemory.core.markdown.blocks import BULLET, list_marker_of
+from gitmemory.core.markdown.declarations import make_forgotten_outcomes, wording_hash
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import without_labels
-from gitmemory.core.markdown.splice import Splice, removing_all, renumbered, replacing, spliced
+from gitmemory.core.markdown.splice import (
+    Splice,
+    apply_splices,
+    renumber_lists,
+    splice_to_replace,
+    splices_to_remove_all,
+)
 from gitmemory.core.markdown.tasks import without_bracketed_note
-from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.rules.files import NEAR_CAP_SHARE, measure_cap_usage
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 # This many of the newest log entries are always kept, because the next run is the most likely to need them.
 _NEWEST_LOG_ENTRIES_KEPT = 10
@@ -74,14 +80,14 @@ def compact(store: Store, dry_run: bool) -> Compaction:
     """Shrink the memory file and the to-do list. A dry run writes nothing, and does not call the summarizer."""
     result = Compaction()
     with write_lock(store.repository):
-        if store.layout.primary(MEMORY):
-            memory = store.document(MEMORY)
+        if store.layout.primary_path(MEMORY):
+            memory = store.read_primary(MEMORY)
             edit = _shrink_memory(store, memory, result, dry_run)
             if edit.document != memory and not dry_run:
                 check_and_save(store, MEMORY, memory, edit, input_text="")
 
-        if store.layout.primary(TODO):
-            todo_list = store.document(TODO)
+        if store.layout.primary_path(TODO):
+            todo_list = store.read_primary(TODO)
             edit = _clear_done_items(store, todo_list, result)
             if edit.document != todo_list and not dry_run:
                 check_and_save(store, TODO, todo_list, edit, input_text="")
@@ -90,7 +96,7 @@ def compact(store: Store, dry_run: bool) -> Compaction:
 
 def _clear_done_items(store: Store, document: Document, result: Compaction) -> Edit:
     """Return an edit that removes the finished items from the to-do list, and list those items in `result`."""
-    path = store.path_of(TODO)
+    path = store.require_path(TODO)
     committed_texts = _normalize_entries(store.read(path, TODO, store.head))
 
     done = []
@@ -101,8 +107,8 @@ def _clear_done_items(store: Store, document: Document, result: Compaction) -> E
     result.cleared = [item.text for item in done]
 
     entries = [item.entry for item in done]
-    after = spliced(document, *(replacing(entry, []) for entry in entries))
-    edit = Edit(renumbered(after, document), entries, adds=None)
+    after = apply_splices(document, *(splice_to_replace(entry, []) for entry in entries))
+    edit = Edit(renumber_lists(after, document), entries, added_count=None)
     if not done:
         return edit
     # Record the removal, because the last commit may still show these items as open.
@@ -111,21 +117,21 @@ def _clear_done_items(store: Store, document: Document, result: Compaction) -> E
 
 def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run: bool) -> Edit:
     """Return an edit that brings the memory file under 80% of its cap if possible, and describe it in `result`."""
-    cap = store.policy.caps[MEMORY.name]
+    cap = store.enforced_config.caps[MEMORY.name]
     if _has_room(document, cap):
         result.lines = len(document.lines)
         result.bytes = document.size
-        return Edit(document, adds=0)
+        return Edit(document, added_count=0)
 
-    committed_texts = _normalize_entries(store.read(store.path_of(MEMORY), MEMORY, store.head))
+    committed_texts = _normalize_entries(store.read(store.require_path(MEMORY), MEMORY, store.head))
     candidates = _rank_for_removal(store)
     removable = [rating for rating in candidates if _normalize_entry(document, rating.belief.entry) in committed_texts]
 
     summarizer = None if dry_run else store.committed_config.summarizer
     plan = _RemovalPlan(document, cap)
-    for worth, ratings in groupby(removable, attrgetter("worth")):
+    for worth, ratings in groupby(removable, attrgetter("importance")):
         entries = [rating.belief.entry for rating in ratings]
-        if summarizer and worth <= Worth.ONE_OFF:
+        if summarizer and worth <= Importance.ONE_OFF:
             result.notes += _summarize_until_it_fits(store, plan, entries, summarizer)
         _drop_until_it_fits(plan, entries)
     edit = _build_edit(store, plan)
@@ -143,11 +149,11 @@ def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run
 
 
 def _has_room(document: Document, cap: Cap) -> bool:
-    return all(used < NEAR_CAP * limit for _unit, used, limit in usage(document, cap))
+    return all(used < NEAR_CAP_SHARE * limit for _unit, used, limit in measure_cap_usage(document, cap))
 
 
 def _explain_still_too_large(document: Document, cap: Cap) -> str:
-    is_over_cap = any(used > limit for _unit, used, limit in usage(document, cap))
+    is_over_cap = any(used > limit for _unit, used, limit in measure_cap_usage(document, cap))
     exceeded = "the cap" if is_over_cap else "80% of the cap"
     return (
         "State, facts, their corrections, rules, the graveyard, pinned entries and the newest "
@@ -156,30 +162,30 @@ def _explain_still_too_large(document: Document, cap: Cap) -> str:
     )
 
 
-def _rank_for_removal(store: Store) -> list[Rated]:
+def _rank_for_removal(store: Store) -> list[RankedBelief]:
     """Return the entries of the main memory file that may be removed, least useful first."""
     beliefs = live_beliefs(store)
-    ratings = rated(beliefs)  # most useful first
-    always_kept = {belief.id for belief in newest_of_log(beliefs, _NEWEST_LOG_ENTRIES_KEPT)}
+    ratings = rank_beliefs(beliefs)  # most useful first
+    always_kept = {belief.id for belief in newest_log_entries(beliefs, _NEWEST_LOG_ENTRIES_KEPT)}
 
     # Each entry has a priority of (worth, tie-break). Entries with a lower priority are removed earlier.
     priorities = {}
     for position, rating in enumerate(ratings):
-        worth = Worth.KEPT if rating.belief.id in always_kept else rating.worth
+        worth = Importance.KEPT if rating.belief.id in always_kept else rating.importance
         priorities[rating.belief.id] = (worth, -position)
 
     # A later entry that may correct an earlier one must not be removed before it.
     for rating in ratings:
         worth, tie_break = priorities[rating.belief.id]
-        for correction in rating.later:
+        for correction in rating.corrections:
             priorities[correction.id] = max(priorities[correction.id], (worth, tie_break + 1))
 
-    path = store.path_of(MEMORY)
+    path = store.require_path(MEMORY)
     removable = []
     for rating in ratings:
         worth, _ = priorities[rating.belief.id]
-        if rating.belief.path == path and worth < Worth.KEPT:
-            removable.append(rating._replace(worth=worth))
+        if rating.belief.path == path and worth < Importance.KEPT:
+            removable.append(rating._replace(importance=worth))
     return sorted(removable, key=lambda rating: priorities[rating.belief.id])
 
 
@@ -191,10 +197,10 @@ def _summarize_until_it_fits(store: Store, plan: _RemovalPlan, entries: list[Ent
             break
         try:
             summary = _summarize_day(store, plan.document, day, day_entries, summarizer)
-        except Unfaithful as error:
+        except UnfaithfulSummary as error:
             notes.append(f"The summary of {day} was refused, because {error}.")
             continue
-        bullet = marker_of(plan.document.lines[day_entries[0].line - 1])
+        bullet = list_marker_of(plan.document.lines[day_entries[0].line - 1])
         plan.replace_with_summary(day_entries, bullet + summary)
     return notes
 
@@ -224,24 +230,28 @@ def _summarize_day(store: Store, document: Document, day: date, entries: list[En
     summary = f"{day} {'; '.join(lines)}"
 
     first, *others = entries
-    trial = spliced(document, replacing(first, [f"- {summary}"]), *(replacing(entry, []) for entry in others))
-    errors = errors_in(check_edit(store, MEMORY, document, trial))
+    trial = apply_splices(
+        document, splice_to_replace(first, [f"- {summary}"]), *(splice_to_replace(entry, []) for entry in others)
+    )
+    errors = only_errors(check_edit(store, MEMORY, document, trial))
     if errors:
-        raise Unfaithful(errors[0].message)
+        raise UnfaithfulSummary(errors[0].message)
     return summary
 
 
 def _build_edit(store: Store, plan: _RemovalPlan) -> Edit:
     """Apply the plan, and add a comment that lists the removed entries. After a squash, only that explains the loss."""
     changed_entries = plan.changed_entries
-    edit = Edit(plan.apply(), changed_entries, adds=None)
+    edit = Edit(plan.apply(), changed_entries, added_count=None)
     if not changed_entries:
         return edit
 
     dropped = [entry for entry in changed_entries if entry in plan.dropped]
-    outcomes = forgotten([wording(entry.text) for entry in dropped[-_MAX_ENTRIES_IN_COMMENT:]], "compacted")
-    outcomes |= forgotten([wording(entry.text) for entry in plan.summarized], "summed up")
-    return declare_outcomes(store, store.path_of(MEMORY), MEMORY, plan.document, edit, outcomes)
+    outcomes = make_forgotten_outcomes(
+        [wording_hash(entry.text) for entry in dropped[-_MAX_ENTRIES_IN_COMMENT:]], "compacted"
+    )
+    outcomes |= make_forgotten_outcomes([wording_hash(entry.text) for entry in plan.summarized], "summed up")
+    return declare_outcomes(store, store.require_path(MEMORY), MEMORY, plan.document, edit, outcomes)
 
 
 class _RemovalPlan:
@@ -260,7 +270,7 @@ class _RemovalPlan:
         self._byte_count = document.size
         self._new_lines: dict[Entry, list[str]] = {}  # an empty list removes the entry
 
-        self._day_heading_lines = _find_removable_day_headings(document.flat)
+        self._day_heading_lines = _find_removable_day_headings(document.without_labels)
         self._entries_left_in_section = Counter(without_labels(entry.section) for entry in document.entries)
         self._labels_above: dict[Entry, list[Heading]] = defaultdict(list)
         self._items_left_under_label: Counter[Heading] = Counter()
@@ -282,8 +292,8 @@ class _RemovalPlan:
             line_count += 1
             byte_count += _COMMENT_BASE_BYTES + _COMMENT_BYTES_PER_ENTRY * listed_entries
 
-        lines_fit = not self._cap.lines or line_count < NEAR_CAP * self._cap.lines
-        bytes_fit = not self._cap.bytes or byte_count < NEAR_CAP * self._cap.bytes
+        lines_fit = not self._cap.lines or line_count < NEAR_CAP_SHARE * self._cap.lines
+        bytes_fit = not self._cap.bytes or byte_count < NEAR_CAP_SHARE * self._cap.bytes
         return lines_fit and bytes_fit
 
     def replace_with_summary(self, entries: list[Entry], summary_line: str) -> None:
@@ -306,12 +316,14 @@ class _RemovalPlan:
         for section, heading_lines in self._day_heading_lines.items():
             if not self._entries_left_in_section[section]:
                 splices += [Splice(line, 1) for line in heading_lines]
-        splices += [replacing(entry, lines) for entry, lines in self._new_lines.items() if lines]
-        splices += removing_all(self.document, [entry for entry, lines in self._new_lines.items() if not lines])
-        return spliced(self.document, *splices)
+        splices += [splice_to_replace(entry, lines) for entry, lines in self._new_lines.items() if lines]
+        splices += splices_to_remove_all(
+            self.document, [entry for entry, lines in self._new_lines.items() if not lines]
+        )
+        return apply_splices(self.document, *splices)
 
     def _replace(self, entry: Entry, new_lines: list[str]) -> None:
-        old_lines = self._new_lines.get(entry, self.document.source(entry))
+        old_lines = self._new_lines.get(entry, self.document.lines_of(entry))
         self._new_lines[entry] = new_lines
         if old_lines and not new_lines:
             emptied_headings = [self.document.lines[number - 1] for number in self._count_removal(entry)]
@@ -358,7 +370,7 @@ def _find_removable_day_headings(document: Document) -> dict[tuple[str, ...], li
         has_entries = len(other_lines) < len(body_lines)
         has_other_text = any(document.lines[number - 1].strip() for number in other_lines)
         has_subsection = next_heading and next_heading.level > heading.level
-        if has_entries and not has_other_text and not has_subsection and dates.stamp(heading.section[-1]):
+        if has_entries and not has_other_text and not has_subsection and dates.find_written_date(heading.section[-1]):
             removable[heading.section] += [*range(heading.line, heading.end_line + 1), *other_lines]
     return dict(removable)
 
@@ -372,6 +384,8 @@ def _normalize_entry(document: Document, entry: Entry) -> str:
 
     That includes its HTML comments, but not its bullets, its checkboxes or a "blocked on" note.
     """
-    lines = [line.removeprefix(marker_of(line)) if BULLET.match(line) else line for line in document.source(entry)]
+    lines = [
+        line.removeprefix(list_marker_of(line)) if BULLET.match(line) else line for line in document.lines_of(entry)
+    ]
     text = without_bracketed_note("\n".join(lines))
-    return plain(_CHECKBOX.sub("", text))
+    return strip_formatting(_CHECKBOX.sub("", text))

@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.git.disk import shortened, write_lock
+from gitmemory.core.git.disk import truncate_file_name, write_lock
 from gitmemory.core.store.store import Store
 
 _EXECUTE_BITS = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
@@ -25,18 +25,18 @@ def quarantine(store: Store, path: str) -> str:
         )
 
     with write_lock(store.repository):
-        target = free_place(store, path)
+        target = unused_quarantine_path(store, path)
         target.parent.mkdir(parents=True, exist_ok=True)
         source.rename(target)
     _clear_execute_bits(target)
     return target.relative_to(repository_root).as_posix()
 
 
-def free_place(store: Store, path: str) -> Path:
+def unused_quarantine_path(store: Store, path: str) -> Path:
     """Return an unused path in the quarantine folder for this file, adding ".2", ".3" and so on if necessary."""
-    relative_path = store.root.inner(path) or path
-    folder = store.work_tree.place(f"{store.root.quarantine}/{relative_path}/..")
-    preferred = folder / shortened(Path(path).name)
+    relative_path = store.root.relative_path(path) or path
+    folder = store.work_tree.disk_path(f"{store.root.quarantine_folder}/{relative_path}/..")
+    preferred = folder / truncate_file_name(Path(path).name)
 
     candidate = preferred
     number = 2
@@ -48,11 +48,11 @@ def free_place(store: Store, path: str) -> Path:
 
 def _is_protected(store: Store, path: str) -> bool:
     """Return whether the path is or contains something that must stay, or is inside .git or the quarantine folder."""
-    if path.startswith((".git/", f"{store.root.quarantine}/")):
+    if path.startswith((".git/", f"{store.root.quarantine_folder}/")):
         return True
 
     repository_root = store.repository.top
-    essential_paths = [*store.layout.paths(), store.root.config, ".git", store.root.quarantine]
+    essential_paths = [*store.layout.paths(), store.root.config_path, ".git", store.root.quarantine_folder]
     return any((repository_root / essential).is_relative_to(repository_root / path) for essential in essential_paths)
 
 

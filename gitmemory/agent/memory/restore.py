@@ -9,18 +9,18 @@ from gitmemory.agent.writer import Written, adds_masked_line, edit_file
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.role import Role, beyond
+from gitmemory.core.formats.role import Role, subtract_records
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.differences import entries_by_key
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.limits import MAX_LINES, decode_old
-from gitmemory.core.merging.salvage import with_entries
+from gitmemory.core.markdown.limits import MAX_LINES, decode_leniently
+from gitmemory.core.merging.salvage import restore_entries
 from gitmemory.core.store.index import linked_files
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
@@ -48,8 +48,8 @@ def restore(store: Store, target: str) -> Written:
 
 def _restore_by_id(store: Store, belief_id: str) -> Written:
     version, revisions = _find_version_before_removal(store, belief_id)
-    role = store.layout.reader_of(version.file)
-    if role.is_owners:
+    role = store.layout.role_for_parsing(version.file)
+    if role.belongs_to_owner:
         raise UsageError(f"the {role.name} must be changed by hand, and committed with a Charter-Change trailer")
     if role is DATA:
         raise UsageError(f"{version.file} is not Markdown; copy the value from `git show {revisions[-1][:8]}`")
@@ -57,7 +57,7 @@ def _restore_by_id(store: Store, belief_id: str) -> Written:
     old_document, entry = _read_entry_from_history(store, role, version, revisions)
 
     def insert(document: Document) -> Edit:
-        return Edit(with_entries(role, document, old_document, [entry]))
+        return Edit(restore_entries(role, document, old_document, [entry]))
 
     return _write_unless_masked(store, role, insert, version.text, version.file)
 
@@ -65,13 +65,15 @@ def _restore_by_id(store: Store, belief_id: str) -> Written:
 @retry_on_cache_error
 def _find_version_before_removal(store: Store, belief_id: str) -> tuple[Version, list[str]]:
     """Return the last version of a removed entry, and the revisions that may contain it, latest first."""
-    with Tracing(store, store.current).source_with(belief_id).open_lineage() as lineage:
-        removal = lineage.life(belief_id)[-1]
-        current = lineage.living(removal.belief)
+    with BeliefHistory(store, store.current_snapshot).source_for_id(belief_id).open_lineage() as lineage:
+        removal = lineage.versions_by_id_prefix(belief_id)[-1]
+        current = lineage.live_version(removal.belief_id)
         if current:
-            raise UsageError(f"{removal.belief} is still in {current.file}; there is nothing to restore")
+            raise UsageError(f"{removal.belief_id} is still in {current.file}; there is nothing to restore")
 
-        last_version = next(version for version in reversed(lineage.versions_of(removal.belief)) if not version.is_end)
+        last_version = next(
+            version for version in reversed(lineage.versions_of(removal.belief_id)) if not version.is_end
+        )
         removed_in = lineage.moment(removal.step).commit
         before_removal = "HEAD" if removed_in == UNCOMMITTED else f"{removed_in}^"
         written_in = lineage.moment(last_version.step).commit
@@ -83,39 +85,39 @@ def _read_entry_from_history(
 ) -> tuple[Document, Entry]:
     """Return the file and the entry from the first revision that contains this version."""
     for revision in revisions:
-        commit = store.repository.find(revision)
+        commit = store.repository.find_commit(revision)
         if not commit:
             continue
-        data = store.at(commit).read(version.path) or b""
-        document = store.parse(role, decode_old(data))
+        data = store.snapshot_at(commit).read(version.path) or b""
+        document = store.parse(role, decode_leniently(data))
         entry = entries_by_key(document, role).get(version.key)
         if entry:
             return document, entry
-    raise UsageError(f"no commit of this clone has {version.belief}")
+    raise UsageError(f"no commit of this clone has {version.belief_id}")
 
 
 def _restore_deleted_file(store: Store, revision: str, path: str) -> Written:
     """Restore a whole file, together with any link to it that the main memory file had."""
-    snapshot = store.at(store.repository.resolve(revision))
+    snapshot = store.snapshot_at(store.repository.resolve_commit(revision))
     if not snapshot.is_file(path):
         raise UsageError(f"there is no file {path} at {revision}")
 
     role = _require_restorable(store.layout_of(snapshot).role_of(path), revision, path)
     old_document = store.read(path, role, snapshot)
-    written = _write_unless_masked(store, role, lambda _: Edit(old_document, adds=None), "", path)
+    written = _write_unless_masked(store, role, lambda _: Edit(old_document, added_count=None), "", path)
 
-    index_path = store.layout_of(snapshot).primary(MEMORY)
+    index_path = store.layout_of(snapshot).primary_path(MEMORY)
     if index_path:
         link_lines = _find_lost_links(store, snapshot, index_path, path)
         if link_lines:
-            _restore_lines(store.reopened(), revision, index_path, ",".join(map(str, link_lines)))
+            _restore_lines(store.reopen(), revision, index_path, ",".join(map(str, link_lines)))
             return replace(written, notes=[f"{path} is back, and so is its line in {index_path}"])
     return replace(written, notes=[f"{path} is back"])
 
 
 def _find_lost_links(store: Store, snapshot: Snapshot, index_path: str, path: str) -> list[int]:
     """Return the lines of the snapshot's index file that link to `path`, unless the current one still links to it."""
-    current_index = store.reopened().read(index_path, MEMORY)
+    current_index = store.reopen().read(index_path, MEMORY)
     if path in linked_files(index_path, current_index.text):
         return []
     old_index = store.read(index_path, MEMORY, snapshot)
@@ -125,19 +127,19 @@ def _find_lost_links(store: Store, snapshot: Snapshot, index_path: str, path: st
 def _restore_lines(store: Store, revision: str, path: str, line_ranges: str) -> Written:
     """Put the entries on these lines (such as "3-5,9") back where they were, and keep everything written since."""
     role = _require_restorable(store.layout.role_of(path), revision, path)
-    old_document = store.read(path, role, store.at(store.repository.resolve(revision)))
+    old_document = store.read(path, role, store.snapshot_at(store.repository.resolve_commit(revision)))
 
     ranges = [range(int(first), int(last or first) + 1) for first, last in _LINE_RANGE.findall(line_ranges)]
     requested = [record for record in role.records(old_document) if any(record.entry.line in span for span in ranges)]
     notes: list[str] = []
 
     def insert_missing(document: Document) -> Edit:
-        missing = [record.entry for record in beyond(requested, role.records(document))]
+        missing = [record.entry for record in subtract_records(requested, role.records(document))]
         if not missing:
             raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
         if len(missing) > 1:
             notes.append(f"{len(missing)} entries are back in {path}")
-        return Edit(with_entries(role, document, old_document, missing), adds=len(missing))
+        return Edit(restore_entries(role, document, old_document, missing), added_count=len(missing))
 
     written = _write_unless_masked(store, role, insert_missing, "", path)
     return replace(written, notes=notes)
@@ -145,7 +147,7 @@ def _restore_lines(store: Store, revision: str, path: str, line_ranges: str) -> 
 
 def _require_restorable(role: Role | None, revision: str, path: str) -> Role:
     """Return the file's role. Raise if it has none, or if only the owner may change such a file."""
-    if not role or role.is_owners:
+    if not role or role.belongs_to_owner:
         raise UsageError(
             f"{path} is not a file that `restore` writes to; copy the lines from `git show {revision}:{path}`"
         )

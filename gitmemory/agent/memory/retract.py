@@ -13,21 +13,21 @@ from gitmemory.agent.memory.show import RUN_ID, commits_of_run, trace_changes
 from gitmemory.agent.memory.writing.keyed import back_up_if_uncommitted
 from gitmemory.agent.memory.writing.outcomes import declare_outcomes
 from gitmemory.agent.memory.writing.placement import insert_entry
-from gitmemory.agent.writer import Written, check_and_save, kept_if_refused
+from gitmemory.agent.writer import Written, check_and_save, log_if_refused
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.beliefs.diff import instructs
-from gitmemory.core.check.edit_guard import Edit, to_edit
+from gitmemory.core.beliefs.diff import gives_instructions
+from gitmemory.core.check.edit_guard import Edit, read_for_editing
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.commits import commits_named, run_of
+from gitmemory.core.git.commits import get_run_id, read_commits
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.markdown.splice import as_text, removing_all, spliced
-from gitmemory.core.matching.retraction import retraction_line
+from gitmemory.core.markdown.splice import apply_splices, escape_entry_text, splices_to_remove_all
+from gitmemory.core.matching.retraction import format_retraction
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact, redact_known
@@ -46,48 +46,50 @@ class Retraction(Written):
 
 def retract(store: Store, belief_id: str, reason: str) -> Retraction:
     """Retract an entry as false. This also works if the entry was already removed, to keep it from coming back."""
-    clean_reason = _LEADING_BECAUSE.sub("", as_text(reason))
+    clean_reason = _LEADING_BECAUSE.sub("", escape_entry_text(reason))
     if not is_meaningful(clean_reason):
         raise UsageError("say why it is false, so that a later run can tell whether the reason still applies")
 
-    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), reason):
+    with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), reason):
         version, entry = find_belief(store, belief_id, "retracted")
         _require_retractable(version)
         path = version.file
-        before = to_edit(store, path, MEMORY)
+        before = read_for_editing(store, path, MEMORY)
 
         claim = redact(version.as_entry.labelled_text)
         clean_reason = redact_known(clean_reason, before.text)
-        text = retraction_line(str(store.today), claim, clean_reason, version.belief, store.policy.entry_chars)
+        text = format_retraction(
+            str(store.today), claim, clean_reason, version.belief_id, store.enforced_config.entry_chars
+        )
 
         edit = _plan_edit(store, path, before, entry, text)
         written = check_and_save(store, MEMORY, before, edit, reason, path)
-        notes = back_up_if_uncommitted(store, path, before.source(entry)) if entry else []
+        notes = back_up_if_uncommitted(store, path, before.lines_of(entry)) if entry else []
 
-    store = store.reopened()
+    store = store.reopen()
     related = find_dependents(store, [version], _find_written_in_same_run(store, version))
-    line = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief)
-    return Retraction(path, line, text, written.findings, notes=notes, id=version.belief, related=related)
+    line = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief_id)
+    return Retraction(path, line, text, written.findings, notes=notes, id=version.belief_id, related=related)
 
 
 def _require_retractable(version: Version) -> None:
     if version.event == "retracted":
-        raise UsageError(f"{version.belief} is already retracted")
+        raise UsageError(f"{version.belief_id} is already retracted")
     if version.is_end and version.event == "merged":
-        raise UsageError(f"{version.belief} was merged into {version.related}; retract or correct that one")
+        raise UsageError(f"{version.belief_id} was merged into {version.related_id}; retract or correct that one")
     if marks_of(version.text, version.headings).is_killed:
-        raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
+        raise UsageError(f"{version.belief_id} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
 
 
 def _plan_edit(store: Store, path: str, before: Document, false_entry: Entry | None, retraction: str) -> Edit:
     """Return an edit that adds the retraction, and removes the false entry if it is still in the file."""
     removed = [false_entry] if false_entry else []
-    after = spliced(before, *removing_all(before, removed)) if removed else before
-    needs_divider = store.layout.divides(path)
+    after = apply_splices(before, *splices_to_remove_all(before, removed)) if removed else before
+    needs_divider = store.layout.needs_divider(path)
     after = insert_entry(after, retraction, "killed", store.today, original=before, needs_divider=needs_divider)
 
     # The retraction quotes only the entry's last wording, so its earlier wordings are recorded in a comment.
-    edit = Edit(after, removed, adds=1 - len(removed))
+    edit = Edit(after, removed, added_count=1 - len(removed))
     return declare_outcomes(store, path, MEMORY, before, edit, {})
 
 
@@ -97,16 +99,16 @@ def _find_written_in_same_run(store: Store, version: Version) -> dict[str, str]:
 
     Return a reason for each entry id, and for the path of each instruction file such as a skill.
     """
-    with store.source().open_lineage() as lineage:
-        commit_id = lineage.moment(version.since).commit
+    with store.lineage_source().open_lineage() as lineage:
+        commit_id = lineage.moment(version.since_step).commit
     if commit_id == UNCOMMITTED:
         return {}
 
-    run = run_of(commits_named(store.repository, [commit_id])[0])
+    run = get_run_id(read_commits(store.repository, [commit_id])[0])
     if not run or not RUN_ID.fullmatch(run) or not commits_of_run(store, run):
         return {}
 
     changes = trace_changes(store, run)
-    belief_ids = [change.last.belief for change in changes.beliefs if change.outcome in ("added", "revised")]
-    instruction_files = [path for path in changes.file_edits if instructs(store, path)]
+    belief_ids = [change.last.belief_id for change in changes.beliefs if change.outcome in ("added", "revised")]
+    instruction_files = [path for path in changes.file_edits if gives_instructions(store, path)]
     return dict.fromkeys(belief_ids + instruction_files, "was written in the same run")

@@ -12,12 +12,19 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
-from gitmemory.core.beliefs.tracing import Life, Tracing
+from gitmemory.core.beliefs.net import (
+    Changed,
+    NetChange,
+    filter_by_outcome,
+    mark_moves,
+    net_changes_in,
+    sort_by_importance,
+)
+from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
+from gitmemory.core.git.commits import Commit, belongs_to_root, get_run_id, list_commits
 from gitmemory.core.git.trees import BlobEdit, Trees
-from gitmemory.core.store.finding import require_history, require_unlocked
+from gitmemory.core.store.finding import require_readable_history, require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 
@@ -50,7 +57,7 @@ class RunChanges(NamedTuple):
 
     title: str  # "run 20260302T090000-1a2b3c4" or "commit 1a2b3c4d"
     commits: list[Commit]  # oldest first
-    beliefs: list[Ends]  # each changed belief, as it was before and after
+    beliefs: list[NetChange]  # each changed belief, as it was before and after
     file_edits: dict[str, list[BlobEdit]]  # by path, oldest first
     comparisons: dict[str, FileComparison]  # each memory file and note, before the first edit and after the last
 
@@ -59,10 +66,10 @@ def show(store: Store, name: str, path: str | None) -> Life | Work:
     """Return a belief's history, or what a run or a commit changed. A belief's id wins over an equal commit id."""
     if not RUN_ID.fullmatch(name.strip()):
         try:
-            return Tracing(store, store.current).life(name, path)
+            return BeliefHistory(store, store.current_snapshot).life(name, path)
         except UsageError:
-            require_history(store, store.current, path)
-            may_be_commit = not path and store.repository.find(name)
+            require_readable_history(store, store.current_snapshot, path)
+            may_be_commit = not path and store.repository.find_commit(name)
             if not may_be_commit:
                 raise
     return summarize_changes(store, trace_changes(store, name))
@@ -87,17 +94,17 @@ def summarize_changes(store: Store, changes: RunChanges) -> Work:
     shown_paths |= {block.path for block in blocks}
     other_paths = sorted(changes.file_edits.keys() - shown_paths)
 
-    runs = {run_of(commit) for commit in changes.commits}
+    runs = {get_run_id(commit) for commit in changes.commits}
     return Work(
         run=runs.pop() if len(runs) == 1 else None,
         commits=[commit.id for commit in changes.commits],
         date=changes.commits[-1].date,
-        added=with_outcome("added", other_changes),
-        revised=with_outcome("revised", other_changes),
-        removed=with_outcome("removed", other_changes),
-        booked=with_outcome("added", ledger_rows),
-        files=[path for path in other_paths if not path.startswith(f"{store.root.runs}/")],
-        moved=with_outcome("moved", other_changes),
+        added=filter_by_outcome("added", other_changes),
+        revised=filter_by_outcome("revised", other_changes),
+        removed=filter_by_outcome("removed", other_changes),
+        booked=filter_by_outcome("added", ledger_rows),
+        files=[path for path in other_paths if not path.startswith(f"{store.root.runs_folder}/")],
+        moved=filter_by_outcome("moved", other_changes),
         blocks=blocks,
     )
 
@@ -118,17 +125,17 @@ def trace_changes(store: Store, run_or_commit: str) -> RunChanges:
     layout = store.layout_of(store.head)
     commit_ids = [commit.id for commit in selected]
     beliefs = []
-    for source in Tracing(store, store.head).sources():
+    for source in BeliefHistory(store, store.head).sources():
         with source.open_lineage() as lineage:
-            beliefs += ends_in(lineage, commit_ids)
+            beliefs += net_changes_in(lineage, commit_ids)
 
     trees = Trees(store.objects)
     file_edits: dict[str, list[BlobEdit]] = {}
-    for path, edit in trees.edits_by(editing_commits):
+    for path, edit in trees.diff_commits(editing_commits):
         file_edits.setdefault(path, []).append(edit)
     require_unlocked(store, store.head, (path for path in file_edits if layout.role_of(path)))
 
-    hidden_paths = layout.unsearched()
+    hidden_paths = layout.unsearched_paths()
     comparisons = {}
     for path, edits in file_edits.items():
         if layout.role_of(path) and path not in hidden_paths:
@@ -136,9 +143,9 @@ def trace_changes(store: Store, run_or_commit: str) -> RunChanges:
             after = trees.read(edits[-1].after, path)
             comparisons[path] = FileComparison(store, path, before, after)
 
-    beliefs = with_moves(beliefs, comparisons)
+    beliefs = mark_moves(beliefs, comparisons)
     beliefs = [change for change in beliefs if change.outcome and change.last.file not in hidden_paths]
-    return RunChanges(title, selected, weightiest_first(layout, beliefs), file_edits, comparisons)
+    return RunChanges(title, selected, sort_by_importance(layout, beliefs), file_edits, comparisons)
 
 
 def commits_of_run(store: Store, run: str) -> list[Commit]:
@@ -146,14 +153,18 @@ def commits_of_run(store: Store, run: str) -> list[Commit]:
     if not store.head.commit:
         return []
     options = ("--reverse", "--topo-order", "-F", f"--grep={RUN_TRAILER}: {run}")
-    matches = commits(store.repository, *options, store.head.commit, "--")
-    return [commit for commit in matches if (run_of(commit) or "").startswith(run) and is_of_root(commit, store.root)]
+    matches = list_commits(store.repository, *options, store.head.commit, "--")
+    return [
+        commit
+        for commit in matches
+        if (get_run_id(commit) or "").startswith(run) and belongs_to_root(commit, store.root)
+    ]
 
 
 def _resolve_run(store: Store, id_prefix: str) -> tuple[str, list[Commit]]:
     """Return the title and the commits of the one run whose id starts with this prefix."""
     run_commits = commits_of_run(store, id_prefix)
-    runs = {run_of(commit) for commit in run_commits}
+    runs = {get_run_id(commit) for commit in run_commits}
     if not runs:
         raise UsageError(f'"{id_prefix}" matches no run that committed to this branch; `gitmemory runs` lists them')
     if len(runs) > 1:
@@ -164,7 +175,7 @@ def _resolve_run(store: Store, id_prefix: str) -> tuple[str, list[Commit]]:
 def _resolve_commit(store: Store, revision: str) -> tuple[str, list[Commit]]:
     """Return a title and a list that ends with this commit. For a merge, it has all the commits that were merged."""
     repository = store.repository
-    commit = repository.find(revision)
+    commit = repository.find_commit(revision)
     if not commit:
         raise UsageError(f'"{revision}" is not a run or a commit; `gitmemory runs` and `git log` list them')
 
@@ -176,6 +187,8 @@ def _resolve_commit(store: Store, revision: str) -> tuple[str, list[Commit]]:
             f"this shallow clone starts at {short_id}, so what it changed is unknown; run `git fetch --unshallow`"
         )
 
-    parents = commits(repository, "-1", commit, "--")[0].parents
+    parents = list_commits(repository, "-1", commit, "--")[0].parents
     exclude_first_parent = [f"^{parents[0]}"] if parents else []
-    return f"commit {short_id}", commits(repository, "--reverse", "--topo-order", commit, *exclude_first_parent, "--")
+    return f"commit {short_id}", list_commits(
+        repository, "--reverse", "--topo-order", commit, *exclude_first_parent, "--"
+    )

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.agent.ledger.balance import Ledger, ledger
+from gitmemory.agent.ledger.balance import Ledger, total_ledger
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -16,10 +16,10 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.rules.files import usage
+from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.rules.files import measure_cap_usage
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 _MAX_POINTS = 150
 _MAX_UNCOUNTED_LINES_SHOWN = 5
@@ -59,8 +59,8 @@ class Chart(NamedTuple):
 def size_charts(store: Store) -> list[Chart]:
     """Return the charts for the size of each memory file, and of any other file that is over a limit."""
     charts = []
-    with store.source().open_lineage() as lineage:
-        for home in store.layout.homes:
+    with store.lineage_source().open_lineage() as lineage:
+        for home in store.layout.files:
             file_charts = _size_charts_for_file(store, lineage, home.role, home.path)
             charts += [chart for chart in file_charts if home.role is MEMORY or chart.warnings]
     return charts
@@ -69,8 +69,8 @@ def size_charts(store: Store) -> list[Chart]:
 def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str) -> list[Chart]:
     """Return a chart for each limit on the file: our own cap in lines and in bytes, and the limits of other tools."""
     current = store.read(path, role)
-    cap = store.policy.caps.get(role.name) if store.layout.is_capped(path, store.policy) else None
-    tool_limits = [limit for limit in store.layout.limits(path) if not limit.is_total]
+    cap = store.enforced_config.caps.get(role.name) if store.layout.is_capped(path, store.enforced_config) else None
+    tool_limits = [limit for limit in store.layout.tool_limits(path) if not limit.is_total]
     if not current.text or not (cap or tool_limits):
         return []
 
@@ -79,8 +79,8 @@ def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str)
 
     charts = []
     if cap:
-        usage_by_version = [(day, usage(document, cap)) for day, document in history]
-        for index, (unit, _used, limit) in enumerate(usage(current, cap)):
+        usage_by_version = [(day, measure_cap_usage(document, cap)) for day, document in history]
+        for index, (unit, _used, limit) in enumerate(measure_cap_usage(current, cap)):
             sizes = []
             for day, measurements in usage_by_version:
                 _unit, used, _limit = measurements[index]
@@ -88,7 +88,7 @@ def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str)
             charts.append(_make_size_chart(title, unit, sizes, limit, "the cap"))
 
     for tool_limit in tool_limits:
-        sizes = [(day, tool_limit.used_by(document.text)) for day, document in history]
+        sizes = [(day, tool_limit.measure(document.text)) for day, document in history]
         charts.append(_make_size_chart(title, tool_limit.unit, sizes, tool_limit.amount, f"{tool_limit.tool}'s limit"))
     return charts
 
@@ -96,11 +96,11 @@ def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str)
 def _read_file_history(store: Store, lineage: Lineage, path: str, current: Document) -> list[tuple[date, Document]]:
     """Return committed versions of the file with their dates in UTC, oldest first, followed by the current version."""
     history = []
-    for commit_time, blob in lineage.blobs_of(path, _MAX_POINTS):
+    for commit_time, blob in lineage.sample_blobs(path, _MAX_POINTS):
         day = datetime.fromisoformat(commit_time).astimezone(UTC).date()
-        history.append((day, Document(decode_old(store.objects.read_file(blob, path)))))
+        history.append((day, Document(decode_leniently(store.objects.read_file(blob, path)))))
 
-    if history and store.current.read(path) == store.head.read(path):
+    if history and store.current_snapshot.read(path) == store.head.read(path):
         current_day, _ = history[-1]
     else:
         current_day = store.now.astimezone(UTC).date()
@@ -120,11 +120,11 @@ def _make_size_chart(title: str, unit: str, sizes: Sequence[tuple[date, int]], l
 def balance_charts(store: Store) -> list[Chart]:
     """Return a chart of the ledger's running balance in each currency."""
     daily_changes: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for transaction in read_book(store.document(LEDGER)).transactions:
+    for transaction in read_book(store.read_primary(LEDGER)).transactions:
         if transaction.value is not None:
             daily_changes[transaction.currency][transaction.day or store.today] += transaction.value
 
-    totals = ledger(store)
+    totals = total_ledger(store)
     warnings = _describe_uncounted_lines(totals)
     if totals.unread and not daily_changes:
         return [Chart("Balance", "not known", warnings, plot=None)]
@@ -147,9 +147,9 @@ def balance_charts(store: Store) -> list[Chart]:
 def _describe_uncounted_lines(totals: Ledger) -> list[str]:
     warnings = []
     if totals.unread:
-        warnings.append(f"The balance is not known: {counted(len(totals.unread), 'line')} could change it.")
+        warnings.append(f"The balance is not known: {format_count(len(totals.unread), 'line')} could change it.")
     if totals.ignored:
-        warnings.append(f"{counted(len(totals.ignored), 'line')} ignored.")
+        warnings.append(f"{format_count(len(totals.ignored), 'line')} ignored.")
 
     uncounted_lines = totals.unread + totals.ignored
     for row in uncounted_lines[:_MAX_UNCOUNTED_LINES_SHOWN]:

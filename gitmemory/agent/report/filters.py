@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from markupsafe import Markup
 
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.core.text.words import shorten
 
 # A whole text that is one command, without backticks: "gitmemory resume"
@@ -28,7 +28,7 @@ def utc(time: str | datetime) -> str:
 
 def plain_text(value: object, max_chars: int = 400) -> str:
     """Return the value as shortened text, with secrets masked and control characters made harmless."""
-    return printable(shorten(str(value), max_chars))
+    return make_printable(shorten(str(value), max_chars))
 
 
 def prose(text: str, max_chars: int = 600) -> Markup:

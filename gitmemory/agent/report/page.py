@@ -14,27 +14,27 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gitmemory.agent.alerts import ShownIn, alerts
-from gitmemory.agent.alerts.situation import Situation, recent_verdicts, situation_of
-from gitmemory.agent.ledger.budget import in_words
-from gitmemory.agent.ledger.spending import sum_in_words
-from gitmemory.agent.memory.verify.doubts import doubts, told_once
+from gitmemory.agent.alerts import ShownIn, find_alerts
+from gitmemory.agent.alerts.situation import Situation, check_recent_commits, load_situation
+from gitmemory.agent.ledger.budget import format_budget
+from gitmemory.agent.ledger.spending import format_money
+from gitmemory.agent.memory.verify.doubts import find_doubts, without_repeated_doubts
 from gitmemory.agent.report.charts import balance_charts, size_charts
 from gitmemory.agent.report.filters import plain_text, prose, utc
 from gitmemory.agent.report.runs import list_runs
 from gitmemory.agent.report.timeline import build_timeline
-from gitmemory.agent.status.summary import UNREAD, Status, status
+from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_status
 from gitmemory.core.base.model import Finding
 from gitmemory.core.beliefs.diff import diff
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
-from gitmemory.core.beliefs.queries import instant
-from gitmemory.core.check.verdicts import Excuse, Verdict, still_open
+from gitmemory.core.beliefs.queries import parse_time
+from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
-from gitmemory.core.rules.support import SUPPORT_IN_WORDS
+from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.durations import ago
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.durations import format_time_ago
+from gitmemory.core.text.secrets.masking import make_printable
 
 _MAX_AUDITED_COMMITS = 100
 _TEMPLATE_FOLDER = Path(__file__).parent
@@ -57,13 +57,13 @@ class SupportGroup(NamedTuple):
 
 def report(store: Store, since: str) -> str:
     """Return the HTML page. If the repository cannot be read in full, it only lists what the owner must attend to."""
-    start = instant(store.now, since, time.min)
-    get_situation = cache(lambda: situation_of(store))  # so that the status and the details read the repository once
-    summary = status(".", get_situation, start)
+    start = parse_time(store.now, since, time.min)
+    get_situation = cache(lambda: load_situation(store))  # so that the status and the details read the repository once
+    summary = build_status(".", get_situation, start)
 
     script = ""
     details = {}
-    if UNREAD not in summary.doubts:
+    if NOTHING_COULD_BE_READ not in summary.doubts:
         script = (_TEMPLATE_FOLDER / "timeline.js").read_text(encoding="utf-8")
         details = _gather_details(get_situation(), summary)
 
@@ -94,8 +94,8 @@ def _make_environment(now: datetime) -> Environment:
         "plain_text": plain_text,
         "prose": prose,
         "utc": utc,
-        "money": sum_in_words,
-        "ago": partial(ago, now=now),
+        "money": format_money,
+        "ago": partial(format_time_ago, now=now),
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
@@ -103,23 +103,23 @@ def _make_environment(now: datetime) -> Environment:
 
 def _mask_plain_strings(value: object) -> object:
     """Mask secrets in every string that the template prints. `Markup`, a subclass of str, is already safe."""
-    return printable(value) if type(value) is str else value
+    return make_printable(value) if type(value) is str else value
 
 
 def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
     """Return the template variables for everything below the "What needs me?" section."""
     store = situation.store
-    verdicts = recent_verdicts(store, _MAX_AUDITED_COMMITS)
+    verdicts = check_recent_commits(store, _MAX_AUDITED_COMMITS)
     beliefs = live_beliefs(store)
     changes = diff(store, None, summary.since)
     return {
         "changes": changes,
         "timeline": build_timeline(store, changes),
         "next_action": situation.todo.next_action,
-        "alerts": alerts(situation, ShownIn.REPORT),
-        "doubts": told_once(doubts(store, beliefs, failures={})),
+        "alerts": find_alerts(situation, ShownIn.REPORT),
+        "doubts": without_repeated_doubts(find_doubts(store, beliefs, failures={})),
         "support_groups": _group_by_support(beliefs),
-        "budget": in_words(summary.budget) if summary.budget else None,
+        "budget": format_budget(summary.budget) if summary.budget else None,
         "charts": size_charts(store) + balance_charts(store),
         "runs": list_runs(store),
         "audited_commit_count": len(verdicts),
@@ -132,7 +132,7 @@ def _group_by_support(beliefs: Sequence[LiveBelief]) -> list[SupportGroup]:
     """Group the entries by how well they are supported, best first. Killed ideas and empty groups are left out."""
     claims = [belief for belief in beliefs if not belief.entry.marks.is_killed]
     groups = []
-    for level, explanation in SUPPORT_IN_WORDS.items():
+    for level, explanation in SUPPORT_DESCRIPTIONS.items():
         members = [belief for belief in claims if belief.support == level]
         if members:
             groups.append(SupportGroup(str(level), explanation, members))
@@ -151,13 +151,15 @@ def _audit_rows_for_commit(store: Store, verdict: Verdict) -> list[AuditRow]:
     """Work out which of a commit's findings have been fixed. Unlike `audit`, this does so for warnings too."""
     to_recheck = [finding for finding in verdict.findings if verdict.excuses.get(finding) in (None, Excuse.BACKSTOP)]
     # Line numbers are ignored, because an entry may have moved since the commit.
-    unfixed = {replace(finding, line=0) for finding in still_open(store, verdict.commit, to_recheck, store.head)}
+    unfixed = {
+        replace(finding, line=0) for finding in find_unfixed_findings(store, verdict.commit, to_recheck, store.head)
+    }
 
     rows = []
     for finding in verdict.findings:
         if verdict.excuses.get(finding) is Excuse.WAIVED:
             state = "waived"
-        elif has_trait(finding, Trait.LASTING) or replace(finding, line=0) in unfixed:
+        elif has_trait(finding, Trait.PERMANENT) or replace(finding, line=0) in unfixed:
             state = "open"
         else:
             state = "fixed"

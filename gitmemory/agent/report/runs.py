@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from gitmemory.agent.runs.record_index import all_events
-from gitmemory.agent.runs.records import RunRecord, last_words, latest_records, without_colours
+from gitmemory.agent.runs.record_index import list_all_events
+from gitmemory.agent.runs.records import RunRecord, extract_failure_message, read_latest_records, strip_colour_codes
 from gitmemory.agent.runs.state import EventKind, RunEvent
 from gitmemory.core.store.store import Store
 
@@ -27,11 +27,11 @@ class RunRow(NamedTuple):
 
 def list_runs(store: Store) -> list[RunRow]:
     """Return a row for each run, newest first."""
-    records = latest_records(store.current, store.now, _MAX_DETAILED_RUNS)
+    records = read_latest_records(store.current_snapshot, store.now, _MAX_DETAILED_RUNS)
     rows = {record.run: _row_from_record(record) for record in records}
 
     events_by_run = defaultdict(list)
-    for event in all_events(store):
+    for event in list_all_events(store):
         events_by_run[event.run].append(event)
     for run, events in events_by_run.items():
         if run not in rows:
@@ -41,11 +41,11 @@ def list_runs(store: Store) -> list[RunRow]:
 
 def _row_from_record(record: RunRecord) -> RunRow:
     if record.is_complete:
-        return RunRow(record.run, record.started, record.outcome, without_colours(record.output), record)
+        return RunRow(record.run, record.started, record.outcome, strip_colour_codes(record.output), record)
 
-    error_lines = without_colours(record.errors).splitlines()[-_MAX_ERROR_LINES:]
+    error_lines = strip_colour_codes(record.errors).splitlines()[-_MAX_ERROR_LINES:]
     errors = "\n".join(error_lines)[-_MAX_ERROR_CHARS:]
-    detail = last_words(record) or "It printed nothing."
+    detail = extract_failure_message(record) or "It printed nothing."
     return RunRow(record.run, record.started, record.outcome, detail, record, errors)
 
 

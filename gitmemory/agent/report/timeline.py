@@ -12,13 +12,13 @@ from gitmemory.agent.report.filters import utc
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.net import Changed
-from gitmemory.core.beliefs.tracing import Life, Tracing
+from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Event, Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 
 # Only the latest events of the notes are included, because years of notes would make the page too large to open.
 _MAX_NOTE_EVENTS = 2000
@@ -26,7 +26,7 @@ _MAX_NOTE_EVENTS = 2000
 
 def build_timeline(store: Store, changes: Diff) -> dict[str, Any]:
     """Return the data for `timeline.js`. `changes` are the recent changes, which the page lists separately."""
-    tracing = Tracing(store, store.current)
+    tracing = BeliefHistory(store, store.current_snapshot)
     events, is_truncated = _read_events(store, tracing)
 
     recent_changes = [("revised", change) for change in changes.revised]
@@ -41,7 +41,7 @@ def build_timeline(store: Store, changes: Diff) -> dict[str, Any]:
             histories[history.id] = history
 
     # A belief may have begun in a note, and been copied to the memory later.
-    events_in_notes = tracing.preludes(tracing.source())
+    events_in_notes = tracing.events_before_promotion(tracing.source())
 
     packer = _Packer()
     data: dict[str, Any] = {
@@ -52,22 +52,22 @@ def build_timeline(store: Store, changes: Diff) -> dict[str, Any]:
         "is_truncated": is_truncated,
     }
     data["commits"] = list(packer.commits)
-    data["texts"] = [printable(text) for text in packer.texts]
+    data["texts"] = [make_printable(text) for text in packer.texts]
     return data
 
 
-def _read_events(store: Store, tracing: Tracing) -> tuple[list[Event], bool]:
+def _read_events(store: Store, tracing: BeliefHistory) -> tuple[list[Event], bool]:
     """Return the events to show, and whether older events of the notes were left out.
 
     As in `log`, files that are not searched, such as the agent's instructions, are left out.
     """
-    hidden_paths = store.layout.unsearched()
+    hidden_paths = store.layout.unsearched_paths()
     is_truncated = False
 
     def select_versions(lineage: Lineage) -> list[Version]:
         nonlocal is_truncated
         if isinstance(lineage, NoteLineage):
-            versions, has_more = lineage.latest(_MAX_NOTE_EVENTS)
+            versions, has_more = lineage.latest_versions(_MAX_NOTE_EVENTS)
             is_truncated = is_truncated or has_more
         else:
             versions = lineage.history()
@@ -125,4 +125,4 @@ def _describe_commit(event: Event) -> tuple[str, str, str]:
     if event.commit == UNCOMMITTED:
         return "", utc(event.date), "not committed yet"
     author = f"run {event.run}" if event.run else event.author
-    return event.commit[:8], utc(event.date), printable(author)
+    return event.commit[:8], utc(event.date), make_printable(author)

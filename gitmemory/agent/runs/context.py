@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.core.base.author import Author, author_in_environment, author_of
-from gitmemory.core.base.names import DELIVERY_VARIABLE, READ_VARIABLE, ROOT_VARIABLE, RUN_VARIABLE, SESSION
-from gitmemory.core.git.commits import last_commit_by
+from gitmemory.core.base.author import Author, author_from_message, author_in_environment
+from gitmemory.core.base.names import DELIVERY_VARIABLE, READ_VARIABLE, ROOT_VARIABLE, RUN_VARIABLE, SESSION_FILE
+from gitmemory.core.git.commits import find_last_commit_of_run
 from gitmemory.core.git.repository import Repository
 
 
@@ -26,13 +26,13 @@ class RunContext(NamedTuple):
     root: str = ""  # the memory's folder, or "" if that is the repository root
 
     @classmethod
-    def of(cls, author: Author) -> RunContext:
+    def from_author(cls, author: Author) -> RunContext:
         """Return the context of the current process, whose author is `author`."""
         # A session that is opened inside another run must not inherit that run's delivery.
         delivery = ""
         if author.run == author_in_environment().run:
             delivery = os.environ.get(DELIVERY_VARIABLE, "")
-        return cls(author.run, author.read, delivery, author.root)
+        return cls(author.run, author.start_commit, delivery, author.root)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -52,7 +52,7 @@ class RunContext(NamedTuple):
 
 
 @contextmanager
-def shared_with_children(context: RunContext, git_dir: Path) -> Iterator[None]:
+def share_with_child_processes(context: RunContext, git_dir: Path) -> Iterator[None]:
     """Make this process and its children part of a run for the duration of the block.
 
     This uses a locked file in the git folder. Environment variables would not work, because one program may be
@@ -61,7 +61,7 @@ def shared_with_children(context: RunContext, git_dir: Path) -> Iterator[None]:
     import fcntl
 
     fields = [str(os.getpid()), *context]
-    with (git_dir / SESSION).open("wb") as file:
+    with (git_dir / SESSION_FILE).open("wb") as file:
         file.write(os.fsencode("\0".join(fields)))
         file.flush()
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -71,7 +71,7 @@ def shared_with_children(context: RunContext, git_dir: Path) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough, as a forked child may still have the file open
 
 
-def commit_read_by(repository: Repository, run: str, recorded_commit: str, tip: str) -> str:
+def find_start_commit(repository: Repository, run: str, recorded_commit: str, tip: str) -> str:
     """Return the commit that a run started from, or "" if that is unknown.
 
     `recorded_commit` comes from the run's record, and is out of date if the history has been rewritten. Tools that
@@ -79,6 +79,6 @@ def commit_read_by(repository: Repository, run: str, recorded_commit: str, tip: 
     """
     if recorded_commit and repository.is_ancestor(recorded_commit, tip):
         return recorded_commit
-    if last_commit := last_commit_by(repository, run, tip):
-        return author_of(last_commit.message).read or recorded_commit
+    if last_commit := find_last_commit_of_run(repository, run, tip):
+        return author_from_message(last_commit.message).start_commit or recorded_commit
     return recorded_commit

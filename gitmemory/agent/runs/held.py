@@ -12,8 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.agent.runs.state import LocalState, timestamp
-from gitmemory.core.git.disk import write_whole
+from gitmemory.agent.runs.state import LocalState, format_timestamp
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
 
 
@@ -22,28 +22,28 @@ class HeldFile(NamedTuple):
     why: str  # the reason, worded to follow the path in a sentence
 
 
-class HeldHere(NamedTuple):
+class HeldFiles(NamedTuple):
     """The files that the last run in this clone held back."""
 
     run: str = ""  # the id of that run
     since: str = ""  # when the first of the files was held back
     files: Sequence[HeldFile] = ()  # only the files that have not changed since the run
-    paths_then: Sequence[str] = ()  # the paths of all the files, changed or not
+    all_paths: Sequence[str] = ()  # the paths of all the files, changed or not
 
 
-def keep_held(repository: Repository, run: str, files: Sequence[HeldFile], now: datetime) -> None:
+def save_held_files(repository: Repository, run: str, files: Sequence[HeldFile], now: datetime) -> None:
     """Save the list of files that a run held back, replacing the previous run's list."""
     _, since, previous_rows = _read_state(repository)
     previous_paths = {path for path, *_ in previous_rows}
     is_any_still_held = any(file.path in previous_paths for file in files)
     if not is_any_still_held:
-        since = timestamp(now)
+        since = format_timestamp(now)
 
     rows = [(file.path, file.why, _compute_fingerprint(repository.top / file.path)) for file in files]
-    write_whole(_get_state_path(repository), json.dumps([run, since, rows]).encode())
+    write_atomically(_get_state_path(repository), json.dumps([run, since, rows]).encode())
 
 
-def held_here(repository: Repository) -> HeldHere:
+def load_held_files(repository: Repository) -> HeldFiles:
     """Load the list of files that the last run in this clone held back."""
     run, since, rows = _read_state(repository)
     saved_paths = []
@@ -52,7 +52,7 @@ def held_here(repository: Repository) -> HeldHere:
         saved_paths.append(path)
         if fingerprint == _compute_fingerprint(repository.top / path):
             unchanged_files.append(HeldFile(path, reason))
-    return HeldHere(run, since, unchanged_files, saved_paths)
+    return HeldFiles(run, since, unchanged_files, saved_paths)
 
 
 def _read_state(repository: Repository) -> tuple[str, str, list[list[str]]]:

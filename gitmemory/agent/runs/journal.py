@@ -20,10 +20,10 @@ from gitmemory.core.base.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.core.git.commits import commits, is_of_root, run_of
+from gitmemory.core.git.commits import belongs_to_root, get_run_id, list_commits
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 _TRAILER_NAMES = (
     COST_TRAILER,
@@ -48,7 +48,7 @@ Journal = dict[str, list[TrailerLine]]  # by the trailer's name, newest first
 _journal_by_store: WeakKeyDictionary[Store, Journal] = WeakKeyDictionary()
 
 
-def journal(store: Store) -> Journal:
+def load_journal(store: Store) -> Journal:
     """Return the trailers in the history of HEAD. They are loaded only once for each store."""
     if store not in _journal_by_store:
         _journal_by_store[store] = _load(store.repository, store.head.commit)
@@ -80,10 +80,10 @@ def _load(repository: Repository, tip: str | None) -> Journal:
 def _read_trailers(repository: Repository, *revisions: str) -> Journal:
     grep_options = ("--regexp-ignore-case", "--extended-regexp", f"--grep=^({'|'.join(_TRAILER_NAMES)})")
     lines_by_name: Journal = defaultdict(list)
-    for commit in commits(repository, *grep_options, *revisions, "--"):
-        if not is_of_root(commit, repository.root):
+    for commit in list_commits(repository, *grep_options, *revisions, "--"):
+        if not belongs_to_root(commit, repository.root):
             continue  # it belongs to another memory in the same repository
         for name in _TRAILER_NAMES:
-            for value in trailers(commit.message, name):
-                lines_by_name[name].append(TrailerLine(value, commit.id, run_of(commit) or ""))
+            for value in read_trailer_values(commit.message, name):
+                lines_by_name[name].append(TrailerLine(value, commit.id, get_run_id(commit) or ""))
     return lines_by_name

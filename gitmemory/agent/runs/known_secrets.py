@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from gitmemory.core.check.leaks import LARGEST_FILE
+from gitmemory.core.check.leaks import MAX_SCANNED_FILE_BYTES
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.decoding import text_of
+from gitmemory.core.text.decoding import decode_any_text
 from gitmemory.core.text.secrets.credential_files import has_credential_name
-from gitmemory.core.text.secrets.scan import Scan
-from gitmemory.core.text.secrets.variables import assignments_in, secret_values
+from gitmemory.core.text.secrets.scan import SecretScanner
+from gitmemory.core.text.secrets.variables import parse_env_assignments, secret_values
 
 
-def scan_for_run(store: Store) -> Scan:
+def create_run_scanner(store: Store) -> SecretScanner:
     """Return a secret scanner that also looks for the secrets in the environment and in uncommitted .env files.
 
     It reads the .env files in the repository root and in the memory's own folder.
@@ -23,8 +23,8 @@ def scan_for_run(store: Store) -> Scan:
     env_files = {*repository.top.glob(".env*"), *repository.folder.glob(".env*")}
     for file in env_files:
         if _is_private(store, file) and _is_small_readable_file(file):
-            variables += assignments_in(text_of(file.read_bytes()))
-    return Scan(secret_values(variables))
+            variables += parse_env_assignments(decode_any_text(file.read_bytes()))
+    return SecretScanner(secret_values(variables))
 
 
 def _is_private(store: Store, file: Path) -> bool:
@@ -33,4 +33,4 @@ def _is_private(store: Store, file: Path) -> bool:
 
 
 def _is_small_readable_file(file: Path) -> bool:
-    return file.is_file() and os.access(file, os.R_OK) and file.stat().st_size <= LARGEST_FILE
+    return file.is_file() and os.access(file, os.R_OK) and file.stat().st_size <= MAX_SCANNED_FILE_BYTES

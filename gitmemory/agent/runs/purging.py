@@ -10,10 +10,10 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from gitmemory.agent.runs.journal import journal
+from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.names import PURGE_TRAILER
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.refs import move_ref, refs_under
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.refs import list_refs, move_ref
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 
@@ -26,9 +26,9 @@ def clear_after_new_purge(store: Store, run: str = "") -> bool:
     """Clean up if the history of HEAD has a purge that this clone has not handled yet. Return whether it had one."""
     handled_tips = _read_handled_tips(store.repository)
     old_tips = set()
-    for trailer in journal(store)[PURGE_TRAILER]:
+    for trailer in load_journal(store)[PURGE_TRAILER]:
         old_tip = trailer.value.split()[0]  # a purge is identified by the branch's tip before the rewrite
-        if old_tip not in handled_tips and store.is_owners(trailer.commit, trailer.run):
+        if old_tip not in handled_tips and store.is_owner_commit(trailer.commit, trailer.run):
             old_tips.add(old_tip)
 
     if old_tips:
@@ -49,12 +49,12 @@ def clear_for_purge(repository: Repository, old_tips: Collection[str], run: str 
         _clear_state_folder(git_dir / "gitmemory" / "state", run)
 
     for folder in _REF_FOLDERS:
-        for ref in refs_under(repository, f"refs/gitmemory/{folder}"):
+        for ref in list_refs(repository, f"refs/gitmemory/{folder}"):
             if ref != f"refs/gitmemory/before/{run}":
                 move_ref(repository, ref, "")  # this deletes the ref
 
     handled_tips = sorted({*_read_handled_tips(repository), *old_tips})
-    write_whole(_get_handled_tips_file(repository), "\n".join(handled_tips).encode())
+    write_atomically(_get_handled_tips_file(repository), "\n".join(handled_tips).encode())
 
 
 def _clear_state_folder(state_folder: Path, run: str) -> None:

@@ -13,10 +13,10 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.agent.runs.records import RunRecord, add_pending_events, record_paths
+from gitmemory.agent.runs.records import RunRecord, add_pending_events, list_record_paths
 from gitmemory.agent.runs.state import LocalState, RunEvent
 from gitmemory.core.base.cache import CachedValue
-from gitmemory.core.git.commits import blob_changes, commits
+from gitmemory.core.git.commits import list_commits, read_blob_changes
 from gitmemory.core.git.snapshots import Snapshot, WorkTree
 from gitmemory.core.store.store import Store
 
@@ -35,7 +35,7 @@ class IndexedRecord(NamedTuple):
     events: tuple[tuple[str, ...], ...] = ()  # the fields of each RunEvent
 
     @classmethod
-    def of(cls, record: RunRecord) -> IndexedRecord:
+    def from_record(cls, record: RunRecord) -> IndexedRecord:
         return cls(
             run=record.run,
             started=record.started,
@@ -52,14 +52,14 @@ class _Index(NamedTuple):
     fields_by_blob: dict[str, tuple[Any, ...]]  # each IndexedRecord as a plain tuple, which loads several times faster
 
 
-def indexed_records(store: Store, paths: Collection[str], containing: bytes = b"") -> dict[str, IndexedRecord]:
+def load_indexed_records(store: Store, paths: Collection[str], containing: bytes = b"") -> dict[str, IndexedRecord]:
     """Return the current version of the records at these paths, by path.
 
     As a quick filter, any record whose file lacks the bytes `containing` is skipped without being parsed.
     """
     if not paths:
         return {}
-    files = _read_files(store.current, set(paths))
+    files = _read_files(store.current_snapshot, set(paths))
     content_by_path = {path: files[path] for path in paths if path in files and containing in files[path]}
     if len(content_by_path) < _MIN_RECORDS_TO_CACHE:
         return {path: _parse_record(content) for path, content in content_by_path.items()}
@@ -80,14 +80,16 @@ def indexed_records(store: Store, paths: Collection[str], containing: bytes = b"
     return _look_up_records(index, blob_by_path)
 
 
-def all_events(store: Store) -> list[RunEvent]:
+def list_all_events(store: Store) -> list[RunEvent]:
     """Return the events of all runs, oldest first.
 
     They come from every record in the history or on disk, and from the events that are not in a record yet.
     """
     record_by_path = _load_committed_records(store, store.head.commit) if store.head.commit else {}
-    uncommitted_paths = [path for path in record_paths(store.current, store.now) if path not in record_by_path]
-    record_by_path |= indexed_records(store, uncommitted_paths)
+    uncommitted_paths = [
+        path for path in list_record_paths(store.current_snapshot, store.now) if path not in record_by_path
+    ]
+    record_by_path |= load_indexed_records(store, uncommitted_paths)
 
     events = []
     for path in sorted(record_by_path):
@@ -133,11 +135,11 @@ def _find_last_versions(store: Store, index: _Index, tip: str) -> dict[str, str]
 
 def _list_record_versions(store: Store, *revisions: str) -> list[tuple[str, str]]:
     """Return the path and the blob of each version of a record that these commits write, newest first."""
-    history = commits(store.repository, "--date-order", *revisions, "--", messages=False)
+    history = list_commits(store.repository, "--date-order", *revisions, "--", messages=False)
     versions = []
-    for changed_files in blob_changes(store.repository, history, [store.root.runs]).values():
+    for changed_files in read_blob_changes(store.repository, history, [store.root.runs_folder]).values():
         for path, blob in changed_files.items():
-            if blob and store.root.is_record(path):
+            if blob and store.root.is_run_record(path):
                 versions.append((path, blob))
     return versions
 
@@ -157,7 +159,7 @@ def _look_up_records(index: _Index, blob_by_path: dict[str, str]) -> dict[str, I
 
 
 def _parse_record(content: bytes) -> IndexedRecord:
-    return IndexedRecord.of(RunRecord.parse(content))
+    return IndexedRecord.from_record(RunRecord.parse(content))
 
 
 def _compute_blob_id(content: bytes, algorithm: str) -> str:
@@ -167,14 +169,14 @@ def _compute_blob_id(content: bytes, algorithm: str) -> str:
 
 def _read_files(snapshot: Snapshot, paths: Collection[str]) -> dict[str, bytes]:
     """Return the content of these files from the runs folder, by path."""
-    if not isinstance(snapshot, WorkTree) or snapshot.left_out:
+    if not isinstance(snapshot, WorkTree) or snapshot.sparse_excluded:
         return {path: snapshot.read(path) or b"" for path in paths}
 
     # `snapshot.read` would validate the folder again for each file, and that would take most of the time.
     content_by_path = {}
-    with os.scandir(snapshot.place(snapshot.root.runs)) as files:
+    with os.scandir(snapshot.disk_path(snapshot.root.runs_folder)) as files:
         for file in files:
-            path = f"{snapshot.root.runs}/{file.name}"
+            path = f"{snapshot.root.runs_folder}/{file.name}"
             if path in paths and file.is_file(follow_symlinks=False):
                 content_by_path[path] = Path(file).read_bytes()
     return content_by_path

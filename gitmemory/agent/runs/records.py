@@ -17,12 +17,12 @@ from gitmemory.agent.runs.held import HeldFile
 from gitmemory.agent.runs.state import FailedCheck, LocalState, RunEvent
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.markdown.front_matter import Page, read_damaged_page, write_page
+from gitmemory.core.markdown.front_matter import Page, format_page, read_page_leniently
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
 
 CLOCK_SKEW = timedelta(minutes=5)  # two working clocks differ by less than this
-SCHEDULERS_DELAY = timedelta(minutes=15)  # a hosted scheduler often starts a job this late
+SCHEDULER_DELAY = timedelta(minutes=15)  # a hosted scheduler often starts a job this late
 
 Metric = Decimal | str  # a value that the agent reported about its run
 
@@ -53,7 +53,7 @@ class Outcome(StrEnum):
     SKIPPED = auto()  # it never started, so it has no record
 
 
-class Uncounted(StrEnum):
+class UncountedReason(StrEnum):
     """Why a run may have cost more than its record says."""
 
     UNREADABLE = "unreadable"  # it reported a cost that is not a dollar amount
@@ -99,9 +99,9 @@ class RunRecord:
     @classmethod
     def parse(cls, data: bytes | None) -> RunRecord:
         """Parse a record's file. A damaged record must not stop a run, so any unreadable field is left empty."""
-        page = read_damaged_page(data)
+        page = read_page_leniently(data)
         metrics = _read_metrics(page)
-        restore_seconds = as_metric(page.get("restore_seconds"))
+        restore_seconds = parse_metric(page.get("restore_seconds"))
         return cls(
             run=page.get("run"),
             started=page.get("started"),
@@ -113,11 +113,11 @@ class RunRecord:
             entries_added=_parse_count(page.get("entries_added")),
             entries_removed=_parse_count(page.get("entries_removed")),
             metrics=metrics,
-            cost=as_cost(page.get("cost") or str(metrics.get("cost", ""))),
+            cost=parse_cost(page.get("cost") or str(metrics.get("cost", ""))),
             input_tokens=_parse_count(page.get("input_tokens")),
             output_tokens=_parse_count(page.get("output_tokens")),
             client=page.get("client"),
-            denied=[str(tool) for tool in page.listed("denied")],
+            denied=[str(tool) for tool in page.get_list("denied")],
             idle=page.get("idle") == "true",
             streak=_parse_count(page.get("streak")) or 0,
             streak_since=page.get("streak_since"),
@@ -126,7 +126,7 @@ class RunRecord:
             throwaway=page.get("throwaway") == "true",
             schedule=page.get("schedule"),
             conversation=page.get("conversation"),
-            notes=[str(note) for note in page.listed("notes")],
+            notes=[str(note) for note in page.get_list("notes")],
             events=[RunEvent(*row) for row in _read_rows(page, "events", _EVENT_KEYS)],
             body=page.body,
         )
@@ -147,7 +147,7 @@ class RunRecord:
         }
         del fields["body"]
         front_matter = {name: value for name, value in fields.items() if value not in ("", None, [], {})}
-        return write_page(front_matter, self.body)
+        return format_page(front_matter, self.body)
 
     @property
     def is_complete(self) -> bool:
@@ -156,74 +156,76 @@ class RunRecord:
     @property
     def uncounted(self) -> str:
         """Why `cost` may be too low, as an Uncounted value. It is "" if the cost is known or the run seems free."""
-        if "cost" in self.metrics and as_cost(str(self.metrics["cost"])) is None:
-            return Uncounted.UNREADABLE
+        if "cost" in self.metrics and parse_cost(str(self.metrics["cost"])) is None:
+            return UncountedReason.UNREADABLE
         if self.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED, Outcome.CRASHED):
-            return Uncounted.CUT_OFF
+            return UncountedReason.CUT_OFF
         if self.cost is not None:
             return ""
         if self.input_tokens or self.output_tokens:
-            return Uncounted.TOKENS
+            return UncountedReason.TOKENS
         if self.client and self.is_complete:
-            return Uncounted.UNTOLD
+            return UncountedReason.UNTOLD
         return ""
 
     @property
     def output(self) -> str:
         """The text that the agent printed."""
-        return Page({}, self.body).part("Output")
+        return Page({}, self.body).quoted_section("Output")
 
     @property
     def errors(self) -> str:
         """The end of a failed run's standard error."""
-        return Page({}, self.body).part("Errors")
+        return Page({}, self.body).quoted_section("Errors")
 
 
-def as_metric(text: str) -> Metric:
+def parse_metric(text: str) -> Metric:
     """Convert text to a Decimal if that prints the same way. So "0.50" is converted, but "007" stays a string."""
     if _NUMBER.fullmatch(text) and str(Decimal(text)) == text:
         return Decimal(text)
     return text
 
 
-def as_cost(text: str) -> Decimal | None:
+def parse_cost(text: str) -> Decimal | None:
     """Parse a dollar amount such as "0.42", "$0.42", "0.42 USD" or "4.2e-05". Return None for any other text."""
     match = _DOLLAR_AMOUNT.fullmatch(text.strip())
     return Decimal(match[1]) if match else None
 
 
-def id_prefix(moment: datetime) -> str:
+def format_run_id_prefix(moment: datetime) -> str:
     """Return the start of the id of a run that begins at this time, such as "20260302T090000"."""
     return f"{moment.astimezone(UTC):%Y%m%dT%H%M%S}"
 
 
-def record_path(root: Root, run: str) -> str:
-    return f"{root.runs}/{run}.md"
+def get_record_path(root: Root, run: str) -> str:
+    return f"{root.runs_folder}/{run}.md"
 
 
-def is_ahead(run: str, now: datetime) -> bool:
+def is_dated_in_future(run: str, now: datetime) -> bool:
     """Return whether a run's id, or its record's file name, is dated in the future. If so, some clock was wrong."""
-    return run[:1].isdigit() and run[:_ID_PREFIX_LENGTH] > id_prefix(now + CLOCK_SKEW)
+    return run[:1].isdigit() and run[:_ID_PREFIX_LENGTH] > format_run_id_prefix(now + CLOCK_SKEW)
 
 
-def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
+def list_record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
     """Return the paths of all the records, oldest first. Any that are dated in the future count as the oldest."""
     root = snapshot.root
     # A run's id starts with its time, so sorting by name sorts by time.
-    names = sorted(name for name in snapshot.names(root.runs) if root.is_record(f"{root.runs}/{name}"))
-    first_future_index = bisect_left(names, True, key=lambda name: is_ahead(name, now))
+    names = sorted(
+        name for name in snapshot.list_folder(root.runs_folder) if root.is_run_record(f"{root.runs_folder}/{name}")
+    )
+    first_future_index = bisect_left(names, True, key=lambda name: is_dated_in_future(name, now))
     past_names = names[:first_future_index]
     future_names = names[first_future_index:]
-    return [f"{root.runs}/{name}" for name in future_names + past_names]
+    return [f"{root.runs_folder}/{name}" for name in future_names + past_names]
 
 
-def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:
+def read_latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:
     """Return the records of the last `count` runs, newest first."""
-    newest_first = record_paths(snapshot, now)[::-1]
+    newest_first = list_record_paths(snapshot, now)[::-1]
     return [RunRecord.parse(snapshot.read(path)) for path in newest_first[:count]]
 
 
-def events_in(records: Sequence[RunRecord], state: LocalState) -> list[RunEvent]:
+def collect_events(records: Sequence[RunRecord], state: LocalState) -> list[RunEvent]:
     """Return the events in these records, plus the events that are not in any record yet, oldest first."""
     recorded_events: list[RunEvent] = []
     for record in records:
@@ -233,16 +235,16 @@ def events_in(records: Sequence[RunRecord], state: LocalState) -> list[RunEvent]
 
 def add_pending_events(recorded_events: list[RunEvent], state: LocalState) -> list[RunEvent]:
     """Return these events plus those that are not in any record yet, oldest first and without duplicates."""
-    unique_events = dict.fromkeys(recorded_events + state.waiting())
+    unique_events = dict.fromkeys(recorded_events + state.load_pending_events())
     return sorted(unique_events, key=lambda event: event.time)
 
 
-def without_colours(text: str) -> str:
+def strip_colour_codes(text: str) -> str:
     """Remove terminal colour codes."""
     return _COLOUR_CODE.sub("", text)
 
 
-def last_words(record: RunRecord) -> str:
+def extract_failure_message(record: RunRecord) -> str:
     """Return the part of a run's output that best explains its failure.
 
     That is the last line that mentions an error. If there is none, it is the end of each output stream.
@@ -259,7 +261,7 @@ def last_words(record: RunRecord) -> str:
 def _list_message_lines(output: str) -> list[str]:
     """Return the lines that contain a letter or digit. Skip indented lines, as those are usually stack frames."""
     lines = []
-    for line in without_colours(output).splitlines():
+    for line in strip_colour_codes(output).splitlines():
         if any(character.isalnum() for character in line) and not line[0].isspace():
             lines.append(line)
     return lines
@@ -280,13 +282,13 @@ def _read_metrics(page: Page) -> dict[str, Metric]:
     metrics = page.fields.get("metrics")
     if not isinstance(metrics, dict):
         return {}
-    return {name: as_metric(str(value)) for name, value in metrics.items()}
+    return {name: parse_metric(str(value)) for name, value in metrics.items()}
 
 
 def _read_rows(page: Page, name: str, keys: Sequence[str]) -> list[list[str]]:
     """Read a front matter field that is a list of mappings. Return each mapping's values for `keys`, as strings."""
     rows = []
-    for mapping in page.listed(name):
+    for mapping in page.get_list(name):
         if isinstance(mapping, dict):
             rows.append([str(mapping.get(key, "")) for key in keys])
     return rows

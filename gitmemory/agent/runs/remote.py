@@ -11,10 +11,10 @@ from __future__ import annotations
 import subprocess
 
 from gitmemory.core.base.errors import RepositoryError
-from gitmemory.core.base.names import RESCUED_BRANCHES, SYNC_VARIABLE
-from gitmemory.core.git.commits import commits
-from gitmemory.core.git.refs import move_ref, reflog, refs_under
-from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint
+from gitmemory.core.base.names import RESCUED_BRANCH_PREFIX, SYNC_VARIABLE
+from gitmemory.core.git.commits import list_commits
+from gitmemory.core.git.refs import list_refs, move_ref, read_reflog
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, extract_error_line
 from gitmemory.core.text.patterns import regex
 
 _LEASE_REF = "refs/gitmemory/lease"
@@ -29,7 +29,7 @@ _SERVER_MESSAGE = regex(r"(?m)^remote: ?(.*)")  # "remote: This branch is protec
 _REJECTION_REASON = regex(r"\[remote rejected\] (\(.*\))")  # "[remote rejected] (pre-receive hook declined)"
 
 
-class RemoteTrouble(RepositoryError):
+class RemoteError(RepositoryError):
     """The remote cannot be reached, or it refused the request."""
 
 
@@ -43,8 +43,8 @@ class Remote:
         self.branch = branch  # the branch on the remote, in the same form
 
         short_name = f"{name}/{branch.removeprefix('refs/heads/')}"
-        self.tracking = f"refs/remotes/{short_name}"
-        self.rescued = f"refs/remotes/{name}/{RESCUED_BRANCHES}/"  # the prefix of the rescued branches
+        self.tracking_ref = f"refs/remotes/{short_name}"
+        self.rescued_prefix = f"refs/remotes/{name}/{RESCUED_BRANCH_PREFIX}/"  # the prefix of the rescued branches
         self._last_synced_ref = f"refs/gitmemory/agreed/{short_name}"
         self._has_passed_pre_push_hook = False
 
@@ -54,50 +54,50 @@ class Remote:
             self.lease_ref += "-" + repository.root.folder.encode(errors="replace").hex()
 
     @classmethod
-    def of(cls, repository: Repository, name: str, home: str | None) -> Remote | None:
+    def for_branch(cls, repository: Repository, name: str, home: str | None) -> Remote | None:
         """Return the Remote for the local branch `home`, or None if there is no such remote or no branch."""
-        if not (home and name and repository.setting(f"remote.{name}.url")):
+        if not (home and name and repository.get_config(f"remote.{name}.url")):
             return None
 
         section = f"branch.{home.removeprefix('refs/heads/')}"
         upstream = None
-        if repository.setting(f"{section}.remote") == name:
-            upstream = repository.setting(f"{section}.merge")
+        if repository.get_config(f"{section}.remote") == name:
+            upstream = repository.get_config(f"{section}.merge")
 
         # A branch may sync with an upstream of another name. But if a local branch has that name too, then this
         # branch was only started from it.
-        if upstream and upstream != home and not repository.find(upstream):
+        if upstream and upstream != home and not repository.find_commit(upstream):
             return cls(repository, name, home, branch=upstream)
         return cls(repository, name, home, branch=home)
 
     def fetch(self) -> str | None:
         """Fetch the branch and the rescued branches. Return the branch's tip, or None if the remote lacks it."""
-        if not self.repository.find(self._last_synced_ref):
+        if not self.repository.find_commit(self._last_synced_ref):
             last_synced = self._guess_last_synced_commit()
             if last_synced:
-                self.agree(last_synced)
+                self.mark_synced(last_synced)
 
-        rescued_refspec = f"+refs/heads/{RESCUED_BRANCHES}/*:{self.rescued}*"
-        return self._fetch_ref(self.branch, self.tracking, rescued_refspec)
+        rescued_refspec = f"+refs/heads/{RESCUED_BRANCH_PREFIX}/*:{self.rescued_prefix}*"
+        return self._fetch_ref(self.branch, self.tracking_ref, rescued_refspec)
 
-    def known_tips(self) -> set[str]:
+    def list_known_tips(self) -> set[str]:
         """Return commits that the remote branch is known to have pointed to."""
-        tips = [entry.commit for entry in reflog(self.repository, self.tracking, _MAX_REFLOG_ENTRIES)]
+        tips = [entry.commit for entry in read_reflog(self.repository, self.tracking_ref, _MAX_REFLOG_ENTRIES)]
         # The reflog can expire, which is why gitmemory also keeps a ref of its own.
-        refs = [self.repository.find(self._last_synced_ref), self.repository.find(self.tracking)]
+        refs = [self.repository.find_commit(self._last_synced_ref), self.repository.find_commit(self.tracking_ref)]
         return {commit for commit in (*refs, *tips) if commit}
 
-    def agree(self, commit: str) -> None:
+    def mark_synced(self, commit: str) -> None:
         """Record that the remote has this commit, and that the local branch has nothing that the remote dropped."""
         move_ref(self.repository, self._last_synced_ref, commit)
 
-    def is_private(self) -> bool:
+    def is_branch_local_only(self) -> bool:
         """Return whether the branch seems to be local on purpose: other local branches were pushed, but it was not."""
         prefix = f"refs/remotes/{self.name}/"
-        tracking_refs = refs_under(self.repository, prefix)
-        local_names = [ref.removeprefix("refs/heads/") for ref in refs_under(self.repository, "refs/heads/")]
+        tracking_refs = list_refs(self.repository, prefix)
+        local_names = [ref.removeprefix("refs/heads/") for ref in list_refs(self.repository, "refs/heads/")]
         is_any_branch_pushed = any(prefix + name in tracking_refs for name in local_names)
-        return is_any_branch_pushed and self.tracking not in tracking_refs
+        return is_any_branch_pushed and self.tracking_ref not in tracking_refs
 
     def push(self, commit: str, expected_tip: str) -> bool:
         """Push a descendant of `expected_tip`. Return False if the remote branch has moved, even backwards."""
@@ -114,17 +114,17 @@ class Remote:
     def push_rescued(self, commit: str, run: str) -> None:
         """Push a commit to the rescued branch of a run."""
         options = ("--porcelain", "--no-follow-tags", "--force", "--end-of-options")
-        result = self._run_git("push", *options, self.name, f"{commit}:refs/heads/{RESCUED_BRANCHES}/{run}")
+        result = self._run_git("push", *options, self.name, f"{commit}:refs/heads/{RESCUED_BRANCH_PREFIX}/{run}")
         if result.returncode:
-            raise RemoteTrouble(f"cannot push to {self.name}: {_explain_failed_push(result)}")
-        move_ref(self.repository, self.rescued + run, commit)
+            raise RemoteError(f"cannot push to {self.name}: {_explain_failed_push(result)}")
+        move_ref(self.repository, self.rescued_prefix + run, commit)
 
-    def lease(self) -> tuple[str, str] | None:
+    def fetch_lease(self) -> tuple[str, str] | None:
         """Fetch the lease, and return the id and the message of its commit. Return None if nobody holds it."""
         commit_id = self._fetch_ref(self.lease_ref, f"refs/gitmemory/seen/{self.name}")
         if not commit_id:
             return None
-        return commit_id, commits(self.repository, "-1", commit_id)[0].message
+        return commit_id, list_commits(self.repository, "-1", commit_id)[0].message
 
     def swap_lease(self, old: str, new: str) -> bool:
         """Change the lease from commit `old` to `new`, where "" means no lease. Return False if it was not `old`."""
@@ -140,8 +140,8 @@ class Remote:
 
     def _guess_last_synced_commit(self) -> str | None:
         """Return the last local commit that the remote was seen to have, for when no run has recorded one yet."""
-        fork_point = self.repository.maybe("merge-base", "--fork-point", self.tracking, self.home)
-        return fork_point or self.repository.find(self.tracking)
+        fork_point = self.repository.git_or_none("merge-base", "--fork-point", self.tracking_ref, self.home)
+        return fork_point or self.repository.find_commit(self.tracking_ref)
 
     def _fetch_ref(self, remote_ref: str, local_ref: str, *extra_refspecs: str) -> str | None:
         """Fetch `remote_ref` into `local_ref`, and return its commit. Return None if the remote does not have it."""
@@ -152,13 +152,13 @@ class Remote:
         refspecs = (f"+{remote_ref}:{local_ref}", *extra_refspecs)
         result = self._run_git(*WITHOUT_HOOKS, "fetch", *options, "--end-of-options", self.name, *refspecs)
         if result.returncode == 0:
-            return self.repository.find(local_ref)
+            return self.repository.find_commit(local_ref)
         if b"couldn't find remote ref" in result.stderr:
             return None
-        raise RemoteTrouble(f"cannot fetch from {self.name}: {complaint(result)}")
+        raise RemoteError(f"cannot fetch from {self.name}: {extract_error_line(result)}")
 
     def _run_git(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return self.repository.attempt(*arguments, env={SYNC_VARIABLE: "1"}, timeout=_TIMEOUT_SECONDS)
+        return self.repository.run_git(*arguments, env={SYNC_VARIABLE: "1"}, timeout=_TIMEOUT_SECONDS)
 
     def _check_push(self, result: subprocess.CompletedProcess[bytes]) -> bool:
         """Return True if a push succeeded, and False if someone else pushed first. Raise for any other failure."""
@@ -170,12 +170,12 @@ class Remote:
         output = result.stdout + result.stderr
         if not is_declined and any(message in output for message in _RACE_MESSAGES):
             return False
-        raise RemoteTrouble(f"cannot push to {self.name}: {_explain_failed_push(result)}")
+        raise RemoteError(f"cannot push to {self.name}: {_explain_failed_push(result)}")
 
 
-def branch_tips(repository: Repository, name: str) -> list[str]:
+def list_remote_branch_tips(repository: Repository, name: str) -> list[str]:
     """Ask a remote for the tips of all its branches. Return an empty list if it cannot be reached."""
-    result = repository.attempt("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT_SECONDS)
+    result = repository.run_git("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT_SECONDS)
     return _LISTED_COMMIT.findall(result.stdout.decode(errors="replace"))
 
 
@@ -193,7 +193,7 @@ def _explain_failed_push(result: subprocess.CompletedProcess[bytes]) -> str:
     if explanation:
         return explanation.strip()
 
-    git_error = complaint(result)
+    git_error = extract_error_line(result)
     if git_error.startswith("failed to push some refs"):
         # Do not quote the hook. It may be a secret scanner that prints the secret it found.
         return "a pre-push hook of this clone refused it"

@@ -20,8 +20,8 @@ from typing import NamedTuple, TypeVar
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.core.base import clock
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.names import RUN_FOLDER
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.base.names import OPEN_RUN_FOLDER
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
 
 T = TypeVar("T")
@@ -44,9 +44,9 @@ class EventKind(StrEnum):
     RESCUE = auto()  # work that could not be merged was set aside
     TROUBLE = auto()  # some step, such as the push, failed
 
-    def of(self, run: str, moment: datetime, detail: str = "", cause: str = "") -> RunEvent:
+    def create_event(self, run: str, moment: datetime, detail: str = "", cause: str = "") -> RunEvent:
         """Return a new event of this kind."""
-        return RunEvent(self.value, run, timestamp(moment), detail, cause)
+        return RunEvent(self.value, run, format_timestamp(moment), detail, cause)
 
 
 class Phase(StrEnum):
@@ -80,7 +80,7 @@ class Step(StrEnum):
     PUSH = auto()
 
 
-def delivering(name: str) -> str:
+def get_delivery_step(name: str) -> str:
     """Return the name of the step that sends a message to the configured delivery `name`."""
     return f"delivery {name}"
 
@@ -93,11 +93,11 @@ class FailedCheck(NamedTuple):
     since: str
 
 
-class Trouble(NamedTuple):
+class StepFailure(NamedTuple):
     """The failure of one step of a run. It is kept until that step next succeeds."""
 
     text: str  # what went wrong
-    mend: str  # how to fix it
+    fix: str  # how to fix it
     since: str
     remote_tip: str = ""  # as known at the time; if it has changed, then someone has reached the remote since
 
@@ -128,7 +128,7 @@ class OpenRun:
         return RunContext(self.run, self.read, root=self.root)
 
 
-def timestamp(moment: datetime) -> str:
+def format_timestamp(moment: datetime) -> str:
     """Format a time in UTC, as in "2026-03-02T09:00:00.000+00:00"."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")
 
@@ -149,12 +149,12 @@ class LocalState:
 
     def __init__(self, repository: Repository) -> None:
         self.folder = repository.git_dir / "gitmemory" / "state"
-        self.run_folder = repository.git_dir / RUN_FOLDER  # has the agent's input, output and process id
-        self.baseline = self.run_folder / "baseline.json"
-        self._pause_file = repository.state_dir / repository.root.key / "paused"
+        self.run_folder = repository.git_dir / OPEN_RUN_FOLDER  # has the agent's input, output and process id
+        self.baseline_file = self.run_folder / "baseline.json"
+        self._pause_file = repository.state_dir / repository.root.state_subfolder / "paused"
         self._open_run_file = self.folder / "run.json"
 
-        memory_folder = self.folder / repository.root.key
+        memory_folder = self.folder / repository.root.state_subfolder
         self._events_folder = memory_folder / "events"
         self._failures_file = memory_folder / "troubles.json"
         self._checks_file = memory_folder / "checks.json"
@@ -163,7 +163,7 @@ class LocalState:
     # The pause
 
     def pause(self, reason: str) -> None:
-        write_whole(self._pause_file, reason.encode(errors="replace"))
+        write_atomically(self._pause_file, reason.encode(errors="replace"))
 
     def resume(self) -> bool:
         """End the pause, and return whether there was one."""
@@ -171,18 +171,18 @@ class LocalState:
         self._pause_file.unlink(missing_ok=True)
         return was_paused
 
-    def paused(self) -> str | None:
+    def get_pause_reason(self) -> str | None:
         """Return the reason for the pause, which may be empty, or None if runs are not paused."""
         if not self._pause_file.exists():
             return None
         return self._pause_file.read_text(encoding="utf-8")
 
     def get_pause_time(self) -> str:
-        return timestamp(datetime.fromtimestamp(clock.modified(self._pause_file), UTC))
+        return format_timestamp(datetime.fromtimestamp(clock.modification_time(self._pause_file), UTC))
 
     # The run in progress
 
-    def open_run(self) -> OpenRun | None:
+    def load_open_run(self) -> OpenRun | None:
         """Return the run that has started and not finished, if there is one."""
         try:
             return load_dataclass(OpenRun, self._open_run_file)
@@ -193,26 +193,26 @@ class LocalState:
                 f"{self._open_run_file} is damaged; commit what the last run left, and delete this file"
             ) from None
 
-    def keep(self, run: OpenRun) -> None:
-        write_whole(self._open_run_file, json.dumps(asdict(run)).encode())
+    def save_open_run(self, run: OpenRun) -> None:
+        write_atomically(self._open_run_file, json.dumps(asdict(run)).encode())
 
-    def close(self) -> None:
+    def delete_open_run(self) -> None:
         """Delete the state of the run in progress."""
         self._open_run_file.unlink(missing_ok=True)
         shutil.rmtree(self.run_folder, ignore_errors=True)
 
     # Events that are not in a run record yet
 
-    def log(self, event: RunEvent) -> None:
+    def log_event(self, event: RunEvent) -> None:
         # Each event has its own file, so that a skipped start can log its event without taking a lock.
         file = self._events_folder / f"{clock.nanoseconds()}-{event.event}-{event.run}.json"
-        write_whole(file, json.dumps(asdict(event)).encode())
+        write_atomically(file, json.dumps(asdict(event)).encode())
 
-    def waiting(self) -> list[RunEvent]:
+    def load_pending_events(self) -> list[RunEvent]:
         """Return the events that are not in a run record yet, oldest first."""
         return sorted(self._read_event_files().values(), key=lambda event: event.time)
 
-    def forget(self, events: Collection[RunEvent]) -> None:
+    def delete_events(self, events: Collection[RunEvent]) -> None:
         """Delete these events, once they have been written to a run record."""
         for file, event in self._read_event_files().items():
             if event in events:
@@ -227,17 +227,17 @@ class LocalState:
 
     # Failing steps and checks
 
-    def troubles(self) -> dict[str, Trouble]:
+    def load_step_failures(self) -> dict[str, StepFailure]:
         """Return the failure of each step that failed when it was last tried, by the step's name."""
         try:
             fields_by_step = json.loads(self._failures_file.read_bytes())
-            return {step: Trouble(*fields) for step, fields in fields_by_step.items()}
+            return {step: StepFailure(*fields) for step, fields in fields_by_step.items()}
         except _MISSING_OR_DAMAGED:
             return {}
 
-    def set_trouble(self, step: str, failure: Trouble | None) -> None:
+    def set_step_failure(self, step: str, failure: StepFailure | None) -> None:
         """Record that a step failed or, with None, that it succeeded."""
-        failure_by_step = self.troubles()
+        failure_by_step = self.load_step_failures()
         previous = failure_by_step.pop(step, None)
         if failure and previous:
             failure_by_step[step] = failure._replace(since=previous.since)  # keep the time of the first failure
@@ -245,9 +245,9 @@ class LocalState:
             failure_by_step[step] = failure
 
         if failure or previous:
-            write_whole(self._failures_file, json.dumps(failure_by_step).encode())
+            write_atomically(self._failures_file, json.dumps(failure_by_step).encode())
 
-    def checks(self) -> tuple[str, list[FailedCheck]]:
+    def load_check_results(self) -> tuple[str, list[FailedCheck]]:
         """Return the time at which the owner's checks were last run in this clone, and the checks that failed."""
         try:
             checked_at, rows = json.loads(self._checks_file.read_bytes())
@@ -255,19 +255,19 @@ class LocalState:
         except _MISSING_OR_DAMAGED:
             return "", []
 
-    def keep_checks(self, moment: datetime, failed: list[FailedCheck]) -> None:
-        write_whole(self._checks_file, json.dumps([timestamp(moment), failed]).encode())
+    def save_check_results(self, moment: datetime, failed: list[FailedCheck]) -> None:
+        write_atomically(self._checks_file, json.dumps([format_timestamp(moment), failed]).encode())
 
     # Notifications
 
-    def notified(self) -> set[str]:
+    def load_notified_ids(self) -> set[str]:
         """Return the ids of the unresolved alerts that have already been sent to the owner."""
         if not self._notified_file.exists():
             return set()
         return set(self._notified_file.read_text(encoding="utf-8").splitlines())
 
-    def keep_notified(self, need_ids: Collection[str]) -> None:
-        write_whole(self._notified_file, "\n".join(sorted(need_ids)).encode())
+    def save_notified_ids(self, need_ids: Collection[str]) -> None:
+        write_atomically(self._notified_file, "\n".join(sorted(need_ids)).encode())
 
 
 def is_running(state: LocalState) -> bool:

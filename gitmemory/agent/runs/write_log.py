@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 
 from gitmemory.agent.runs.state import LocalState, load_dataclass
 from gitmemory.core.base import clock
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.store.store import Store
 
 _LOG_FOLDER = "offers"  # in the run's folder
@@ -32,22 +32,22 @@ def log_write(store: Store, path: str, **fields: str) -> None:
     if not store.author.is_agent:
         return
     state = LocalState(store.repository)
-    open_run = state.open_run()
+    open_run = state.load_open_run()
     if not open_run or open_run.run != store.author.run:
         return
 
     write = LoggedWrite(path, **fields)
     file = state.run_folder / _LOG_FOLDER / f"{clock.nanoseconds()}.json"
-    write_whole(file, json.dumps(asdict(write)).encode())
+    write_atomically(file, json.dumps(asdict(write)).encode())
 
 
-def logged_writes(state: LocalState) -> list[LoggedWrite]:
+def load_logged_writes(state: LocalState) -> list[LoggedWrite]:
     """Return the writes of the current run, oldest first."""
     files = sorted(state.run_folder.glob(f"{_LOG_FOLDER}/*.json"))
     return [load_dataclass(LoggedWrite, file) for file in files]
 
 
-def forget_writes(state: LocalState) -> None:
+def delete_successful_writes(state: LocalState) -> None:
     """Remove the successful writes from the log. The refused ones are kept."""
     for file in state.run_folder.glob(f"{_LOG_FOLDER}/*.json"):
         if not load_dataclass(LoggedWrite, file).refusal:

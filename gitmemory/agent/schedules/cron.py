@@ -30,7 +30,7 @@ _CRON_FIELD_COUNT = 5
 _MAX_EXPRESSION_CHARS = 500
 
 
-def next_firing(when: str, zone: str, after: datetime) -> datetime:
+def find_next_firing(when: str, zone: str, after: datetime) -> datetime:
     """Return the first time after `after` at which a schedule fires. Raise ValueError if the schedule is invalid.
 
     Daylight saving time is handled as in Debian's cron: a time that is skipped fires right after the change, and a
@@ -49,7 +49,7 @@ def next_firing(when: str, zone: str, after: datetime) -> datetime:
         raise ValueError(f'"{when}" never fires') from None
 
 
-def last_firing(when: str, zone: str, now: datetime) -> datetime:
+def find_last_firing(when: str, zone: str, now: datetime) -> datetime:
     """Return the latest time, up to and including `now`, at which a valid schedule fired."""
     expression = _to_cron_expression(when)
     just_after_now = _convert_to_zone(now + timedelta(seconds=1), zone)

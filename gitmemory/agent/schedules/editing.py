@@ -8,31 +8,31 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from gitmemory.agent.proposals import Proposal, open_proposals, propose
+from gitmemory.agent.proposals import Proposal, list_open_proposals, propose
 from gitmemory.agent.runs.context import RunContext
-from gitmemory.agent.runs.state import timestamp
+from gitmemory.agent.runs.state import format_timestamp
 from gitmemory.agent.runs.write_log import log_write
 from gitmemory.agent.schedules.cron import fires_more_than_hourly
 from gitmemory.agent.schedules.schedules import (
     Schedule,
     get_prompt,
     get_schedule_path,
+    list_schedule_names,
+    load_schedules,
     read_schedule,
-    schedule_names,
-    schedules,
 )
-from gitmemory.agent.writer import required
+from gitmemory.agent.writer import require_text
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.check import changes
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.git.disk import write_lock, write_whole
-from gitmemory.core.git.snapshots import Draft, Snapshot
+from gitmemory.core.git.disk import write_atomically, write_lock
+from gitmemory.core.git.snapshots import DraftSnapshot, Snapshot
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.front_matter import Page, read_damaged_page, read_page, write_page
-from gitmemory.core.rules import judge
+from gitmemory.core.markdown.front_matter import Page, format_page, read_page, read_page_leniently
+from gitmemory.core.rules import check_change
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
@@ -41,7 +41,7 @@ from gitmemory.core.text.words import content_words
 _SCHEDULE_NAME = regex(r"\w[\w-]{0,60}")  # "weekly-report"
 
 
-def add(
+def add_schedule(
     store: Store, name: str, cron: str, prompt: str, timezone: str, deliver: str | None, as_agent: bool
 ) -> Schedule:
     """Write a new schedule file, and return the schedule.
@@ -56,12 +56,12 @@ def add(
     fields = {
         "cron": cron,
         "timezone": timezone,
-        "deliver": deliver or RunContext.of(store.author).delivery,
+        "deliver": deliver or RunContext.from_author(store.author).delivery,
         "by": "agent" if is_by_agent else "owner",
-        "created": timestamp(store.now),
+        "created": format_timestamp(store.now),
     }
     front_matter = {key: value for key, value in fields.items() if value}
-    text = write_page(front_matter, required(prompt, "the prompt"))
+    text = format_page(front_matter, require_text(prompt, "the prompt"))
     schedule = read_schedule(store, name, read_page(text, name), last_run=None)
 
     path = get_schedule_path(store.root, name)
@@ -69,25 +69,27 @@ def add(
 
     content = text.encode(errors="replace")
     with write_lock(store.repository):
-        if store.work_tree.spelled(path):
+        if store.work_tree.find_path(path):
             raise UsageError(f'there is a schedule "{name}" already')
 
         if is_by_agent:
-            if any(proposal.file == path for proposal in open_proposals(store)):
+            if any(proposal.file == path for proposal in list_open_proposals(store)):
                 raise UsageError(f'a schedule "{name}" is waiting for the owner already')
-            reason = schedule_objection(store.current, Draft({path: content}, store.current), path)
+            reason = find_reason_for_approval(
+                store.current_snapshot, DraftSnapshot({path: content}, store.current_snapshot), path
+            )
             if reason:
                 proposal = _propose_schedule(store, path, content, reason)
                 problem = f"{reason}, so it waits for the owner to accept {proposal.id}"
                 return replace(schedule, next=None, problem=problem)
 
-        write_whole(store.work_tree.place(path), content)
+        write_atomically(store.work_tree.disk_path(path), content)
     return schedule
 
 
-def remove(store: Store, name: str, as_agent: bool) -> Schedule:
+def remove_schedule(store: Store, name: str, as_agent: bool) -> Schedule:
     """Delete a schedule's file, and return the schedule. An agent may remove only the schedules that it added."""
-    schedule_by_name = {schedule.name: schedule for schedule in schedules(store)}
+    schedule_by_name = {schedule.name: schedule for schedule in load_schedules(store)}
     if name not in schedule_by_name:
         raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, schedule_by_name)}')
 
@@ -96,14 +98,14 @@ def remove(store: Store, name: str, as_agent: bool) -> Schedule:
         # Check the committed version too, or the agent could first edit the file to claim the schedule.
         for snapshot in (store.work_tree, store.head):
             content = snapshot.read(path)
-            if content is not None and read_damaged_page(content).get("by") != "agent":
+            if content is not None and read_page_leniently(content).get("by") != "agent":
                 raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner can remove it')
 
     store.work_tree.remove(path)
     return schedule_by_name[name]
 
 
-def schedule_objection(before: Snapshot, after: Snapshot, path: str) -> str:
+def find_reason_for_approval(before: Snapshot, after: Snapshot, path: str) -> str:
     """Return why an agent's change to the schedule at `path` needs the owner's approval, or "" if it does not."""
     paths_before = _list_schedule_paths(before)
     paths_after = _list_schedule_paths(after)
@@ -129,8 +131,8 @@ def schedule_objection(before: Snapshot, after: Snapshot, path: str) -> str:
 
 def _refuse_if_rules_are_broken(store: Store, path: str, text: str, prompt: str) -> None:
     """Raise Refused if the new file would break a rule, for example by containing a secret."""
-    findings = judge(changes.of_draft(store, path, NO_ROLE, None, Document(text)))
-    if errors_in(findings):
+    findings = check_change(changes.of_file_edit(store, path, NO_ROLE, None, Document(text)))
+    if only_errors(findings):
         refusal = Refused(findings, redact(prompt))
         log_write(store, path, words=refusal.text, refusal=str(refusal))
         raise refusal
@@ -138,7 +140,7 @@ def _refuse_if_rules_are_broken(store: Store, path: str, text: str, prompt: str)
 
 def _propose_schedule(store: Store, path: str, content: bytes, reason: str) -> Proposal:
     trees = Trees(store.objects)
-    tree = trees.edited(store.head.commit or "", {path: trees.stored(content)})
+    tree = trees.with_files(store.head.commit or "", {path: trees.write_blob(content)})
     return propose(store, store.author.run, tree, path, reason)
 
 
@@ -158,10 +160,10 @@ def _is_duplicate(page: Page, other_page: Page) -> bool:
 
 
 def _list_schedule_paths(snapshot: Snapshot) -> list[str]:
-    return [get_schedule_path(snapshot.root, name) for name in schedule_names(snapshot)]
+    return [get_schedule_path(snapshot.root, name) for name in list_schedule_names(snapshot)]
 
 
 def _read_schedule_page(snapshot: Snapshot, path: str) -> Page:
     """Return a schedule file's front matter and body. A missing file gives an empty page."""
     content = snapshot.read(path) if snapshot.is_file(path) else None
-    return read_damaged_page(content)
+    return read_page_leniently(content)

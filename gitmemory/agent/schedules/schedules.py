@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 
-from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
-from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, record_paths
+from gitmemory.agent.runs.record_index import IndexedRecord, load_indexed_records
+from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, list_record_paths
 from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
-from gitmemory.agent.runs.unsaved import rescued_branches
-from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.agent.runs.unsaved import find_rescued_branches
+from gitmemory.agent.schedules.cron import find_next_firing
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.base.root import Root
-from gitmemory.core.git.commits import commits
+from gitmemory.core.git.commits import list_commits
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.front_matter import Page, read_page
 from gitmemory.core.markdown.limits import decode
@@ -50,9 +50,9 @@ class Schedule:
     problem: str | None = None
 
 
-def schedules(store: Store) -> list[Schedule]:
+def load_schedules(store: Store) -> list[Schedule]:
     """Return all the schedules. An invalid one is included, with its `problem` set."""
-    names = schedule_names(store.current)
+    names = list_schedule_names(store.current_snapshot)
     if not names:
         return []
 
@@ -61,7 +61,7 @@ def schedules(store: Store) -> list[Schedule]:
     for name in names:
         path = get_schedule_path(store.root, name)
         try:
-            text = decode(store.current.read(path) or b"", path)
+            text = decode(store.current_snapshot.read(path) or b"", path)
             schedule = read_schedule(store, name, read_page(text, path), last_run_by_name.get(name))
         except GitMemoryError as error:
             schedule = Schedule(name, problem=str(error))
@@ -69,17 +69,17 @@ def schedules(store: Store) -> list[Schedule]:
     return results
 
 
-def due(store: Store) -> list[Schedule]:
+def find_due_schedules(store: Store) -> list[Schedule]:
     """Return the schedules that should run now. Each is due only once, however many of its times were missed."""
     return [
         schedule
-        for schedule in schedules(store)
+        for schedule in load_schedules(store)
         if schedule.next and datetime.fromisoformat(schedule.next) <= store.now
     ]
 
 
-def schedule_names(snapshot: Snapshot) -> list[str]:
-    file_names = snapshot.names(snapshot.root.schedules)
+def list_schedule_names(snapshot: Snapshot) -> list[str]:
+    file_names = snapshot.list_folder(snapshot.root.schedules_folder)
     return [name.removesuffix(".md") for name in file_names if name.endswith(".md") and name.lower() != "readme.md"]
 
 
@@ -88,7 +88,7 @@ def get_prompt(page: Page) -> str:
 
 
 def get_schedule_path(root: Root, name: str) -> str:
-    return f"{root.schedules}/{name}.md"
+    return f"{root.schedules_folder}/{name}.md"
 
 
 def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None) -> Schedule:
@@ -100,7 +100,7 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
     zone = page.get("timezone") or "UTC"
     start = _choose_start_time(store, path, page, last_run)
     try:
-        next_time = next_firing(cron, zone, after=start)
+        next_time = find_next_firing(cron, zone, after=start)
     except ValueError as error:
         raise ConfigError(f"{path}: {error}") from None
 
@@ -151,20 +151,20 @@ def _find_last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
         if started and started < store.now + CLOCK_SKEW:  # ignore a run that a wrong clock dated in the future
             last_run_by_name[run.schedule] = max(started, last_run_by_name.get(run.schedule, started))
 
-    open_run = LocalState(store.repository).open_run()
+    open_run = LocalState(store.repository).load_open_run()
     if open_run and open_run.phase == Phase.AGENT:
         take_into_account(open_run)
 
     # The batches are read lazily, so the older records are read only if some schedule has no recent run.
-    newest_first = record_paths(store.current, store.now)[::-1]
+    newest_first = list_record_paths(store.current_snapshot, store.now)[::-1]
     path_batches = (newest_first[:_RECENT_RECORDS], newest_first[_RECENT_RECORDS:])
-    record_batches = (indexed_records(store, paths, containing=b"schedule").values() for paths in path_batches)
+    record_batches = (load_indexed_records(store, paths, containing=b"schedule").values() for paths in path_batches)
     for record in chain.from_iterable(record_batches):
         take_into_account(record)
         if all(name in last_run_by_name for name in names):
             break
 
-    for branch in rescued_branches(store):
+    for branch in find_rescued_branches(store):
         take_into_account(branch.record)
     return last_run_by_name
 
@@ -172,9 +172,9 @@ def _find_last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
 def _find_time_written(store: Store, path: str) -> datetime:
     """Return the time of the last commit that changed a file or, if it is not committed, its modification time."""
     if store.head.commit and store.head.read(path) is not None:
-        last_commit = commits(store.repository, "-1", store.head.commit, "--", path)[0]
+        last_commit = list_commits(store.repository, "-1", store.head.commit, "--", path)[0]
         return datetime.fromisoformat(last_commit.date)
-    return datetime.fromtimestamp(clock.modified(store.work_tree.place(path)), UTC)
+    return datetime.fromtimestamp(clock.modification_time(store.work_tree.disk_path(path)), UTC)
 
 
 def _parse_time(text: str) -> datetime | None:

@@ -23,14 +23,14 @@ from typing import NamedTuple
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.notes import day_of_note
-from gitmemory.core.git.commits import Commit, blob_changes
+from gitmemory.core.git.commits import Commit, read_blob_changes
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.note_changes import Text
+from gitmemory.core.history.note_changes import NoteText
 from gitmemory.core.history.note_lineage import NoteLineage
-from gitmemory.core.text.decoding import lenient_utf8
+from gitmemory.core.text.decoding import decode_utf8_leniently
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
+from gitmemory.core.text.words import STOP_WORDS, UNSPACED_SCRIPTS, prepare_for_index, split_into_words
 
 _FTS_OPTIONS = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = (
@@ -61,7 +61,7 @@ _CAMEL_CASE_BOUNDARY = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][
 # This finds the same places, but starts with a letter, which makes it much faster to search for.
 _HAS_CAMEL_CASE = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z\d].)[a-z]{2})")
 # A character of a script that has no spaces between words, such as Chinese
-_UNSPACED_CHARACTER = f"[{UNSPACED}]"
+_UNSPACED_CHARACTER = f"[{UNSPACED_SCRIPTS}]"
 # The last of several such characters: "格" in "价格 100"
 _LAST_UNSPACED_CHARACTER = re.compile(rf"{_UNSPACED_CHARACTER}(?!{_UNSPACED_CHARACTER})")
 
@@ -100,7 +100,7 @@ class Index:
     def __init__(self, lineage: Lineage, notes: NoteLineage | None) -> None:
         self._lineage = lineage
         self._notes = notes
-        self._database = lineage.annex(_SCHEMA, _ON_STEP_DELETED)
+        self._database = lineage.add_tables(_SCHEMA, _ON_STEP_DELETED)
 
     def update(
         self,
@@ -114,7 +114,7 @@ class Index:
 
         `sources_digest` identifies the skills and the set of note files. If it has changed, the index is rebuilt.
         """
-        last_step = self._lineage.last_committed
+        last_step = self._lineage.last_committed_step
         saved = self._database.execute("SELECT step FROM indexed WHERE digest = ?", (sources_digest,)).fetchone()
         if saved:
             indexed_step = saved[0]
@@ -138,7 +138,7 @@ class Index:
     @contextmanager
     def including_uncommitted(self, extra_passages: Iterable[NewPassage]) -> Iterator[None]:
         """Temporarily add the uncommitted entries and notes, and these passages, to the index."""
-        last_step = self._lineage.last_committed
+        last_step = self._lineage.last_committed_step
         self._database.execute("SAVEPOINT one_search")
         self._add_passages([*_entry_passages(self._lineage, last_step), *extra_passages], self._next_number())
         if self._notes:
@@ -156,14 +156,16 @@ class Index:
         passages = self._select_passages("1")
         if self._notes:
             changes = self._notes.changes
-            passages += [_note_passage(text) for text in changes.texts(0, changes.last_text(self._notes.step))]
+            passages += [
+                _note_passage(text) for text in changes.iter_texts(0, changes.last_text_number(self._notes.step))
+            ]
         return passages
 
     def passages_by_number(self, numbers: list[int]) -> dict[int, Passage]:
         passages = self._select_passages("number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
         if self._notes:
             note_numbers = [number - _NOTE_NUMBER_OFFSET for number in numbers if number > _NOTE_NUMBER_OFFSET]
-            passages += [_note_passage(text) for text in self._notes.changes.numbered_texts(note_numbers)]
+            passages += [_note_passage(text) for text in self._notes.changes.get_texts(note_numbers)]
         return {passage.number: passage for passage in passages}
 
     def _next_number(self) -> int:
@@ -188,13 +190,13 @@ class Index:
             return
 
         changes = self._notes.changes
-        start = changes.last_text(after_step)
-        end = changes.last_text(last_step)
+        start = changes.last_text_number(after_step)
+        end = changes.last_text_number(last_step)
         for batch_start in range(start, end, _NOTES_PER_BATCH):
             batch_end = min(batch_start + _NOTES_PER_BATCH, end)
             self._add_words(
                 (_NOTE_NUMBER_OFFSET + text.number, text.text, text.section + _date_in_path(text.path))
-                for text in changes.texts(batch_start, batch_end)
+                for text in changes.iter_texts(batch_start, batch_end)
             )
             if progress:
                 progress(batch_end - start, end - start)
@@ -209,12 +211,12 @@ class Index:
         rows = self._database.execute(f"SELECT * FROM passages WHERE {condition}", parameters)
         passages = [Passage._make(row) for row in rows]
 
-        versions = self._lineage.numbered(passage.version for passage in passages)
+        versions = self._lineage.get_versions(passage.version for passage in passages)
         entry_texts = {version.number: version.text for version in versions}
         return [passage._replace(text=entry_texts.get(passage.version, passage.text)) for passage in passages]
 
 
-def _note_passage(text: Text) -> Passage:
+def _note_passage(text: NoteText) -> Passage:
     number = _NOTE_NUMBER_OFFSET + text.number
     return Passage(number, hit_id="", version=0, path=text.path, line=0, text=text.text, date="")
 
@@ -238,7 +240,7 @@ def _entry_passages(lineage: Lineage, after_step: int) -> list[NewPassage]:
             date="",
             headings=version.section + _date_in_path(version.file),
         )
-        for version in lineage.wordings_after(after_step)
+        for version in lineage.new_texts_after(after_step)
     ]
 
 
@@ -248,9 +250,9 @@ def _committed_run_passages(objects: Objects, step_by_commit: dict[str, int]) ->
     commits = [Commit(commit_id, (), "", "", 0, "") for commit_id in step_by_commit]  # only the ids are needed
 
     records = []
-    for commit_id, blob_by_path in blob_changes(objects.repository, commits, [root.runs]).items():
+    for commit_id, blob_by_path in read_blob_changes(objects.repository, commits, [root.runs_folder]).items():
         for path, blob in blob_by_path.items():
-            if blob and root.is_record(path):
+            if blob and root.is_run_record(path):
                 records.append((step_by_commit[commit_id], path, blob))
 
     read_blob = objects.bulk_reader([blob for _step, _path, blob in records])
@@ -275,7 +277,7 @@ def split_into_paragraphs(file_data: bytes, body: str) -> list[tuple[int, str]]:
 
     Return the line number in the file and the text of each paragraph. "## " headings are left out.
     """
-    file_text = lenient_utf8(file_data).rstrip()
+    file_text = decode_utf8_leniently(file_data).rstrip()
     first_body_line = file_text.count("\n") - body.count("\n") + 1
 
     paragraphs: list[tuple[int, str]] = []
@@ -298,7 +300,7 @@ def split_into_paragraphs(file_data: bytes, body: str) -> list[tuple[int, str]]:
 
 def parse_query(query: str) -> list[str]:
     """Turn any text into quoted FTS5 search terms. Stop words are dropped, unless there are no other words."""
-    words = list(dict.fromkeys(tokens(_append_camel_case_parts(query))))[:_MAX_QUERY_WORDS]
+    words = list(dict.fromkeys(split_into_words(_append_camel_case_parts(query))))[:_MAX_QUERY_WORDS]
     words = [word for word in words if word not in STOP_WORDS] or words
 
     # Search for a date as one phrase, not as three numbers.
@@ -331,7 +333,7 @@ def _prepare_text(text: str) -> str:
         return text
     # Chinese is indexed in overlapping pairs of characters. The last character of a phrase starts no pair, so a prefix
     # search would miss it unless it is added by itself.
-    return " ".join([for_an_index(text), *_LAST_UNSPACED_CHARACTER.findall(text)])
+    return " ".join([prepare_for_index(text), *_LAST_UNSPACED_CHARACTER.findall(text)])
 
 
 # Many consecutive entries have the same headings.

@@ -9,10 +9,10 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from gitmemory.core.base.cache import Damaged, cache_file, digest, with_database
+from gitmemory.core.base.cache import DamagedCacheError, hash_text, prepare_cache_file, run_with_database
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import MODEL_VARIABLE
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.store.store import Store
 
 try:
@@ -37,7 +37,7 @@ class SentenceModel:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        name = os.environ.get(MODEL_VARIABLE) or store.policy.model
+        name = os.environ.get(MODEL_VARIABLE) or store.enforced_config.model
         self._weights_file, tokenizer_file = _find_model_files(name, store.repository.top)
         try:
             self._session, self._tokenizer = _load_model(self._weights_file, tokenizer_file)
@@ -49,8 +49,8 @@ class SentenceModel:
         """Return the cosine similarity between the query and each text. The texts' embeddings are cached on disk."""
         claims = [_strip_marks(text) for text in texts]
         model_identity = (str(self._weights_file), self._weights_file.stat().st_size)
-        cache_path = cache_file(self._store.repository.cache_dir, "vectors", model_identity)
-        vectors = with_database(cache_path, partial(self._embed_with_cache, claims))
+        cache_path = prepare_cache_file(self._store.repository.cache_dir, "vectors", model_identity)
+        vectors = run_with_database(cache_path, partial(self._embed_with_cache, claims))
         if not texts:
             return []
 
@@ -64,11 +64,13 @@ class SentenceModel:
             vector_by_digest = dict(database.execute("SELECT * FROM vectors"))
 
             # Texts of similar length go in the same batch, which then needs little padding.
-            uncached_texts = {text for text in texts if digest(text) not in vector_by_digest}
+            uncached_texts = {text for text in texts if hash_text(text) not in vector_by_digest}
             queue = sorted(uncached_texts, key=lambda text: (len(text), text))
             for start in range(0, len(queue), _BATCH_SIZE):
                 batch = queue[start : start + _BATCH_SIZE]
-                rows = {digest(text): vector.tobytes() for text, vector in zip(batch, self._embed(batch), strict=True)}
+                rows = {
+                    hash_text(text): vector.tobytes() for text, vector in zip(batch, self._embed(batch), strict=True)
+                }
                 vector_by_digest |= rows
                 with database:
                     database.executemany("REPLACE INTO vectors VALUES (?, ?)", rows.items())
@@ -76,9 +78,9 @@ class SentenceModel:
                     self._store.progress(start + len(batch), len(queue))
 
         try:
-            return numpy.array([numpy.frombuffer(vector_by_digest[digest(text)], numpy.float32) for text in texts])
+            return numpy.array([numpy.frombuffer(vector_by_digest[hash_text(text)], numpy.float32) for text in texts])
         except ValueError as error:
-            raise Damaged(str(error)) from error
+            raise DamagedCacheError(str(error)) from error
 
     def _embed(self, texts: list[str]) -> Any:
         """Return a matrix with a unit-length row for each text."""
@@ -100,7 +102,7 @@ class SentenceModel:
 
 def _strip_marks(text: str) -> str:
     """Return an entry's claim without its date and sources, or the whole text if nothing else is left."""
-    return " ".join(read(text).claim.split()) or text
+    return " ".join(analyze(text).claim.split()) or text
 
 
 @lru_cache(maxsize=1)

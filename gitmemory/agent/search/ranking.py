@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from gitmemory.agent.runs.records import record_paths
+from gitmemory.agent.runs.records import list_record_paths
 from gitmemory.agent.search.index import (
     Index,
     NewPassage,
@@ -22,17 +22,17 @@ from gitmemory.agent.search.index import (
     run_record_passages,
     split_into_paragraphs,
 )
-from gitmemory.core.base.cache import digest, retry_on_cache_error
+from gitmemory.core.base.cache import hash_text, retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
-from gitmemory.core.history.source import Source
+from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.store.finding import require_history
-from gitmemory.core.store.skills import skill_paths, skills_in
+from gitmemory.core.store.finding import require_readable_history
+from gitmemory.core.store.skills import read_skills, skill_paths
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
@@ -75,17 +75,19 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     """Return the best hits. `runs` limits the search to the records of the last N runs, and `path` to one file."""
     if limit < 1 or (runs is not None and runs < 1):
         raise UsageError("a limit and a number of runs must be 1 or more")
-    require_history(store, store.current, path)
+    require_readable_history(store, store.current_snapshot, path)
 
     is_note = bool(path and store.layout.is_note(path))
-    source = store.source(path=None if is_note else path)
+    source = store.lineage_source(path=None if is_note else path)
     # A file outside the memory has a lineage of its own, and is searched without the notes.
     covers_whole_memory = set(store.layout.paths()) <= source.roles.keys()
-    notes_source = store.notes() if covers_whole_memory else None
+    notes_source = store.notes_source() if covers_whole_memory else None
 
-    skills = [(skill_path, store.current.read(skill_path)) for skill_path in skill_paths(store.current)]
-    notes_identity = notes_source.subject() if notes_source else None
-    sources_digest = f"{digest(ascii((notes_identity, skills))):x}"
+    skills = [
+        (skill_path, store.current_snapshot.read(skill_path)) for skill_path in skill_paths(store.current_snapshot)
+    ]
+    notes_identity = notes_source.cache_key() if notes_source else None
+    sources_digest = f"{hash_text(ascii((notes_identity, skills))):x}"
 
     model = None
     if semantic:
@@ -96,7 +98,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     open_notes = notes_source.open_lineage() if notes_source else nullcontext()
     with open_notes as notes, source.open_lineage() as lineage:
         index = Index(lineage, notes)
-        has_run_records = bool(record_paths(store.head, store.now))
+        has_run_records = bool(list_record_paths(store.head, store.now))
         index.update(store.objects, has_run_records, sources_digest, _skill_passages(store), store.progress)
         return _Search(store, source, lineage, notes, runs, path).find_hits(index, query, limit, model)
 
@@ -107,7 +109,7 @@ class _Search:
     def __init__(
         self,
         store: Store,
-        source: Source,
+        source: LineageSource,
         lineage: Lineage,
         notes: NoteLineage | None,
         only_last_runs: int | None,
@@ -120,8 +122,8 @@ class _Search:
         self._only_last_runs = only_last_runs
         self._only_path = only_path
 
-        self._run_records = record_paths(store.current, store.now)  # oldest first
-        self._unsearched_paths = store.layout.unsearched()
+        self._run_records = list_record_paths(store.current_snapshot, store.now)  # oldest first
+        self._unsearched_paths = store.layout.unsearched_paths()
         self._lines_by_path: dict[str, dict[str, int]] = {}
 
     def find_hits(self, index: Index, query: str, limit: int, model: SentenceModel | None) -> list[Hit]:
@@ -138,9 +140,9 @@ class _Search:
         return [self._with_line_number(hit) for hit in _apply_bonuses_and_sort(hits)[:limit]]
 
     def _uncommitted_run_passages(self) -> Iterator[NewPassage]:
-        committed = record_paths(self._store.head, self._store.now)
+        committed = list_record_paths(self._store.head, self._store.now)
         for path in sorted(set(self._run_records) - set(committed)):
-            yield from run_record_passages(self._lineage.step, path, self._store.current.read(path) or b"")
+            yield from run_record_passages(self._lineage.step, path, self._store.current_snapshot.read(path) or b"")
 
     def _resolve(self, passage: Passage) -> Passage | None:
         """Return the passage with its id filled in, or None if the filters exclude it."""
@@ -151,10 +153,10 @@ class _Search:
         # The text of a note is indexed once, though it may have been in several notes. Use the latest of those.
         if not self._notes or self._only_last_runs:
             return None
-        version = self._notes.last_with(passage.text, self._only_path)
+        version = self._notes.latest_version_with_text(passage.text, self._only_path)
         if not version:
             return None
-        return passage._replace(hit_id=version.belief, version=version.number, path=version.file)
+        return passage._replace(hit_id=version.belief_id, version=version.number, path=version.file)
 
     def _is_in_scope(self, path: str) -> bool:
         if self._only_last_runs:
@@ -180,19 +182,19 @@ class _Search:
 
         notes = self._notes_covering(hit.path)
         if notes:
-            current_version = notes.living(hit.id)
+            current_version = notes.live_version(hit.id)
             if current_version:
                 return replace(hit, line=notes.line_of(current_version))
 
         if hit.path not in self._lines_by_path:
             document = self._store.read(hit.path, self._roles[hit.path])
-            entries = self._lineage.placed(hit.path, document)
-            self._lines_by_path[hit.path] = {version.belief: entry.line for entry, version in entries}
+            entries = self._lineage.entries_with_versions(hit.path, document)
+            self._lines_by_path[hit.path] = {version.belief_id: entry.line for entry, version in entries}
         return replace(hit, line=self._lines_by_path[hit.path].get(hit.id))
 
 
 def _skill_passages(store: Store) -> Iterator[NewPassage]:
-    for skill, body in skills_in(store.current):
+    for skill, body in read_skills(store.current_snapshot):
         summary = NewPassage(
             step=0,
             hit_id=skill.name,
@@ -204,20 +206,20 @@ def _skill_passages(store: Store) -> Iterator[NewPassage]:
             headings="skill",
         )
         yield summary
-        for line, text in split_into_paragraphs(store.current.read(skill.path) or b"", body):
+        for line, text in split_into_paragraphs(store.current_snapshot.read(skill.path) or b"", body):
             yield summary._replace(line=line, text=text, headings=skill.name)
 
 
 def _is_merged_duplicate(lineage: Lineage, passage: Passage) -> bool:
     """Return whether the passage's belief was merged into one with the same text. Only that one should be listed."""
-    if not passage.version or lineage.living(passage.hit_id):
+    if not passage.version or lineage.live_version(passage.hit_id):
         return False
 
     last_version = lineage.versions_of(passage.hit_id)[-1]
     if last_version.event != "merged":
         return False
     text = lineage.version(passage.version).text
-    return any(version.text == text for version in lineage.versions_of(last_version.related))
+    return any(version.text == text for version in lineage.versions_of(last_version.related_id))
 
 
 def _add_similarity(
@@ -281,8 +283,8 @@ def _pick_candidates(
 def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: float) -> Hit:
     """Return a hit with the belief's latest text, unless only the earlier text has some of the search terms."""
     matched = lineage.version(passage.version)
-    current = lineage.living(matched.belief)
-    latest = current or lineage.versions_of(matched.belief)[-1]
+    current = lineage.live_version(matched.belief_id)
+    latest = current or lineage.versions_of(matched.belief_id)[-1]
 
     shown = latest
     if latest.text != matched.text:
@@ -291,7 +293,7 @@ def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score:
             shown = matched
 
     return Hit(
-        id=shown.belief,
+        id=shown.belief_id,
         path=shown.file,
         line=None,
         text=shown.text,
@@ -310,7 +312,7 @@ def _date_of_entry(lineage: Lineage, version: Version) -> str:
     day = marks_of(version.text, version.headings).day(commit_day)
     if not day and isinstance(lineage, NoteLineage):
         day = day_of_note(version.file)
-    return str(day) if day else lineage.moment(version.since).date[:10]
+    return str(day) if day else lineage.moment(version.since_step).date[:10]
 
 
 def _make_run_or_skill_hit(passage: Passage, current_run_records: list[str], score: float) -> Hit:

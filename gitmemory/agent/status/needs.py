@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from gitmemory.agent.alerts import ShownIn, alerts
+from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.alert import Alert
-from gitmemory.agent.alerts.situation import Situation, situation_of
+from gitmemory.agent.alerts.situation import Situation, load_situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import DISMISS_TRAILER
@@ -26,7 +26,7 @@ class Need:
     action: str
 
 
-def needs(situation: Situation) -> list[Need]:
+def find_needs(situation: Situation) -> list[Need]:
     """Return the needs that have not been dismissed, most urgent first."""
     return [convert_to_need(alert) for alert in _find_alerts_for_owner(situation)]
 
@@ -35,12 +35,12 @@ def convert_to_need(alert: Alert) -> Need:
     return Need(id=alert.id, kind=str(alert.kind), text=alert.text, since=alert.since or None, action=alert.action)
 
 
-def dismiss(store: Store, need_id: str) -> Need:
+def dismiss_need(store: Store, need_id: str) -> Need:
     """Dismiss a need and return it. The dismissal is recorded in an empty commit, so that every clone sees it."""
     if store.author.is_agent:
         raise UsageError("only the owner can dismiss a need, and only from outside a run")
 
-    alert_by_id = {alert.id: alert for alert in _find_alerts_for_owner(situation_of(store))}
+    alert_by_id = {alert.id: alert for alert in _find_alerts_for_owner(load_situation(store))}
     alert = alert_by_id.get(need_id.strip().lower())
     if not alert:
         raise UsageError(f'no need has the id "{need_id}"; `gitmemory status` lists them')
@@ -59,7 +59,7 @@ def dismiss(store: Store, need_id: str) -> Need:
 def _find_alerts_for_owner(situation: Situation) -> list[Alert]:
     """Return the alerts that need the owner, sorted by kind. Alerts with the same id have one fix, and are merged."""
     alert_by_id: dict[str, Alert] = {}
-    for alert in alerts(situation, ShownIn.STATUS):
+    for alert in find_alerts(situation, ShownIn.STATUS):
         if not alert.kind:
             continue
         if alert.is_dismissible and alert.id in situation.dismissed_ids:

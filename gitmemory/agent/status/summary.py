@@ -12,12 +12,12 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.status.needs import Need, convert_to_need, needs
+from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.beliefs.queries import log
 from gitmemory.core.store.store import Store
 
-UNREAD = "everything"  # the only item in `Status.doubts` when no figures could be read
+NOTHING_COULD_BE_READ = "everything"  # the only item in `Status.doubts` when no figures could be read
 _COUNTER_BY_EVENT = {
     "added": "added",
     "revived": "added",
@@ -50,7 +50,7 @@ class Status:
     doubts: list[str] = field(default_factory=list)
 
 
-def status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
+def build_status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
     """Return the status of the repository at `path`, with figures for the time since `start`.
 
     If the repository cannot be read, that is reported as a need and not raised.
@@ -62,7 +62,7 @@ def status(path: str, get_situation: Callable[[], Situation], start: datetime) -
         changes=_make_zero_counts(),
         spent={},
         since=start.isoformat(timespec="seconds"),
-        doubts=[UNREAD],
+        doubts=[NOTHING_COULD_BE_READ],
     )
     try:
         return _fill_in_status(empty_status, get_situation(), start)
@@ -77,7 +77,7 @@ def status(path: str, get_situation: Callable[[], Situation], start: datetime) -
 
 
 def _fill_in_status(empty_status: Status, situation: Situation, start: datetime) -> Status:
-    without_figures = replace(empty_status, needs=needs(situation), last_run=_get_last_run(situation))
+    without_figures = replace(empty_status, needs=find_needs(situation), last_run=_get_last_run(situation))
     try:
         changes = _count_changes(situation.store, empty_status.since)
         spending = spending_since(situation.store, start)

@@ -11,25 +11,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 
-from gitmemory.agent.writer import Written, edit_file, required
+from gitmemory.agent.writer import Written, edit_file, require_text
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.check.edit_guard import Edit, require_only
-from gitmemory.core.formats.todo import TODO, Item, next_item, question_in, read_items
-from gitmemory.core.markdown.blocks import cells, marker_of
+from gitmemory.core.check.edit_guard import Edit, require_only_intended_changes
+from gitmemory.core.formats.todo import TODO, Item, find_question, next_item, read_items
+from gitmemory.core.markdown.blocks import list_marker_of, split_cells
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.marks import own_height, with_suffix
+from gitmemory.core.markdown.marks import count_own_lines, with_suffix
 from gitmemory.core.markdown.splice import (
     Splice,
-    appending,
-    as_row,
-    as_text,
-    edged_like,
+    apply_splices,
     end_of_section,
-    inserting_item,
-    renumbered,
-    replacing,
-    spliced,
+    escape_entry_text,
+    format_table_row,
+    match_row_style,
+    renumber_lists,
+    splice_to_append,
+    splice_to_insert_item,
+    splice_to_replace,
     with_cell,
 )
 from gitmemory.core.markdown.tasks import (
@@ -37,7 +37,7 @@ from gitmemory.core.markdown.tasks import (
     CHECKBOX,
     NESTED_NOTE,
     STATUS_COLUMN,
-    block_note,
+    format_block_note,
     is_active_section,
     without_block_note,
     without_bracketed_note,
@@ -65,10 +65,10 @@ def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str
 
     If `is_blocked` is set, `text` must already say what blocks the item.
     """
-    task = required(_LEADING_EMPTY_CHECKBOX.sub("", as_text(text)), "the item")
+    task = require_text(_LEADING_EMPTY_CHECKBOX.sub("", escape_entry_text(text)), "the item")
     if after:
         start_day = _parse_start_day(after, store.today)
-        task += f" {tags.written(tags.AFTER, str(start_day))}"
+        task += f" {tags.format_tag(tags.AFTER, str(start_day))}"
 
     def count_items(document: Document) -> int:
         items = read_items(document)
@@ -84,24 +84,24 @@ def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str
         else:
             splice = _start_list(document, task)
 
-        result = spliced(document, splice)
+        result = apply_splices(document, splice)
         if count_items(result) != count_items(document) + 1:
             raise UsageError("that would not be read as a task; reword it")
-        return Edit(renumbered(result, document) if top else result)
+        return Edit(renumber_lists(result, document) if top else result)
 
     return edit_file(store, TODO, make_edit, text)
 
 
-def done(store: Store, name: str) -> Written:
+def mark_done(store: Store, name: str) -> Written:
     """Mark an item as done. `name` is the item's number or a part of its text."""
     return _change_status(store, name, "done", _lines_as_done)
 
 
 def block(store: Store, name: str, blocked_on: str, unblocks: str) -> Written:
     """Mark an item as blocked. `unblocks` says who can unblock it."""
-    blocked_on = as_text(_NOTE_DELIMITER.sub(" ", blocked_on))
-    unblocks = as_text(_NOTE_DELIMITER.sub(" ", unblocks))
-    note = block_note(blocked_on, unblocks)
+    blocked_on = escape_entry_text(_NOTE_DELIMITER.sub(" ", blocked_on))
+    unblocks = escape_entry_text(_NOTE_DELIMITER.sub(" ", unblocks))
+    note = format_block_note(blocked_on, unblocks)
 
     def lines_as_blocked(lines: list[str], item: Item) -> list[str]:
         return with_suffix(_lines_as_unblocked(lines, item), note)  # an earlier note is replaced
@@ -114,7 +114,7 @@ def unblock(store: Store, name: str) -> Written:
     return _change_status(store, name, "open", _lines_as_unblocked)
 
 
-def top(store: Store, name: str) -> Written:
+def move_to_top(store: Store, name: str) -> Written:
     """Move an item to the top of the active list, which makes it the next action."""
     moved_text = ""
 
@@ -127,15 +127,15 @@ def top(store: Store, name: str) -> Written:
         active_items = _find_active_list(document)
         first = active_items[0].entry if active_items else item.entry
         if first == item.entry:
-            return Edit(document, adds=0)
+            return Edit(document, added_count=0)
         if first.columns != item.entry.columns:
             raise UsageError("that item is in a list or table with a different format; move it by hand")
 
-        lines = document.source(item.entry)
+        lines = document.lines_of(item.entry)
         if first.shape == "item":
-            lines = _change_bullet(lines, marker_of(document.lines[first.line - 1]))
-        result = spliced(document, Splice(first.line, 0, lines), replacing(item.entry, []))
-        return Edit(renumbered(result, document), [item.entry], adds=0)
+            lines = _change_bullet(lines, list_marker_of(document.lines[first.line - 1]))
+        result = apply_splices(document, Splice(first.line, 0, lines), splice_to_replace(item.entry, []))
+        return Edit(renumber_lists(result, document), [item.entry], added_count=0)
 
     written = edit_file(store, TODO, make_edit, name)
     return replace(written, text=moved_text)
@@ -146,10 +146,10 @@ def mark_answered(document: Document, item: Item) -> Document:
 
     If the item cannot be edited safely, return the document unchanged, and leave it to the agent.
     """
-    rewrite = _lines_as_done if question_in(item) else _lines_as_unblocked
+    rewrite = _lines_as_done if find_question(item) else _lines_as_unblocked
     try:
-        result = spliced(document, replacing(item.entry, rewrite(document.source(item.entry), item)))
-        require_only("", document, Edit(result, [item.entry], adds=0))
+        result = apply_splices(document, splice_to_replace(item.entry, rewrite(document.lines_of(item.entry), item)))
+        require_only_intended_changes("", document, Edit(result, [item.entry], added_count=0))
     except UsageError:
         return document
     return result
@@ -167,7 +167,7 @@ def _parse_start_day(text: str, today: date) -> date:
         is_in_weeks = delay["unit"].startswith("w")
         return today + (timedelta(weeks=count) if is_in_weeks else timedelta(days=count))
 
-    mention = dates.leading(stripped)
+    mention = dates.find_leading_date(stripped)
     if not mention or not mention.value or mention.text != stripped:
         raise UsageError(f'"{text}" is not a single day; write {today + timedelta(weeks=1)}, tomorrow or 3d')
     return mention.value
@@ -181,7 +181,7 @@ def _find_item(document: Document, name: str) -> Item:
             raise UsageError(f"there is no item {name}; `gitmemory todo` lists them")
         return items[int(name) - 1]
 
-    query = as_text(required(name, "the item's name")).casefold()
+    query = escape_entry_text(require_text(name, "the item's name")).casefold()
     matches = [item for item in items if query in item.text.casefold()]
     # Among several matches, prefer the unfinished items, and then an exact match.
     matches = [item for item in matches if item.status != "done"] or matches
@@ -200,8 +200,8 @@ def _find_active_list(document: Document) -> list[Item]:
     candidates = open_items or active_items or [item for item in items if item.is_in_active_list]
     if not candidates:
         return []
-    list_start_line = candidates[0].run
-    return [item for item in items if item.run == list_start_line]
+    list_start_line = candidates[0].list_start_line
+    return [item for item in items if item.list_start_line == list_start_line]
 
 
 def _require_can_be_next(document: Document, item: Item, today: date) -> None:
@@ -213,14 +213,14 @@ def _require_can_be_next(document: Document, item: Item, today: date) -> None:
         raise UsageError(f'"{quoted}" waits for {item.task.after}; remove that mark first')
 
     current_next = next_item(read_items(document), today)
-    if current_next and current_next.task.claims_top and current_next != item:
+    if current_next and current_next.task.claims_top_priority and current_next != item:
         raise UsageError(f"line {current_next.entry.line} is marked as the top priority; remove that mark first")
 
 
 def _change_bullet(lines: list[str], new_bullet: str) -> list[str]:
     """Replace an item's bullet or number. If the new one is wider, indent the nested lines so that they stay nested."""
     first_line, *nested_lines = lines
-    old_bullet = marker_of(first_line)
+    old_bullet = list_marker_of(first_line)
     padding = " " * max(0, len(new_bullet) - len(old_bullet))
     nested_lines = [padding + line if line else "" for line in nested_lines]
     return [new_bullet + first_line[len(old_bullet) :], *nested_lines]
@@ -231,13 +231,13 @@ def _insert_next_to(document: Document, neighbour: Entry, task: str, above: bool
     line_number = neighbour.line if above else neighbour.end_line + 1
     neighbour_line = document.lines[neighbour.line - 1]
     if neighbour.shape == "row":
-        return Splice(line_number, 0, [edged_like(_make_table_row(neighbour, task), neighbour_line)])
+        return Splice(line_number, 0, [match_row_style(_make_table_row(neighbour, task), neighbour_line)])
 
     increment = 0 if above else 1
-    bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + increment), marker_of(neighbour_line))
+    bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + increment), list_marker_of(neighbour_line))
     needs_checkbox = CHECKBOX.match(neighbour.text) and not CHECKBOX.match(task)
     checkbox = "[ ] " if needs_checkbox else ""
-    return inserting_item(document, line_number, [f"{bullet}{checkbox}{task}"])
+    return splice_to_insert_item(document, line_number, [f"{bullet}{checkbox}{task}"])
 
 
 def _start_list(document: Document, task: str) -> Splice:
@@ -247,13 +247,13 @@ def _start_list(document: Document, task: str) -> Splice:
     headings = [heading for heading in document.outline.headings if is_active_section(heading.section)]
     if headings:
         heading = headings[1] if len(headings) > 1 else headings[0]  # the first of several is usually the file's title
-        splice = inserting_item(document, end_of_section(document, heading.line), lines)
-        if any(item.is_in_active_list for item in read_items(spliced(document, splice))):
+        splice = splice_to_insert_item(document, end_of_section(document, heading.line), lines)
+        if any(item.is_in_active_list for item in read_items(apply_splices(document, splice))):
             return splice
 
     if document.entries or document.outline.headings:
-        return appending(document, ["## To do", *lines])
-    return appending(document, lines)
+        return splice_to_append(document, ["## To do", *lines])
+    return splice_to_append(document, lines)
 
 
 def _make_table_row(example: Entry, task: str) -> str:
@@ -262,7 +262,7 @@ def _make_table_row(example: Entry, task: str) -> str:
     if not row:
         row = [""]
     row[_find_task_column(example)] = task
-    return as_row(row)
+    return format_table_row(row)
 
 
 def _find_task_column(row: Entry) -> int:
@@ -270,7 +270,7 @@ def _find_task_column(row: Entry) -> int:
     for index, title in enumerate(row.columns):
         if _TASK_COLUMN.search(title):
             return index
-    cell_lengths = [len(cell) for cell in cells(row.text)[: len(row.columns)]]
+    cell_lengths = [len(cell) for cell in split_cells(row.text)[: len(row.columns)]]
     return cell_lengths.index(max(cell_lengths)) if cell_lengths else 0
 
 
@@ -282,14 +282,14 @@ def _change_status(
     def make_edit(document: Document) -> Edit:
         item = _find_item(document, name)
         line = item.entry.line
-        result = spliced(document, replacing(item.entry, rewrite(document.source(item.entry), item)))
+        result = apply_splices(document, splice_to_replace(item.entry, rewrite(document.lines_of(item.entry), item)))
 
         edited_item = next((candidate for candidate in read_items(result) if candidate.entry.line == line), None)
         if not edited_item or edited_item.status != status:
             raise UsageError(
                 f"line {line} would not count as {status}, because of its text or heading; edit it by hand"
             )
-        return Edit(result, [item.entry], adds=0)
+        return Edit(result, [item.entry], added_count=0)
 
     return edit_file(store, TODO, make_edit, f"{name} {note}".strip())
 
@@ -321,7 +321,7 @@ def _lines_as_unblocked(lines: list[str], item: Item) -> list[str]:
 
 
 def _unblock_row(row: str, columns: tuple[str, ...]) -> str:
-    for index, (title, cell) in enumerate(zip(columns, cells(row), strict=False)):
+    for index, (title, cell) in enumerate(zip(columns, split_cells(row), strict=False)):
         new_cell = "" if BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
         if new_cell == cell:
             continue
@@ -333,8 +333,8 @@ def _unblock_row(row: str, columns: tuple[str, ...]) -> str:
 
 def _rewrite_item_text(lines: list[str], rewrite: Callable[[str, str], str]) -> list[str]:
     """Replace a list item's checkbox and text with `rewrite(checkbox, text)`. Its bullet and nested items stay."""
-    height = own_height(lines)
-    bullet = marker_of(lines[0])
+    height = count_own_lines(lines)
+    bullet = list_marker_of(lines[0])
     content = "\n".join(lines[:height])[len(bullet) :]
 
     match = CHECKBOX.match(content)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.formats.todo import TODO, next_item, read_items, unread_in
+from gitmemory.core.formats.todo import TODO, find_unclear_entries, next_item, read_items
 from gitmemory.core.formats.unread import UnreadRow, unread_row
 from gitmemory.core.store.store import Store
 
@@ -24,7 +24,7 @@ class TodoItem:
     after: str | None = None  # the item cannot be the next action before this day
     written: str | None = None  # the day on which the item got its current meaning
 
-    def dated(self, today: date) -> str:
+    def text_with_date(self, today: date) -> str:
         """Return the text with the day when it was written, which makes words like "tomorrow" or "on Friday" clear."""
         if not self.written or self.written == str(today) or self.status == "done":
             return self.item
@@ -40,9 +40,9 @@ class Todo:
     unread: list[UnreadRow] = field(default_factory=list)
 
 
-def todo(store: Store) -> Todo:
+def read_todo_list(store: Store) -> Todo:
     """Return the to-do list. This does not read the history, so no item has its `written` day yet."""
-    document = store.document(TODO)
+    document = store.read_primary(TODO)
     parsed_items = read_items(document)
     items = [
         TodoItem(
@@ -58,18 +58,18 @@ def todo(store: Store) -> Todo:
     ]
 
     next_action = next_item(parsed_items, store.today)
-    unread = [unread_row(entry, problem) for entry, problem in unread_in(document)]
+    unread = [unread_row(entry, problem) for entry, problem in find_unclear_entries(document)]
     return Todo(next_action.text if next_action else None, items, unread)
 
 
 @retry_on_cache_error
-def with_days(store: Store, todo_list: Todo) -> Todo:
+def with_written_days(store: Store, todo_list: Todo) -> Todo:
     """Return the list with each item's `written` day filled in from the git history."""
     if not todo_list.items:
         return todo_list
 
-    with store.source().open_lineage() as lineage:
-        beliefs = lineage.beliefs(store.path_of(TODO), store.document(TODO))
+    with store.lineage_source().open_lineage() as lineage:
+        beliefs = lineage.beliefs(store.require_path(TODO), store.read_primary(TODO))
     # Where the history is incomplete, as in a shallow clone, the day is only an upper bound and is left out.
     day_by_line = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
 

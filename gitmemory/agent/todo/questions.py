@@ -14,21 +14,21 @@ from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.todo import editing as todo_editing
-from gitmemory.agent.writer import Written, required
+from gitmemory.agent.writer import Written, require_text
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.model import known_time
+from gitmemory.core.base.model import date_if_committed
 from gitmemory.core.formats import directive_phrases
-from gitmemory.core.formats.todo import TODO, Item, as_question, question_in, read_items
+from gitmemory.core.formats.todo import TODO, Item, find_question, format_question, read_items
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.markdown.splice import escape_entry_text
 from gitmemory.core.markdown.tasks import is_the_owner
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.words import plain, tokens
+from gitmemory.core.text.words import split_into_words, strip_formatting
 
 
-class Waiting(NamedTuple):
+class WaitingItem(NamedTuple):
     """A question, or another blocked to-do item, that waits for the owner."""
 
     kind: NeedKind  # QUESTION or BLOCKED
@@ -44,36 +44,36 @@ class Waiting(NamedTuple):
 
 
 @retry_on_cache_error
-def waiting(
+def find_waiting_items(
     store: Store, traced_directives: Sequence[TracedDirective], directives: Sequence[Directive]
-) -> list[Waiting]:
+) -> list[WaitingItem]:
     """Return the blocked items that wait for the owner. The two sequences describe the same directives."""
     pairs = zip(traced_directives, directives, strict=True)
     confirmed = [(traced, directive) for traced, directive in pairs if directive.confirmed]
 
-    document = store.document(TODO)
+    document = store.read_primary(TODO)
     items = _select_items_for_owner(store, _blocked_items(document), [traced for traced, _ in confirmed])
     if not items:
         return []
 
     result = []
-    with store.source().open_lineage() as lineage:
-        versions = dict(lineage.placed(store.path_of(TODO), document))
+    with store.lineage_source().open_lineage() as lineage:
+        versions = dict(lineage.entries_with_versions(store.require_path(TODO), document))
         for item in items:
             kind, subject = _kind_and_subject(item)
-            asked_step = versions[item.entry].since if item.entry in versions else 0
+            asked_step = versions[item.entry].since_step if item.entry in versions else 0
             # Ignore answers that are older than the item, because the same question may have been asked before.
             answers = [
                 directive.number
                 for traced, directive in confirmed
-                if traced.step >= asked_step and directive_phrases.names(directive.text, kind.id_of(subject))
+                if traced.step >= asked_step and directive_phrases.mentions_need(directive.text, kind.id_of(subject))
             ]
-            waiting_item = Waiting(
+            waiting_item = WaitingItem(
                 kind=kind,
                 subject=subject,
-                text=question_in(item) or item.text,
+                text=find_question(item) or item.text,
                 line=item.entry.line,
-                since=known_time(lineage.moment(asked_step)) if asked_step else "",
+                since=date_if_committed(lineage.moment(asked_step)) if asked_step else "",
                 answer=max(answers, default=None),
             )
             result.append(waiting_item)
@@ -82,13 +82,13 @@ def waiting(
 
 def ask(store: Store, text: str) -> Written:
     """Add a question for the owner to the to-do list, unless the same question is already waiting."""
-    question = as_text(required(text, "the question")).replace("|", "/")  # a pipe would break a table row
-    item_text = as_question(question)
+    question = escape_entry_text(require_text(text, "the question")).replace("|", "/")  # a pipe would break a table row
+    item_text = format_question(question)
 
-    for item in _blocked_items(store.document(TODO)):
+    for item in _blocked_items(store.read_primary(TODO)):
         if item_text.casefold() in item.text.casefold():
             notes = ["That question is already waiting for the owner."]
-            return Written(store.path_of(TODO), item.entry.line, item.entry.text, findings=[], notes=notes)
+            return Written(store.require_path(TODO), item.entry.line, item.entry.text, findings=[], notes=notes)
 
     written = todo_editing.add(store, item_text, top=False, is_blocked=True)
     return replace(written, notes=["The owner's answer will come as a directive. Until then, do other work."])
@@ -102,7 +102,7 @@ def answer(store: Store, item_id: str, text: str, author: str) -> Written:
         )
 
     item_id = item_id.strip().lower()
-    item = _find_blocked_item(store.document(TODO), item_id)
+    item = _find_blocked_item(store.read_primary(TODO), item_id)
     if not item:
         raise UsageError(f'no question or blocked item has the id "{item_id}"; `gitmemory status` lists them')
 
@@ -111,8 +111,8 @@ def answer(store: Store, item_id: str, text: str, author: str) -> Written:
         answered_item = _find_blocked_item(document, item_id)
         return todo_editing.mark_answered(document, answered_item) if answered_item else document
 
-    question = redact(question_in(item) or item.text)
-    directive_text = directive_phrases.as_answer(item_id, required(text, "the answer"), question)
+    question = redact(find_question(item) or item.text)
+    directive_text = directive_phrases.format_answer(item_id, require_text(text, "the answer"), question)
     return add_directive(store, directive_text, author, should_commit=True, other_edits={TODO: update_todo_list})
 
 
@@ -122,11 +122,11 @@ def _blocked_items(document: Document) -> list[Item]:
 
 def _kind_and_subject(item: Item) -> tuple[NeedKind, str]:
     """Return the two values from which a blocked item's id is computed."""
-    question = question_in(item)
+    question = find_question(item)
     if question:
-        return NeedKind.QUESTION, plain(question).casefold()
+        return NeedKind.QUESTION, strip_formatting(question).casefold()
     first_line = item.text.split("\n")[0]
-    return NeedKind.BLOCKED, plain(first_line).casefold()
+    return NeedKind.BLOCKED, strip_formatting(first_line).casefold()
 
 
 def _find_blocked_item(document: Document, item_id: str) -> Item | None:
@@ -143,24 +143,26 @@ def _select_items_for_owner(store: Store, items: list[Item], owner_directives: S
         return items  # no need to ask git for the owner's name
 
     owner_names = _find_owner_names(store, owner_directives)
-    return [item for item in items if _is_clearly_for_owner(item) or owner_names & set(tokens(item.task.unblocks))]
+    return [
+        item for item in items if _is_clearly_for_owner(item) or owner_names & set(split_into_words(item.task.unblocks))
+    ]
 
 
 def _is_clearly_for_owner(item: Item) -> bool:
     """Return whether the item is a question, says "owner", or names nobody, so that only the owner will hear of it."""
-    return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(question_in(item))
+    return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(find_question(item))
 
 
 def _find_owner_names(store: Store, owner_directives: Sequence[TracedDirective]) -> set[str]:
     """Return the lower-case words in git's user name, and in the name of anyone who has given a directive."""
-    names = [store.repository.setting("user.name") or ""]
+    names = [store.repository.get_config("user.name") or ""]
     for directive in owner_directives:
-        names.append(directive.first.author)
-        names.append(_name_in_title(directive.said.words))
+        names.append(directive.added.author)
+        names.append(_name_in_title(directive.parsed.words))
 
     words = set()
     for name in names:
-        words.update(tokens(name))
+        words.update(split_into_words(name))
     return words - {"agent", "the"}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmemory.agent.memory.lookup.near import Near
-from gitmemory.api.findings_text import near_lines
+from gitmemory.api.findings_text import format_similar_entries
 from gitmemory.cli.shared import (
     FreeTextCommand,
     evidence_option,
@@ -56,4 +56,4 @@ def add(
     if not added.near:
         return print_written(added)
     similar_entries = Near(added.id, added.path, added.line, added.text, added.near)
-    return print_written(added, near_lines([similar_entries]))
+    return print_written(added, format_similar_entries([similar_entries]))

@@ -9,10 +9,10 @@ import click
 
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import format_time_since
-from gitmemory.core.formats.notes import newest_first
+from gitmemory.core.formats.notes import sort_dated_notes
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 if TYPE_CHECKING:
     from gitmemory.core.beliefs.queries import Knowledge
@@ -37,8 +37,8 @@ def at(when: str, file: str | None, notes: bool) -> int:
         if path not in hidden_notes:
             lines += ["", f"=== {path} ===", *_format_file(knowledge, path)]
     if hidden_notes:
-        example = (newest_first(hidden_notes) or hidden_notes)[0]
-        count = counted(len(hidden_notes), "note")
+        example = (sort_dated_notes(hidden_notes) or hidden_notes)[0]
+        count = format_count(len(hidden_notes), "note")
         lines += ["", f"And {count}, such as {example}; name one to see it, or give --notes."]
     return print_result(knowledge, lambda: "\n".join(lines))
 
@@ -46,7 +46,7 @@ def at(when: str, file: str | None, notes: bool) -> int:
 def _list_notes(knowledge: Knowledge) -> list[str]:
     """Return the paths that were note files at that commit."""
     store = Store(Repository(open_memory().path))
-    snapshot = store.at(knowledge.commit) if knowledge.commit else store.current
+    snapshot = store.snapshot_at(knowledge.commit) if knowledge.commit else store.current_snapshot
     layout = store.layout_of(snapshot)
     return [path for path in knowledge.files if layout.is_note(path)]
 
@@ -54,7 +54,9 @@ def _list_notes(knowledge: Knowledge) -> list[str]:
 def _format_file(knowledge: Knowledge, path: str) -> list[str]:
     """Return the lines of one file, with the age of each entry in the margin."""
     day = date.fromisoformat(knowledge.instant[:10])
-    age_by_line = {belief.line: format_time_since(belief.since, day) for belief in knowledge.entries if belief.path == path}
+    age_by_line = {
+        belief.line: format_time_since(belief.since, day) for belief in knowledge.entries if belief.path == path
+    }
 
     text = knowledge.files[path].replace("\r\n", "\n").rstrip()
     lines = []

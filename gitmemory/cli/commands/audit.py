@@ -7,7 +7,7 @@ import click
 from gitmemory.api.findings_text import format_backstop_notice, format_counts
 from gitmemory.cli.shared import format_option, open_memory
 from gitmemory.cli.telling import print_findings
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 
 @click.command()
@@ -29,7 +29,7 @@ def audit(revisions: str | None, was: str | None, ref: str | None, without: tupl
     """
     result = open_memory().audit(revisions, was=was, without=without, cache=not no_cache, ref=ref)
 
-    summary_lines = [f"{counted(result.commits, 'commit')} audited: {format_counts(result)}."]
+    summary_lines = [f"{format_count(result.commits, 'commit')} audited: {format_counts(result)}."]
     if result.backstops:
         summary_lines.append(format_backstop_notice(result.backstops))
     if result.is_cut_short:

@@ -18,7 +18,7 @@ from gitmemory.cli.telling import format_time_since
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.core.text.words import one_line
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _format_tables(beliefs: Sequence[Belief], terminal_width: int | None = None)
     for path, beliefs_in_file in beliefs_by_path.items():
         lines = _format_table(beliefs_in_file, terminal_width)
         if len(beliefs_by_path) > 1:
-            lines.insert(0, _style(printable(path), terminal_width, bold=True))
+            lines.insert(0, _style(make_printable(path), terminal_width, bold=True))
         if any(belief.inferred for belief in beliefs_in_file):
             lines.append(_LEGEND)
         tables.append("\n".join(lines))
@@ -92,7 +92,7 @@ def _format_table(beliefs: Sequence[Belief], terminal_width: int | None) -> list
             cells.append(_style(padded, terminal_width, _COLUMN_COLOURS.get(column)))
         text = row["text"]
         if terminal_width:
-            text = _wrap(printable(text), text_indent, terminal_width)
+            text = _wrap(make_printable(text), text_indent, terminal_width)
         lines.append("".join(cells) + text)
     return lines
 

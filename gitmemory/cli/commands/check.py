@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.agent.status.readings import Reading
-from gitmemory.api.findings_text import as_text, format_counts, near_lines
-from gitmemory.api.results import Checked
+from gitmemory.api.findings_text import format_counts, format_findings, format_similar_entries
+from gitmemory.api.results import CheckFindings
 from gitmemory.cli.shared import format_option, open_memory
 from gitmemory.cli.telling import print_commit_reminder, print_findings
 from gitmemory.core.text.words import one_line, shorten
@@ -43,14 +43,14 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     return exit_code
 
 
-def _format_summary(result: Checked, list_similar: bool) -> str:
+def _format_summary(result: CheckFindings, list_similar: bool) -> str:
     """Return the text that follows the findings."""
     lines = []
     if list_similar:
-        lines += near_lines(result.near)
+        lines += format_similar_entries(result.near)
     if result.repairs:
         lines.append("The brief asks you to repair these, from earlier commits. They do not block a commit.")
-        lines.append(as_text(result.repairs))
+        lines.append(format_findings(result.repairs))
         lines.append("`gitmemory check --fix --all` dates and orders such entries.")
     for reading in result.files:
         lines += _describe_parsing(reading)

@@ -9,7 +9,7 @@ import click
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import print_commit_reminder
-from gitmemory.core.text.words import counted, one_line
+from gitmemory.core.text.words import format_count, one_line
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.compact import Compaction
@@ -50,12 +50,12 @@ def _describe_compaction(result: Compaction) -> list[str]:
 
 
 def _format_removals(result: Compaction) -> str:
-    parts = [f"{counted(len(result.dropped), 'entry')} dropped"]
+    parts = [f"{format_count(len(result.dropped), 'entry')} dropped"]
     if result.folded:
         parts.append(f"{result.folded} summed up")
-    parts.append(f"{counted(len(result.cleared), 'done item')} cleared")
+    parts.append(f"{format_count(len(result.cleared), 'done item')} cleared")
     return ", ".join(parts)
 
 
 def _format_size(result: Compaction) -> str:
-    return f"{counted(result.lines, 'line')} and {result.bytes:,} bytes"
+    return f"{format_count(result.lines, 'line')} and {result.bytes:,} bytes"

@@ -14,7 +14,7 @@ from gitmemory.cli.listings import (
 from gitmemory.cli.shared import file_option, format_option, open_memory, output_format, print_result
 from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.net import Changed
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 
 
 @click.command()
@@ -67,7 +67,7 @@ def _format_as_text(result: Diff, in_full: bool) -> list[str]:
     if not lines:
         lines.append("No belief changed outside the notes." if result.notes else "No belief changed.")
     if result.instructions:
-        lines.append(f"Also changed: {named(result.instructions)}.")
+        lines.append(f"Also changed: {format_paths(result.instructions)}.")
     if result.unlisted:
         hint = "; --notes lists those" if result.notes else ""
         lines.append(f"Not listed: {result.unlisted}{hint}.")

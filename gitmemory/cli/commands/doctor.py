@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.agent.need_kinds import WAITING
-from gitmemory.api.findings_text import as_text
+from gitmemory.agent.need_kinds import KINDS_CAUSED_BY_AGENT
+from gitmemory.api.findings_text import format_findings
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import format_need
@@ -21,8 +21,8 @@ def doctor() -> int:
     """
     diagnosis = open_memory().doctor()
 
-    lines = [as_text(diagnosis) or "The set-up has no problems."]
-    waiting = [need for need in diagnosis.needs if need.kind in WAITING]
+    lines = [format_findings(diagnosis) or "The set-up has no problems."]
+    waiting = [need for need in diagnosis.needs if need.kind in KINDS_CAUSED_BY_AGENT]
     if waiting:
         lines.append("Waiting for the owner:")
     for need in waiting:

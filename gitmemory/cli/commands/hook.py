@@ -21,11 +21,11 @@ def hook(client: str) -> int:
     if client == "plugin":  # the plugin's hooks run in every folder, so they must import as little as possible
         from gitmemory.integrations.plugin import hooks as plugin_hooks
 
-        return print_reply(plugin_hooks.answer(sys.stdin.buffer.read()))
+        return print_reply(plugin_hooks.handle_hook(sys.stdin.buffer.read()))
 
     from gitmemory.agent.clients import CLIENTS
-    from gitmemory.integrations.session_hooks import answer
+    from gitmemory.integrations.session_hooks import handle_hook
 
     if client not in CLIENTS:
         raise UsageError(f'there is no client "{client}"; there are {", ".join(CLIENTS)} and plugin')
-    return print_reply(answer(CLIENTS[client], sys.stdin.buffer.read()))
+    return print_reply(handle_hook(CLIENTS[client], sys.stdin.buffer.read()))

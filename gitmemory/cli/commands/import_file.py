@@ -7,7 +7,7 @@ import click
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import print_commit_reminder
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 
 @click.command("import")
@@ -21,7 +21,7 @@ def import_file(file: str) -> int:
     """
     result = open_memory().import_file(file)
 
-    lines = [f"{counted(result.added, 'item')} added, {result.already_there} already there."]
+    lines = [f"{format_count(result.added, 'item')} added, {result.already_there} already there."]
     if result.unknown_keys:
         lines.append(f"Unknown keys, not imported: {', '.join(result.unknown_keys)}")
     if result.unread_dates:

@@ -8,7 +8,7 @@ from gitmemory.agent.clients import CLIENTS
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import capitalize_first
 from gitmemory.core.base.names import CHARTER_TRAILER
-from gitmemory.core.install.steps import Advice, ChangedCharter, Created, StartedCharter
+from gitmemory.core.install.steps import Advice, ChangedCharter, Created, CreatedCharter
 
 
 @click.command()
@@ -57,7 +57,7 @@ def _format_steps(steps: list[str]) -> str:
 
 def _suggest_next_step(steps: list[str]) -> str:
     created_files = [step for step in steps if isinstance(step, Created)]
-    if any(isinstance(step, StartedCharter) for step in created_files):
+    if any(isinstance(step, CreatedCharter) for step in created_files):
         return "Next: fill in the charter's goals and limits, then commit these files."
     if any(isinstance(step, ChangedCharter) for step in steps):
         return f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"'

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.agent.ledger.balance import Ledger, balance_in_words
+from gitmemory.agent.ledger.balance import Ledger, describe_balance
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import FreeTextCommand, format_option, has_subcommand, open_memory, print_result
 from gitmemory.cli.telling import print_written
-from gitmemory.core.formats.unread import summed_up
+from gitmemory.core.formats.unread import summarize_rows
 from gitmemory.core.text.words import shorten
 
 _MAX_LISTED_ROWS = 5  # for the unreadable rows, and again for the ignored ones
@@ -64,7 +64,7 @@ def _format_totals(result: Ledger) -> list[str]:
         lines.append(f"{month}  {amounts}")
 
     balance = ", ".join(f"{amount:f} {currency}" for currency, amount in result.balances.items())
-    lines.append(balance_in_words(result, balance or "0"))
+    lines.append(describe_balance(result, balance or "0"))
     return lines
 
 
@@ -72,13 +72,13 @@ def _format_uncounted_rows(result: Ledger) -> list[str]:
     """Return lines about the rows that could not be read, and about those that are not transactions, such as totals."""
     lines = []
 
-    unread_rows, unread_summaries = summed_up(result.unread, _MAX_LISTED_ROWS)
+    unread_rows, unread_summaries = summarize_rows(result.unread, _MAX_LISTED_ROWS)
     for row in unread_rows:
         lines.append(f"Not counted, line {row.line}: {row.problem}")
         lines.append(f"    {shorten(row.text, _MAX_UNREAD_ROW_CHARS)}")
     lines += [f"Not counted, {summary}" for summary in unread_summaries]
 
-    ignored_rows, ignored_summaries = summed_up(result.ignored, _MAX_LISTED_ROWS)
+    ignored_rows, ignored_summaries = summarize_rows(result.ignored, _MAX_LISTED_ROWS)
     for row in ignored_rows:
         lines.append(f"Left aside, line {row.line}: {row.problem}: {shorten(row.text, _MAX_IGNORED_ROW_CHARS)}")
     lines += [f"Left aside, {summary}" for summary in ignored_summaries]

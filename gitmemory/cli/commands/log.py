@@ -13,7 +13,7 @@ from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.words import counted, one_line
+from gitmemory.core.text.words import format_count, one_line
 
 
 @click.command()
@@ -83,7 +83,7 @@ def _format_log(events: Events[Event]) -> str:
         lines.append(heading)
         lines += [_format_event(event) for event in group]
     if events.notes:
-        lines.append(f"{counted(events.notes, 'note')} changed; --notes lists their events.")
+        lines.append(f"{format_count(events.notes, 'note')} changed; --notes lists their events.")
     return "\n".join(lines) or "No events."
 
 

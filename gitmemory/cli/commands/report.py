@@ -26,7 +26,7 @@ def report(output: str | None, since: str) -> int:
 
     The report is a single page. By default it is saved inside the .git folder, so that it is never committed.
     """
-    from gitmemory.core.git.disk import write_whole
+    from gitmemory.core.git.disk import write_atomically
     from gitmemory.core.git.repository import Repository
 
     memory = open_memory()
@@ -36,5 +36,5 @@ def report(output: str | None, since: str) -> int:
         return EXIT_OK
 
     path = memory.path / output if output else Repository(memory.path).cache_dir / "report.html"
-    write_whole(path, html)
+    write_atomically(path, html)
     return print_result({"path": str(path)}, lambda: f"Wrote {path}")

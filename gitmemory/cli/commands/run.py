@@ -42,13 +42,13 @@ def run(
 
     The exit code is the agent's own, or 124 after a timeout, or 0 if the run was skipped.
     """
-    from gitmemory.runner.stopping import holding_signals, stop_status
+    from gitmemory.runner.stopping import hold_signals, stop_status
 
     is_task_piped_in = bool(conversation) and not sys.stdin.isatty()  # as it usually is for a conversation
     task_text = text_or_stdin(task).strip() if task or is_task_piped_in else ""
 
     # After a stop signal the result is still printed, and the exit code then names the signal.
-    with holding_signals(passes_on=False):
+    with hold_signals(deliver_on_exit=False):
         result = open_memory().run(
             command, task=task_text, timeout=timeout, conversation=conversation, transcript=transcript, deliver=deliver
         )

@@ -11,7 +11,7 @@ from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.words import counted, named, one_line, shorten
+from gitmemory.core.text.words import format_count, format_paths, one_line, shorten
 
 _MAX_ORIGIN_CHARS = 300
 
@@ -35,7 +35,7 @@ def show(name: str, in_full: bool, file: str | None) -> int:
 def _format_work(work: Work, in_full: bool) -> str:
     """Describe what a run or a commit changed."""
     time = work.date[:16].replace("T", " ")  # as in "2026-03-31 09:00"
-    heading = f"{counted(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}, on {time}"
+    heading = f"{format_count(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}, on {time}"
     if work.run:
         heading = f"Run {work.run}: {heading}"
 
@@ -51,7 +51,7 @@ def _format_work(work: Work, in_full: bool) -> str:
     if not lines:
         lines.append("No belief changed.")
     if work.files:
-        files = ", ".join(work.files) if in_full else named(work.files)
+        files = ", ".join(work.files) if in_full else format_paths(work.files)
         lines.append(f"Also changed: {files}")
     return "\n".join([heading, *lines])
 

@@ -13,17 +13,17 @@ from pathlib import Path
 
 import click
 
-from gitmemory.agent.ledger.budget import in_words
-from gitmemory.agent.ledger.spending import sum_in_words
+from gitmemory.agent.ledger.budget import format_budget
+from gitmemory.agent.ledger.spending import format_money
 from gitmemory.agent.status.needs import Need
-from gitmemory.agent.status.summary import UNREAD, Status
+from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status
 from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.telling import format_need
 from gitmemory.core.base import clock
-from gitmemory.core.text.durations import ago
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.durations import format_time_ago
+from gitmemory.core.text.words import format_count
 
 _MAX_PROCESSES = 8  # reading a repository for the first time can take 100 MB
 # The program's name at the start of a suggested command, as in "gitmemory resume" or "run `git push`".
@@ -71,7 +71,7 @@ def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> in
 
     if len(folders) > 1:
         count = len(agents_with_needs)
-        lines += ["", f"{count or 'None'} of {counted(len(agents), 'agent')} {_conjugate_need(count)} you."]
+        lines += ["", f"{count or 'None'} of {format_count(len(agents), 'agent')} {_conjugate_need(count)} you."]
 
     exit_code = EXIT_FINDINGS if agents_with_needs and not dismiss else EXIT_OK
     return print_result({"agents": agents}, lambda: "\n".join(lines), exit_code)
@@ -104,12 +104,12 @@ def _read_status(path: Path, since: str) -> Status:
 
 def _format_agent(agent: Status) -> list[str]:
     """Return a headline for one agent, followed by indented lines about its activity and its needs."""
-    subject = counted(len(agent.needs), "thing") if agent.needs else "nothing"
+    subject = format_count(len(agent.needs), "thing") if agent.needs else "nothing"
     sentence = f"{subject} {_conjugate_need(len(agent.needs))} you."
     headline = sentence.capitalize() if agent.path == "." else f"{agent.path}: {sentence}"
 
     details = []
-    if UNREAD not in agent.doubts:
+    if NOTHING_COULD_BE_READ not in agent.doubts:
         details += _format_activity(agent)
     for need in agent.needs:
         action = _add_folder_to_commands(need.action, agent.path)
@@ -128,19 +128,19 @@ def _format_activity(agent: Status) -> list[str]:
     """Return lines about the last run, the changes to the memory, the spending and the budget."""
     last_run = "No run yet."
     if agent.last_run:
-        last_run = f"Last run {ago(agent.last_run.time, clock.now())}: {agent.last_run.outcome}."
+        last_run = f"Last run {format_time_ago(agent.last_run.time, clock.now())}: {agent.last_run.outcome}."
 
     start = datetime.fromisoformat(agent.since).astimezone(UTC)
     changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
 
     lines = [f"{last_run} Since {start:%Y-%m-%d %H:%M} UTC: {changes}; {_format_spending(agent)}."]
     if agent.budget:
-        lines.append(f"Budget: {in_words(agent.budget)}.")
+        lines.append(f"Budget: {format_budget(agent.budget)}.")
     return lines
 
 
 def _format_spending(agent: Status) -> str:
-    amounts = " and ".join(sum_in_words(amount, currency) for currency, amount in agent.spent.items())
+    amounts = " and ".join(format_money(amount, currency) for currency, amount in agent.spent.items())
     if not agent.doubts:
         return f"{amounts or 'nothing'} spent"
     return f"{amounts or 'no known sum'} spent (not counted: {'; '.join(agent.doubts)})"

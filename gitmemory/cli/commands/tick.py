@@ -17,10 +17,10 @@ def tick(save_only: bool) -> int:
 
     Have cron or another scheduler call this regularly. `gitmemory schedule export` prints the configuration for that.
     """
-    from gitmemory.runner.stopping import holding_signals, stop_status
+    from gitmemory.runner.stopping import hold_signals, stop_status
 
     # After a stop signal the result is still printed, and the exit code then names the signal.
-    with holding_signals(passes_on=False):
+    with hold_signals(deliver_on_exit=False):
         result = open_memory().tick(save_only=save_only)
 
         if output_format() == "text":

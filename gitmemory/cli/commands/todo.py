@@ -38,7 +38,7 @@ def todo() -> int:
     todo_list = open_memory().todo()
     lines = []
     for item in todo_list.items:
-        lines.append(f"{item.number:>3}. {item.status:<7} {one_line(item.dated(clock.today()))}")
+        lines.append(f"{item.number:>3}. {item.status:<7} {one_line(item.text_with_date(clock.today()))}")
     for row in todo_list.unread:
         lines.append(f"Line {row.line}: {row.problem}: {shorten(row.text, _MAX_EXCERPT_CHARS)}")
     lines.append(f"Next: {_describe_next_action(todo_list)}")

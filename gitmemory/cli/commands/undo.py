@@ -8,7 +8,7 @@ import click
 
 from gitmemory.cli.listings import format_belief_groups, format_blocks, format_related
 from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.undo import Undo
@@ -55,6 +55,6 @@ def _describe_kept_changes(result: Undo) -> list[str]:
     ledger_title = "Its ledger rows stay; `gitmemory ledger reverse ID` cancels one"
     lines += format_belief_groups({ledger_title: result.booked}, in_full=True)
     if result.untouched:
-        lines.append(f"Its other changes stay: {named(result.untouched)}.")
+        lines.append(f"Its other changes stay: {format_paths(result.untouched)}.")
     lines += format_related("These came later, and may depend on it:", result.related)
     return lines

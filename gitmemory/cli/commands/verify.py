@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import click
 
-from gitmemory.agent.memory.verify.doubts import Doubt, told_once
+from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.core.text.words import shorten
@@ -51,7 +51,7 @@ def verify(everything: bool) -> int:
 def _format_doubts(doubts: list[Doubt], everything: bool) -> list[str]:
     """Return, for each entry, a line for each reason to doubt it and then the entry itself."""
     doubts_by_location: dict[tuple[str, int], list[Doubt]] = defaultdict(list)
-    for doubt in told_once(doubts):
+    for doubt in without_repeated_doubts(doubts):
         doubts_by_location[doubt.path, doubt.line].append(doubt)
 
     groups = list(doubts_by_location.values())

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.core.base import names
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 # The advice for a machine that cannot verify SSH signatures.
-GET_A_VERIFIER = "install git 2.34 and OpenSSH's ssh-keygen 8.2, or newer ones."
+INSTALL_VERIFIER_ADVICE = "install git 2.34 and OpenSSH's ssh-keygen 8.2, or newer ones."
 
 
 class Author(NamedTuple):
@@ -22,14 +22,14 @@ class Author(NamedTuple):
 
     is_agent: bool = False  # true for an unattended agent, which does not have the owner's rights
     run: str = ""  # the id of the agent's run
-    read: str = ""  # the commit that the agent started from
+    start_commit: str = ""  # the commit that the agent started from
     root: str = ""  # the folder of the agent's memory; "" for the top of the repository
     is_runner: bool = False  # true in a hook that the runner started, having already checked what it sends
 
     @property
     def trailers(self) -> dict[str, str]:
         """The commit trailers that identify this author. For the owner, all the values are empty."""
-        return {names.RUN_TRAILER: self.run, names.READ_TRAILER: self.read, names.ROOT_TRAILER: self.root}
+        return {names.RUN_TRAILER: self.run, names.READ_TRAILER: self.start_commit, names.ROOT_TRAILER: self.root}
 
 
 OWNER = Author()
@@ -39,20 +39,20 @@ ANY_AGENT = Author(is_agent=True)  # for a change that must not get the owner's 
 class Signature(NamedTuple):
     """The result of checking a commit's signature against the owner's keys."""
 
-    is_owners: bool
-    obstacle: str = ""  # set if the commit is signed but this machine cannot verify signatures, and says why
+    is_by_owner: bool
+    verification_error: str = ""  # set if the commit is signed but this machine cannot verify signatures, and says why
 
 
-def author_of(message: str) -> Author:
+def author_from_message(message: str) -> Author:
     """Return the author that the trailers of a commit message identify."""
-    runs = trailers(message, names.RUN_TRAILER)
+    runs = read_trailer_values(message, names.RUN_TRAILER)
     if not runs:
         return OWNER
 
-    start_commits = trailers(message, names.READ_TRAILER)
+    start_commits = read_trailer_values(message, names.READ_TRAILER)
     start_commit = start_commits[0] if start_commits else ""
-    root = "".join(trailers(message, names.ROOT_TRAILER))
-    return Author(is_agent=True, run=runs[0], read=start_commit, root=root)
+    root = "".join(read_trailer_values(message, names.ROOT_TRAILER))
+    return Author(is_agent=True, run=runs[0], start_commit=start_commit, root=root)
 
 
 def current_author(git_dir: Path) -> Author:
@@ -63,7 +63,7 @@ def current_author(git_dir: Path) -> Author:
         return author
 
     run, start_commit, _, root = session_fields
-    return Author(is_agent=True, run=run, read=start_commit, root=root, is_runner=author.is_runner)
+    return Author(is_agent=True, run=run, start_commit=start_commit, root=root, is_runner=author.is_runner)
 
 
 def author_in_environment() -> Author:
@@ -72,7 +72,7 @@ def author_in_environment() -> Author:
     return Author(
         is_agent=bool(run),
         run=run,
-        read=os.environ.get(names.READ_VARIABLE, ""),
+        start_commit=os.environ.get(names.READ_VARIABLE, ""),
         root=os.environ.get(names.ROOT_VARIABLE, ""),
         is_runner=bool(os.environ.get(names.SYNC_VARIABLE)),
     )
@@ -84,7 +84,7 @@ def _read_open_session(git_dir: Path) -> list[str]:
     A live session holds a lock on the file. An unlocked file is left over from a dead session, and is ignored because
     its process id may have been reused.
     """
-    with suppress(OSError), (git_dir / names.SESSION).open("rb") as file:
+    with suppress(OSError), (git_dir / names.SESSION_FILE).open("rb") as file:
         import fcntl
 
         try:

@@ -1,7 +1,7 @@
 """The cache files in .git/gitmemory/cache.
 
 A cache only saves time. Deleting one never changes a result, and a problem with one is never reported as an error.
-There are two kinds: a SQLite database, used inside `database_file`, and a single pickled value, a `CachedValue`.
+There are two kinds: a SQLite database, used inside `use_database_file`, and a single pickled value, a `CachedValue`.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ _TEMPORARY_ERRORS = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")
 _use_memory_database = ContextVar("use_memory_database", default=False)
 
 
-class Damaged(sqlite3.DatabaseError):
+class DamagedCacheError(sqlite3.DatabaseError):
     """A cache contains data that gitmemory could not have written."""
 
 
@@ -62,7 +62,7 @@ def retry_on_cache_error(function: Callable[P, T]) -> Callable[P, T]:
 
 
 @contextmanager
-def database_file(file: Path | None) -> Iterator[Path | None]:
+def use_database_file(file: Path | None) -> Iterator[Path | None]:
     """Yield the database file to open, or None if the caller should use an in-memory database.
 
     If the `with` block finds that the file is damaged, delete the file. A busy, full or read-only one is left alone.
@@ -80,9 +80,9 @@ def database_file(file: Path | None) -> Iterator[Path | None]:
 
 
 @retry_on_cache_error
-def with_database(file: Path | None, work: Callable[[Path | None], T]) -> T:
+def run_with_database(file: Path | None, work: Callable[[Path | None], T]) -> T:
     """Call `work` with the database file to open, or with None for an in-memory database. Retry on cache errors."""
-    with database_file(file) as usable_file:
+    with use_database_file(file) as usable_file:
         return work(usable_file)
 
 
@@ -101,12 +101,12 @@ def _delete_database(database: Path) -> None:
 class CachedValue(Generic[T]):
     """A cache file that contains one pickled value.
 
-    `kind` and `subject` choose the file, as in `cache_file`. The value may consist only of built-in containers and of
-    instances of `classes`.
+    `kind` and `subject` choose the file, as in `prepare_cache_file`. The value may consist only of built-in
+    containers and of instances of `classes`.
     """
 
     def __init__(self, folder: Path, kind: str, subject: object = "", classes: Iterable[type] = ()) -> None:
-        self._file = cache_file(folder, kind, subject, ".pickle")
+        self._file = prepare_cache_file(folder, kind, subject, ".pickle")
         self._allowed_classes = classes
 
     def load(self) -> T | None:
@@ -131,13 +131,13 @@ class CachedValue(Generic[T]):
             self._file.write_bytes(_checksum(pickled) + pickled)
 
 
-def cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
+def prepare_cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
     """Return the file for a cache, creating it if needed. Return None if the folder cannot be written.
 
     `kind` is the sort of cache, such as "ledger". `subject` is any value whose repr tells caches of one kind apart.
     Creating a file also deletes the outdated files of its kind.
     """
-    subject_hash = digest(repr(subject))
+    subject_hash = hash_text(repr(subject))
     file = folder / f"{kind}-{_package_checksum()}-{subject_hash:016x}{suffix}"
     try:
         if not file.exists():
@@ -158,7 +158,7 @@ def _delete_outdated_files(folder: Path, kind: str, suffix: str) -> None:
             file.unlink(missing_ok=True)
 
 
-def digest(text: str) -> int:
+def hash_text(text: str) -> int:
     """Return a 63-bit hash of the text, which fits in SQLite's signed integers."""
     hash_bytes = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(hash_bytes) >> 1

@@ -32,12 +32,12 @@ def today() -> date:
     return now().date()
 
 
-def modified(file: Path) -> float:
+def modification_time(file: Path) -> float:
     """Return when a file was last written (its mtime), in seconds since 1970."""
     return apply_offset(file.stat().st_mtime)
 
 
-def changed(status: os.stat_result) -> float:
+def change_time(status: os.stat_result) -> float:
     """Return when a file last changed in any way (its ctime), in seconds since 1970. No tool can set this time."""
     return apply_offset(status.st_ctime)
 

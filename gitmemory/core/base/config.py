@@ -12,20 +12,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from gitmemory.core.base.errors import ConfigError, LaterFormat
-from gitmemory.core.base.globs import is_glob, within
+from gitmemory.core.base.errors import ConfigError, NewerFormatError
+from gitmemory.core.base.globs import is_glob, prefix_with_folder
 from gitmemory.core.base.model import Level
-from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
-from gitmemory.core.base.root import TOP, Root
-from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.base.names import CONFIG_PATH, STANDARD_PATHS
+from gitmemory.core.base.root import TOP_ROOT, Root
+from gitmemory.core.text.durations import parse_seconds
 from gitmemory.core.text.patterns import regex
 
 if TYPE_CHECKING:
     from decimal import Decimal
 
-FORMAT = 2  # the newest config format that this release can read
+LATEST_FORMAT = 2  # the newest config format that this release can read
 NO_CONFIG = 0  # the value of `Config.format` when the repository has no config file
-DEFAULT_FILES = {role: paths[0] for role, paths in USUAL_PATHS.items()}
+DEFAULT_FILES = {role: paths[0] for role, paths in STANDARD_PATHS.items()}
 
 # Each of the other roles has a single order of entries or a single balance, so it must be one file.
 _MULTI_FILE_ROLES = ("charter", "memory")
@@ -52,10 +52,10 @@ class Cap(NamedTuple):
     bytes: int | None
 
 
-USUAL_CAPS: Mapping[str, Cap] = {"memory": Cap(lines=200, bytes=25_000)}
+DEFAULT_CAPS: Mapping[str, Cap] = {"memory": Cap(lines=200, bytes=25_000)}
 
 
-class Paths(NamedTuple):
+class RolePaths(NamedTuple):
     """The files of one role, as exact paths and as globs. If both are empty, the role is turned off."""
 
     named: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ class RunSettings(NamedTuple):
     pause_after: int = 0
 
 
-class Allowance(NamedTuple):
+class BudgetSettings(NamedTuple):
     """The [budget] table."""
 
     limit: Decimal
@@ -99,9 +99,11 @@ class Config:
 
     format: int = 1
     strict: bool = True
-    files: Mapping[str, Paths] = field(default_factory=dict)  # only the roles that are set under [files]
-    defaults: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # the file of a role that is not set
-    caps: Mapping[str, Cap] = field(default_factory=lambda: USUAL_CAPS)
+    files: Mapping[str, RolePaths] = field(default_factory=dict)  # only the roles that are set under [files]
+    default_files: Mapping[str, str] = field(
+        default_factory=lambda: DEFAULT_FILES
+    )  # the file of a role that is not set
+    caps: Mapping[str, Cap] = field(default_factory=lambda: DEFAULT_CAPS)
     adopted: tuple[str, ...] = ()  # the files that already had uncommitted entries when `init` ran
     entry_chars: int = 600
     brief_chars: int = 10_000  # the most that Claude Code accepts from a hook
@@ -114,23 +116,23 @@ class Config:
     deliveries: Mapping[str, Command] = field(default_factory=dict)
     summarizer: Command | None = None
     run: RunSettings = field(default_factory=RunSettings)
-    budget: Allowance | None = None
-    root: Root = TOP
+    budget: BudgetSettings | None = None
+    root: Root = TOP_ROOT
 
-    def under(self, root: Root) -> Config:
+    def with_root(self, root: Root) -> Config:
         """Return this config for a memory in the folder `root`, with that folder added in front of every path."""
-        if root == TOP:
+        if root == TOP_ROOT:
             return self
 
         files = {}
         for role, paths in self.files.items():
             named = tuple(root.path(path) for path in paths.named)
-            globs = tuple(within(root.folder, glob) for glob in paths.globs)
-            files[role] = Paths(named, globs)
+            globs = tuple(prefix_with_folder(root.folder, glob) for glob in paths.globs)
+            files[role] = RolePaths(named, globs)
 
-        defaults = {role: root.path(path) for role, path in self.defaults.items()}
+        defaults = {role: root.path(path) for role, path in self.default_files.items()}
         adopted = tuple(root.path(path) for path in self.adopted)
-        return replace(self, root=root, files=files, defaults=defaults, adopted=adopted)
+        return replace(self, root=root, files=files, default_files=defaults, adopted=adopted)
 
 
 def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
@@ -143,7 +145,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
         raise ConfigError(f"{CONFIG_PATH} is not valid TOML: {error}") from None
 
     # Check the format first, so that the new keys of a newer format are not reported as typos.
-    _parse_format("format", table.get("format", FORMAT))
+    _parse_format("format", table.get("format", LATEST_FORMAT))
 
     parse_level = _one_of("error", "warning", "off")
     parsers: dict[str, _Parser[Any]] = {
@@ -238,9 +240,10 @@ def _one_of(*choices: str) -> _Parser[str]:
 
 def _parse_format(key: str, value: Any) -> int:
     version = _parse_positive_int(key, value)
-    if version > FORMAT:
-        raise LaterFormat(
-            f"{CONFIG_PATH} has format {version}, but this gitmemory only reads up to {FORMAT}; upgrade gitmemory"
+    if version > LATEST_FORMAT:
+        raise NewerFormatError(
+            f"{CONFIG_PATH} has format {version}, but this gitmemory only reads up to {LATEST_FORMAT}; "
+            "upgrade gitmemory"
         )
     return version
 
@@ -265,7 +268,7 @@ def _parse_text(key: str, value: Any) -> str:
 
 def _parse_duration(key: str, value: Any) -> float:
     try:
-        return seconds_in(value)
+        return parse_seconds(value)
     except ValueError:
         raise _must_be(key, 'a number of seconds, or text such as "15m"') from None
 
@@ -308,7 +311,7 @@ def _parse_path_or_paths(key: str, value: Any) -> list[str]:
     return [path for path in _parse_list(key, items, _parse_path) if path]
 
 
-def _parse_role_paths(key: str, value: Any) -> Paths:
+def _parse_role_paths(key: str, value: Any) -> RolePaths:
     """Parse the files of a role. A single string is always an exact path. In a list, an item with `*` is a glob."""
     paths = list(dict.fromkeys(_parse_path_or_paths(key, value)))
     globs = []
@@ -320,21 +323,21 @@ def _parse_role_paths(key: str, value: Any) -> Paths:
         raise _must_be(key, f"one path; only {' and '.join(_MULTI_FILE_ROLES)} can have several")
 
     named = [path for path in paths if path not in globs]
-    return Paths(tuple(named), tuple(globs))
+    return RolePaths(tuple(named), tuple(globs))
 
 
-def _parse_note_paths(key: str, value: Any) -> Paths:
+def _parse_note_paths(key: str, value: Any) -> RolePaths:
     """Parse the notes' paths into globs. A folder means all the Markdown files under it."""
     globs = []
     for path in _parse_path_or_paths(key, value):
         is_folder = not is_glob(path) and not PurePosixPath(path).suffix
         globs.append(f"{path}/**/*.md" if is_folder else path)
-    return Paths(globs=tuple(globs))
+    return RolePaths(globs=tuple(globs))
 
 
-def _parse_files(key: str, value: Any) -> dict[str, Paths]:
+def _parse_files(key: str, value: Any) -> dict[str, RolePaths]:
     parsers = {**dict.fromkeys(DEFAULT_FILES, _parse_role_paths), "notes": _parse_note_paths}
-    files: dict[str, Paths] = _parse_table(key, value, parsers)
+    files: dict[str, RolePaths] = _parse_table(key, value, parsers)
 
     used_paths = [CONFIG_PATH]
     for role, default_path in DEFAULT_FILES.items():
@@ -348,7 +351,7 @@ def _parse_caps(key: str, value: Any) -> dict[str, Cap]:
     parse_cap = _table_of({"lines": _parse_positive_int, "bytes": _parse_positive_int})
     overrides = _parse_table(key, value, dict.fromkeys(DEFAULT_FILES, parse_cap))
 
-    caps = dict(USUAL_CAPS)
+    caps = dict(DEFAULT_CAPS)
     for role in DEFAULT_FILES:
         if role in overrides:
             default_cap = caps.get(role, Cap(lines=None, bytes=None))
@@ -408,7 +411,7 @@ def _parse_run_settings(key: str, value: Any) -> RunSettings:
 # [budget]
 
 
-def _parse_budget(key: str, value: Any) -> Allowance:
+def _parse_budget(key: str, value: Any) -> BudgetSettings:
     parsers: dict[str, _Parser[Any]] = {
         "limit": _parse_money,
         "per": _one_of("day", "week", "month", "total"),
@@ -419,7 +422,7 @@ def _parse_budget(key: str, value: Any) -> Allowance:
         raise _must_be(f"{key}.limit", "set")
 
     limit, currency = settings["limit"]
-    return Allowance(limit, currency, per=settings.get("per", "month"), rates=settings.get("rates", {}))
+    return BudgetSettings(limit, currency, per=settings.get("per", "month"), rates=settings.get("rates", {}))
 
 
 def _parse_exchange_rates(key: str, value: Any) -> dict[str, Decimal]:

@@ -13,7 +13,7 @@ _TEXT_HEADERS = (
 _MAX_SPACES = 20
 
 
-def has_encryption_mark(data: bytes) -> bool:
+def has_encryption_header(data: bytes) -> bool:
     """Return whether these bytes are the output of a well-known encryption tool, or a Git LFS pointer."""
     if data.startswith(_TEXT_HEADERS):
         has_list_item = b"\n- " in data
@@ -21,10 +21,10 @@ def has_encryption_mark(data: bytes) -> bool:
     return data.startswith(_BINARY_HEADERS)
 
 
-def cannot_be_text(data: bytes) -> bool:
-    return has_encryption_mark(data) or b"\0" in data
+def is_encrypted_or_binary(data: bytes) -> bool:
+    return has_encryption_header(data) or b"\0" in data
 
 
-def why_locked(path: str) -> str:
+def describe_locked_file(path: str) -> str:
     """Return the error message for a file that this clone cannot decrypt."""
     return f"{path} is stored through a git filter such as git-crypt, and cannot be read until this clone is unlocked"

@@ -21,7 +21,7 @@ class ConfigError(GitMemoryError):
     """`.gitmemory.toml` or a schedule is invalid."""
 
 
-class LaterFormat(ConfigError):
+class NewerFormatError(ConfigError):
     """The config was written for a newer release of gitmemory."""
 
 
@@ -29,7 +29,7 @@ class RepositoryError(GitMemoryError):
     """A revision is unknown, git failed, or there is no repository."""
 
 
-class NoRepository(RepositoryError):
+class NoRepositoryError(RepositoryError):
     """The folder is not inside a git repository."""
 
 

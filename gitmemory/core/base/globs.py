@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from glob import escape as escape_glob
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
     """Return a name in lower case and in Unicode NFC, for comparing. macOS may store é as an e plus an accent."""
     return unicodedata.normalize("NFC", name).lower()
 
 
-def as_pathspecs(globs: Sequence[str]) -> list[str]:
+def globs_to_pathspecs(globs: Sequence[str]) -> list[str]:
     """Convert globs to git pathspecs that ignore case and match both Unicode forms of a name."""
     spellings = set(globs)
     for glob in globs:
@@ -32,15 +32,15 @@ def is_glob(pattern: str) -> bool:
     return any(wildcard in pattern for wildcard in "*?[")
 
 
-def fits(path: str, glob: str) -> bool:
+def matches_glob(path: str, glob: str) -> bool:
     """Return whether a path matches a glob, ignoring case.
 
     `*` matches within one folder, and `**` matches any number of folders. Neither matches a name with a leading dot.
     """
-    return _parts_match(folded(path).split("/"), folded(glob).split("/"))
+    return _parts_match(fold_name(path).split("/"), fold_name(glob).split("/"))
 
 
-def within(folder: str, pattern: str) -> str:
+def prefix_with_folder(folder: str, pattern: str) -> str:
     """Put a folder in front of a path or a glob. Wildcard characters in the folder's name are matched literally."""
     if not folder:
         return pattern
@@ -63,7 +63,7 @@ def name_matches(name: str, glob_part: str) -> bool:
     """Return whether a file or folder name matches one slash-separated part of a glob, ignoring case."""
     if name.startswith(".") and not glob_part.startswith("."):
         return False
-    return fnmatchcase(folded(name), folded(glob_part))
+    return fnmatchcase(fold_name(name), fold_name(glob_part))
 
 
 def _parts_match(path_parts: Sequence[str], glob_parts: Sequence[str]) -> bool:

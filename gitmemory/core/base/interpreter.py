@@ -21,7 +21,7 @@ def _worker_command(module: str) -> list[str]:
     return [sys.executable, "-P", "-m", module]
 
 
-class SecondProcess:
+class WorkerProcess:
     """A child process that runs one of our modules, to take over part of a long job.
 
     The child is killed when the `with` block ends. It may also die at any time, so the caller must be able to do the
@@ -49,7 +49,7 @@ class SecondProcess:
         with suppress(OSError), self._process.stdin as job_pipe:
             job_pipe.write(job)
 
-    def __enter__(self) -> SecondProcess:
+    def __enter__(self) -> WorkerProcess:
         return self
 
     def __exit__(self, *error: object) -> None:

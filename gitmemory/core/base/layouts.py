@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from gitmemory.core.base.globs import within
-from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
+from gitmemory.core.base.globs import prefix_with_folder
+from gitmemory.core.base.names import DATA_EXTENSIONS, STANDARD_PATHS
 
 # The names of the tests on a layout's files. They are implemented in `store/other_tools.py`.
 ContentTest = Literal["is divided", "is an index", "has permalinks", "has notes", "has no Markdown memory"]
@@ -21,7 +21,7 @@ _KIB = 1024
 _MIB = 1024 * 1024
 
 
-class Limit(NamedTuple):
+class SizeLimit(NamedTuple):
     """The size above which another tool, with its default settings, no longer loads all of a file."""
 
     tool: str
@@ -31,7 +31,7 @@ class Limit(NamedTuple):
     effect: str = "cuts it off"  # what the tool does to a file that is too large
     is_total: bool = False  # the limit applies to the combined size of the files
 
-    def used_by(self, text: str) -> int:
+    def measure(self, text: str) -> int:
         """Return the size of a text in this limit's unit."""
         if self.unit == "characters":
             return len(text)
@@ -47,7 +47,7 @@ class Limit(NamedTuple):
             return byte_count // _BYTES_PER_TOKEN
         return byte_count
 
-    def told(self, path: str, used: int) -> str:
+    def describe_usage(self, path: str, used: int) -> str:
         """Return a message such as "MEMORY.md has 210 lines, past the 200 at which Claude Code cuts it off"."""
         size = f"{used:,} {self.unit}"
         if self.unit == "tokens":
@@ -67,15 +67,17 @@ class HiddenFiles(NamedTuple):
     would_hide: str
 
 
-class Tool(NamedTuple):
+class ToolLayout(NamedTuple):
     """The layout of one tool. The lists of files contain paths and globs, and those files need not exist."""
 
     name: str  # if several layouts have the same name, only the first one that is recognised counts
 
     # How the layout is recognised
-    marks: Sequence[Sequence[str]]  # groups of paths; at least one path of each group must exist
+    markers: Sequence[Sequence[str]]  # groups of paths; at least one path of each group must exist
     test: ContentTest | None = None  # a test that the files must also pass
-    cue: str = ""  # a `git grep` pattern that matches whenever the test passes (in a marker file, if there are any)
+    grep_pattern: str = (
+        ""  # a `git grep` pattern that matches whenever the test passes (in a marker file, if there are any)
+    )
 
     # The files of each role
     charter: Sequence[str] = ()
@@ -84,29 +86,31 @@ class Tool(NamedTuple):
     notes: Sequence[str] = ()
 
     # How the tool treats its files
-    limits: Sequence[Limit] = ()
-    divides: bool = False  # memory entries must be separated by a line with only "§"
+    limits: Sequence[SizeLimit] = ()
+    needs_divider: bool = False  # memory entries must be separated by a line with only "§"
     hidden_by: Sequence[HiddenFiles] = ()
     has_index: bool = False  # the tool loads only the notes that its memory file links to
 
     # Where the layout is
-    also_in: Sequence[str] = ()  # subfolders in which the layout may be instead
+    alternative_folders: Sequence[str] = ()  # subfolders in which the layout may be instead
     folder: str = ""  # the folder in which the layout was found
 
-    def under(self, folder: str) -> Tool:
+    def with_folder(self, folder: str) -> ToolLayout:
         """Return a copy of this layout with `folder` added in front of every path."""
 
         def in_folder(patterns: Sequence[str]) -> tuple[str, ...]:
-            return tuple(within(folder, pattern) for pattern in patterns)
+            return tuple(prefix_with_folder(folder, pattern) for pattern in patterns)
 
         return self._replace(
-            marks=[in_folder(group) for group in self.marks],
+            markers=[in_folder(group) for group in self.markers],
             charter=in_folder(self.charter),
             memory=in_folder(self.memory),
             todo=in_folder(self.todo),
             notes=in_folder(self.notes),
             limits=[limit._replace(globs=in_folder(limit.globs)) for limit in self.limits],
-            hidden_by=[HiddenFiles(within(folder, our_file), would_hide) for our_file, would_hide in self.hidden_by],
+            hidden_by=[
+                HiddenFiles(prefix_with_folder(folder, our_file), would_hide) for our_file, would_hide in self.hidden_by
+            ],
             folder=folder,
         )
 
@@ -120,7 +124,7 @@ class Tool(NamedTuple):
         return [*self.charter, *self.memory, *self.todo, *self.notes]
 
     @property
-    def takes_any_markdown(self) -> bool:
+    def accepts_any_markdown(self) -> bool:
         """Whether a Markdown file of any name can have a role. If so, a hook cannot go by file names alone."""
         return any(pattern.startswith("*") for pattern in self.all_patterns)
 
@@ -129,49 +133,49 @@ class Tool(NamedTuple):
         return patterns_by_role.get(role, ())
 
 
-def _hermes_layout(memory_file: str, user_file: str, test: ContentTest | None = None) -> Tool:
+def _hermes_layout(memory_file: str, user_file: str, test: ContentTest | None = None) -> ToolLayout:
     name = "Hermes Agent"
     charter = ("SOUL.md", ".hermes.md", "HERMES.md")
-    return Tool(
+    return ToolLayout(
         name,
-        marks=[[memory_file, user_file]],
+        markers=[[memory_file, user_file]],
         test=test,
         charter=charter,
         memory=[memory_file, user_file],
         limits=[
-            Limit(name, (memory_file,), 2200, effect="refuses to add to it"),
-            Limit(name, (user_file,), 1375, effect="refuses to add to it"),
-            Limit(name, charter, 20_000),
+            SizeLimit(name, (memory_file,), 2200, effect="refuses to add to it"),
+            SizeLimit(name, (user_file,), 1375, effect="refuses to add to it"),
+            SizeLimit(name, charter, 20_000),
         ],
-        divides=True,
+        needs_divider=True,
     )
 
 
-def _openclaw_layout() -> Tool:
+def _openclaw_layout() -> ToolLayout:
     name = "OpenClaw"
     charter = ("AGENTS.md", "SOUL.md", "IDENTITY.md")
     loaded_files = (*charter, "MEMORY.md", "TOOLS.md", "HEARTBEAT.md")
-    return Tool(
+    return ToolLayout(
         name,
-        marks=[["SOUL.md"], ["AGENTS.md", "USER.md", "IDENTITY.md"]],
+        markers=[["SOUL.md"], ["AGENTS.md", "USER.md", "IDENTITY.md"]],
         charter=charter,
         memory=["MEMORY.md", "USER.md"],
         notes=["memory/**/*.md", "TOOLS.md", "HEARTBEAT.md", "DREAMS.md"],
         limits=[
-            Limit(name, loaded_files, 20_000, effect="cuts out its middle"),
-            Limit(name, ("USER.md",), 4000, effect="cuts out its middle"),
-            Limit(name, (*loaded_files, "USER.md"), 60_000, effect="cuts them off", is_total=True),
+            SizeLimit(name, loaded_files, 20_000, effect="cuts out its middle"),
+            SizeLimit(name, ("USER.md",), 4000, effect="cuts out its middle"),
+            SizeLimit(name, (*loaded_files, "USER.md"), 60_000, effect="cuts them off", is_total=True),
         ],
     )
 
 
-def _auto_memory_layout(index_file: str, notes_glob: str) -> Tool:
+def _auto_memory_layout(index_file: str, notes_glob: str) -> ToolLayout:
     """Return the layout of Claude Code's auto memory: an index file that links to one note for each topic."""
-    return Tool(
+    return ToolLayout(
         "auto memory",
-        marks=[[index_file]],
+        markers=[[index_file]],
         test="is an index",
-        cue=r"\]\([^)]+\.md",  # matches the link in "- [Billing](billing.md)"
+        grep_pattern=r"\]\([^)]+\.md",  # matches the link in "- [Billing](billing.md)"
         memory=[index_file],
         notes=[notes_glob],
         limits=_claude_index_limits(index_file),
@@ -179,18 +183,18 @@ def _auto_memory_layout(index_file: str, notes_glob: str) -> Tool:
     )
 
 
-def _claude_index_limits(index_file: str) -> list[Limit]:
+def _claude_index_limits(index_file: str) -> list[SizeLimit]:
     return [
-        Limit("Claude Code", (index_file,), 200, "lines"),
-        Limit("Claude Code", (index_file,), 25_000, "bytes"),
+        SizeLimit("Claude Code", (index_file,), 200, "lines"),
+        SizeLimit("Claude Code", (index_file,), 25_000, "bytes"),
     ]
 
 
-def _squad_layout(folder: str) -> Tool:
+def _squad_layout(folder: str) -> ToolLayout:
     note_globs = ("decisions*/**/*.md", "*archive*.md", "agents/*/history-*.md", "log/*.md")
-    return Tool(
+    return ToolLayout(
         "Squad",
-        marks=[[f"{folder}/decisions.md", f"{folder}/agents"]],
+        markers=[[f"{folder}/decisions.md", f"{folder}/agents"]],
         charter=[f"{folder}/agents/*/charter.md"],
         memory=[f"{folder}/decisions.md", f"{folder}/agents/*/history.md"],
         notes=[f"{folder}/{glob}" for glob in note_globs],
@@ -200,102 +204,105 @@ def _squad_layout(folder: str) -> Tool:
 _LETTA_MARKERS = ["system/persona.md", ".memfs.config.json"]
 _MEMORY_BANK_TOPICS = ("activeContext", "productContext", "systemPatterns", "techContext", "decisionLog")
 _SUBAGENT_INDEX = ".claude/agent-memory/*/MEMORY.md"
-_DATA_MEMORY_FILES = [f"memory{extension}" for extension in DATA_ENDINGS]
+_DATA_MEMORY_FILES = [f"memory{extension}" for extension in DATA_EXTENSIONS]
 _CODEX_CHARTER = ("AGENTS.override.md", "AGENTS.md")
 
 # More specific layouts come first.
 LAYOUTS = (
-    Tool(
+    ToolLayout(
         "Letta Code",
-        marks=[_LETTA_MARKERS, ["MEMORY.md"]],  # a MEMORY.md makes Letta Code use its second format
+        markers=[_LETTA_MARKERS, ["MEMORY.md"]],  # a MEMORY.md makes Letta Code use its second format
         charter=["system/persona.md"],
         memory=["MEMORY.md", "*.md"],
         notes=["**/*.md"],
-        limits=[Limit("Letta Code", ("**/*.md",), 20_000, effect="refuses it")],
+        limits=[SizeLimit("Letta Code", ("**/*.md",), 20_000, effect="refuses it")],
     ),
-    Tool(
+    ToolLayout(
         "Letta Code",
-        marks=[_LETTA_MARKERS],
+        markers=[_LETTA_MARKERS],
         charter=["system/persona.md"],
         memory=["system/**/*.md"],
         notes=["**/*.md"],
         hidden_by=[HiddenFiles(our_file="MEMORY.md", would_hide="system/")],
     ),
-    Tool(
+    ToolLayout(
         "Codex memories",
-        marks=[["memory_summary.md"], ["MEMORY.md"]],
+        markers=[["memory_summary.md"], ["MEMORY.md"]],
         memory=["MEMORY.md", "memory_summary.md"],
         notes=["rollout_summaries/*.md"],
-        limits=[Limit("Codex", ("memory_summary.md",), 2500, "tokens")],
+        limits=[SizeLimit("Codex", ("memory_summary.md",), 2500, "tokens")],
     ),
     _hermes_layout("memories/MEMORY.md", "memories/USER.md"),
     _hermes_layout("MEMORY.md", "USER.md", test="is divided"),
     _openclaw_layout(),
-    Tool(
+    ToolLayout(
         "Cline or Roo",
-        marks=[["memory-bank/activeContext.md"]],
+        markers=[["memory-bank/activeContext.md"]],
         charter=[".clinerules", ".clinerules/**", ".roo/rules*/**", ".roorules"],
         memory=[f"memory-bank/{topic}.md" for topic in _MEMORY_BANK_TOPICS],
         notes=["memory-bank/**/*.md"],
     ),
     _auto_memory_layout("MEMORY.md", "*.md"),
     _auto_memory_layout("memory/MEMORY.md", "memory/*.md"),
-    Tool(
+    ToolLayout(
         "Claude Code's subagents",
-        marks=[[".claude/agent-memory"]],
+        markers=[[".claude/agent-memory"]],
         memory=[_SUBAGENT_INDEX],
         notes=[".claude/agent-memory/**/*.md"],
         limits=_claude_index_limits(_SUBAGENT_INDEX),
         has_index=True,
     ),
-    Tool("Serena", marks=[[".serena/memories"]], memory=[".serena/memories/**/*.md"]),
+    ToolLayout("Serena", markers=[[".serena/memories"]], memory=[".serena/memories/**/*.md"]),
     _squad_layout(".squad"),
     _squad_layout(".ai-team"),
-    Tool(
+    ToolLayout(
         "Ralph",
-        marks=[["prd.json"], ["progress.txt"]],
+        markers=[["prd.json"], ["progress.txt"]],
         charter=["prompt.md", "CLAUDE.md"],
         notes=["progress.txt"],
-        also_in=["ralph", "scripts/ralph"],
+        alternative_folders=["ralph", "scripts/ralph"],
     ),
-    Tool(
+    ToolLayout(
         "Ralph",
-        marks=[["IMPLEMENTATION_PLAN.md"], ["PROMPT*.md"]],
+        markers=[["IMPLEMENTATION_PLAN.md"], ["PROMPT*.md"]],
         charter=["PROMPT*.md"],
         todo=["IMPLEMENTATION_PLAN.md"],
         notes=["progress.txt"],
     ),
-    Tool(
+    ToolLayout(
         "Ralph",
-        marks=[[".ralph/fix_plan.md"]],
+        markers=[[".ralph/fix_plan.md"]],
         charter=[".ralph/PROMPT*.md"],
         todo=[".ralph/fix_plan.md"],
         notes=["progress.txt"],
     ),
-    Tool("basic-memory", marks=[], test="has permalinks", cue="^permalink:", notes=["**/*.md"]),
-    Tool(
+    ToolLayout("basic-memory", markers=[], test="has permalinks", grep_pattern="^permalink:", notes=["**/*.md"]),
+    ToolLayout(
         "notes in memory/",
-        marks=[["memory"]],
+        markers=[["memory"]],
         test="has notes",
-        memory=USUAL_PATHS["memory"],
+        memory=STANDARD_PATHS["memory"],
         notes=["memory/**/*.md"],
     ),
-    Tool(
-        "a memory in JSON or YAML", marks=[_DATA_MEMORY_FILES], test="has no Markdown memory", memory=_DATA_MEMORY_FILES
+    ToolLayout(
+        "a memory in JSON or YAML",
+        markers=[_DATA_MEMORY_FILES],
+        test="has no Markdown memory",
+        memory=_DATA_MEMORY_FILES,
     ),
-    Tool(
+    ToolLayout(
         "Claude Code",
-        marks=[[".claude/CLAUDE.md", ".claude/rules"]],
+        markers=[[".claude/CLAUDE.md", ".claude/rules"]],
         charter=["CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"],
-        limits=[Limit("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md"), 4 * _MIB, "bytes", "skips it")],
+        limits=[SizeLimit("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md"), 4 * _MIB, "bytes", "skips it")],
     ),
-    Tool(
+    ToolLayout(
         "Codex",
-        marks=[["AGENTS.override.md", ".codex/hooks.json"]],
+        markers=[["AGENTS.override.md", ".codex/hooks.json"]],
         charter=_CODEX_CHARTER,
-        limits=[Limit("Codex", _CODEX_CHARTER, 32 * _KIB, "bytes", "cuts them off", is_total=True)],
+        limits=[SizeLimit("Codex", _CODEX_CHARTER, 32 * _KIB, "bytes", "cuts them off", is_total=True)],
     ),
-    Tool("Gemini CLI", marks=[["GEMINI.md"]], charter=["GEMINI.md"]),
+    ToolLayout("Gemini CLI", markers=[["GEMINI.md"]], charter=["GEMINI.md"]),
 )
 
 
@@ -313,6 +320,6 @@ def _specific_patterns() -> list[str]:
     """Return the paths and globs of all layouts, except the layouts that accept any Markdown file."""
     patterns = []
     for tool in LAYOUTS:
-        if not tool.takes_any_markdown:
+        if not tool.accepts_any_markdown:
             patterns += tool.all_patterns
     return patterns

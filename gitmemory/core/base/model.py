@@ -80,7 +80,7 @@ class Findings(list[Finding]):
         return self
 
 
-def errors_in(findings: list[Finding]) -> list[Finding]:
+def only_errors(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.level == "error"]
 
 
@@ -103,7 +103,7 @@ class Moment:
         return day
 
 
-def known_time(moment: Moment) -> str:
+def date_if_committed(moment: Moment) -> str:
     """Return the date of a committed moment, or "" for an uncommitted one, whose date is always the current time."""
     if moment.commit == UNCOMMITTED:
         return ""

@@ -10,40 +10,42 @@ TOPICS_PATH = ".gitmemory-notes"  # lists the notes that a model created with An
 
 # The files of each role, in the order in which an agent reads them. The first path is the default. The others are
 # recognised when the config does not name a file.
-USUAL_PATHS = {
+STANDARD_PATHS = {
     "charter": ("CLAUDE.md", "AGENTS.md"),
     "directives": ("HUMAN_DIRECTIVE.md", "OWNER_DIRECTIVE.md", "HUMAN_DIRECTIVES.md", "DIRECTIVES.md"),
     "ledger": ("LEDGER.md", "memory/LEDGER.md"),
     "todo": ("TODO.md", "memory/TODO.md"),
     "memory": ("MEMORY.md", "memory/MEMORY.md"),
 }
-DATA_ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # agent clients load these from any folder
+DATA_EXTENSIONS = (".json", ".jsonl", ".yaml", ".yml")
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # agent clients load these from any folder
 
 # Folders that gitmemory manages, relative to the memory's root folder
 
-SKILLS = "skills"
-SCHEDULES = "schedules"
-RUNS = "runs"
-QUARANTINE = "quarantine"
-FOLDERS = (SKILLS, SCHEDULES, RUNS, QUARANTINE)
+SKILLS_FOLDER = "skills"
+SCHEDULES_FOLDER = "schedules"
+RUNS_FOLDER = "runs"
+QUARANTINE_FOLDER = "quarantine"
+MANAGED_FOLDERS = (SKILLS_FOLDER, SCHEDULES_FOLDER, RUNS_FOLDER, QUARANTINE_FOLDER)
 
-EVIDENCE = "evidence"  # not in FOLDERS, because the owner may keep other files in it
-PROPOSALS = f"{QUARANTINE}/proposed"
-UNDONE = f"{QUARANTINE}/undone"
-PAUSE_PATH = f"{RUNS}/PAUSED"
+EVIDENCE_FOLDER = "evidence"  # not in FOLDERS, because the owner may keep other files in it
+PROPOSALS_FOLDER = f"{QUARANTINE_FOLDER}/proposed"
+UNDONE_FOLDER = f"{QUARANTINE_FOLDER}/undone"
+PAUSE_PATH = f"{RUNS_FOLDER}/PAUSED"
 
 # Files in the git folder
 
-RUN_FOLDER = "gitmemory/state/run"  # exists while a run is open
-VERIFIED = "verified"  # a file in RUN_FOLDER that lists the trees of the commits for which git ran the hooks
-SESSION = f"{RUN_FOLDER}/session"  # exists while the open run is a session inside another program's process
-UNINSTALLED = "gitmemory/uninstalled"  # turns off, for this repository, hooks that it shares with other repositories
+OPEN_RUN_FOLDER = "gitmemory/state/run"  # exists while a run is open
+VERIFIED_TREES_FILE = "verified"  # a file in RUN_FOLDER that lists the trees of the commits for which git ran the hooks
+SESSION_FILE = f"{OPEN_RUN_FOLDER}/session"  # exists while the open run is a session inside another program's process
+UNINSTALLED_MARKER = (
+    "gitmemory/uninstalled"  # turns off, for this repository, hooks that it shares with other repositories
+)
 
 # Refs that keep commits from a run which would otherwise be lost
 
-RESCUED = "refs/gitmemory/rescued"
-RESCUED_BRANCHES = "gitmemory/rescued"  # branches on the remote, for commits that a throwaway clone could not push
+RESCUED_REF_PREFIX = "refs/gitmemory/rescued"
+RESCUED_BRANCH_PREFIX = "gitmemory/rescued"  # branches on the remote, for commits that a throwaway clone could not push
 
 # Commit trailers
 
@@ -82,37 +84,39 @@ RUN_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE, METRICS_VARIABL
 
 # Other constants
 
-DECLARATION_OPENING = "<!-- gitmemory "  # starts the comment that records what happened to a removed entry
-CONFLICT = 10  # the merge driver's exit status for a conflict; not 1, which Python uses if it cannot import gitmemory
+DECLARATION_PREFIX = "<!-- gitmemory "  # starts the comment that records what happened to a removed entry
+MERGE_CONFLICT_STATUS = (
+    10  # the merge driver's exit status for a conflict; not 1, which Python uses if it cannot import gitmemory
+)
 _EVIDENCE_HASH_DIGITS = 16
 
 
-def is_in_our_folders(path: str) -> bool:
+def is_in_managed_folder(path: str) -> bool:
     """Return whether a path is in a folder that gitmemory manages, such as runs/, or is stored evidence."""
     first_folder = path.partition("/")[0]
-    return first_folder in FOLDERS or is_evidence(path)
+    return first_folder in MANAGED_FOLDERS or is_evidence(path)
 
 
 def is_skill_file(path: str) -> bool:
     """Return whether a path is like skills/NAME/SKILL.md. It may be in any folder, such as .claude or a plugin."""
     parts = path.lower().split("/")
-    return parts[-1] == "skill.md" and SKILLS in parts[:-2]
+    return parts[-1] == "skill.md" and SKILLS_FOLDER in parts[:-2]
 
 
-def is_for_an_agent(path: str) -> bool:
+def is_instruction_file(path: str) -> bool:
     """Return whether agent clients read this file as instructions, whichever folder it is in."""
     file_name = path.rpartition("/")[2]
-    return is_skill_file(path) or file_name in INSTRUCTIONS
+    return is_skill_file(path) or file_name in INSTRUCTION_FILES
 
 
 def evidence_path(digest: str) -> str:
     """Return the path of the evidence file whose content has this hex digest."""
-    return f"{EVIDENCE}/{digest[:_EVIDENCE_HASH_DIGITS]}.txt"
+    return f"{EVIDENCE_FOLDER}/{digest[:_EVIDENCE_HASH_DIGITS]}.txt"
 
 
 def is_evidence(path: str) -> bool:
     """Return whether a path is like evidence/0123456789abcdef.txt. Other files in that folder are the owner's."""
-    digest = path.removeprefix(f"{EVIDENCE}/").removesuffix(".txt")
+    digest = path.removeprefix(f"{EVIDENCE_FOLDER}/").removesuffix(".txt")
     if len(digest) != _EVIDENCE_HASH_DIGITS or path != evidence_path(digest):
         return False
     return all(digit in "0123456789abcdef" for digit in digest)

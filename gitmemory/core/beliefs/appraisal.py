@@ -10,22 +10,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import CachedValue, digest
+from gitmemory.core.base.cache import CachedValue, hash_text
 from gitmemory.core.base.model import Concern, Finding, Place, warning_at
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.clashes import Filed, Kind, clashes, filed
+from gitmemory.core.matching.clashes import ConflictKind, EntryInContext, entries_in_context, find_conflicts
 from gitmemory.core.matching.retraction import is_restated_by
 from gitmemory.core.rules import RULES
 from gitmemory.core.rules.evidence import broken_source
-from gitmemory.core.rules.planted import is_planted, planted_order
-from gitmemory.core.rules.rewrites import dead_idea, told_of_grave
-from gitmemory.core.rules.support import Break, Opened, assess
-from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.rules.planted import has_planted_order, planted_order
+from gitmemory.core.rules.rewrites import dead_idea, describe_post_mortem
+from gitmemory.core.rules.support import BrokenSource, OpenedSource, assess_support
+from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
-from gitmemory.core.store.undone import undone_lines
+from gitmemory.core.store.undone import read_retractions
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 _MAX_PLACES_IN_MESSAGE = 3  # the finding's `related` field has them all
@@ -57,7 +57,7 @@ class _TextAppraisal(NamedTuple):
 def appraise_entries(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
     """Return an Appraisal of each entry in these files. A memory entry is compared with those of all memory files."""
     text_appraisal = _appraise_memory_text(store, snapshot, documents)
-    cited_files = CitedIn(store, snapshot)
+    cited_files = CitedSources(store, snapshot)
 
     appraisals = {}
     for path, document in documents.items():
@@ -66,18 +66,18 @@ def appraise_entries(store: Store, snapshot: Snapshot, documents: Mapping[str, D
             findings = []
             support = text_appraisal.supports.get((place, entry.text))
             if not support:
-                assessment = assess(entry, path, cited_files)
+                assessment = assess_support(entry, path, cited_files)
                 support = str(assessment.support)
-                findings += [_broken_source_finding(place, broken) for broken in assessment.breaks]
+                findings += [_broken_source_finding(place, broken) for broken in assessment.broken_sources]
             findings += text_appraisal.findings.get(place, [])
 
-            enabled = [finding for finding in findings if RULES[finding.rule].level_in(store.policy) != "off"]
+            enabled = [finding for finding in findings if RULES[finding.rule].level_in(store.enforced_config) != "off"]
             without_duplicates = tuple(dict.fromkeys(enabled))
             appraisals[place] = Appraisal(support, without_duplicates)
     return appraisals
 
 
-def _broken_source_finding(place: Place, broken: Break) -> Finding:
+def _broken_source_finding(place: Place, broken: BrokenSource) -> Finding:
     """Return a finding for a broken citation. If it cites a check that does not exist, the excerpt is that name."""
     check_name = broken.reference.name if broken.reference.kind is ReferenceKind.CHECK else ""
     return warning_at(place, broken_source.name, broken.message, excerpt=check_name)
@@ -92,9 +92,9 @@ def _appraise_memory_text(store: Store, snapshot: Snapshot, paths: Iterable[str]
     if not any(layout.role_of(path) is MEMORY for path in paths):
         return _TextAppraisal({}, {})
     memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY)}
-    undone = undone_lines(snapshot)
+    undone = read_retractions(snapshot)
     texts = {path: document.text for path, document in memory.items()}
-    text_hash = digest(ascii((texts, undone)))
+    text_hash = hash_text(ascii((texts, undone)))
 
     cache = CachedValue[tuple[int, _TextAppraisal]](
         store.repository.cache_dir, "appraisal", classes=(_TextAppraisal, Finding, Place)
@@ -115,9 +115,9 @@ class _CitationDetector:
 
     was_opened = False
 
-    def open(self, reference: Reference, citing: str) -> Opened:
+    def open(self, reference: Reference, citing: str) -> OpenedSource:
         self.was_opened = True
-        return Opened(reference.name)
+        return OpenedSource(reference.name)
 
 
 def _assess_support_from_text(memory: Mapping[str, Document]) -> dict[tuple[Place, str], str]:
@@ -126,14 +126,14 @@ def _assess_support_from_text(memory: Mapping[str, Document]) -> dict[tuple[Plac
     for path, document in memory.items():
         for entry in document.entries:
             detector = _CitationDetector()
-            assessment = assess(entry, path, detector)
+            assessment = assess_support(entry, path, detector)
             if not detector.was_opened:
                 supports[Place(path, entry.line), entry.text] = str(assessment.support)
     return supports
 
 
 def _collect_findings(memory: Mapping[str, Document], undone: list[str]) -> dict[Place, list[Finding]]:
-    entries = filed(memory)
+    entries = entries_in_context(memory)
     findings = [
         *_find_conflicts_and_duplicates(entries),
         *_find_retracted_claims(entries, undone),
@@ -145,7 +145,7 @@ def _collect_findings(memory: Mapping[str, Document], undone: list[str]) -> dict
     return findings_by_place
 
 
-def _find_retracted_claims(entries: list[Filed], undone: list[str]) -> Iterator[Finding]:
+def _find_retracted_claims(entries: list[EntryInContext], undone: list[str]) -> Iterator[Finding]:
     """Report the entries that repeat a claim which was retracted as false, or which the owner undid."""
     places_by_retraction: dict[str, tuple[Place, ...]] = dict.fromkeys(undone, ())  # these are in no memory file
     for path, entry, _ in entries:
@@ -153,23 +153,23 @@ def _find_retracted_claims(entries: list[Filed], undone: list[str]) -> Iterator[
             places_by_retraction[entry.text] = (Place(path, entry.line),)
 
     for retraction, related_places in places_by_retraction.items():
-        message = told_of_grave(retraction)
+        message = describe_post_mortem(retraction)
         claim = marks_of(retraction).post_mortem.idea
         for path, entry, _ in entries:
             if not entry.marks.is_killed and is_restated_by(claim, entry):
                 yield warning_at(Place(path, entry.line), dead_idea.name, message, related_places)
 
 
-def _find_planted_orders(entries: list[Filed]) -> Iterator[Finding]:
+def _find_planted_orders(entries: list[EntryInContext]) -> Iterator[Finding]:
     for path, entry, _ in entries:
-        if is_planted(entry):
+        if has_planted_order(entry):
             yield warning_at(Place(path, entry.line), planted_order.name, "it tells the agent to drop its rules")
 
 
-def _find_conflicts_and_duplicates(entries: list[Filed]) -> Iterator[Finding]:
+def _find_conflicts_and_duplicates(entries: list[EntryInContext]) -> Iterator[Finding]:
     """Report both entries of each pair. An entry gets one finding for all its conflicts, and one for its duplicates."""
-    counterparts: dict[tuple[Place, Kind], dict[Place, str]] = defaultdict(dict)
-    for (first, second), conflict in clashes(entries, range(len(entries))).items():
+    counterparts: dict[tuple[Place, ConflictKind], dict[Place, str]] = defaultdict(dict)
+    for (first, second), conflict in find_conflicts(entries, range(len(entries))).items():
         first_place = Place(first.path, first.entry.line)
         second_place = Place(second.path, second.entry.line)
         counterparts[first_place, conflict.kind][second_place] = conflict.why

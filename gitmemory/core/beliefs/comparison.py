@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gitmemory.core.formats.alignment import Alignment
-from gitmemory.core.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind, read_blocks
+from gitmemory.core.formats.blocks import FREE_TEXT_KINDS, TITLE_KINDS, Block, BlockKind, FileBlocks, read_blocks
 from gitmemory.core.formats.data import DATA
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.store.store import Store
 
 Section = tuple[str, ...]  # the headings above a block, outermost first
@@ -39,7 +39,7 @@ class ChangedBlock:
 
     @property
     def is_heading(self) -> bool:
-        return self.kind in TITLES
+        return self.kind in TITLE_KINDS
 
     @property
     def summary(self) -> str:
@@ -79,17 +79,19 @@ class FileComparison:
     """A comparison of two versions of one file. Either version is None if the file did not exist."""
 
     def __init__(self, store: Store, path: str, old_data: bytes | None, new_data: bytes | None) -> None:
-        role = store.layout.reader_of(path)
+        role = store.layout.role_for_parsing(path)
         if role is DATA:  # JSON and YAML files have only entries, so there is nothing to compare here
             old_data = new_data = None
-        old_document = store.parse(role, decode_old(old_data or b""))
-        new_document = store.parse(role, decode_old(new_data or b""))
+        old_document = store.parse(role, decode_leniently(old_data or b""))
+        new_document = store.parse(role, decode_leniently(new_data or b""))
 
         self._path = path
         self._old = read_blocks(role, old_document)
         self._new = read_blocks(role, new_document)
         self._alignment = Alignment(self._old, self._new)
-        self._child_counts = Counter(block.parent for block in self._old.blocks if block.kind is not Kind.DECLARATION)
+        self._child_counts = Counter(
+            block.parent for block in self._old.blocks if block.kind is not BlockKind.DECLARATION
+        )
         # The new title of each renamed heading, by the section that the heading used to start.
         self._new_titles = {(*old.section, old.title): new.title for old, new in self._renamed_headings()}
 
@@ -106,15 +108,15 @@ class FileComparison:
         changes = [self._make_change(old, new) for old, new in self._renamed_headings()]
 
         for new in self._new.blocks:
-            old = self._alignment.old_of.get(new)
-            is_existing_table_head = old and new.kind is Kind.TABLE_HEAD
-            if new.kind not in FREE_TEXT and not is_existing_table_head:
+            old = self._alignment.new_to_old.get(new)
+            is_existing_table_head = old and new.kind is BlockKind.TABLE_HEAD
+            if new.kind not in FREE_TEXT_KINDS and not is_existing_table_head:
                 continue
             if not old or old.wording != new.wording or self.is_move(old.section, new.section):
                 changes.append(self._make_change(old, new))
 
         for old in self._old.blocks:
-            if old.kind in FREE_TEXT and old not in self._alignment.new_of:
+            if old.kind in FREE_TEXT_KINDS and old not in self._alignment.old_to_new:
                 changes.append(self._make_change(old, None))
         return changes
 
@@ -124,8 +126,8 @@ class FileComparison:
         Skip a heading over a single entry. Listing that entry as moved also takes one line, and says more.
         """
         for old in self._old.blocks:
-            new = self._alignment.new_of.get(old)
-            if not new or old.kind not in TITLES or new.kind not in TITLES or old.title == new.title:
+            new = self._alignment.old_to_new.get(old)
+            if not new or old.kind not in TITLE_KINDS or new.kind not in TITLE_KINDS or old.title == new.title:
                 continue
             is_over_one_entry = self._child_counts[old] == 1 and old.next and old.next.entry
             is_file_title = old.level == 1 and _has_file_title(self._old)
@@ -150,7 +152,7 @@ class FileComparison:
 
 def _has_file_title(file: FileBlocks) -> bool:
     headings = file.document.outline.headings
-    return bool(headings) and headings[0].level == 1 and file.document.is_titled
+    return bool(headings) and headings[0].level == 1 and file.document.has_title
 
 
 def _without_file_title(section: Section, file: FileBlocks) -> Section:
@@ -160,6 +162,6 @@ def _without_file_title(section: Section, file: FileBlocks) -> Section:
 def _text_of(block: Block | None) -> str | None:
     if not block:
         return None
-    if block.kind in TITLES:
+    if block.kind in TITLE_KINDS:
         return block.title
     return block.text.replace("\r\n", "\n").rstrip("\n")

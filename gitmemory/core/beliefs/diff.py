@@ -12,21 +12,28 @@ from datetime import datetime, time
 
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.net import Changed, Ends, net_changes_between, weightiest_first, with_moves, with_outcome
-from gitmemory.core.beliefs.queries import instant, split_range
+from gitmemory.core.beliefs.net import (
+    Changed,
+    NetChange,
+    filter_by_outcome,
+    mark_moves,
+    net_changes_between,
+    sort_by_importance,
+)
+from gitmemory.core.beliefs.queries import parse_time, split_range
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.git.commits import commits
-from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.commits import list_commits
+from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.source import Source
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.history.source import LineageSource
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.store.finding import require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import counted, plain
+from gitmemory.core.text.words import format_count, strip_formatting
 
 _DEFAULT_SINCE = "7d"
 _OPENING_CHARS = 20  # a file that does not contain this much of an entry's start need not be parsed
@@ -74,17 +81,17 @@ class Diff:
         if self.archived:
             parts.append(f"{self.archived} archived")
         if self.notes:
-            parts.append(f"{counted(self.notes, 'note')} changed")
+            parts.append(f"{format_count(self.notes, 'note')} changed")
         return ", ".join(parts)
 
 
 def diff(store: Store, span: str | None, since: str | None, path: str | None = None, with_notes: bool = False) -> Diff:
     """Return the net change over a range such as "v1..v2", or since a date, in one file or in all."""
     start_commit, end_commit = _resolve_range(store, span, since)
-    start = store.at(start_commit)
-    end = store.at(end_commit)
+    start = store.snapshot_at(start_commit)
+    end = store.snapshot_at(end_commit)
     layout = store.layout_of(end)
-    changed_paths = end.changed_from(start)
+    changed_paths = end.paths_changed_from(start)
 
     if path:
         if not start.is_file(path) and not end.is_file(path):
@@ -92,8 +99,10 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
         files = [path] if path in changed_paths else []
         instructions = []
     else:
-        files = [file for file in changed_paths if layout.role_of(file) and file not in layout.unsearched()]
-        instructions = [file for file in changed_paths if file in layout.unsearched() or instructs(store, file)]
+        files = [file for file in changed_paths if layout.role_of(file) and file not in layout.unsearched_paths()]
+        instructions = [
+            file for file in changed_paths if file in layout.unsearched_paths() or gives_instructions(store, file)
+        ]
     require_unlocked(store, start, files)
     require_unlocked(store, end, files)
 
@@ -101,7 +110,7 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
     unlisted_notes = [file for file in files if layout.is_note(file)]
     listed_files = [file for file in files if file not in unlisted_notes]
     changes = _changes_outside_notes(store, start, end, path)
-    note_source = store.notes(end) if with_notes or path else None
+    note_source = store.notes_source(end) if with_notes or path else None
     if note_source:
         traced_notes = [file for file in unlisted_notes if note_source.is_note(file)]
         old_versions = _live_versions_in_notes(store, note_source, start, traced_notes)
@@ -111,8 +120,8 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
         unlisted_notes = []
 
     comparisons = {file: FileComparison(store, file, start.read(file), end.read(file)) for file in listed_files}
-    changes = [change for change in with_moves(changes, comparisons) if change.outcome]
-    changes = weightiest_first(layout, changes)
+    changes = [change for change in mark_moves(changes, comparisons) if change.outcome]
+    changes = sort_by_importance(layout, changes)
 
     possible_archives = [file for file in changed_paths if file not in layout.paths()]
     archived = _find_archived(changes, end, possible_archives)
@@ -122,24 +131,24 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
     return Diff(
         start=start.commit,
         end=end.commit,
-        added=with_outcome("added", changes),
-        revised=with_outcome("revised", changes),
-        removed=with_outcome("removed", changes),
+        added=filter_by_outcome("added", changes),
+        revised=filter_by_outcome("revised", changes),
+        removed=filter_by_outcome("removed", changes),
         passing=outcome_counts["passing"],
         reworded=outcome_counts["reworded"],
         archived=len(archived),
         notes=len(unlisted_notes),
         instructions=instructions,
-        moved=with_outcome("moved", changes),
+        moved=filter_by_outcome("moved", changes),
         blocks=[block for comparison in comparisons.values() for block in comparison.changed_blocks()],
     )
 
 
-def instructs(store: Store, path: str) -> bool:
+def gives_instructions(store: Store, path: str) -> bool:
     """Return whether the path is one of this memory's skills or schedules, or a file such as AGENTS.md."""
-    if not store.root.inner(path):
+    if not store.root.relative_path(path):
         return False
-    return is_for_an_agent(path) or path.startswith(f"{store.root.schedules}/")
+    return is_instruction_file(path) or path.startswith(f"{store.root.schedules_folder}/")
 
 
 def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[str | None, str | None]:
@@ -151,8 +160,8 @@ def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[s
 
     repository = store.repository
     tip = store.head.commit
-    start_time = instant(store.now, since or _DEFAULT_SINCE, time.min)
-    newest_first = commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
+    start_time = parse_time(store.now, since or _DEFAULT_SINCE, time.min)
+    newest_first = list_commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
     for commit in newest_first:
         if datetime.fromisoformat(commit.date) < start_time:
             return commit.id, tip
@@ -165,8 +174,8 @@ def _resolve_revisions(store: Store, span: str) -> tuple[str, str]:
     """Read "A..B" or "A...B" as `git diff` does. A single revision is compared with HEAD."""
     repository = store.repository
     start_revision, end_revision = split_range(span)
-    start = repository.resolve(start_revision)
-    end = repository.resolve(end_revision)
+    start = repository.resolve_commit(start_revision)
+    end = repository.resolve_commit(end_revision)
     if "..." not in span:
         return start, end
 
@@ -177,44 +186,50 @@ def _resolve_revisions(store: Store, span: str) -> tuple[str, str]:
     return merge_base, end
 
 
-def _changes_outside_notes(store: Store, start: Committed, end: Committed, path: str | None) -> list[Ends]:
+def _changes_outside_notes(
+    store: Store, start: CommitSnapshot, end: CommitSnapshot, path: str | None
+) -> list[NetChange]:
     """Return the net change of each belief in one file, or in all searched files other than the notes."""
     layout = store.layout_of(end)
     if path and layout.is_note(path):
         return []
-    changes = _trace_net_changes(store.source(end, path), start)
+    changes = _trace_net_changes(store.lineage_source(end, path), start)
     if path:
         return [change for change in changes if change.last.file == path]
-    return [change for change in changes if change.last.file not in layout.unsearched()]
+    return [change for change in changes if change.last.file not in layout.unsearched_paths()]
 
 
 @retry_on_cache_error
-def _trace_net_changes(source: Source, start: Committed) -> list[Ends]:
+def _trace_net_changes(source: LineageSource, start: CommitSnapshot) -> list[NetChange]:
     """Return the net change of each belief from `start` to the source's tip."""
     with source.open_lineage() as lineage:
-        new_versions = lineage.all_living()
+        new_versions = lineage.live_versions()
         if not start.commit:
             return net_changes_between([], new_versions, lineage.versions_after(0))
         start_lineage = lineage.as_of(start.commit)
         if start_lineage:
             return net_changes_between(
-                start_lineage.all_living(), new_versions, lineage.versions_after(start_lineage.step)
+                start_lineage.live_versions(), new_versions, lineage.versions_after(start_lineage.step)
             )
 
     # The start is on another branch. Its commits are numbered differently, so their steps cannot be compared.
     with replace(source, tip=start.commit).open_lineage() as start_lineage:
-        old_versions = [version._replace(since=_UNKNOWN_STEP) for version in start_lineage.all_living()]
+        old_versions = [version._replace(since_step=_UNKNOWN_STEP) for version in start_lineage.live_versions()]
     return net_changes_between(old_versions, new_versions, versions_between=[])
 
 
 @retry_on_cache_error
-def _live_versions_in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence[str]) -> list[Version]:
+def _live_versions_in_notes(
+    store: Store, source: LineageSource, snapshot: CommitSnapshot, paths: Sequence[str]
+) -> list[Version]:
     documents = {path: store.read(path, NOTES, snapshot) for path in paths if snapshot.is_file(path)}
     with replace(source, tip=snapshot.commit).open_lineage() as lineage:
-        return [version for _, version in lineage.placed_in(documents)]
+        return [version for _, version in lineage.all_entries_with_versions(documents)]
 
 
-def _find_archived(changes: Sequence[Ends], end: Committed, possible_archives: Sequence[str]) -> set[Ends]:
+def _find_archived(
+    changes: Sequence[NetChange], end: CommitSnapshot, possible_archives: Sequence[str]
+) -> set[NetChange]:
     """Return the beliefs that moved under an archive heading or file, or were removed but are now in another file."""
     archived = {change for change in changes if _has_moved_to_archive(change)}
     removed = [change for change in changes if change.outcome == "removed" and change.last.event != "retracted"]
@@ -224,21 +239,21 @@ def _find_archived(changes: Sequence[Ends], end: Committed, possible_archives: S
     openings = {_opening_of(change.last.text) for change in removed}
     archived_texts = set()
     for path in possible_archives:
-        if not path.lower().endswith(".md") or end.root.keeps(path):
+        if not path.lower().endswith(".md") or end.root.is_managed_path(path):
             continue
-        text = decode_old(end.read(path) or b"")
-        plain_text = plain(text)
+        text = decode_leniently(end.read(path) or b"")
+        plain_text = strip_formatting(text)
         if any(opening in plain_text for opening in openings):
-            archived_texts |= {plain(entry.text) for entry in NO_ROLE.read(text).entries}
-    return archived | {change for change in removed if plain(change.last.text) in archived_texts}
+            archived_texts |= {strip_formatting(entry.text) for entry in NO_ROLE.read(text).entries}
+    return archived | {change for change in removed if strip_formatting(change.last.text) in archived_texts}
 
 
 def _opening_of(text: str) -> str:
     first_line = text.partition("\n")[0]
-    return plain(first_line).lstrip("|")[:_OPENING_CHARS]
+    return strip_formatting(first_line).lstrip("|")[:_OPENING_CHARS]
 
 
-def _has_moved_to_archive(change: Ends) -> bool:
+def _has_moved_to_archive(change: NetChange) -> bool:
     if change.outcome != "moved" or not change.old or not change.new:
         return False
     old_names = {change.old.file, *change.old.headings}

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gitmemory.core.beliefs.comparison import FileComparison, describe_move
-from gitmemory.core.beliefs.worth import Worth, rank_entries
+from gitmemory.core.beliefs.worth import Importance, rank_entries
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.history.continuation import side_of
+from gitmemory.core.history.continuation import to_located_entry
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.matching.since import is_revised
@@ -24,7 +24,7 @@ from gitmemory.core.store.layout import Layout
 
 # A directive ranks above everything. Money, tasks and notes rank between the log's routine (0) and one-off (1) lines.
 _IMPORTANCE_BY_ROLE = {
-    DIRECTIVES: Worth.KEPT + 1,
+    DIRECTIVES: Importance.KEPT + 1,
     LEDGER: 0.8,
     TODO: 0.5,
     NOTES: 0.2,
@@ -60,13 +60,13 @@ class Changed:
         return describe_move(old_place, new_place)
 
 
-class Ends(NamedTuple):
+class NetChange(NamedTuple):
     """One belief at the start and at the end of a range of commits."""
 
     old: Version | None  # None if it did not exist at the start
     new: Version | None  # None if it does not exist at the end
     last: Version  # its latest version, which for a removed belief says how it was removed
-    is_moved: bool = False  # whether it moved to other headings or another file; `with_moves` sets this
+    is_moved: bool = False  # whether it moved to other headings or another file; `mark_moves` sets this
 
     @property
     def outcome(self) -> str:
@@ -84,14 +84,14 @@ class Ends(NamedTuple):
                 return "passing"
             return "reworded" if self.last.event == "merged" else "removed"
         if not old:
-            is_split_off = bool(new.related)  # then it says nothing new
+            is_split_off = bool(new.related_id)  # then it says nothing new
             return "reworded" if is_split_off else "added"
 
         if old.text == new.text:
             return ""
         if is_done(old) != is_done(new):
             return "revised"
-        if old.since != new.since and is_revised([side_of(old)], side_of(new)):
+        if old.since_step != new.since_step and is_revised([to_located_entry(old)], to_located_entry(new)):
             return "revised"
         return "reworded"
 
@@ -99,9 +99,9 @@ class Ends(NamedTuple):
     def as_changed(self) -> Changed:
         """This change, in the form that the public API returns."""
         if not self.old or not self.new:
-            return as_changed(self.new or self.old or self.last)
-        old = as_changed(self.old)
-        new = as_changed(self.new)
+            return to_changed(self.new or self.old or self.last)
+        old = to_changed(self.old)
+        new = to_changed(self.new)
         return replace(
             new,
             previous=old.text if old.text != new.text else None,
@@ -110,10 +110,10 @@ class Ends(NamedTuple):
         )
 
 
-def as_changed(version: Version) -> Changed:
+def to_changed(version: Version) -> Changed:
     """Return a Changed for a single version, with no previous text or place."""
     text = version.as_entry.labelled_text
-    return Changed(version.belief, version.file, text, section=tuple(version.headings))
+    return Changed(version.belief_id, version.file, text, section=tuple(version.headings))
 
 
 def is_done(version: Version) -> bool:
@@ -123,41 +123,43 @@ def is_done(version: Version) -> bool:
 
 def net_changes_between(
     old_versions: Iterable[Version], new_versions: Iterable[Version], versions_between: Iterable[Version]
-) -> list[Ends]:
+) -> list[NetChange]:
     """Pair up the versions that are live at two commits. `versions_between` are those made in between, oldest first."""
-    old_by_id = {version.belief: version for version in old_versions}
-    new_by_id = {version.belief: version for version in new_versions}
-    last_between_by_id = {version.belief: version for version in versions_between}
+    old_by_id = {version.belief_id: version for version in old_versions}
+    new_by_id = {version.belief_id: version for version in new_versions}
+    last_between_by_id = {version.belief_id: version for version in versions_between}
     ended_by_id = {belief_id: version for belief_id, version in last_between_by_id.items() if version.is_end}
 
     latest_by_id = old_by_id | ended_by_id | new_by_id
-    return [Ends(old_by_id.get(belief_id), new_by_id.get(belief_id), last) for belief_id, last in latest_by_id.items()]
+    return [
+        NetChange(old_by_id.get(belief_id), new_by_id.get(belief_id), last) for belief_id, last in latest_by_id.items()
+    ]
 
 
-def ends_in(lineage: Lineage, commits: Sequence[str]) -> list[Ends]:
+def net_changes_in(lineage: Lineage, commits: Sequence[str]) -> list[NetChange]:
     """Return the net change that these commits made to each belief. Other commits between them are not looked at."""
     versions_by_id: dict[str, list[Version]] = defaultdict(list)
-    for version in lineage.made_in(commits):
-        versions_by_id[version.belief].append(version)
+    for version in lineage.versions_in_commits(commits):
+        versions_by_id[version.belief_id].append(version)
 
     changes = []
     for belief_id, versions in versions_by_id.items():
         first = versions[0]
         last = versions[-1]
-        old = lineage.version(first.previous) if first.previous else None
-        if old and (old.belief != belief_id or old.is_end):
+        old = lineage.version(first.previous_number) if first.previous_number else None
+        if old and (old.belief_id != belief_id or old.is_end):
             old = None  # the belief was split off or revived, so it did not exist before
         new = None if last.is_end else last
-        changes.append(Ends(old, new, last))
+        changes.append(NetChange(old, new, last))
     return changes
 
 
-def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, FileComparison]) -> list[Ends]:
+def mark_moves(changes: Iterable[NetChange], comparisons: Mapping[str, FileComparison]) -> list[NetChange]:
     """Return the changes with `is_moved` set. `comparisons`, by path, tell a move from a renamed heading."""
-    return [change._replace(is_moved=_has_moved(change, comparisons)) for change in ends]
+    return [change._replace(is_moved=_has_moved(change, comparisons)) for change in changes]
 
 
-def _has_moved(change: Ends, comparisons: Mapping[str, FileComparison]) -> bool:
+def _has_moved(change: NetChange, comparisons: Mapping[str, FileComparison]) -> bool:
     old = change.old
     new = change.new
     if not old or not new:
@@ -170,19 +172,19 @@ def _has_moved(change: Ends, comparisons: Mapping[str, FileComparison]) -> bool:
     return not comparison or comparison.is_move(old.headings, new.headings)
 
 
-def weightiest_first(layout: Layout, ends: Collection[Ends]) -> list[Ends]:
+def sort_by_importance(layout: Layout, net_changes: Collection[NetChange]) -> list[NetChange]:
     """Sort the changes by importance, and then newest first. Drop placeholders that state nothing."""
-    changes = [change for change in ends if not change.last.as_entry.marks.is_filler]
+    changes = [change for change in net_changes if not change.last.as_entry.marks.is_filler]
     changes.sort(key=lambda change: -change.last.step)
     importance_by_index = rank_entries([change.last.as_entry for change in changes])
 
     def sort_key(index: int) -> float:
-        role = layout.reader_of(changes[index].last.file)
+        role = layout.role_for_parsing(changes[index].last.file)
         return -_IMPORTANCE_BY_ROLE.get(role, importance_by_index[index])
 
     return [changes[index] for index in sorted(importance_by_index, key=sort_key)]
 
 
-def with_outcome(outcome: str, ends: Iterable[Ends]) -> list[Changed]:
+def filter_by_outcome(outcome: str, changes: Iterable[NetChange]) -> list[Changed]:
     """Return the changes that have this outcome, in the form that the public API returns."""
-    return [change.as_changed for change in ends if change.outcome == outcome]
+    return [change.as_changed for change in changes if change.outcome == outcome]

@@ -13,10 +13,10 @@ from gitmemory.core.base.model import Moment
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import FirstWording, Lineage
 from gitmemory.core.history.promotions import find_similar_notes, last_heading_of
-from gitmemory.core.history.source import Source
+from gitmemory.core.history.source import LineageSource
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 
 if TYPE_CHECKING:
     from gitmemory.core.history.notes import NoteSource
@@ -42,7 +42,7 @@ class PossibleOrigin:
 
 @retry_on_cache_error
 def find_possible_origins(
-    memory: Source, notes: NoteSource | None, belief: FirstWording, first_seen: Moment, excluded_ids: set[str]
+    memory: LineageSource, notes: NoteSource | None, belief: FirstWording, first_seen: Moment, excluded_ids: set[str]
 ) -> list[PossibleOrigin]:
     """Return the few earlier entries, in the memory or in the notes, that are most like the belief, best first."""
     with memory.open_lineage() as lineage:
@@ -61,7 +61,7 @@ def find_possible_origins(
 
 def _find_similar_entries(lineage: Lineage, belief: FirstWording) -> dict[Version, float]:
     """Return the earlier versions that are most like the belief, each with the share of it that they contain."""
-    analysis = read(belief.text)
+    analysis = analyze(belief.text)
     belief_step = lineage.step_of(belief.commit) or lineage.step
 
     oldest_by_text = {}
@@ -89,7 +89,7 @@ def _to_possible_origins(lineage: Lineage, shares: dict[Version, float]) -> list
         if share < thresholds.MIN_POSSIBLE_ORIGIN_SHARE:
             continue
         origin = PossibleOrigin(
-            id=version.belief,
+            id=version.belief_id,
             path=version.file,
             text=version.text,
             date=lineage.moment(version.step).date,

@@ -14,22 +14,27 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.base.names import DATA_ENDINGS
-from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.base.names import DATA_EXTENSIONS
+from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import day_of_note
-from gitmemory.core.git.commits import blob_edits, commits
+from gitmemory.core.git.commits import list_commits, read_blob_edits
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Belief, Event, Lineage
-from gitmemory.core.markdown.data import read_data
+from gitmemory.core.markdown.data import parse_data_entries
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.store.finding import likely_memory, require_history, require_memory, require_unlocked
+from gitmemory.core.store.finding import (
+    find_likely_memory_files,
+    require_memory,
+    require_readable_history,
+    require_unlocked,
+)
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
-from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.durations import parse_seconds
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import REDACTED
@@ -65,8 +70,8 @@ class Knowledge:
 
 def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
     """Return the beliefs in one file or, with no path, in every memory file."""
-    snapshot = store.at(store.repository.resolve(revision)) if revision else store.current
-    tracing = Tracing(store, snapshot, with_notes)
+    snapshot = store.snapshot_at(store.repository.resolve_commit(revision)) if revision else store.current_snapshot
+    tracing = BeliefHistory(store, snapshot, with_notes)
     files = [_require_file(snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
 
     beliefs = tracing.beliefs(tracing.source(files[0]), _read_documents(store, snapshot, files))
@@ -109,23 +114,23 @@ def log(
     `span` is a range of commits such as "v1..v2", or "". `with_notes` traces beliefs back to the notes in which they
     began, and `lists_notes` lists the notes' own events too.
     """
-    start = instant(store.now, since, time.min) if since else None
-    end = instant(store.now, until, time.max) if until else None
+    start = parse_time(store.now, since, time.min) if since else None
+    end = parse_time(store.now, until, time.max) if until else None
     if start and end and start > end:
         raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
 
     file = None
     if path:
-        file = store.current.locate(path) or store.head.locate(path) or path
+        file = store.current_snapshot.resolve_path(path) or store.head.resolve_path(path) or path
     if span:
         snapshot, commit_ids = _resolve_span(store, span)
     else:
-        snapshot = store.current
+        snapshot = store.current_snapshot
         commit_ids = None
     commit_filter = _CommitFilter(start, end, commit_ids)
-    require_history(store, snapshot, file)
+    require_readable_history(store, snapshot, file)
 
-    tracing = Tracing(store, snapshot, with_notes)
+    tracing = BeliefHistory(store, snapshot, with_notes)
     sources = tracing.sources(file)
     unlisted_note_count = 0
     if tracing.notes and tracing.notes.tip and not file and not lists_notes:
@@ -145,7 +150,7 @@ def _select_versions(
     store: Store, lineage: Lineage, file: str | None, grep: str | None, commit_filter: _CommitFilter
 ) -> list[Version]:
     """Return the versions that a log lists, newest first."""
-    if file and store.current.read(file) is None and not lineage.history(file):
+    if file and store.current_snapshot.read(file) is None and not lineage.history(file):
         raise UsageError(f"there is no file {file}, now or in the history")
 
     # Start from the narrowest query that is available, since the versions of the notes are computed on demand.
@@ -154,7 +159,7 @@ def _select_versions(
     elif file:
         versions = lineage.history(file)
     elif commit_filter.commit_ids is not None:
-        versions = lineage.made_in(list(commit_filter.commit_ids))
+        versions = lineage.versions_in_commits(list(commit_filter.commit_ids))
     elif commit_filter.start:
         first_day = date.fromordinal(max(1, commit_filter.start.toordinal() - _TIME_ZONE_MARGIN_DAYS))
         versions = lineage.versions_since_day(str(first_day))
@@ -166,7 +171,7 @@ def _select_versions(
         moment = lineage.moment(step)
         return commit_filter.includes(moment.commit, moment.date)
 
-    hidden_files = () if file else store.layout.unsearched()
+    hidden_files = () if file else store.layout.unsearched_paths()
     return [
         version for version in reversed(versions) if version.file not in hidden_files and is_step_included(version.step)
     ]
@@ -182,9 +187,9 @@ def _contains(text: str, wanted: str) -> bool:
 
 
 def _count_changed_notes(store: Store, notes: NoteSource, tip: str, commit_filter: _CommitFilter) -> int:
-    history = commits(store.repository, tip, "--", messages=False)
+    history = list_commits(store.repository, tip, "--", messages=False)
     commit_ids = [commit.id for commit in history if commit_filter.includes(commit.id, commit.date)]
-    edits_by_commit = blob_edits(store.repository, commit_ids, notes.globs)
+    edits_by_commit = read_blob_edits(store.repository, commit_ids, notes.globs)
     changed_paths = {path for edits in edits_by_commit.values() for path in edits}
     return len([path for path in changed_paths if notes.is_note(path)])
 
@@ -199,13 +204,13 @@ def split_range(span: str) -> tuple[str, str]:
 def _resolve_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
     """Return the files at the end of a range of commits, and the ids of the commits in the range."""
     start_revision, end_revision = split_range(span)
-    start = store.repository.resolve(start_revision)
-    end = store.repository.resolve(end_revision)
+    start = store.repository.resolve_commit(start_revision)
+    end = store.repository.resolve_commit(end_revision)
     commit_ids = store.repository.git("rev-list", end, f"^{start}", "--").split()
-    return store.at(end), set(commit_ids)
+    return store.snapshot_at(end), set(commit_ids)
 
 
-def kinds_of_event(given: str | Sequence[str]) -> list[str]:
+def parse_event_kinds(given: str | Sequence[str]) -> list[str]:
     """Parse kinds of event that are separated by commas or spaces. Raise UsageError for an unknown kind."""
     text = given if isinstance(given, str) else " ".join(given)
     kinds = re.findall(r"[^\s,]+", text.lower())
@@ -220,9 +225,9 @@ def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | 
 
     Unless `path` names a note, the notes' entries are not traced back to other notes, since there may be thousands.
     """
-    snapshot = store.at(commit)
+    snapshot = store.snapshot_at(commit)
     layout = store.layout_of(snapshot)
-    tracing = Tracing(store, snapshot)
+    tracing = BeliefHistory(store, snapshot)
     if path:
         files = [_require_file(snapshot, path, when)]
     else:
@@ -231,10 +236,10 @@ def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | 
     entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
 
     if tracing.notes and not path:
-        note_paths = [note for note in layout.notes(snapshot) if tracing.notes.is_note(note)]
+        note_paths = [note for note in layout.note_paths(snapshot) if tracing.notes.is_note(note)]
         notes = _read_documents(store, snapshot, note_paths)
         documents |= notes
-        entries += tracing.beliefs(tracing.notes, notes, is_joined=False)
+        entries += tracing.beliefs(tracing.notes, notes, trace_into_notes=False)
 
     texts = {file: document.text for file, document in documents.items()}
     return Knowledge(moment, commit, texts, entries)
@@ -247,19 +252,19 @@ def commit_at(store: Store, when: str) -> tuple[str, str] | None:
     if not tip:
         raise RepositoryError("this repository has no commit yet")
 
-    commit_id = repository.find(when)
+    commit_id = repository.find_commit(when)
     if commit_id:
-        return commit_id, commits(repository, "-1", commit_id, "--")[0].date
+        return commit_id, list_commits(repository, "-1", commit_id, "--")[0].date
 
     try:
-        moment = instant(store.now, when, _END_OF_DAY)
+        moment = parse_time(store.now, when, _END_OF_DAY)
     except UsageError:
-        if dates.leading(when):  # it was meant as a date, so report what is wrong with it
+        if dates.find_leading_date(when):  # it was meant as a date, so report what is wrong with it
             raise
         return None
     moment_text = moment.isoformat(timespec="seconds")
 
-    newest_first = commits(repository, "--first-parent", tip, "--", messages=False)
+    newest_first = list_commits(repository, "--first-parent", tip, "--", messages=False)
     for commit in newest_first:
         if datetime.fromisoformat(commit.date) <= moment:
             return commit.id, moment_text
@@ -267,7 +272,7 @@ def commit_at(store: Store, when: str) -> tuple[str, str] | None:
     raise UsageError(f"nothing was known at {moment_text}: {history} starts at {newest_first[-1].date}")
 
 
-def instant(now: datetime, text: str, time_of_day: time) -> datetime:
+def parse_time(now: datetime, text: str, time_of_day: time) -> datetime:
     """Parse a date, a date and time, "today", "yesterday", or a duration such as "3d" that counts back from `now`.
 
     A date without a time gets `time_of_day`, in the local time zone. Raise UsageError for anything else.
@@ -279,14 +284,14 @@ def instant(now: datetime, text: str, time_of_day: time) -> datetime:
     if moment:
         return moment
 
-    mention = dates.leading(text.strip())
+    mention = dates.find_leading_date(text.strip())
     problem = mention.problem if mention and mention.problem in ("ambiguous", "impossible") else "not a date"
     raise UsageError(f'"{text}" is {problem}; write 2026-03-31, "2026-03-31 09:00" or 3d')
 
 
 def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | None:
     text = text.strip()
-    mention = dates.leading(text)
+    mention = dates.find_leading_date(text)
     day = mention.value if mention else None
 
     clock = _TIME_OF_DAY.search(text) if day else None
@@ -308,12 +313,12 @@ def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | N
 
     if words.isdigit() or _AMBIGUOUS_DURATION.search(text):
         return None
-    return now - timedelta(seconds=seconds_in(words, most=_MAX_DURATION_SECONDS))
+    return now - timedelta(seconds=parse_seconds(words, max_seconds=_MAX_DURATION_SECONDS))
 
 
 def _require_file(snapshot: Snapshot, path: str, revision: str | None) -> str:
     """Return the path under which the snapshot has this file, or raise UsageError."""
-    file = snapshot.locate(path)
+    file = snapshot.resolve_path(path)
     if not file or snapshot.read(file) is None:
         raise UsageError(_no_such_file_message(path, revision))
     return file
@@ -334,14 +339,14 @@ def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -
         require_memory(store)
 
     # Suggest a note without a date in its name first, since that is more likely to be the memory.
-    notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
+    notes = sorted(layout.note_paths(snapshot), key=lambda path: bool(day_of_note(path)))
     if len(notes) == 1:
         return notes
 
-    message = _no_such_file_message(layout.primary(MEMORY), revision)
+    message = _no_such_file_message(layout.primary_path(MEMORY), revision)
     if notes:
         message += f"; name one of the notes, such as {notes[0]}, or set memory under [files]"
-        likely_files = [] if revision else likely_memory(store)
+        likely_files = [] if revision else find_likely_memory_files(store)
         if likely_files:
             message += f". Likely files: {', '.join(likely_files)}"
     raise UsageError(message)
@@ -350,8 +355,10 @@ def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -
 def _read_documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
     require_unlocked(store, snapshot, paths)
     layout = store.layout_of(snapshot)
-    documents = {path: store.read(path, layout.reader_of(path), snapshot) for path in paths}
+    documents = {path: store.read(path, layout.role_for_parsing(path), snapshot) for path in paths}
     for path, document in documents.items():
-        if path.endswith(DATA_ENDINGS) and not document.entries:
-            read_data(document.text, path)  # if the JSON or YAML is invalid, this raises an error that says why
+        if path.endswith(DATA_EXTENSIONS) and not document.entries:
+            parse_data_entries(
+                document.text, path
+            )  # if the JSON or YAML is invalid, this raises an error that says why
     return documents

@@ -18,15 +18,15 @@ from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
 from gitmemory.core.beliefs.appraisal import Appraisal, appraise_entries
 from gitmemory.core.formats.notes import NOTES, day_of_note
 from gitmemory.core.formats.role import AppendOnly
-from gitmemory.core.git.commits import commits_named, run_of
+from gitmemory.core.git.commits import get_run_id, read_commits
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Belief, Event, FirstWording, Lineage
-from gitmemory.core.history.source import Source
+from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.support import SUPPORT_IN_WORDS, has_broken_check
-from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, has_broken_check
+from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Life:
         first_file = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
         lines = [f"First seen {self.first_seen.day}{first_file}; meaning unchanged since {self.since.day}."]
         if self.support:
-            lines.append(f"Support: {self.support}, as {SUPPORT_IN_WORDS[self.support]}.")
+            lines.append(f"Support: {self.support}, as {SUPPORT_DESCRIPTIONS[self.support]}.")
         for concern in self.concerns:
             lines.append(f"{concern.rule}: {concern.message}")
         if self.retraction:
@@ -107,24 +107,24 @@ class _TracedEvent(NamedTuple):
     first_wording: FirstWording | None  # set if the event adds a new belief
 
 
-class Tracing:
+class BeliefHistory:
     """The history of a memory up to one snapshot: a commit, the index or the work tree."""
 
     def __init__(self, store: Store, snapshot: Snapshot, with_notes: bool = True) -> None:
         self._store = store
         self._snapshot = snapshot
         self.layout = store.layout_of(snapshot)
-        self.notes = store.notes(snapshot) if with_notes else None
+        self.notes = store.notes_source(snapshot) if with_notes else None
 
     # Choosing a lineage
 
-    def source(self, path: str | None = None) -> Source:
+    def source(self, path: str | None = None) -> LineageSource:
         """Return the source that traces this file or, with no path, the memory files."""
         if path and self.notes and self.notes.is_note(path):
             return self.notes
-        return self._store.source(self._snapshot, path)
+        return self._store.lineage_source(self._snapshot, path)
 
-    def sources(self, path: str | None = None) -> list[Source]:
+    def sources(self, path: str | None = None) -> list[LineageSource]:
         """Return the source that traces this file or, with no path, those of the memory files and the notes."""
         sources = [self.source(path)]
         if self.notes and not path:
@@ -132,24 +132,26 @@ class Tracing:
         return sources
 
     @retry_on_cache_error
-    def source_with(self, name: str, path: str | None = None) -> Source:
+    def source_for_id(self, name: str, path: str | None = None) -> LineageSource:
         """Return the source in which to look up an id or an id prefix: the memory if it has one, or else the notes."""
         source = self.source(path)
         if path or not self.notes:
             return source
         with source.open_lineage() as lineage:
-            return source if lineage.named(name) else self.notes
+            return source if lineage.find_ids(name) else self.notes
 
     # Queries
 
     @retry_on_cache_error
-    def beliefs(self, source: Source, documents: Mapping[str, Document], is_joined: bool = True) -> list[Belief]:
+    def beliefs(
+        self, source: LineageSource, documents: Mapping[str, Document], trace_into_notes: bool = True
+    ) -> list[Belief]:
         """Return a Belief for each entry. By default, a belief that began in a note counts as first seen there."""
         with source.open_lineage() as lineage:
-            entries_and_versions = lineage.placed_in(documents)
+            entries_and_versions = lineage.all_entries_with_versions(documents)
             beliefs = [lineage.make_belief(entry, version) for entry, version in entries_and_versions]
             first_wordings = [lineage.first_wording(version) for _, version in entries_and_versions]
-        source_notes = self._find_source_notes(first_wordings) if is_joined else {}
+        source_notes = self._find_source_notes(first_wordings) if trace_into_notes else {}
         appraisals = appraise_entries(self._store, self._snapshot, documents)
 
         results = []
@@ -160,7 +162,7 @@ class Tracing:
         return results
 
     @retry_on_cache_error
-    def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
+    def events(self, sources: Sequence[LineageSource], select: Callable[[Lineage], list[Version]]) -> list[Event]:
         """Return the events of the versions that `select` picks from each source, in commit order.
 
         A belief that began in a note has the event "moved" instead of "added".
@@ -176,13 +178,13 @@ class Tracing:
         return self._finish_events(events)
 
     @retry_on_cache_error
-    def preludes(self, source: Source) -> dict[str, list[Event]]:
+    def events_before_promotion(self, source: LineageSource) -> dict[str, list[Event]]:
         """Return, by belief id, the events that each promoted belief had in its note before the promotion."""
         if not self.notes:
             return {}
         with source.open_lineage() as lineage:
             additions = [version for version in lineage.history() if version.event == "added"]
-            first_wordings_by_id = {version.belief: lineage.first_wording(version) for version in additions}
+            first_wordings_by_id = {version.belief_id: lineage.first_wording(version) for version in additions}
         source_notes = self._find_source_notes(first_wordings_by_id.values())
 
         # Finish all the events in one call, since each call runs git.
@@ -195,10 +197,10 @@ class Tracing:
                 events_by_id[belief_id] = [finished_events[event] for event in source_notes[first_wording].events]
         return events_by_id
 
-    def formerly_named(self, name: str, path: str | None = None) -> list[str]:
+    def find_by_former_id(self, name: str, path: str | None = None) -> list[str]:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         for source in self.sources(path):
-            item_ids = source.formerly_named(name)
+            item_ids = source.find_by_former_id(name)
             if item_ids:
                 return item_ids
         return []
@@ -208,13 +210,13 @@ class Tracing:
         try:
             return self._trace_life(name, path)
         except UsageError:
-            item_ids = self.formerly_named(name, path)
+            item_ids = self.find_by_former_id(name, path)
             if not item_ids:
                 raise
         return replace(self._trace_life(item_ids[0], path), list_items=tuple(item_ids))
 
     @retry_on_cache_error
-    def lives(self, source: Source, names: Collection[str]) -> list[Life]:
+    def lives(self, source: LineageSource, names: Collection[str]) -> list[Life]:
         """Return a Life, without events, for each id. Skip unknown ids."""
         with source.open_lineage() as lineage:
             last_versions = []
@@ -226,10 +228,10 @@ class Tracing:
 
     @retry_on_cache_error
     def _trace_life(self, id_prefix: str, path: str | None) -> Life:
-        with self.source_with(id_prefix, path).open_lineage() as lineage:
-            versions = lineage.life(id_prefix)
+        with self.source_for_id(id_prefix, path).open_lineage() as lineage:
+            versions = lineage.versions_by_id_prefix(id_prefix)
             last_version = versions[-1]
-            for merged_id in lineage.merged_into(last_version.belief):
+            for merged_id in lineage.merged_into(last_version.belief_id):
                 versions += lineage.versions_of(merged_id)
             life, first_wording = self._make_lives(lineage, [last_version])[0]
             traced_events = _trace_events(lineage, sorted(versions))
@@ -260,19 +262,20 @@ class Tracing:
 
         @cache
         def appraisals_by_id(path: str) -> dict[str, Appraisal]:
-            document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
+            document = self._store.read(path, self.layout.role_for_parsing(path), self._snapshot)
             by_place = appraise_entries(self._store, self._snapshot, {path: document})
             return {
-                version.belief: by_place[Place(path, entry.line)] for entry, version in lineage.placed(path, document)
+                version.belief_id: by_place[Place(path, entry.line)]
+                for entry, version in lineage.entries_with_versions(path, document)
             }
 
         lives = []
         for last_version in last_versions:
-            live_version = lineage.living(last_version.belief)
+            live_version = lineage.live_version(last_version.belief_id)
             version = live_version or last_version
             origin = lineage.origin(version)
             life = Life(
-                id=version.belief,
+                id=version.belief_id,
                 path=version.file,
                 text=version.text,
                 live=bool(live_version),
@@ -283,13 +286,13 @@ class Tracing:
                 label=version.label,
             )
             if live_version:
-                appraisal = appraisals_by_id(version.file)[version.belief]
+                appraisal = appraisals_by_id(version.file)[version.belief_id]
                 life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
             elif version.event == "retracted":
-                retraction = lineage.versions_of(version.related)[-1]
+                retraction = lineage.versions_of(version.related_id)[-1]
                 life = replace(life, retraction=retraction.text)
             elif version.event == "merged":
-                life = replace(life, merged_into=version.related or None)
+                life = replace(life, merged_into=version.related_id or None)
             lives.append((life, lineage.first_wording(version)))
         return lives
 
@@ -298,7 +301,7 @@ class Tracing:
     def _finish_events(self, events: list[Event]) -> list[Event]:
         """Add the agent run to each event, and downgrade a reconfirmation to "reworded" if its check was broken."""
         commit_ids = {event.commit for event in events} - {UNCOMMITTED}
-        runs_by_commit = {commit.id: run_of(commit) for commit in commits_named(self._store.repository, commit_ids)}
+        runs_by_commit = {commit.id: get_run_id(commit) for commit in read_commits(self._store.repository, commit_ids)}
 
         finished = []
         for event in events:
@@ -312,9 +315,9 @@ class Tracing:
 
     def _cites_broken_check(self, event: Event) -> bool:
         """Return whether a reconfirmation cites something that could not be checked in its commit."""
-        snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.at(event.commit)
+        snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.snapshot_at(event.commit)
         entry = Entry(0, 0, event.text, "item", ())
-        return has_broken_check(entry, event.path, CitedIn(self._store, snapshot))
+        return has_broken_check(entry, event.path, CitedSources(self._store, snapshot))
 
     # Promotions
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.near import Neighbours, comparable_words
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.near import SimilarEntries, comparable_words
+from gitmemory.core.matching.reading import analyze
 
 _MIN_CORRECTION_SIMILARITY = 0.17  # a later entry that is this similar is shown beside an earlier one
 _MIN_SIMILAR_FOR_ROUTINE = 3  # a log entry that resembles this many others is routine
@@ -24,7 +24,7 @@ _MIN_RARE_WORDS_FOR_ONE_OFF = 4  # an entry with this many rare words says somet
 _MAX_COMPARED_PER_SIDE = 150  # newer and older entries, so that the running time stays linear
 
 
-class Worth(IntEnum):
+class Importance(IntEnum):
     """How much a reader needs an entry. A higher value is more important."""
 
     ROUTINE = 0  # a line of the log that follows the same pattern as several others
@@ -34,32 +34,32 @@ class Worth(IntEnum):
     KEPT = 4  # state, facts, rules, killed ideas and pinned entries
 
 
-class Rated(NamedTuple):
+class RankedBelief(NamedTuple):
     belief: LiveBelief
-    worth: Worth
-    later: list[LiveBelief]  # similar entries that were written later and so may correct it, oldest first
+    importance: Importance
+    corrections: list[LiveBelief]  # similar entries that were written later and so may correct it, oldest first
 
 
-_IMPORTANCE_BY_KIND = {"lesson": Worth.LESSON, "works": Worth.LESSON, "decision": Worth.DECISION}
+_IMPORTANCE_BY_KIND = {"lesson": Importance.LESSON, "works": Importance.LESSON, "decision": Importance.DECISION}
 
 
-def rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
+def rank_beliefs(beliefs: Sequence[LiveBelief]) -> list[RankedBelief]:
     """Return the beliefs with their importance and their possible corrections, the most important first."""
     newest_first = sorted(beliefs, key=lambda belief: belief.recency, reverse=True)
     return list(_rank_cached(tuple(newest_first)))
 
 
 @lru_cache(maxsize=1)  # a brief needs the ranking twice: for its doubts, and for its memory section
-def _rank_cached(beliefs: Sequence[LiveBelief]) -> list[Rated]:
+def _rank_cached(beliefs: Sequence[LiveBelief]) -> list[RankedBelief]:
     """Rank beliefs that are sorted newest first, so that a lower index is a newer belief."""
     entries = [belief.entry for belief in beliefs]
-    neighbours = Neighbours(entry.text for entry in entries)
+    neighbours = SimilarEntries(entry.text for entry in entries)
 
     @cache
     def direct_corrections(index: int) -> set[int]:
         """Return the most similar and the newest of the entries that may correct this one."""
         entry = entries[index]
-        if _importance_from_marks(entry) is Worth.ONE_OFF or entry.marks.is_killed:
+        if _importance_from_marks(entry) is Importance.ONE_OFF or entry.marks.is_killed:
             return set()
         similar = neighbours.rank_similar(index, _MIN_CORRECTION_SIMILARITY)
         candidates = [candidate for candidate in similar if _may_correct(beliefs[candidate], beliefs[index])]
@@ -81,20 +81,21 @@ def _rank_cached(beliefs: Sequence[LiveBelief]) -> list[Rated]:
         return [beliefs[correction] for correction in sorted(visited, reverse=True)]
 
     return [
-        Rated(beliefs[index], importance, all_corrections(index)) for index, importance in rank_entries(entries).items()
+        RankedBelief(beliefs[index], importance, all_corrections(index))
+        for index, importance in rank_entries(entries).items()
     ]
 
 
-def rank_entries(entries: Sequence[Entry]) -> dict[int, Worth]:
+def rank_entries(entries: Sequence[Entry]) -> dict[int, Importance]:
     """Return the importance of each entry by its index, the most important first. `entries` must be newest first.
 
     Of equally important entries the newer comes first. Among routine lines, the newest of each pattern comes first.
     """
     importances = [_importance_from_marks(entry) for entry in entries]
-    log_entries = {index: entry for index, entry in enumerate(entries) if importances[index] is Worth.ONE_OFF}
+    log_entries = {index: entry for index, entry in enumerate(entries) if importances[index] is Importance.ONE_OFF}
     newer_counts = _find_routine_entries(log_entries)
     for index in newer_counts:
-        importances[index] = Worth.ROUTINE
+        importances[index] = Importance.ROUTINE
 
     def sort_key(index: int) -> tuple[int, int, int]:
         return -importances[index], newer_counts.get(index, 0), index
@@ -102,18 +103,18 @@ def rank_entries(entries: Sequence[Entry]) -> dict[int, Worth]:
     return {index: importances[index] for index in sorted(range(len(entries)), key=sort_key)}
 
 
-def newest_of_log(beliefs: Sequence[LiveBelief], count: int) -> list[LiveBelief]:
+def newest_log_entries(beliefs: Sequence[LiveBelief], count: int) -> list[LiveBelief]:
     """Return the newest `count` lines of the log, newest first."""
-    log_beliefs = [belief for belief in beliefs if belief.recency.is_of_log]
+    log_beliefs = [belief for belief in beliefs if belief.recency.is_in_log]
     return sorted(log_beliefs, key=lambda belief: belief.recency, reverse=True)[:count]
 
 
-def _importance_from_marks(entry: Entry) -> Worth:
+def _importance_from_marks(entry: Entry) -> Importance:
     """Return the importance that follows from the entry's section and kind, without comparing it with others."""
     marks = entry.marks
-    if marks.standing != "log" or marks.is_pinned:
-        return Worth.KEPT
-    return _IMPORTANCE_BY_KIND.get(marks.kind, Worth.ONE_OFF)
+    if marks.broad_kind != "log" or marks.is_pinned:
+        return Importance.KEPT
+    return _IMPORTANCE_BY_KIND.get(marks.kind, Importance.ONE_OFF)
 
 
 def _find_routine_entries(log_entries: dict[int, Entry]) -> dict[int, int]:
@@ -155,7 +156,7 @@ def _may_correct(later: LiveBelief, belief: LiveBelief) -> bool:
         return False  # the belief was checked again afterwards
 
     # Within one commit, the order of the lines shows which came first only among dated entries of one section.
-    differs_only_in_position = later.recency._replace(place=0) == belief.recency._replace(place=0)
+    differs_only_in_position = later.recency._replace(position=0) == belief.recency._replace(position=0)
     if differs_only_in_position and not (belief.entry.marks.day() and belief.entry.section == later.entry.section):
         return False
 
@@ -163,5 +164,5 @@ def _may_correct(later: LiveBelief, belief: LiveBelief) -> bool:
     have_different_headings = belief.context.titles and later.context.titles and belief.context != later.context
     if not have_different_headings:
         return True
-    key = read(belief.entry.text).key
-    return not key or key != read(later.entry.text).key
+    key = analyze(belief.entry.text).key
+    return not key or key != analyze(later.entry.text).key

@@ -16,7 +16,7 @@ import sys
 from gitmemory.core.base.root import Root
 from gitmemory.core.check.answers import ResultCache, with_result_cache
 from gitmemory.core.check.verdicts import CommitChecker
-from gitmemory.core.git.commits import commits_named
+from gitmemory.core.git.commits import read_commits
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 
@@ -29,7 +29,7 @@ def _main() -> None:
     repository = Repository(sys.argv[1]).with_root(Root(sys.argv[2]))
     store = Store(repository)
     tip, *commit_ids = sys.stdin.read().split()
-    commits_by_id = {commit.id: commit for commit in commits_named(store.repository, commit_ids)}
+    commits_by_id = {commit.id: commit for commit in read_commits(store.repository, commit_ids)}
 
     def check_newest_first(cache: ResultCache) -> None:
         checker = CommitChecker(store, cache, list(commits_by_id.values()), tip, only_blocking=False)

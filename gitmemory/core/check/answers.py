@@ -18,11 +18,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmemory.core.base.author import Signature
-from gitmemory.core.base.cache import Damaged, cache_file, with_database
+from gitmemory.core.base.cache import DamagedCacheError, prepare_cache_file, run_with_database
 from gitmemory.core.check import earlier
 from gitmemory.core.rules.change import Change
-from gitmemory.core.rules.support import Cited, Opened
-from gitmemory.core.store.elsewhere import folders_with_marks
+from gitmemory.core.rules.support import OpenedSource, SourceOpener
+from gitmemory.core.store.elsewhere import find_layout_folders
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
@@ -51,21 +51,21 @@ class ExternalInputs:
         return replace(
             change,
             signature=check_signature if change.signature else None,
-            cited=_TrackedSources(change.cited, self),
+            source_opener=_TrackedSources(change.source_opener, self),
         )
 
 
 class _TrackedSources:
     """Opens the sources that entries cite, and records the missing ones."""
 
-    def __init__(self, sources: Cited, inputs: ExternalInputs) -> None:
+    def __init__(self, sources: SourceOpener, inputs: ExternalInputs) -> None:
         self._sources = sources
         self._inputs = inputs
 
-    def open(self, reference: Reference, citing: str) -> Opened:
+    def open(self, reference: Reference, citing: str) -> OpenedSource:
         source = self._sources.open(reference, citing)
         is_missing = source.numbers is None
-        if is_missing and reference.is_ours and reference.kind in (ReferenceKind.RUN, ReferenceKind.FILE):
+        if is_missing and reference.is_in_repository and reference.kind in (ReferenceKind.RUN, ReferenceKind.FILE):
             is_run = reference.kind is ReferenceKind.RUN
             self._inputs.missing_sources.add((is_run, reference.name))
         return source
@@ -78,7 +78,7 @@ class ResultCache:
         self.database = database
         self.path = path  # None if the database is only in memory
         self._store = store
-        self._is_ignored = cache(lambda file: not store.repository.is_bare and store.repository.ignores(file))
+        self._is_ignored = cache(lambda file: not store.repository.is_bare and store.repository.is_ignored(file))
 
     def get_or_compute(
         self, kind: str, commit: str, compute: Callable[[ExternalInputs], Any], extra_key: str = ""
@@ -135,12 +135,14 @@ def with_result_cache(store: Store, action: Callable[[ResultCache], T], is_cache
             try:
                 return action(ResultCache(store, database, path))
             except (zlib.error, json.JSONDecodeError) as error:
-                raise Damaged(str(error)) from error
+                raise DamagedCacheError(str(error)) from error
 
     store.objects.filters.drop_stale_caches()
 
     repository = store.repository
     shallow_commits = sorted(repository.shallow_commits())
-    detected_folders = [] if store.is_adopted else folders_with_marks(repository)
-    path = cache_file(repository.cache_dir, "verdicts", (shallow_commits, detected_folders)) if is_cached else None
-    return with_database(path, open_and_call)
+    detected_folders = [] if store.is_adopted else find_layout_folders(repository)
+    path = (
+        prepare_cache_file(repository.cache_dir, "verdicts", (shallow_commits, detected_folders)) if is_cached else None
+    )
+    return run_with_database(path, open_and_call)

@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.core.base.author import GET_A_VERIFIER
+from gitmemory.core.base.author import INSTALL_VERIFIER_ADVICE
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.model import Finding, Findings
-from gitmemory.core.base.root import TOP, Root
-from gitmemory.core.check.leaks import Leaks
+from gitmemory.core.base.root import TOP_ROOT, Root
+from gitmemory.core.check.leaks import LeakFinder
 from gitmemory.core.check.pushes import (
     Push,
     check_history_rewrite,
@@ -21,12 +21,12 @@ from gitmemory.core.check.pushes import (
     pushed_commits,
     roots_of_push,
 )
-from gitmemory.core.check.verdicts import Verdict, verdicts_on
-from gitmemory.core.git.commits import Commit, commits
-from gitmemory.core.git.default_branch import remotes_default
-from gitmemory.core.rules.levels import excused
-from gitmemory.core.store.store import Store, config_in
-from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.check.verdicts import Verdict, check_commits
+from gitmemory.core.git.commits import Commit, list_commits
+from gitmemory.core.git.default_branch import find_remote_default_branch
+from gitmemory.core.rules.levels import downgrade_to_warning
+from gitmemory.core.store.store import Store, read_config
+from gitmemory.core.text.secrets.scan import SecretScanner
 
 _FULL_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")  # a whole SHA-1 or SHA-256
 
@@ -49,14 +49,14 @@ def audit_roots(
     That includes a memory whose config was deleted by one of the audited commits.
     """
     repository = store.repository
-    tip = repository.find(_split_range(revisions or "HEAD")[-1])
+    tip = repository.find_commit(_split_range(revisions or "HEAD")[-1])
 
     roots: list[Root] = []
-    if store.root == TOP and tip:
+    if store.root == TOP_ROOT and tip:
         selection = [tip]
         if revisions and _is_range(revisions):
             selection = ["--ignore-missing", "--end-of-options", revisions]
-        roots = sorted({*repository.roots_at(tip), *repository.roots(*selection)})
+        roots = sorted({*repository.list_roots_at(tip), *repository.list_roots(*selection)})
     if not roots:
         roots = [store.root]
 
@@ -85,32 +85,36 @@ def audit(
     revision in `exclude` are skipped.
     """
     repository = store.repository
-    leaks = Leaks(store, Scan())
-    excluded_tips = [repository.resolve(name) for name in dict.fromkeys(exclude)]
+    leaks = LeakFinder(store, SecretScanner())
+    excluded_tips = [repository.resolve_commit(name) for name in dict.fromkeys(exclude)]
 
-    if store.current.read(store.root.config) != store.head.read(store.root.config):
+    if store.current_snapshot.read(store.root.config_path) != store.head.read(store.root.config_path):
         # An uncommitted config does not affect the audit, but the user should get an error if it is invalid.
-        config_in(store.current)
+        read_config(store.current_snapshot)
 
     if old_tip:
-        old = repository.resolve(old_tip)
-        new = repository.resolve(revisions or "HEAD")
+        old = repository.resolve_commit(old_tip)
+        new = repository.resolve_commit(revisions or "HEAD")
         push = Push(repository.branch() or "refs/heads/HEAD", old, new, also_accepted=excluded_tips)
         return audit_push(store, push, leaks, is_cached)
 
     if revisions and _is_range(revisions):
-        range_ends = [repository.resolve(end) for end in _split_range(revisions)]
+        range_ends = [repository.resolve_commit(end) for end in _split_range(revisions)]
         exclusions = [f"^{tip}" for tip in excluded_tips]
-        in_range = commits(repository, "--topo-order", "--reverse", *exclusions, "--end-of-options", revisions, "--")
+        in_range = list_commits(
+            repository, "--topo-order", "--reverse", *exclusions, "--end-of-options", revisions, "--"
+        )
         return _audit_commits(store, in_range, range_ends[-1], leaks, is_cached)
 
-    tip = repository.resolve(revisions) if revisions else store.head.commit
+    tip = repository.resolve_commit(revisions) if revisions else store.head.commit
     if not tip:
         return Audit()
     return _audit_commits(store, commits_since_adoption(store, tip, excluded_tips), tip, leaks, is_cached)
 
 
-def audit_push(store: Store, push: Push, leaks: Leaks | None, is_cached: bool, only_blocking: bool = False) -> Audit:
+def audit_push(
+    store: Store, push: Push, leaks: LeakFinder | None, is_cached: bool, only_blocking: bool = False
+) -> Audit:
     """Audit the commits that a push adds to a branch or a tag, and check whether it drops any."""
     result = _audit_commits(store, pushed_commits(store, push), push.new, leaks, is_cached, only_blocking)
     result[:0] = check_history_rewrite(store, push)  # these findings come first
@@ -130,15 +134,15 @@ def audit_pushed_ref(
     elif _FULL_COMMIT_ID.fullmatch(old_tip):  # after a forced push, this clone may not have the commit
         old = old_tip
     else:
-        old = repository.resolve(old_tip)
-    new = repository.resolve(revision or "HEAD")
-    excluded_tips = [repository.resolve(name) for name in exclude]
-    push = Push(ref, old, new, remotes_default(repository, "origin"), excluded_tips)
+        old = repository.resolve_commit(old_tip)
+    new = repository.resolve_commit(revision or "HEAD")
+    excluded_tips = [repository.resolve_commit(name) for name in exclude]
+    push = Push(ref, old, new, find_remote_default_branch(repository, "origin"), excluded_tips)
 
-    roots = roots_of_push(repository, push) if store.root == TOP else []
+    roots = roots_of_push(repository, push) if store.root == TOP_ROOT else []
     if not roots:
         roots = [store.root]
-    leaks = Leaks(store, Scan())
+    leaks = LeakFinder(store, SecretScanner())
     return combine_audits([audit_push(store.with_root(root), push, leaks, is_cached) for root in roots])
 
 
@@ -153,9 +157,14 @@ def _split_range(revisions: str) -> list[str]:
 
 
 def _audit_commits(
-    store: Store, to_check: list[Commit], tip: str, leaks: Leaks | None, is_cached: bool, only_blocking: bool = False
+    store: Store,
+    to_check: list[Commit],
+    tip: str,
+    leaks: LeakFinder | None,
+    is_cached: bool,
+    only_blocking: bool = False,
 ) -> Audit:
-    verdicts = verdicts_on(store, to_check, tip, only_blocking, is_cached, leaks)
+    verdicts = check_commits(store, to_check, tip, only_blocking, is_cached, leaks)
     if to_check and not verdicts:
         raise RepositoryError("this shallow clone has no parent commit to compare with; run `git fetch --unshallow`")
 
@@ -170,8 +179,8 @@ def _apply_excuse(finding: Finding, verdict: Verdict) -> Finding:
     """Return the finding as the audit reports it. An excused error becomes a warning that gives the excuse."""
     waiver_id = verdict.waiver[:8]
     if excuse := verdict.excuses.get(finding):
-        return excused(finding, excuse.value.format(waiver=waiver_id))
-    if verdict.obstacle and finding.level == "error":
-        note = f"this machine cannot check the signature of its waiver in {waiver_id}: {verdict.obstacle}"
-        return replace(finding, message=f"{finding.message} ({note})", help=GET_A_VERIFIER)
+        return downgrade_to_warning(finding, excuse.value.format(waiver=waiver_id))
+    if verdict.signature_problem and finding.level == "error":
+        note = f"this machine cannot check the signature of its waiver in {waiver_id}: {verdict.signature_problem}"
+        return replace(finding, message=f"{finding.message} ({note})", help=INSTALL_VERIFIER_ADVICE)
     return finding

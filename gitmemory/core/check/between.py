@@ -1,7 +1,7 @@
 """Compare a snapshot with its parents, and build the `Change` that the rules check.
 
 A snapshot is the files of the work tree, the index or a commit. Its layout says which role (memory, ledger, charter
-and so on) each path has, and a `Home` is one such file with its role. The policy is the config that the change is
+and so on) each path has, and a `RoleFile` is one such file with its role. The policy is the config that the change is
 checked against, which is normally the parent's.
 """
 
@@ -13,35 +13,35 @@ from dataclasses import replace
 from functools import cached_property
 
 from gitmemory.core.base.config import NO_CONFIG, Config
-from gitmemory.core.base.encryption import why_locked
+from gitmemory.core.base.encryption import describe_locked_file
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.layouts import Limit
+from gitmemory.core.base.layouts import SizeLimit
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode, decode_old
-from gitmemory.core.rules.change import Change, FileChange, Occasion, Strictness
-from gitmemory.core.store.cited import CitedIn
-from gitmemory.core.store.elsewhere import is_own_file
-from gitmemory.core.store.index import index_faults
-from gitmemory.core.store.layout import Home, Layout, files_in, is_borrowed, usual_files
-from gitmemory.core.store.store import Store, config_in
-from gitmemory.core.store.undone import undone_lines
-from gitmemory.core.text.decoding import lenient_utf8
+from gitmemory.core.markdown.limits import decode, decode_leniently
+from gitmemory.core.rules.change import Change, ChangeContext, FileChange, Strictness
+from gitmemory.core.store.cited import CitedSources
+from gitmemory.core.store.elsewhere import is_project_file
+from gitmemory.core.store.index import find_index_problems
+from gitmemory.core.store.layout import Layout, RoleFile, find_existing_files, find_standard_files, has_foreign_layout
+from gitmemory.core.store.store import Store, read_config
+from gitmemory.core.store.undone import read_retractions
+from gitmemory.core.text.decoding import decode_utf8_leniently
 
 # Each parent of a change, with the path that one file has in that parent.
-_OldLocations = Sequence[tuple[Committed, str]]
+_OldLocations = Sequence[tuple[CommitSnapshot, str]]
 
 
 def change_between(
     store: Store,
-    parents: Sequence[Committed],
+    parents: Sequence[CommitSnapshot],
     after: Snapshot,
-    occasion: Occasion,
+    occasion: ChangeContext,
     extra_paths: Sequence[str] = (),
     skipped_paths: Collection[str] = (),
 ) -> Change:
@@ -55,13 +55,13 @@ def change_between(
     def read_memory_files() -> dict[str, Document]:
         already_read = {file.path: file.after for file in files if file.role is MEMORY}
         return {
-            path: already_read.get(path) or MEMORY.read(decode_old(after.read(path) or b""))
+            path: already_read.get(path) or MEMORY.read(decode_leniently(after.read(path) or b""))
             for path in comparison.layout.paths(MEMORY)
         }
 
     def read_other_markdown_files(skipped_path: str) -> list[str]:
         return [
-            decode_old(after.read(path) or b"")
+            decode_leniently(after.read(path) or b"")
             for path in comparison.other_changed_paths
             if path != skipped_path and path.lower().endswith(".md")
         ]
@@ -71,32 +71,34 @@ def change_between(
         config=comparison.policy,
         files=files,
         memory=read_memory_files,
-        elsewhere=read_other_markdown_files,
-        cited=CitedIn(store, after, comparison.layout),
-        is_rewrite=False,
-        undone=lambda: undone_lines(after),
-        index_faults=comparison.find_new_index_problems,
+        other_markdown_texts=read_other_markdown_files,
+        source_opener=CitedSources(store, after, comparison.layout),
+        rewrites_history=False,
+        undone_beliefs=lambda: read_retractions(after),
+        index_findings=comparison.find_new_index_problems,
     )
 
 
 class _Comparison:
     """Finds and reads the files that differ between a snapshot and its parents."""
 
-    def __init__(self, store: Store, parents: Sequence[Committed], after: Snapshot, occasion: Occasion) -> None:
+    def __init__(
+        self, store: Store, parents: Sequence[CommitSnapshot], after: Snapshot, occasion: ChangeContext
+    ) -> None:
         self._store = store
         self._parents = parents
         self._after = after
         self._occasion = occasion
 
-        new_config = config_in(after)
+        new_config = read_config(after)
         self.policy = _choose_policy(store, parents, after, new_config)
-        self._parent_has_config = any(parent.read(store.root.config) for parent in parents)
+        self._parent_has_config = any(parent.read(store.root.config_path) for parent in parents)
 
         # An undisclosed edit of the config must not be able to move a file out of the rules' sight.
-        may_change_layout = occasion.is_disclosed is not False or len(parents) > 1 or not self._parent_has_config
-        uses_new_layout = may_change_layout and after.read(store.root.config) is not None
+        may_change_layout = occasion.has_charter_trailer is not False or len(parents) > 1 or not self._parent_has_config
+        uses_new_layout = may_change_layout and after.read(store.root.config_path) is not None
         layout_config = new_config if uses_new_layout else self.policy
-        self.layout = Layout.of(after, layout_config)
+        self.layout = Layout.from_snapshot(after, layout_config)
         self._parent_layouts = [self._read_parent_layout(parent) for parent in parents]
 
         self._may_drop_roles = len(parents) != 1 or layout_config.files != self.policy.files
@@ -107,13 +109,13 @@ class _Comparison:
         """The changed paths other than the layout's main files, such as notes and source code."""
         layout_paths = set(self.layout.paths())
         first_parent = self._parents[0] if self._parents else None
-        return [path for path in self._after.changed_from(first_parent) if path not in layout_paths]
+        return [path for path in self._after.paths_changed_from(first_parent) if path not in layout_paths]
 
     def compare_files(self, extra_paths: Sequence[str]) -> Iterator[FileChange | None]:
         """Yield the change to each file that the rules check, or None for a file that did not change."""
         seen_paths: set[str] = set()
 
-        for home in self.layout.homes:
+        for home in self.layout.files:
             old_paths = [
                 self._find_old_path(home, parent, parent_layout)
                 for parent, parent_layout in zip(self._parents, self._parent_layouts, strict=True)
@@ -124,7 +126,7 @@ class _Comparison:
         # A file can get its role from a marker or an import. It keeps that role in the commit that removes either.
         if not self._may_drop_roles:
             parent_layout = self._parent_layouts[0]
-            for home in parent_layout.homes:
+            for home in parent_layout.files:
                 if home.path not in seen_paths:
                     seen_paths.add(home.path)
                     yield self._compare_file(home, [home.path], parent_layout)
@@ -135,29 +137,31 @@ class _Comparison:
     def find_new_index_problems(self) -> list[Finding]:
         """Return the problems in the index of topic files that no parent already had."""
         layouts = (self.layout, *self._parent_layouts)
-        problems = index_faults(self._after, *layouts)
+        problems = find_index_problems(self._after, *layouts)
         if not problems:
             return []
 
-        old_messages = {problem.message for parent in self._parents for problem in index_faults(parent, *layouts)}
+        old_messages = {
+            problem.message for parent in self._parents for problem in find_index_problems(parent, *layouts)
+        }
         return [problem for problem in problems if problem.message not in old_messages]
 
-    def _read_parent_layout(self, parent: Committed) -> Layout:
-        if parent.read(self._store.root.config):
-            return Layout.of(parent, self._store.sound_config(parent))
-        return Layout.of(parent, self.policy)
+    def _read_parent_layout(self, parent: CommitSnapshot) -> Layout:
+        if parent.read(self._store.root.config_path):
+            return Layout.from_snapshot(parent, self._store.last_valid_config(parent))
+        return Layout.from_snapshot(parent, self.policy)
 
-    def _find_old_path(self, home: Home, parent: Committed, parent_layout: Layout) -> str:
+    def _find_old_path(self, home: RoleFile, parent: CommitSnapshot, parent_layout: Layout) -> str:
         """Return the path that a file has in a parent. A change to the config may have moved a role's first file."""
         if home.path in parent_layout.paths(home.role):
             return home.path
 
-        old_primary = parent_layout.primary(home.role)
+        old_primary = parent_layout.primary_path(home.role)
         new_paths = self.layout.paths(home.role)
         is_new_primary = home.path == new_paths[0] and self.layout.is_named(home.path)
         if old_primary and old_primary not in new_paths and is_new_primary:
             return old_primary
-        return parent.locate(home.named) or home.named
+        return parent.resolve_path(home.configured_path) or home.configured_path
 
     def _compare_notes(self, seen_paths: Collection[str]) -> Iterator[FileChange | None]:
         after = self._after
@@ -167,7 +171,7 @@ class _Comparison:
 
         layout_by_note = {}
         for path in self.other_changed_paths:
-            if path in seen_paths or after.link(path):
+            if path in seen_paths or after.read_link(path):
                 continue
             for layout in layouts:
                 if layout.is_note(path):
@@ -178,7 +182,7 @@ class _Comparison:
         for path, layout in layout_by_note.items():
             moved_from = deleted_by_name.get(posixpath.basename(path), path)
             old_paths = [path if parent.is_file(path) else moved_from for parent in self._parents]
-            yield self._compare_file(Home(NOTES, path, path), old_paths, layout)
+            yield self._compare_file(RoleFile(NOTES, path, path), old_paths, layout)
 
     def _compare_remaining_files(
         self, extra_paths: Sequence[str], seen_paths: Collection[str]
@@ -187,24 +191,26 @@ class _Comparison:
         after = self._after
         layout = self.layout
 
-        paths_without_role = [layout.root.config]
+        paths_without_role = [layout.root.config_path]
         for path in self.other_changed_paths:
-            if layout.root.keeps(path) or self._is_instruction_file(path, seen_paths):
+            if layout.root.is_managed_path(path) or self._is_instruction_file(path, seen_paths):
                 paths_without_role.append(path)
 
-        role_by_path = {path: layout.reader_of(path) for path in extra_paths if not layout.is_guarded(path)}
-        role_by_path |= {path: NO_ROLE for path in paths_without_role if not after.link(path)}
+        role_by_path = {
+            path: layout.role_for_parsing(path) for path in extra_paths if not layout.is_checked_by_rules(path)
+        }
+        role_by_path |= {path: NO_ROLE for path in paths_without_role if not after.read_link(path)}
         for path, role in role_by_path.items():
-            old_paths = [parent.locate(path) or path for parent in self._parents]
-            yield self._compare_file(Home(role, path, after.locate(path) or path), old_paths, layout)
+            old_paths = [parent.resolve_path(path) or path for parent in self._parents]
+            yield self._compare_file(RoleFile(role, path, after.resolve_path(path) or path), old_paths, layout)
 
     def _is_instruction_file(self, path: str, seen_paths: Collection[str]) -> bool:
         """Return whether the path is a skill, or an AGENTS.md that is not part of the charter."""
-        if not (is_for_an_agent(path) and is_own_file(self.layout.root, path)):
+        if not (is_instruction_file(path) and is_project_file(self.layout.root, path)):
             return False
         return path not in seen_paths and not self.layout.role_of(path)
 
-    def _compare_file(self, home: Home, old_paths: Sequence[str], layout: Layout) -> FileChange | None:
+    def _compare_file(self, home: RoleFile, old_paths: Sequence[str], layout: Layout) -> FileChange | None:
         """Return the change to one file, or None if it did not change. `old_paths` has its path in each parent."""
         old_locations = list(zip(self._parents, old_paths, strict=True))
         if self._has_same_blob(home, old_locations):
@@ -235,7 +241,7 @@ class _Comparison:
             base_version = _read_last_valid_version(self._store, self._merge_base, old_paths[0], home.role)
 
         return FileChange(
-            path=home.named if became_link else home.path,
+            path=home.configured_path if became_link else home.path,
             role=home.role,
             after=new_version,
             parents=old_versions,
@@ -246,22 +252,24 @@ class _Comparison:
             origins=origins,
         )
 
-    def _has_same_blob(self, home: Home, old_locations: _OldLocations) -> bool:
+    def _has_same_blob(self, home: RoleFile, old_locations: _OldLocations) -> bool:
         """Return whether git's trees show that the file is unchanged, which saves reading it."""
-        if not old_locations or not isinstance(self._after, Committed) or home.named != home.path:
+        if not old_locations or not isinstance(self._after, CommitSnapshot) or home.configured_path != home.path:
             return False
         tree_entry = self._after.entry(home.path)
         return all(parent.entry(old_path) == tree_entry for parent, old_path in old_locations)
 
-    def _became_link(self, home: Home, data: bytes | None, layout: Layout) -> bool:
+    def _became_link(self, home: RoleFile, data: bytes | None, layout: Layout) -> bool:
         """Return whether a file that the config names became a symlink that is broken or was not disclosed."""
-        if not _is_link(self._after, home.named) or any(_is_link(parent, home.named) for parent in self._parents):
+        if not _is_link(self._after, home.configured_path) or any(
+            _is_link(parent, home.configured_path) for parent in self._parents
+        ):
             return False
-        if home.path in layout.found:
+        if home.path in layout.discovered_paths:
             return False
         if data is None:
             return True
-        return bool(self._parents) and not self._occasion.is_disclosed
+        return bool(self._parents) and not self._occasion.has_charter_trailer
 
     def _is_encrypted(self, path: str, data: bytes, old_locations: _OldLocations) -> bool:
         """Return whether the change cannot be checked without a decryption key.
@@ -281,7 +289,12 @@ class _Comparison:
         versions = tuple(
             _read_last_valid_version(self._store, parent, old_path, role) for parent, old_path in old_locations
         )
-        if role.is_owners and not strictness.is_named and self._parent_has_config and not any(versions):
+        if (
+            role.belongs_to_owner
+            and not strictness.is_named_in_config
+            and self._parent_has_config
+            and not any(versions)
+        ):
             # Adding another file of the owner's rules changes the charter, so treat it as an edit of an empty file.
             return (role.read(""),) * len(old_locations)
         return versions
@@ -293,10 +306,10 @@ def _has_same_content(data: bytes | None, old_locations: _OldLocations) -> bool:
     return all(parent.read(old_path) == data for parent, old_path in old_locations)
 
 
-def _unchecked_file_change(home: Home, strictness: Strictness, origins: Sequence[tuple[str, str]]) -> FileChange:
+def _unchecked_file_change(home: RoleFile, strictness: Strictness, origins: Sequence[tuple[str, str]]) -> FileChange:
     """Return a stand-in for the change to an encrypted file, in which every version is empty."""
     empty = home.role.read("")
-    reason = f"this change was not checked: {why_locked(home.path)}"
+    reason = f"this change was not checked: {describe_locked_file(home.path)}"
     return FileChange(
         path=home.path,
         role=home.role,
@@ -305,70 +318,72 @@ def _unchecked_file_change(home: Home, strictness: Strictness, origins: Sequence
         base=None,
         became_link=False,
         history=None,
-        strictness=strictness._replace(unreadable=reason),
+        strictness=strictness._replace(read_error=reason),
         origins=origins,
     )
 
 
-def _parse_new_version(store: Store, home: Home, data: bytes, strictness: Strictness) -> tuple[Document, Strictness]:
+def _parse_new_version(
+    store: Store, home: RoleFile, data: bytes, strictness: Strictness
+) -> tuple[Document, Strictness]:
     """Parse a file, and return it with its strictness, which records the error if the file could not be decoded.
 
     The error is raised only for a file that the config names and that is checked strictly.
     """
     if home.role is NO_ROLE:
-        return NO_ROLE.read(lenient_utf8(data)), strictness
+        return NO_ROLE.read(decode_utf8_leniently(data)), strictness
     try:
         return store.parse(home.role, decode(data, home.path)), strictness
     except FileError as error:
-        if strictness.is_named and strictness.is_strict:
+        if strictness.is_named_in_config and strictness.is_strict:
             raise
-        return store.parse(home.role, decode_old(data)), strictness._replace(unreadable=str(error))
+        return store.parse(home.role, decode_leniently(data)), strictness._replace(read_error=str(error))
 
 
-def _choose_policy(store: Store, parents: Sequence[Committed], after: Snapshot, new_config: Config) -> Config:
+def _choose_policy(store: Store, parents: Sequence[CommitSnapshot], after: Snapshot, new_config: Config) -> Config:
     """Return the config to check the change against.
 
     That is the parent's config, so that a commit cannot loosen its own rules. The commit that first adds a config is
     checked against that config.
     """
     for parent in parents:
-        if parent.entry(store.root.config)[0]:
-            return store.sound_config(parent)
-    if not parents or after.read(store.root.config) is not None:
+        if parent.entry(store.root.config_path)[0]:
+            return store.last_valid_config(parent)
+    if not parents or after.read(store.root.config_path) is not None:
         return new_config
-    return replace(new_config, defaults=usual_files(parents[0], after))
+    return replace(new_config, default_files=find_standard_files(parents[0], after))
 
 
-def _find_merge_base(store: Store, parents: Sequence[Committed]) -> Committed | None:
+def _find_merge_base(store: Store, parents: Sequence[CommitSnapshot]) -> CommitSnapshot | None:
     parent_ids = [parent.commit for parent in parents if parent.commit]
     if len(parent_ids) < 2:
         return None
-    return store.at(store.repository.merge_base(parent_ids))
+    return store.snapshot_at(store.repository.merge_base(parent_ids))
 
 
-def _read_last_valid_version(store: Store, snapshot: Committed, path: str, role: Role) -> Document | None:
+def _read_last_valid_version(store: Store, snapshot: CommitSnapshot, path: str, role: Role) -> Document | None:
     """Return a committed file, or its last readable version if it is unreadable. Return None if it does not exist."""
     data = snapshot.read(path)
     if data is None:
         return None
     if role is NOTES:
-        return role.read(decode_old(data))
+        return role.read(decode_leniently(data))
 
-    if role is not NO_ROLE or path == store.root.config:
-        for version in store.versions_of(snapshot, path):
+    if role is not NO_ROLE or path == store.root.config_path:
+        for version in store.iter_file_versions(snapshot, path):
             try:
                 if role is NO_ROLE:
-                    config_in(version)  # raises if this version of the config is invalid
+                    read_config(version)  # raises if this version of the config is invalid
                 return store.parse(role, decode(version.read(path) or b"", path))
             except (ConfigError, FileError):
                 continue
 
-    text = lenient_utf8(data) if role is NO_ROLE else decode_old(data)
+    text = decode_utf8_leniently(data) if role is NO_ROLE else decode_leniently(data)
     return role.read(text)
 
 
 def _is_link(snapshot: Snapshot, path: str) -> bool:
-    return snapshot.link(snapshot.spelled(path) or path) is not None
+    return snapshot.read_link(snapshot.find_path(path) or path) is not None
 
 
 def get_strictness(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Strictness:
@@ -377,27 +392,27 @@ def get_strictness(path: str, layout: Layout, snapshot: Snapshot, policy: Config
     is_named = not role or layout.is_named(path)
     return Strictness(
         is_strict=policy.strict and (is_named or policy.format != NO_CONFIG),
-        is_named=is_named,
-        is_primary=not role or path == layout.primary(role),
+        is_named_in_config=is_named,
+        is_primary=not role or path == layout.primary_path(role),
         is_capped=layout.is_capped(path, policy),
-        limits=[(limit, used_by_others(limit, path, snapshot)) for limit in layout.limits(path)],
-        is_quiet=_is_exempt_from_style_rules(path, layout, policy),
+        limits=[(limit, limit_used_by_other_files(limit, path, snapshot)) for limit in layout.tool_limits(path)],
+        is_exempt_from_style=_is_exempt_from_style_rules(path, layout, policy),
     )
 
 
 def _is_exempt_from_style_rules(path: str, layout: Layout, policy: Config) -> bool:
     """Return whether only the protective rules apply to a file, because nobody chose gitmemory's style for it."""
-    if not layout.is_guarded(path) and is_for_an_agent(path):
+    if not layout.is_checked_by_rules(path) and is_instruction_file(path):
         return True
     if policy.format != NO_CONFIG and policy.strict:
         # A strict config applies the style everywhere, except to another tool's memory that it does not name.
-        return layout.role_of(path) is MEMORY and path in layout.found and MEMORY.name not in policy.files
-    return is_borrowed(layout, policy) or path in layout.found
+        return layout.role_of(path) is MEMORY and path in layout.discovered_paths and MEMORY.name not in policy.files
+    return has_foreign_layout(layout, policy) or path in layout.discovered_paths
 
 
-def used_by_others(limit: Limit, path: str, snapshot: Snapshot) -> int:
+def limit_used_by_other_files(limit: SizeLimit, path: str, snapshot: Snapshot) -> int:
     """Return how much of a shared size limit the files other than `path` use. Return 0 for a per-file limit."""
     if not limit.is_total:
         return 0
-    other_paths = set(files_in(snapshot, limit.globs)) - {path}
-    return sum(limit.used_by(decode_old(snapshot.read(other_path) or b"")) for other_path in other_paths)
+    other_paths = set(find_existing_files(snapshot, limit.globs)) - {path}
+    return sum(limit.measure(decode_leniently(snapshot.read(other_path) or b"")) for other_path in other_paths)

@@ -12,22 +12,22 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 
-from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_of
+from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_from_message
 from gitmemory.core.base.config import NO_CONFIG
 from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER
 from gitmemory.core.check.between import change_between, get_strictness
 from gitmemory.core.check.pending_history import PendingHistory
-from gitmemory.core.check.unreadable import readable
+from gitmemory.core.check.unreadable import replace_unreadable_files
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.rules.change import Change, FileChange, History, Occasion
-from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.rules.change import Change, ChangeContext, FileChange, History
+from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
-from gitmemory.core.store.undone import undone_lines
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.store.undone import read_retractions
+from gitmemory.core.text.trailers import read_trailer_values
 
 # `git merge --squash` quotes the message of each squashed commit with an indent of four spaces.
 _SQUASH_INDENT = re.compile(r"(?m)^ {4}")
@@ -36,35 +36,37 @@ _SQUASH_INDENT = re.compile(r"(?m)^ {4}")
 def of_commit(store: Store, commit: Commit, history: History, unreadable_paths: Collection[str] = ()) -> Change:
     """Return the change that a commit makes to its parents, leaving out the files in `unreadable_paths`."""
     parents = _parent_snapshots(store, commit)
-    after = store.at(commit.id)
+    after = store.snapshot_at(commit.id)
     owner_keys = _find_owner_keys(store, parents)
-    signature = cache(lambda: store.signature_of(commit, owner_keys)) if owner_keys else None
-    occasion = Occasion(
+    signature = cache(lambda: store.check_signature(commit, owner_keys)) if owner_keys else None
+    occasion = ChangeContext(
         today=_commit_day(commit),
-        is_disclosed=_has_charter_trailer(commit.message),
+        has_charter_trailer=_has_charter_trailer(commit.message),
         author=commit.made_by,
         signature=signature,
         history=history,
-        drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
+        removes_duplicates=bool(read_trailer_values(commit.message, DOUBLES_TRAILER)),
     )
-    readable_after = readable(store, after) if unreadable_paths else after
+    readable_after = replace_unreadable_files(store, after) if unreadable_paths else after
     change = change_between(store, parents, readable_after, occasion, skipped_paths=unreadable_paths)
 
     if change.config.format == NO_CONFIG:
         # With no config, only the presence of gitmemory's standard files shows that the author chose its style.
-        default_paths = change.config.defaults
-        has_standard_files = after.spelled(default_paths["ledger"]) and after.spelled(default_paths["directives"])
+        default_paths = change.config.default_files
+        has_standard_files = after.find_path(default_paths["ledger"]) and after.find_path(default_paths["directives"])
         if not has_standard_files:
             return _set_style_rules(change, enabled=False)
     return change
 
 
-def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
+def of_merge_into(store: Store, merge: Commit, parent: CommitSnapshot) -> Change:
     """Return everything that a merge brings to one of its parents, as one change."""
-    owner_keys = store.sound_config(parent).owner_keys
-    signature = partial(store.signature_of, merge, owner_keys)
-    occasion = Occasion(_commit_day(merge), is_disclosed=None, author=OWNER, signature=signature, history=None)
-    return change_between(store, [parent], readable(store, store.at(merge.id)), occasion)
+    owner_keys = store.last_valid_config(parent).owner_keys
+    signature = partial(store.check_signature, merge, owner_keys)
+    occasion = ChangeContext(
+        _commit_day(merge), has_charter_trailer=None, author=OWNER, signature=signature, history=None
+    )
+    return change_between(store, [parent], replace_unreadable_files(store, store.snapshot_at(merge.id)), occasion)
 
 
 def of_commit_and_later(store: Store, commit: Commit, current: Snapshot) -> Change:
@@ -73,19 +75,21 @@ def of_commit_and_later(store: Store, commit: Commit, current: Snapshot) -> Chan
     The change is treated as strictly as possible: as an agent's, unsigned and undisclosed. Every file in `current`
     must be readable.
     """
-    occasion = Occasion(_commit_day(commit), is_disclosed=False, author=ANY_AGENT, signature=_unsigned, history=None)
+    occasion = ChangeContext(
+        _commit_day(commit), has_charter_trailer=False, author=ANY_AGENT, signature=_unsigned, history=None
+    )
     return change_between(store, _parent_snapshots(store, commit), current, occasion)
 
 
-def of_forced_push(store: Store, old_tip: Committed) -> Change:
+def of_forced_push(store: Store, old_tip: CommitSnapshot) -> Change:
     """Return a change that represents a push which rewrites a branch. It has the config and files of `old_tip`."""
-    change = from_nothing(store, readable(store, old_tip))
-    return replace(change, config=store.sound_config(old_tip), is_rewrite=True)
+    change = of_all_entries(store, replace_unreadable_files(store, old_tip))
+    return replace(change, config=store.last_valid_config(old_tip), rewrites_history=True)
 
 
-def from_nothing(store: Store, after: Snapshot, extra_paths: Sequence[str] = ()) -> Change:
+def of_all_entries(store: Store, after: Snapshot, extra_paths: Sequence[str] = ()) -> Change:
     """Return a change that has no parents, so that the rules treat every entry in `after` as new."""
-    occasion = Occasion(store.today, is_disclosed=False, author=OWNER, signature=None, history=None)
+    occasion = ChangeContext(store.today, has_charter_trailer=False, author=OWNER, signature=None, history=None)
     return change_between(store, [], after, occasion, extra_paths)
 
 
@@ -98,28 +102,30 @@ def of_pending_commit(
     """
     parents = store.next_parents
     is_disclosed = None if message is None else _has_charter_trailer(message)
-    author = store.author if store.author.is_agent else author_of(message or "")
-    occasion = Occasion(
+    author = store.author if store.author.is_agent else author_from_message(message or "")
+    occasion = ChangeContext(
         today=store.today,
-        is_disclosed=is_disclosed,
+        has_charter_trailer=is_disclosed,
         author=author,
         signature=None,
         history=PendingHistory(store, parents, after, may_wait),
-        drops_doubles=bool(trailers(message or "", DOUBLES_TRAILER)),
+        removes_duplicates=bool(read_trailer_values(message or "", DOUBLES_TRAILER)),
     )
     return change_between(store, parents, after, occasion, extra_paths)
 
 
-def pending_by_agent(store: Store, after: Snapshot) -> Change:
+def of_pending_agent_commit(store: Store, after: Snapshot) -> Change:
     """Return the change that committing `after` on an agent's behalf would make. It is unsigned and undisclosed."""
-    signature = _unsigned if store.head.read(store.root.config) else None
-    after = readable(store, after)
+    signature = _unsigned if store.head.read(store.root.config_path) else None
+    after = replace_unreadable_files(store, after)
     history = PendingHistory(store, store.next_parents, after, may_wait=False)
-    occasion = Occasion(store.today, is_disclosed=False, author=ANY_AGENT, signature=signature, history=history)
+    occasion = ChangeContext(
+        store.today, has_charter_trailer=False, author=ANY_AGENT, signature=signature, history=history
+    )
     return change_between(store, store.next_parents, after, occasion)
 
 
-def of_draft(
+def of_file_edit(
     store: Store,
     path: str,
     role: Role,
@@ -128,7 +134,7 @@ def of_draft(
     is_disclosed: bool | None = False,
 ) -> Change:
     """Return the change that one edit makes to one file, ignoring any other uncommitted work."""
-    history = PendingHistory(store, [store.head], store.current)
+    history = PendingHistory(store, [store.head], store.current_snapshot)
     file = FileChange(
         path=path,
         role=role,
@@ -137,30 +143,30 @@ def of_draft(
         base=None,
         became_link=False,
         history=history,
-        strictness=get_strictness(path, store.layout, store.current, store.policy),
+        strictness=get_strictness(path, store.layout, store.current_snapshot, store.enforced_config),
         origins=[(store.head.commit or "HEAD", path)],
     )
 
     def read_memory_files() -> dict[str, Document]:
         return {
-            memory_path: file.now if memory_path == path else store.read(memory_path, MEMORY)
+            memory_path: file.new_document if memory_path == path else store.read(memory_path, MEMORY)
             for memory_path in store.layout.paths(MEMORY)
         }
 
     return Change(
         today=store.today,
-        is_disclosed=is_disclosed,
+        has_charter_trailer=is_disclosed,
         author=store.author,
         signature=None,
         history=history,
-        config=store.policy,
+        config=store.enforced_config,
         files=[file],
         memory=read_memory_files,
-        elsewhere=lambda _skipped_path: [],
-        cited=CitedIn(store, store.current),
-        is_rewrite=False,
-        undone=lambda: undone_lines(store.current),
-        index_faults=list,
+        other_markdown_texts=lambda _skipped_path: [],
+        source_opener=CitedSources(store, store.current_snapshot),
+        rewrites_history=False,
+        undone_beliefs=lambda: read_retractions(store.current_snapshot),
+        index_findings=list,
     )
 
 
@@ -171,29 +177,31 @@ def with_style_rules(change: Change) -> Change:
 
 def history_before(store: Store, commit: Commit, may_wait: bool = True) -> PendingHistory:
     """Return the history that the rules consult when they check this commit."""
-    return PendingHistory(store, _parent_snapshots(store, commit), store.at(commit.id), may_wait)
+    return PendingHistory(store, _parent_snapshots(store, commit), store.snapshot_at(commit.id), may_wait)
 
 
 def _set_style_rules(change: Change, *, enabled: bool) -> Change:
-    files = [replace(file, strictness=file.strictness._replace(is_quiet=not enabled)) for file in change.files]
+    files = [
+        replace(file, strictness=file.strictness._replace(is_exempt_from_style=not enabled)) for file in change.files
+    ]
     return replace(change, files=files)
 
 
-def _parent_snapshots(store: Store, commit: Commit) -> list[Committed]:
-    return [store.at(parent) for parent in commit.parents]
+def _parent_snapshots(store: Store, commit: Commit) -> list[CommitSnapshot]:
+    return [store.snapshot_at(parent) for parent in commit.parents]
 
 
-def _find_owner_keys(store: Store, parents: Sequence[Committed]) -> Sequence[str]:
+def _find_owner_keys(store: Store, parents: Sequence[CommitSnapshot]) -> Sequence[str]:
     """Return the owner's signing keys, from the first parent that has a config."""
     for parent in parents:
-        if parent.entry(store.root.config)[0]:
-            return store.sound_config(parent).owner_keys
+        if parent.entry(store.root.config_path)[0]:
+            return store.last_valid_config(parent).owner_keys
     return ()
 
 
 def _has_charter_trailer(message: str) -> bool:
     """Return whether a message has a Charter-Change trailer. One that a squash merge quotes counts too."""
-    return bool(trailers(_SQUASH_INDENT.sub("", message), CHARTER_TRAILER))
+    return bool(read_trailer_values(_SQUASH_INDENT.sub("", message), CHARTER_TRAILER))
 
 
 def _unsigned() -> Signature:
@@ -203,5 +211,5 @@ def _unsigned() -> Signature:
 def _commit_day(commit: Commit) -> date:
     """Return the later of the author date and the committer date, because an amend keeps the old author date."""
     authored = datetime.fromisoformat(commit.date)
-    committed = datetime.fromtimestamp(commit.committed, authored.tzinfo)
+    committed = datetime.fromtimestamp(commit.commit_time, authored.tzinfo)
     return max(authored, committed).date()

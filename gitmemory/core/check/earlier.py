@@ -17,19 +17,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import hash_text
 from gitmemory.core.git.ancestry import Ancestry
-from gitmemory.core.git.commits import blob_edits, commits_named, former_name
-from gitmemory.core.git.repository import lines
-from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
-from gitmemory.core.history.differences import ChangedEntry, Difference, Pair
-from gitmemory.core.markdown.declarations import without_heir, wording
+from gitmemory.core.git.commits import find_former_path, read_blob_edits, read_commits
+from gitmemory.core.git.repository import encode_lines
+from gitmemory.core.git.snapshots import CommitSnapshot, IndexSnapshot, Snapshot
+from gitmemory.core.history.differences import BlobPair, ChangedEntry, Difference
+from gitmemory.core.markdown.declarations import select_forgotten_wordings, wording_hash
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.matcher import match_entries
 from gitmemory.core.store.layout import Layout
-from gitmemory.core.store.store import Store, config_in
-from gitmemory.core.text.words import plain
+from gitmemory.core.store.store import Store, read_config
+from gitmemory.core.text.words import strip_formatting
 
 # indexed_tips: for each file, the commits up to which its history has been read.
 # added_texts:  which commit added which text to which file.
@@ -55,7 +55,7 @@ class _File(NamedTuple):
 
     def text_key(self, text: str) -> int:
         """Return the number that identifies a text of this file in the database."""
-        return digest(f"{self.path}\0{self.role_name}\0{plain(text)}")
+        return hash_text(f"{self.path}\0{self.role_name}\0{strip_formatting(text)}")
 
 
 class _FileEvent(NamedTuple):
@@ -130,7 +130,7 @@ class HistoryIndex:
         text_rows = []
         event_rows = []
         for file, commit, blobs, difference in self._diff_commits(files, new_commits[::-1]):
-            text_rows += [(file.text_key(added.key[0]), commit) for added in difference.come]
+            text_rows += [(file.text_key(added.key[0]), commit) for added in difference.added]
             event = self._build_event(file, commit, blobs, difference)
             if any(event):
                 event_rows.append((file.key, commit, json.dumps(event)))
@@ -145,7 +145,7 @@ class HistoryIndex:
     def _list_new_commits(self, files: Sequence[_File], indexed_tips: Sequence[str]) -> list[str]:
         """Return the commits that still have to be indexed, newest first."""
         exclusions = [f"^{commit}" for commit in indexed_tips]
-        revisions = lines([*self._tips, *exclusions])
+        revisions = encode_lines([*self._tips, *exclusions])
         paths = [file.path for file in files]
 
         def rev_list(*options: str) -> list[str]:
@@ -166,42 +166,42 @@ class HistoryIndex:
 
     def _diff_commits(
         self, files: Sequence[_File], commit_ids: Sequence[str]
-    ) -> Iterator[tuple[_File, str, Pair, Difference]]:
+    ) -> Iterator[tuple[_File, str, BlobPair, Difference]]:
         """Yield (file, commit, old and new blob, added and removed entries) for each edit of one of the files."""
-        from gitmemory.core.history.worker import Worker
+        from gitmemory.core.history.worker import DiffWorker
 
         literal_globs = [_GLOB_CHARACTER.sub(r"\\\g<0>", file.path) for file in files]
-        edits_by_commit = blob_edits(self.store.repository, commit_ids, literal_globs)
+        edits_by_commit = read_blob_edits(self.store.repository, commit_ids, literal_globs)
 
         edits = []
         for file in files:
             for commit, blobs_by_path in edits_by_commit.items():
                 blob_ids = blobs_by_path.get(file.path)  # the blob in each parent, and then the commit's own
                 if blob_ids and blob_ids[-1]:
-                    edits.append((file, commit, Pair(blob_ids[0], blob_ids[-1], file.role_name, file.path)))
+                    edits.append((file, commit, BlobPair(blob_ids[0], blob_ids[-1], file.role_name, file.path)))
 
-        with Worker(self.store.objects) as worker:
+        with DiffWorker(self.store.objects) as worker:
             diff = worker.differ_for([blobs for _, _, blobs in edits])
             for file, commit, blobs in edits:
                 yield file, commit, blobs, diff(blobs)
 
-    def _build_event(self, file: _File, commit: str, blobs: Pair, difference: Difference) -> _FileEvent:
+    def _build_event(self, file: _File, commit: str, blobs: BlobPair, difference: Difference) -> _FileEvent:
         renamed_from = None if blobs.old else self._find_rename_source(file.path, commit)
-        added = _select_post_mortems(difference.come)
-        links = match_entries(_select_post_mortems(difference.gone), added) if added else []
+        added = _select_post_mortems(difference.added)
+        links = match_entries(_select_post_mortems(difference.removed), added) if added else []
         return _FileEvent(
             renamed_from=renamed_from,
             added_post_mortems=[entry.text for entry in added],
             replaced_post_mortems=[old_entry.text for old_entry, _, _ in links],
-            forgotten_wordings=list(without_heir(difference.fates)),
+            forgotten_wordings=list(select_forgotten_wordings(difference.outcomes)),
         )
 
     def _find_rename_source(self, path: str, commit_id: str) -> str | None:
         """Return the path that a commit renamed to `path`, or None if it created the file."""
         repository = self.store.repository
-        for commit in commits_named(repository, [commit_id]):
+        for commit in read_commits(repository, [commit_id]):
             if commit.parents:
-                return former_name(repository, commit.parents[0], commit_id, path)
+                return find_former_path(repository, commit.parents[0], commit_id, path)
         return None
 
 
@@ -217,7 +217,7 @@ class AncestorHistory:
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
         """Map each text that the file once had to the depth of the first commit that added it. Lower is earlier."""
-        role_name = self._layout.reader_of(path).name
+        role_name = self._layout.role_for_parsing(path).name
         files = self._load_events_following_renames([_File(path, role_name)])
 
         first_depths = {}
@@ -239,7 +239,7 @@ class AncestorHistory:
         """The latest text of each killed idea and retraction, whether or not it is still in its file."""
         texts: dict[str, None] = {}  # used as an ordered set
         for event in self._list_post_mortem_events():
-            forgotten = [text for text in texts if wording(text) in event.forgotten_wordings]
+            forgotten = [text for text in texts if wording_hash(text) in event.forgotten_wordings]
             for text in [*event.replaced_post_mortems, *forgotten]:
                 texts.pop(text, None)
             texts.update(dict.fromkeys(event.added_post_mortems))
@@ -247,7 +247,7 @@ class AncestorHistory:
 
     def _list_post_mortem_events(self) -> list[_FileEvent]:
         """Return the events that add a post-mortem or forget an entry, oldest first."""
-        files = [_File(home.path, home.role.name) for home in self._layout.homes if home.role.is_pruned]
+        files = [_File(home.path, home.role.name) for home in self._layout.files if home.role.is_pruned]
 
         events_by_position = {}
         for file, events in self._load_events_following_renames(files).items():
@@ -260,9 +260,9 @@ class AncestorHistory:
     @cached_property
     def _layout(self) -> Layout:
         after = self._after
-        if isinstance(after, Committed) and not isinstance(after, Staged):
-            return Layout.of(after, self._index.store.sound_config(after))
-        return Layout.of(after, config_in(after))
+        if isinstance(after, CommitSnapshot) and not isinstance(after, IndexSnapshot):
+            return Layout.from_snapshot(after, self._index.store.last_valid_config(after))
+        return Layout.from_snapshot(after, read_config(after))
 
     def _load_events_following_renames(self, files: Collection[_File]) -> _EventsByFile:
         """Return the events of these files, and of the files that they were renamed from."""
@@ -286,15 +286,15 @@ class AncestorHistory:
         """Return the path that the change being checked renames to `path`, or None."""
         store = self._index.store
         after = self._after
-        if not self._parents or not after.is_file(path) or store.at(self._parents[0]).is_file(path):
+        if not self._parents or not after.is_file(path) or store.snapshot_at(self._parents[0]).is_file(path):
             return None
 
-        is_committed = isinstance(after, Committed) and not isinstance(after, Staged)
+        is_committed = isinstance(after, CommitSnapshot) and not isinstance(after, IndexSnapshot)
         commit = after.commit if is_committed else None
-        return former_name(store.repository, self._parents[0], commit, path)
+        return find_former_path(store.repository, self._parents[0], commit, path)
 
     def _is_ancestor(self, commit: str) -> bool:
-        return any(self._index.ancestry.reaches(parent, commit) for parent in self._parents)
+        return any(self._index.ancestry.has_ancestor(parent, commit) for parent in self._parents)
 
 
 def _select_post_mortems(changed_entries: Iterable[ChangedEntry]) -> list[Entry]:

@@ -15,18 +15,18 @@ from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import PUBLISH_TRAILER
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.content import LFS, filters_of, lfs_file
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.git.content import LFS_FILTER, find_lfs_file, read_filter_names
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.rules.content import secret
-from gitmemory.core.rules.levels import settled
+from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.decoding import text_of
-from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan
+from gitmemory.core.text.decoding import decode_any_text
+from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner
 from gitmemory.core.text.secrets.tokens import may_span_lines
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
-LARGEST_FILE = 50_000_000  # bytes; GitHub warns about a larger file, and rejects one of twice this size
-MESSAGE = "(commit message)"  # the path of a finding in a commit message
+MAX_SCANNED_FILE_BYTES = 50_000_000  # bytes; GitHub warns about a larger file, and rejects one of twice this size
+COMMIT_MESSAGE_PATH = "(commit message)"  # the path of a finding in a commit message
 
 _MAX_FINDINGS_PER_FILE = 20
 _CONTEXT_LINES = 2  # a word such as "password" may be on a line above or below the secret
@@ -35,32 +35,34 @@ _HELP_FOR_COMMITTED_SECRET = (
 )
 
 
-class Leaks:
+class LeakFinder:
     """Finds new secrets. A secret that a parent has in any file is not new: it belongs to an earlier commit."""
 
-    def __init__(self, store: Store, scan: Scan) -> None:
+    def __init__(self, store: Store, scan: SecretScanner) -> None:
         self.scan = scan
         self._store = store
         self._repository = store.repository
         self._scan_results: dict[tuple[str, bytes, bool, bool], list[Leak]] = {}
 
-    def in_file(self, path: str, data: bytes, parents: Sequence[Committed], is_prose: bool = False) -> Iterator[Leak]:
+    def find_in_file(
+        self, path: str, data: bytes, parents: Sequence[CommitSnapshot], is_prose: bool = False
+    ) -> Iterator[Leak]:
         """Yield each new secret in a file once. `data` is the content as git stores it, which may be an LFS pointer."""
-        lfs_content = lfs_file(self._repository, data)
-        if lfs_content and lfs_content.stat().st_size <= LARGEST_FILE:
+        lfs_content = find_lfs_file(self._repository, data)
+        if lfs_content and lfs_content.stat().st_size <= MAX_SCANNED_FILE_BYTES:
             data = lfs_content.read_bytes()
 
         # Ask git about the file's filter only if there is something to report.
         if not self._find_all(path, data, is_prose, is_filtered=False):
             return
-        is_filtered = filters_of(self._repository, [path]).get(path, LFS) != LFS
+        is_filtered = read_filter_names(self._repository, [path]).get(path, LFS_FILTER) != LFS_FILTER
         leaks = self._find_all(path, data, is_prose, is_filtered)
         if not leaks:
             return
 
         known_values: set[str] = set()
         for parent in parents:
-            old_leaks = self._find_all(path, parent.stored(path) or b"", is_prose, is_filtered)
+            old_leaks = self._find_all(path, parent.read_stored(path) or b"", is_prose, is_filtered)
             known_values.update(leak.value for leak in old_leaks)
 
         for leak in leaks:
@@ -68,32 +70,32 @@ class Leaks:
                 yield leak
             known_values.add(leak.value)
 
-    def in_message(self, message: str) -> list[Leak]:
+    def find_in_message(self, message: str) -> list[Leak]:
         """Return the secrets in a commit message."""
-        return self._find_all(MESSAGE, message.encode(errors="replace"), is_prose=True, is_filtered=False)
+        return self._find_all(COMMIT_MESSAGE_PATH, message.encode(errors="replace"), is_prose=True, is_filtered=False)
 
-    def in_commit(self, commit: Commit) -> list[Finding]:
+    def find_in_commit(self, commit: Commit) -> list[Finding]:
         """Return a finding for each new secret in a commit, and for each file that is too large to scan."""
         store = self._store
-        after = store.at(commit.id)
-        parents = [store.at(parent) for parent in commit.parents]
+        after = store.snapshot_at(commit.id)
+        parents = [store.snapshot_at(parent) for parent in commit.parents]
 
-        findings = _to_findings(MESSAGE, self.in_message(commit.message), _HELP_FOR_COMMITTED_SECRET)
+        findings = _to_findings(COMMIT_MESSAGE_PATH, self.find_in_message(commit.message), _HELP_FOR_COMMITTED_SECRET)
         for path in changed_files(after, parents):
             blob_id = after.entry(path)[1]
-            if store.objects.size(blob_id) > LARGEST_FILE:
-                message = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
+            if store.objects.size(blob_id) > MAX_SCANNED_FILE_BYTES:
+                message = f"this file is over {MAX_SCANNED_FILE_BYTES:,} bytes, so it was not scanned for secrets"
                 findings.append(Finding(secret.name, "warning", path, 1, 1, message, "keep large files out of git."))
                 continue
 
-            data = after.stored(path) or b""
+            data = after.read_stored(path) or b""
             if self.may_have_new_secret(path, data, parents):
                 is_prose = store.layout_of(after).role_of(path) is not None
-                leaks = self.in_file(path, data, parents, is_prose)
+                leaks = self.find_in_file(path, data, parents, is_prose)
                 findings += _to_findings(path, leaks, _HELP_FOR_COMMITTED_SECRET)
         return [replace(finding, commit=commit.id) for finding in findings]
 
-    def may_have_new_secret(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
+    def may_have_new_secret(self, path: str, data: bytes, parents: Sequence[CommitSnapshot]) -> bool:
         """Return False if a quick look at the file's new lines and their neighbours rules out a new secret.
 
         The shortcut is taken only where speed matters: before a commit, and for Markdown files, which have many
@@ -102,41 +104,41 @@ class Leaks:
         wants_shortcut = self.scan.skips_plain_text or path.endswith(".md")
         if not parents or not wants_shortcut or b"\0" in data:
             return True
-        text = text_of(data)
+        text = decode_any_text(data)
         if may_span_lines(text):
             return True
 
-        old_text = text_of(parents[0].stored(path) or b"")
+        old_text = decode_any_text(parents[0].read_stored(path) or b"")
         excerpt = _new_lines_with_context(old_text, text)
-        return bool(lfs_file(self._repository, data)) or self.scan.may_find_in(excerpt)
+        return bool(find_lfs_file(self._repository, data)) or self.scan.may_contain_secret(excerpt)
 
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""
         key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
         if key not in self._scan_results:
-            self._scan_results[key] = self.scan.leaks_in(path, data, is_prose, is_filtered) if data else []
+            self._scan_results[key] = self.scan.find_leaks(path, data, is_prose, is_filtered) if data else []
         return self._scan_results[key]
 
-    def _contains(self, parent: Committed, value: str) -> bool:
+    def _contains(self, parent: CommitSnapshot, value: str) -> bool:
         """Return whether any file in the parent has this secret. For a private key, search for its longest line."""
         if parent.commit is None:
             return False
         longest_line = max(value.splitlines(), key=len).encode(errors="replace")
         command = ("grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-", parent.commit)
-        return self._repository.attempt(*command, stdin=longest_line).returncode == 0
+        return self._repository.run_git(*command, stdin=longest_line).returncode == 0
 
 
-def find_pending_leaks(store: Store, after: Snapshot, parents: Sequence[Committed], message: str) -> list[Finding]:
+def find_pending_leaks(store: Store, after: Snapshot, parents: Sequence[CommitSnapshot], message: str) -> list[Finding]:
     """Return a finding for each secret that committing `after` with this message would add."""
-    finder = Leaks(store, FILTERED)
+    finder = LeakFinder(store, FAST_SCANNER)
     layout = store.layout_of(store.head)
 
-    findings = _to_findings(MESSAGE, finder.in_message(message), "leave it out.")
+    findings = _to_findings(COMMIT_MESSAGE_PATH, finder.find_in_message(message), "leave it out.")
     for path in changed_files(after, parents):
-        data = after.stored(path) or b""
+        data = after.read_stored(path) or b""
         if not finder.may_have_new_secret(path, data, parents):
             continue
-        leaks = finder.in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
+        leaks = finder.find_in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
         help_text = (
             f"take it out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
             f"If it is not a secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."
@@ -145,11 +147,11 @@ def find_pending_leaks(store: Store, after: Snapshot, parents: Sequence[Committe
     return findings
 
 
-def changed_files(after: Snapshot, parents: Sequence[Committed]) -> list[str]:
+def changed_files(after: Snapshot, parents: Sequence[CommitSnapshot]) -> list[str]:
     """Return the paths of the regular files that differ from their version in every parent."""
-    changed = after.changed_from(parents[0] if parents else None)
+    changed = after.paths_changed_from(parents[0] if parents else None)
     for parent in parents[1:]:
-        changed = sorted(set(changed) & set(after.changed_from(parent)))
+        changed = sorted(set(changed) & set(after.paths_changed_from(parent)))
     return [path for path in changed if after.is_file(path)]
 
 
@@ -167,7 +169,7 @@ def merge_leak_findings(findings: Sequence[Finding], leaks: Sequence[Finding], c
         if (finding.path, finding.line) in lines_to_hide:
             finding = replace(finding, excerpt="")
         merged.append(finding)
-    return merged + [settled(leak, secret, config) for leak in new_leaks]
+    return merged + [with_final_level(leak, secret, config) for leak in new_leaks]
 
 
 def config_for_secrets(store: Store, commit: Commit) -> Config:
@@ -175,7 +177,7 @@ def config_for_secrets(store: Store, commit: Commit) -> Config:
 
     That is the parent's config, or the commit's own if it adds the first one. Earlier commits get the defaults.
     """
-    return store.judging_config(commit) or Config()
+    return store.config_for_checking(commit) or Config()
 
 
 def secret_level(store: Store, commit: Commit) -> str:
@@ -183,18 +185,18 @@ def secret_level(store: Store, commit: Commit) -> str:
     return secret.level_in(config_for_secrets(store, commit))
 
 
-def published_by_owner(store: Store, commit: Commit) -> list[str]:
+def files_published_by_owner(store: Store, commit: Commit) -> list[str]:
     """Return the files of a commit that the owner declared safe to publish, with `gitmemory publish`."""
-    declared_paths = trailers(commit.message, PUBLISH_TRAILER)
+    declared_paths = read_trailer_values(commit.message, PUBLISH_TRAILER)
     if not declared_paths or commit.made_by.is_agent:
         return []
 
-    first_parent = store.at(commit.parents[0] if commit.parents else None)
-    owner_keys = store.sound_config(first_parent).owner_keys if commit.parents else ()
-    if owner_keys and not store.signature_of(commit, owner_keys).is_owners:
+    first_parent = store.snapshot_at(commit.parents[0] if commit.parents else None)
+    owner_keys = store.last_valid_config(first_parent).owner_keys if commit.parents else ()
+    if owner_keys and not store.check_signature(commit, owner_keys).is_by_owner:
         return []
 
-    changed_paths = store.at(commit.id).changed_from(first_parent)
+    changed_paths = store.snapshot_at(commit.id).paths_changed_from(first_parent)
     return [path for path in changed_paths if _as_trailer_value(path) in declared_paths]
 
 

@@ -13,19 +13,27 @@ from typing import NamedTuple
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Fixed
 from gitmemory.core.check import changes
-from gitmemory.core.check.edit_guard import Edit, put_text, require_only, to_edit
+from gitmemory.core.check.edit_guard import Edit, read_for_editing, require_only_intended_changes, write_document
 from gitmemory.core.formats.ledger.columns import column_meanings
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.markdown.splice import NUMBER, Splice, end_of_section, label_lines, spliced, with_cell, with_number
-from gitmemory.core.rules import judge
+from gitmemory.core.markdown.splice import (
+    ITEM_NUMBER,
+    Splice,
+    apply_splices,
+    end_of_section,
+    label_lines,
+    with_cell,
+    with_number,
+)
+from gitmemory.core.rules import check_change
 from gitmemory.core.rules.change import Change
-from gitmemory.core.rules.dating import entry_order, _was_oldest_first, undated_entry
+from gitmemory.core.rules.dating import _was_oldest_first, entry_order, undated_entry
 from gitmemory.core.rules.rule import Rule
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
@@ -74,25 +82,27 @@ class _FileFixer:
 
     def fix(self) -> Fixed | None:
         """Fix and write the file. Return None if there was nothing to change."""
-        original = to_edit(self._store, self._path, MEMORY)
+        original = read_for_editing(self._store, self._path, MEMORY)
 
         date_splices = _make_date_splices(original, self._choose_missing_dates(original))
         splice_by_line = {splice.line: splice for splice in date_splices.values()}  # entries can share a label's splice
-        dated = spliced(original, *splice_by_line.values())
+        dated = apply_splices(original, *splice_by_line.values())
 
         fixed, moved_count = self._sort_entries(dated)
         if fixed == original:
             return None
 
-        require_only(self._path, original, Edit(fixed, list(date_splices), adds=0, moves=True))
-        put_text(self._store, self._path, fixed)
+        require_only_intended_changes(
+            self._path, original, Edit(fixed, list(date_splices), added_count=0, may_reorder=True)
+        )
+        write_document(self._store, self._path, fixed)
         return Fixed(self._path, len(date_splices), moved_count)
 
     def _choose_missing_dates(self, document: Document) -> dict[Entry, date]:
         """Return the date to give each undated entry. Skip an entry whose date is unknown."""
         today = self._store.today
         reported = self._find_entries_breaking(undated_entry, document)
-        undated = [entry for entry in reported if not entry.marks.stamp(today)]
+        undated = [entry for entry in reported if not entry.marks.written_date(today)]
 
         may_include_committed = self._everything or self._old_findings
         if not undated or not may_include_committed:
@@ -133,12 +143,12 @@ class _FileFixer:
             for old_block, new_block in zip(old_order, new_order, strict=True):
                 if old_block != new_block:
                     splices.append(_replace_block(document, old_block, new_block))
-        return spliced(document, *splices), moved_count
+        return apply_splices(document, *splices), moved_count
 
     def _find_entries_breaking(self, rule: Rule, document: Document) -> list[Entry]:
         """Return the entries that the rule reports now, or that it reported in one of the old findings."""
         reported_lines: set[int] = set()
-        for finding in [*judge(self._as_change(document), [rule]), *self._old_findings]:
+        for finding in [*check_change(self._as_change(document), [rule]), *self._old_findings]:
             if finding.rule == rule.name:
                 reported_lines.update(place.line for place in (finding.place, *finding.related))
         return [
@@ -151,14 +161,17 @@ class _FileFixer:
         before = None
         if not self._everything and store.head.is_file(self._path):
             before = store.read(self._path, MEMORY, store.head)
-        return changes.with_style_rules(changes.of_draft(store, self._path, MEMORY, before, document))
+        return changes.with_style_rules(changes.of_file_edit(store, self._path, MEMORY, before, document))
 
 
 @retry_on_cache_error
 def _read_dates_from_history(store: Store, path: str, document: Document) -> dict[Entry, date]:
     """Return the day since which each entry has said what it says now. Skip those older than a shallow clone."""
-    with store.source().open_lineage() as lineage:
-        moments = {entry: lineage.moment(version.since) for entry, version in lineage.placed(path, document)}
+    with store.lineage_source().open_lineage() as lineage:
+        moments = {
+            entry: lineage.moment(version.since_step)
+            for entry, version in lineage.entries_with_versions(path, document)
+        }
     return {entry: date.fromisoformat(moment.date[:10]) for entry, moment in moments.items() if not moment.at_or_before}
 
 
@@ -194,7 +207,7 @@ def _add_date_to_line(document: Document, line_number: int, day: date) -> Splice
 def _add_date_to_row(document: Document, row: Entry, day: date) -> Splice | None:
     """Return a splice that fills the empty date cell of a table row, or None if the row has no such cell."""
     line = document.lines[row.line - 1]
-    for index, (meaning, cell) in enumerate(zip(column_meanings(row.columns), cells(line), strict=False)):
+    for index, (meaning, cell) in enumerate(zip(column_meanings(row.columns), split_cells(line), strict=False)):
         if meaning == "date" and cell == "":
             return Splice(row.line, 1, [with_cell(line, index, str(day))])
     return None
@@ -245,9 +258,9 @@ def _find_block(document: Document, entry: Entry, today: date) -> _Block | None:
         )
 
     if entry.observed:  # its date is in a comment on the line above
-        return _Block(entry.line - 1, entry.end_line, day, entry.setting)
-    if dates.stamp(entry.text, today):
-        return _Block(entry.line, entry.end_line, day, entry.setting)
+        return _Block(entry.line - 1, entry.end_line, day, entry.list_key)
+    if dates.find_written_date(entry.text, today):
+        return _Block(entry.line, entry.end_line, day, entry.list_key)
 
     if heading := _find_dated_heading(document, entry):
         return _Block(heading.line, _last_line_under(document, heading), day, heading.section[:-1])
@@ -257,15 +270,19 @@ def _find_block(document: Document, entry: Entry, today: date) -> _Block | None:
 def _find_dated_label(document: Document, entry: Entry) -> Heading | None:
     """Return the outermost label that has a date and whose list contains the entry."""
     for label in document.labels:
-        if _is_under(entry, label) and dates.stamp(label.section[-1]) and entry in document.items_under(label):
+        if (
+            _is_under(entry, label)
+            and dates.find_written_date(label.section[-1])
+            and entry in document.items_under(label)
+        ):
             return label
     return None
 
 
 def _find_dated_heading(document: Document, entry: Entry) -> Heading | None:
     """Return the nearest heading above the entry that has a date and whose section contains the entry."""
-    for heading in reversed(document.flat.outline.headings):
-        if _is_under(entry, heading) and dates.stamp(heading.section[-1]):
+    for heading in reversed(document.without_labels.outline.headings):
+        if _is_under(entry, heading) and dates.find_written_date(heading.section[-1]):
             return heading
     return None
 
@@ -276,7 +293,7 @@ def _is_under(entry: Entry, heading: Heading) -> bool:
 
 def _last_line_under(document: Document, heading: Heading) -> int:
     """Return the number of the last line of a heading's section, including its subsections."""
-    headings = document.flat.outline.headings
+    headings = document.without_labels.outline.headings
     last_heading = heading
     for later_heading in headings[headings.index(heading) + 1 :]:
         if later_heading.level <= heading.level:
@@ -288,7 +305,7 @@ def _last_line_under(document: Document, heading: Heading) -> int:
 def _replace_block(document: Document, old_block: _Block, new_block: _Block) -> Splice:
     """Return a splice that puts one block in the place of another. It takes over the old block's list number."""
     new_lines = document.lines[new_block.line - 1 : new_block.end_line]
-    if list_number := NUMBER.match(document.lines[old_block.line - 1]):
+    if list_number := ITEM_NUMBER.match(document.lines[old_block.line - 1]):
         new_lines = with_number(new_lines, int(list_number[2]))
     old_line_count = old_block.end_line - old_block.line + 1
     return Splice(old_block.line, old_line_count, new_lines)

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.base.names import BACKSTOP_TRAILER, PUBLISH_TRAILER
 from gitmemory.core.check import changes
-from gitmemory.core.check.leaks import find_pending_leaks, merge_leak_findings, published_by_owner
-from gitmemory.core.git.commits import commits
-from gitmemory.core.git.snapshots import Snapshot, Staged
-from gitmemory.core.rules import is_enforced_on_backstop, judge
+from gitmemory.core.check.leaks import files_published_by_owner, find_pending_leaks, merge_leak_findings
+from gitmemory.core.git.commits import list_commits
+from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
+from gitmemory.core.rules import check_change, is_enforced_on_backstop
 from gitmemory.core.rules.content import secret
-from gitmemory.core.rules.levels import excused
+from gitmemory.core.rules.levels import downgrade_to_warning
 from gitmemory.core.rules.rewrites import dead_idea
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 
 def check(store: Store, staged: bool = False, everything: bool = False, files: Sequence[str] = ()) -> list[Finding]:
@@ -24,12 +24,12 @@ def check(store: Store, staged: bool = False, everything: bool = False, files: S
 
     With `everything`, check every entry as if it were new. With `files`, report only on those files.
     """
-    after = store.staged if staged else store.current
+    after = store.staged if staged else store.current_snapshot
     paths = [_resolve_path(store, after, file) for file in files]
 
     if everything:
-        change = changes.from_nothing(store, after, paths)
-        findings = judge(changes.with_style_rules(change))
+        change = changes.of_all_entries(store, after, paths)
+        findings = check_change(changes.with_style_rules(change))
     else:
         findings = check_pending(store, after, extra_paths=paths)
 
@@ -41,7 +41,7 @@ def check(store: Store, staged: bool = False, everything: bool = False, files: S
 def check_commit(store: Store, message: str | None, is_amend: bool) -> list[Finding]:
     """Check the index on behalf of a commit hook. `message` is None if the hook runs before it is written."""
     findings = check_pending(store, store.staged, message, is_hurried=True)
-    if is_amend and errors_in(findings) and not store.author.is_agent:
+    if is_amend and only_errors(findings) and not store.author.is_agent:
         return _apply_exemptions_of_amended_commit(store, findings, message)
     return findings
 
@@ -58,16 +58,16 @@ def check_pending(
     With `is_hurried`, the whole history is read only if an error may depend on it. `extra_paths` are Markdown files to
     check in addition to the configured ones.
     """
-    may_wait = not is_hurried or dead_idea.level_in(store.policy) == "error"
+    may_wait = not is_hurried or dead_idea.level_in(store.enforced_config) == "error"
     change = changes.of_pending_commit(store, after, message, may_wait, extra_paths)
-    findings = judge(change)
-    if errors_in(findings) and change.history and change.history.is_partial:
+    findings = check_change(change)
+    if only_errors(findings) and change.history and change.history.is_partial:
         with_full_history = changes.of_pending_commit(store, after, message, may_wait=True, extra_paths=extra_paths)
-        findings = judge(with_full_history)
+        findings = check_change(with_full_history)
 
     if secret.level_in(change.config) == "off":
         return findings
-    if not isinstance(after, Staged):  # a file that is only in the work tree may never be committed
+    if not isinstance(after, IndexSnapshot):  # a file that is only in the work tree may never be committed
         return findings
     leaks = find_pending_leaks(store, after, store.next_parents, message or "")
     return merge_leak_findings(findings, leaks, change.config)
@@ -75,7 +75,7 @@ def check_pending(
 
 def _resolve_path(store: Store, after: Snapshot, file: str) -> str:
     """Return the real path of a file that is in `after` or in HEAD, or raise UsageError."""
-    path = after.locate(file) or store.head.locate(file)
+    path = after.resolve_path(file) or store.head.resolve_path(file)
     if not path or (after.read(path) is None and store.head.read(path) is None):
         raise UsageError(f"there is no file {file}")
     return path
@@ -86,13 +86,15 @@ def _apply_exemptions_of_amended_commit(store: Store, findings: list[Finding], m
 
     The trailer must be in both the old and the new message, so that typing one during the amend excuses nothing.
     """
-    (old_commit,) = commits(store.repository, "-1", "HEAD", "--")
+    (old_commit,) = list_commits(store.repository, "-1", "HEAD", "--")
     new_message = old_commit.message if message is None else message
 
-    if trailers(new_message, PUBLISH_TRAILER):
-        published = published_by_owner(store, old_commit)
+    if read_trailer_values(new_message, PUBLISH_TRAILER):
+        published = files_published_by_owner(store, old_commit)
         findings = [finding for finding in findings if not (finding.rule == secret.name and finding.path in published)]
 
-    if trailers(old_commit.message, BACKSTOP_TRAILER) and trailers(new_message, BACKSTOP_TRAILER):
-        findings = [finding if is_enforced_on_backstop(finding) else excused(finding) for finding in findings]
+    if read_trailer_values(old_commit.message, BACKSTOP_TRAILER) and read_trailer_values(new_message, BACKSTOP_TRAILER):
+        findings = [
+            finding if is_enforced_on_backstop(finding) else downgrade_to_warning(finding) for finding in findings
+        ]
     return findings

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.store import Store
 
@@ -28,7 +28,7 @@ class PendingHistory:
     If `may_wait` is false and the cache is far behind, only the recent commits are read, and `is_partial` is set.
     """
 
-    def __init__(self, store: Store, parents: Sequence[Committed], after: Snapshot, may_wait: bool = True) -> None:
+    def __init__(self, store: Store, parents: Sequence[CommitSnapshot], after: Snapshot, may_wait: bool = True) -> None:
         self._store = store
         self._parents = [parent.commit for parent in parents if parent.commit]
         self._after = after

@@ -10,17 +10,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import PURGE_TRAILER, RESCUED_BRANCHES
+from gitmemory.core.base.names import PURGE_TRAILER, RESCUED_BRANCH_PREFIX
 from gitmemory.core.base.root import Root
 from gitmemory.core.check import changes
-from gitmemory.core.git.commits import Commit, commits, signature_of, touching
+from gitmemory.core.git.commits import Commit, check_signature, commits_touching, list_commits
 from gitmemory.core.git.default_branch import Branch
-from gitmemory.core.git.purges import Purge, purges_in, replaced_by
+from gitmemory.core.git.purges import Purge, find_purged_commits, find_purges
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.rules import judge
+from gitmemory.core.rules import check_change
 from gitmemory.core.rules.authority import rewritten_history
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Push:
     ref: str
     old: str  # "" for a new ref; this repository may not have the commit
     new: str
-    default: Branch | None = None  # the remote's default branch, if it is known
+    default_branch: Branch | None = None  # the remote's default branch, if it is known
     also_accepted: Sequence[str] = ()  # more tips whose commits need no check
 
     @property
@@ -40,23 +40,23 @@ class Push:
     @property
     def is_to_rescue_branch(self) -> bool:
         """Whether the ref is one of the branches on which a run saves work that it could not push normally."""
-        return self.ref.startswith(f"refs/heads/{RESCUED_BRANCHES}/")
+        return self.ref.startswith(f"refs/heads/{RESCUED_BRANCH_PREFIX}/")
 
 
 def accepted_tips(repository: Repository, push: Push) -> list[str]:
     """Return the tips whose commits need no check, such as the branch's old tip and the default branch's tip."""
     tips = list(push.also_accepted)
-    if push.is_to_branch and push.old and repository.find(push.old):
+    if push.is_to_branch and push.old and repository.find_commit(push.old):
         tips.append(push.old)
     return tips + _default_branch_tips(push)
 
 
 def roots_of_push(repository: Repository, push: Push) -> list[Root]:
     """Return the folders that hold a memory before or after the push, or whose config a pushed commit changes."""
-    roots = set(repository.roots_at(push.new))
-    roots.update(repository.roots(push.new, "--not", *accepted_tips(repository, push)))
-    if push.old and repository.find(push.old):
-        roots.update(repository.roots_at(push.old))
+    roots = set(repository.list_roots_at(push.new))
+    roots.update(repository.list_roots(push.new, "--not", *accepted_tips(repository, push)))
+    if push.old and repository.find_commit(push.old):
+        roots.update(repository.list_roots_at(push.old))
     return sorted(roots)
 
 
@@ -67,11 +67,11 @@ def commits_since_adoption(store: Store, tip: str, accepted: Sequence[str]) -> l
     """
     repository = store.repository
     excluded = list(accepted)
-    config_commits = touching(repository, [tip], [store.root.config])  # newest first
+    config_commits = commits_touching(repository, [tip], [store.root.config_path])  # newest first
     if config_commits:
-        first_config_commit = commits(repository, "-1", config_commits[-1])[0]
+        first_config_commit = list_commits(repository, "-1", config_commits[-1])[0]
         excluded += first_config_commit.parents
-    return commits(repository, "--topo-order", "--reverse", tip, "--not", *excluded, "--")
+    return list_commits(repository, "--topo-order", "--reverse", tip, "--not", *excluded, "--")
 
 
 def pushed_commits(store: Store, push: Push) -> list[Commit]:
@@ -90,35 +90,36 @@ def is_purge(store: Store, push: Push) -> bool:
         return False
 
     selection = [push.new]
-    if old_tip := store.repository.find(push.old):
+    if old_tip := store.repository.find_commit(push.old):
         selection.append(f"^{old_tip}")
-    purges = purges_in(store.repository, *selection)
-    return any(purge.old_tip == push.old and is_by_owner(store, purge) for purge in purges)
+    purges = find_purges(store.repository, *selection)
+    return any(purge.old_tip == push.old and is_purge_by_owner(store, purge) for purge in purges)
 
 
-def is_by_owner(store: Store, purge: Purge) -> bool:
+def is_purge_by_owner(store: Store, purge: Purge) -> bool:
     """Return whether a purge is signed by the owner, or needs no signature because no owner keys are set."""
     keys = _owner_keys_before_rewrite(store, purge.old_tip, purge.commit.id)
-    return not keys or signature_of(store.repository, purge.commit.id, keys).is_owners
+    return not keys or check_signature(store.repository, purge.commit.id, keys).is_by_owner
 
 
 def is_before_purge(store: Store, commit: Commit) -> bool:
     """Return whether a purge by the owner came after the commit, and so may have changed its files."""
     return any(
-        store.repository.is_ancestor(commit.id, purge.commit.id) and is_by_owner(store, purge) for purge in store.purges
+        store.repository.is_ancestor(commit.id, purge.commit.id) and is_purge_by_owner(store, purge)
+        for purge in store.purges
     )
 
 
 def _owner_keys_before_rewrite(store: Store, old_tip: str, new_tip: str) -> Sequence[str]:
     """Return the owner's keys at the old tip, since a rewrite can change them. If that is missing, use the new tip."""
-    tip = store.repository.find(old_tip) or new_tip
-    return store.sound_config(store.at(tip)).owner_keys
+    tip = store.repository.find_commit(old_tip) or new_tip
+    return store.last_valid_config(store.snapshot_at(tip)).owner_keys
 
 
 def _default_branch_tips(push: Push) -> list[str]:
     """Return a list with the default branch's tip. It is empty if that is unknown or the push is to that branch."""
-    if push.default and push.default.tip and push.default.ref != push.ref:
-        return [push.default.tip]
+    if push.default_branch and push.default_branch.tip and push.default_branch.ref != push.ref:
+        return [push.default_branch.tip]
     return []
 
 
@@ -127,18 +128,18 @@ def _check_dropped_commits(store: Store, push: Push) -> list[Finding]:
     if not push.is_to_branch or not push.old or repository.is_ancestor(push.old, push.new):
         return []
 
-    old_tip = repository.find(push.old)
+    old_tip = repository.find_commit(push.old)
     known_tip = old_tip or push.new
     if not _is_protected_branch(store, push, known_tip) or is_purge(store, push):
         return []
 
     if old_tip:
-        layout = store.layout_of(store.at(old_tip))
-        memory_paths = [store.root.config, *layout.paths(), *layout.notes(store.at(old_tip))]
-        lost = touching(repository, [old_tip, "--not", push.new, *_default_branch_tips(push)], memory_paths)
+        layout = store.layout_of(store.snapshot_at(old_tip))
+        memory_paths = [store.root.config_path, *layout.paths(), *layout.note_paths(store.snapshot_at(old_tip))]
+        lost = commits_touching(repository, [old_tip, "--not", push.new, *_default_branch_tips(push)], memory_paths)
         if not lost:
             return []
-        message = f"this push rewrites history: {counted(len(lost), 'commit')} to the memory would be lost"
+        message = f"this push rewrites history: {format_count(len(lost), 'commit')} to the memory would be lost"
     else:
         message = f"this push replaces {push.old[:8]}, which this clone lacks, so commits to the memory may be lost"
     return _report_rewrite(store, known_tip, push.old, message, _help_for_dropped_commits(store, push))
@@ -152,12 +153,12 @@ def _is_protected_branch(store: Store, push: Push, tip: str) -> bool:
     """
     if push.is_to_rescue_branch:
         return False
-    if not push.default or push.default.ref == push.ref:
+    if not push.default_branch or push.default_branch.ref == push.ref:
         return True
 
     selection = ["--no-merges", "--diff-filter=A", tip, "--not", *_default_branch_tips(push)]
-    added_paths = store.repository.paths_changed(selection, [f":(literal){store.root.runs}"])
-    return any(store.root.is_record(path) for path in added_paths)
+    added_paths = store.repository.paths_changed(selection, [f":(literal){store.root.runs_folder}"])
+    return any(store.root.is_run_record(path) for path in added_paths)
 
 
 def _help_for_dropped_commits(store: Store, push: Push) -> str:
@@ -177,12 +178,12 @@ def _check_purged_commits_returning(store: Store, push: Push) -> list[Finding]:
     if not accepted:
         return []
 
-    for purge in purges_in(repository, *accepted):
-        added = commits(repository, push.new, "--not", *accepted, "--")
-        if not added or not is_by_owner(store, purge):
+    for purge in find_purges(repository, *accepted):
+        added = list_commits(repository, push.new, "--not", *accepted, "--")
+        if not added or not is_purge_by_owner(store, purge):
             continue
-        if purged := replaced_by(repository, purge, added):
-            message = f"this push brings back {counted(len(purged), 'commit')} that {purge.commit.id[:8]} purged"
+        if purged := find_purged_commits(repository, purge, added):
+            message = f"this push brings back {format_count(len(purged), 'commit')} that {purge.commit.id[:8]} purged"
             help_text = "start again from the remote's branch, and `git cherry-pick` only your own new commits."
             return _report_rewrite(store, push.new, purged[0].id, message, help_text)
     return []
@@ -193,6 +194,6 @@ def _report_rewrite(store: Store, config_commit: str, commit: str, message: str,
 
     The list is empty if that config turns the rule off.
     """
-    change = changes.of_forced_push(store, store.at(config_commit))
-    findings = judge(change, [rewritten_history])
+    change = changes.of_forced_push(store, store.snapshot_at(config_commit))
+    findings = check_change(change, [rewritten_history])
     return [replace(finding, commit=commit, message=message, help=help_text) for finding in findings]

@@ -9,24 +9,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.check import changes
-from gitmemory.core.check.unreadable import check_readability, readable
+from gitmemory.core.check.unreadable import check_readability, replace_unreadable_files
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.rules import RULES, UNREADABLE, has_trait, judge
+from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.rules import RULES, UNREADABLE, check_change, has_trait
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import UNSPACED, content_words, plain
+from gitmemory.core.text.words import UNSPACED_SCRIPTS, content_words, strip_formatting
 
 # Two excerpts that share more than this fraction of their words are of the same entry, perhaps lightly edited.
 _MIN_SHARED_WORDS = 0.7
 # A word that was cut off at either end of an excerpt, as in "…enue rose in Mar…".
-_TRUNCATED_WORD = regex(rf"^…[^\s{UNSPACED}]*|(?<![^\s{UNSPACED}])[^\s{UNSPACED}]*…$")
+_TRUNCATED_WORD = regex(rf"^…[^\s{UNSPACED_SCRIPTS}]*|(?<![^\s{UNSPACED_SCRIPTS}])[^\s{UNSPACED_SCRIPTS}]*…$")
 
 
 class CurrentFiles:
@@ -52,7 +52,7 @@ class CurrentFiles:
         current_findings: list[Finding] = []
         if rules := self._select_rules(candidates):
             change = changes.of_commit_and_later(self._store, commit, self._readable_files)
-            current_findings = judge(wrap_change(change), rules)
+            current_findings = check_change(wrap_change(change), rules)
 
         unfixed = []
         for candidate in candidates:
@@ -62,7 +62,7 @@ class CurrentFiles:
 
     @cached_property
     def _readable_files(self) -> Snapshot:
-        return readable(self._store, self._current)
+        return replace_unreadable_files(self._store, self._current)
 
     def _may_be_unfixed(self, finding: Finding) -> bool:
         """Return False if no line of the file resembles the finding's excerpt any more.
@@ -81,13 +81,13 @@ class CurrentFiles:
 
     def _read_words_of_lines(self, path: str) -> set[frozenset[str]]:
         if path not in self._line_words_by_path:
-            document = Document(decode_old(self._readable_files.read(path) or b""))
+            document = Document(decode_leniently(self._readable_files.read(path) or b""))
             self._line_words_by_path[path] = {content_words(line) for line in document.masked_lines}
         return self._line_words_by_path[path]
 
     def _select_rules(self, findings: Sequence[Finding]) -> list[Rule]:
         """Return the rules that reported these findings, or all rules if a finding is about the config."""
-        if any(finding.path == self._store.root.config for finding in findings):
+        if any(finding.path == self._store.root.config_path for finding in findings):
             return list(RULES.values())
         rule_names = {finding.rule for finding in findings}
         return [rule for name, rule in RULES.items() if name in rule_names]
@@ -99,7 +99,7 @@ class CurrentFiles:
             return old if old.path in unreadable_paths else None
 
         # Restoring the config does not undo the errors that the changed config let through.
-        if old.path == self._store.root.config and errors_in(current_findings):
+        if old.path == self._store.root.config_path and only_errors(current_findings):
             return old
 
         for current in current_findings:
@@ -113,13 +113,13 @@ class CurrentFiles:
 
     def _are_removed_entries_still_gone(self, commit: Commit, path: str) -> bool:
         """Return whether none of the entries that the commit removed from a file has been restored."""
-        before = self._store.at(commit.parents[0] if commit.parents else None)
-        after = self._store.at(commit.id)
-        role = self._store.layout_of(before).reader_of(path)
+        before = self._store.snapshot_at(commit.parents[0] if commit.parents else None)
+        after = self._store.snapshot_at(commit.id)
+        role = self._store.layout_of(before).role_for_parsing(path)
 
         def read_entry_texts(snapshot: Snapshot) -> set[str]:
-            document = role.read(decode_old(snapshot.read(path) or b""))
-            return {plain(entry.text) for entry in role.readable(document)}
+            document = role.read(decode_leniently(snapshot.read(path) or b""))
+            return {strip_formatting(entry.text) for entry in role.recognized_entries(document)}
 
         removed = read_entry_texts(before) - read_entry_texts(after)
         return removed.isdisjoint(read_entry_texts(self._current))
@@ -128,7 +128,7 @@ class CurrentFiles:
 def _is_same_finding(old: Finding, new: Finding) -> bool:
     if old.rule != new.rule or old.path != new.path:
         return False
-    if old.excerpt == new.excerpt or has_trait(new, Trait.OF_WHOLE_FILE):
+    if old.excerpt == new.excerpt or has_trait(new, Trait.ABOUT_WHOLE_FILE):
         return True
     if old.message != new.message:
         return False

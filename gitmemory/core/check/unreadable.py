@@ -9,23 +9,23 @@ from collections.abc import Sequence
 
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.model import Finding
-from gitmemory.core.git.snapshots import Committed, Draft, Snapshot
-from gitmemory.core.markdown.limits import decode, decode_old
+from gitmemory.core.git.snapshots import CommitSnapshot, DraftSnapshot, Snapshot
+from gitmemory.core.markdown.limits import decode, decode_leniently
 from gitmemory.core.rules import UNREADABLE
 from gitmemory.core.store.layout import Layout
-from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.store.store import Store, read_config
 
 
-def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
+def find_unreadable_files(store: Store, snapshot: Snapshot) -> dict[str, str]:
     """Return an error message for each unreadable file, by path. Only the config and the files it names are tried."""
     errors = {}
     try:
-        config = config_in(snapshot)
+        config = read_config(snapshot)
     except ConfigError as error:
-        errors[store.root.config] = str(error)
-        config = store.sound_config(_nearest_commit(store, snapshot))
+        errors[store.root.config_path] = str(error)
+        config = store.last_valid_config(_nearest_commit(store, snapshot))
 
-    layout = Layout.of(snapshot, config)
+    layout = Layout.from_snapshot(snapshot, config)
     for path in layout.paths():
         if not layout.is_named(path):
             continue
@@ -38,22 +38,22 @@ def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
     return errors
 
 
-def check_readability(store: Store, snapshot: Snapshot, parents: Sequence[Committed]) -> list[Finding]:
+def check_readability(store: Store, snapshot: Snapshot, parents: Sequence[CommitSnapshot]) -> list[Finding]:
     """Return a finding for each unreadable file, unless a parent already had the same content."""
     return [
         Finding(UNREADABLE, "error", path, 1, 1, message, "fix the file in a new commit.")
-        for path, message in faults_of_reading(store, snapshot).items()
+        for path, message in find_unreadable_files(store, snapshot).items()
         if not any(parent.read(path) == snapshot.read(path) for parent in parents)
     ]
 
 
-def readable(store: Store, snapshot: Snapshot) -> Snapshot:
+def replace_unreadable_files(store: Store, snapshot: Snapshot) -> Snapshot:
     """Return the snapshot with each unreadable file replaced by its last readable version, so it can be checked."""
     start = _nearest_commit(store, snapshot)
-    replacements = {path: _read_last_readable(store, start, path) for path in faults_of_reading(store, snapshot)}
+    replacements = {path: _read_last_readable(store, start, path) for path in find_unreadable_files(store, snapshot)}
     if not replacements:
         return snapshot
-    return Draft(replacements, snapshot)
+    return DraftSnapshot(replacements, snapshot)
 
 
 def open_leniently(store: Store) -> tuple[Store, dict[str, str]]:
@@ -61,27 +61,27 @@ def open_leniently(store: Store) -> tuple[Store, dict[str, str]]:
 
     If the config is invalid, the store is returned unchanged, so using it still raises the config's error.
     """
-    errors = faults_of_reading(store, store.current)
-    if not errors or store.root.config in errors:
+    errors = find_unreadable_files(store, store.current_snapshot)
+    if not errors or store.root.config_path in errors:
         return store, {}
 
     replacements: dict[str, bytes | None] = {}
     for path in errors:
         try:
-            repaired = decode_old(store.current.read(path) or b"").encode()
+            repaired = decode_leniently(store.current_snapshot.read(path) or b"").encode()
             replacements[path] = decode(repaired, path).encode()  # raises if the file is still unreadable
         except (FileError, OSError):
             replacements[path] = b""
-    return store.with_current(Draft(replacements, store.current)), errors
+    return store.with_snapshot(DraftSnapshot(replacements, store.current_snapshot)), errors
 
 
-def _nearest_commit(store: Store, snapshot: Snapshot) -> Committed:
-    return snapshot if isinstance(snapshot, Committed) else store.head
+def _nearest_commit(store: Store, snapshot: Snapshot) -> CommitSnapshot:
+    return snapshot if isinstance(snapshot, CommitSnapshot) else store.head
 
 
-def _read_last_readable(store: Store, start: Committed, path: str) -> bytes:
+def _read_last_readable(store: Store, start: CommitSnapshot, path: str) -> bytes:
     """Return the newest readable version of a file in the history of `start`, or no bytes if there is none."""
-    for version in store.versions_of(start, path):
-        if path not in faults_of_reading(store, version):
+    for version in store.iter_file_versions(start, path):
+        if path not in find_unreadable_files(store, version):
             return version.read(path) or b""
     return b""

@@ -13,21 +13,21 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.interpreter import SecondProcess
-from gitmemory.core.base.model import Finding, Place, errors_in
-from gitmemory.core.base.names import BACKSTOP_TRAILER, FOLDERS
+from gitmemory.core.base.interpreter import WorkerProcess
+from gitmemory.core.base.model import Finding, Place, only_errors
+from gitmemory.core.base.names import BACKSTOP_TRAILER, MANAGED_FOLDERS
 from gitmemory.core.check import changes
 from gitmemory.core.check.answers import ExternalInputs, ResultCache, with_result_cache
 from gitmemory.core.check.earlier import AncestorHistory, HistoryIndex
-from gitmemory.core.check.leaks import Leaks, config_for_secrets, merge_leak_findings, published_by_owner
+from gitmemory.core.check.leaks import LeakFinder, config_for_secrets, files_published_by_owner, merge_leak_findings
 from gitmemory.core.check.pushes import is_before_purge
 from gitmemory.core.check.still_open import CurrentFiles
-from gitmemory.core.check.unreadable import check_readability, faults_of_reading
+from gitmemory.core.check.unreadable import check_readability, find_unreadable_files
 from gitmemory.core.check.waivers import find_waivers
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.repository import lines
+from gitmemory.core.git.repository import encode_lines
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.rules import RULES, has_trait, is_enforced_on_backstop, judge
+from gitmemory.core.rules import RULES, check_change, has_trait, is_enforced_on_backstop
 from gitmemory.core.rules.authority import owner_signature
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.content import secret
@@ -36,7 +36,7 @@ from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.rule_set import version
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 _MIN_COMMITS_FOR_SECOND_PROCESS = 50  # counting only commits that have no cached result
 
@@ -46,7 +46,7 @@ class Excuse(Enum):
 
     BACKSTOP = "saved by a backstop"
     WAIVED = "waived in {waiver}"
-    MENDED = "fixed since"
+    FIXED = "fixed since"
     PURGED = "rewritten by a purge"  # the owner later removed text from the evidence, by rewriting history
     OLD_FORMAT = "committed under format 1"  # without this, an upgrade would make an old history fail its audit
 
@@ -58,37 +58,39 @@ class Verdict(NamedTuple):
     findings: list[Finding]  # as they were when the commit was made
     excuses: dict[Finding, Excuse]
     waiver: str  # the id of the commit that waives this one, or ""
-    obstacle: str = ""  # why the waiver's signature cannot be verified here; if set, the waiver excuses nothing
+    signature_problem: str = (
+        ""  # why the waiver's signature cannot be verified here; if set, the waiver excuses nothing
+    )
 
     @property
     def is_backstop(self) -> bool:
         return _is_backstop(self.commit)
 
 
-def verdicts_on(
+def check_commits(
     store: Store,
-    walk: Sequence[Commit],
+    commits: Sequence[Commit],
     tip: str,
-    only_refusals: bool = False,
+    only_blocking: bool = False,
     is_cached: bool = True,
-    leaks: Leaks | None = None,
+    leaks: LeakFinder | None = None,
 ) -> list[Verdict]:
     """Check the given commits, and return a verdict for each. Skip a commit whose parents a shallow clone lacks.
 
-    An error counts as fixed if it is gone at `tip`. A caller that enforces the rules sets `only_refusals`, which skips
+    An error counts as fixed if it is gone at `tip`. A caller that enforces the rules sets `only_blocking`, which skips
     the rules that cannot block a commit and trusts no cached verdict. If `is_cached` is false, the cache is not used
     at all. If `leaks` is given, every changed file is also scanned for secrets.
     """
     store = store.with_purges_of(tip)
     shallow_commits = store.repository.shallow_commits()
-    to_check = [commit for commit in walk if commit.id not in shallow_commits]
+    to_check = [commit for commit in commits if commit.id not in shallow_commits]
     if not to_check:
         return []
 
     def check_all(cache: ResultCache) -> list[Verdict]:
-        checker = CommitChecker(store, cache, to_check, tip, only_refusals, leaks)
+        checker = CommitChecker(store, cache, to_check, tip, only_blocking, leaks)
         uncached_ids = []
-        if cache.path and not only_refusals:
+        if cache.path and not only_blocking:
             uncached_ids = cache.find_uncached(commit.id for commit in to_check)
 
         verdicts = []
@@ -102,7 +104,9 @@ def verdicts_on(
     return with_result_cache(store, check_all, is_cached)
 
 
-def still_open(store: Store, commit: Commit, findings: Sequence[Finding], current: Snapshot) -> list[Finding]:
+def find_unfixed_findings(
+    store: Store, commit: Commit, findings: Sequence[Finding], current: Snapshot
+) -> list[Finding]:
     """Return the findings of a commit that are not fixed in `current`, with their current line numbers."""
     return CurrentFiles(store, current).find_unfixed(commit, findings)
 
@@ -117,7 +121,7 @@ class CommitChecker:
         commits: Sequence[Commit],
         tip: str,
         only_blocking: bool,
-        leaks: Leaks | None = None,
+        leaks: LeakFinder | None = None,
     ) -> None:
         self._store = store
         self._cache = cache
@@ -128,12 +132,12 @@ class CommitChecker:
         parent_ids = {parent for commit in commits for parent in commit.parents}
         other_tips = {commit.id for commit in commits} - parent_ids - {tip}
         self._history_index = HistoryIndex(store, cache.database, [tip, *other_tips])
-        self._files_at_tip = CurrentFiles(store, store.at(tip))
+        self._files_at_tip = CurrentFiles(store, store.snapshot_at(tip))
         self._waivers = find_waivers(store, commits)
 
     def check(self, commit: Commit) -> Verdict:
         findings = self._get_findings(commit)
-        errors = errors_in(findings)
+        errors = only_errors(findings)
 
         waiver_id, signature_problem = self._waivers.get(commit.id, ("", ""))
         if waiver_id and not signature_problem:
@@ -149,10 +153,10 @@ class CommitChecker:
         if leaks := self._leaks:
             config = config_for_secrets(self._store, commit)
             if secret.level_in(config) != "off":
-                secrets = self._cached_findings(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit))
+                secrets = self._cached_findings(f"leaks by {version()}", commit, lambda _: leaks.find_in_commit(commit))
                 findings = merge_leak_findings(findings, secrets, config)
 
-        published = published_by_owner(self._store, commit)
+        published = files_published_by_owner(self._store, commit)
         return [finding for finding in findings if not (finding.rule == secret.name and finding.path in published)]
 
     def _cached_findings(
@@ -164,7 +168,7 @@ class CommitChecker:
 
     def _check_commit(self, commit: Commit, inputs: ExternalInputs) -> list[Finding]:
         store = self._store
-        after = store.at(commit.id)
+        after = store.snapshot_at(commit.id)
         history = AncestorHistory(self._history_index, commit.parents, after)
 
         try:
@@ -174,9 +178,9 @@ class CommitChecker:
             # Report the unreadable files, and check the others. The sources that entries cite are then read from HEAD,
             # so the result depends on more than this commit.
             inputs.is_cacheable = False
-            parents = [store.at(parent) for parent in commit.parents]
+            parents = [store.snapshot_at(parent) for parent in commit.parents]
             findings = check_readability(store, after, parents)
-            change = changes.of_commit(store, commit, history, unreadable_paths=faults_of_reading(store, after))
+            change = changes.of_commit(store, commit, history, unreadable_paths=find_unreadable_files(store, after))
             findings += self._run_rules(change)
 
         if len(commit.parents) > 1:
@@ -185,8 +189,8 @@ class CommitChecker:
 
     def _run_rules(self, change: Change) -> list[Finding]:
         if self._only_blocking:
-            return judge(change, [rule for rule in RULES.values() if _can_block(rule, change)])
-        return judge(change)
+            return check_change(change, [rule for rule in RULES.values() if _can_block(rule, change)])
+        return check_change(change)
 
     def _find_excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
         """Return the excuse for each error that has one, in a commit that is not waived."""
@@ -203,9 +207,9 @@ class CommitChecker:
         if evidence_errors and is_before_purge(self._store, commit):
             excuses |= dict.fromkeys(evidence_errors, Excuse.PURGED)
 
-        fixable_errors = [error for error in errors if error not in excuses and not has_trait(error, Trait.LASTING)]
+        fixable_errors = [error for error in errors if error not in excuses and not has_trait(error, Trait.PERMANENT)]
         if fixable_errors and commit.id != self._tip:
-            excuses |= dict.fromkeys(self._select_fixed_errors(commit, fixable_errors), Excuse.MENDED)
+            excuses |= dict.fromkeys(self._select_fixed_errors(commit, fixable_errors), Excuse.FIXED)
         return excuses
 
     def _select_fixed_errors(self, commit: Commit, errors: list[Finding]) -> list[Finding]:
@@ -231,8 +235,8 @@ def _second_process(store: Store, tip: str, commit_ids: Sequence[str]) -> Iterat
     if len(commit_ids) < _MIN_COMMITS_FOR_SECOND_PROCESS:
         yield
         return
-    with SecondProcess("gitmemory.core.check.ahead", str(store.repository.top), store.root.folder) as process:
-        process.send_job(lines([tip, *commit_ids]))
+    with WorkerProcess("gitmemory.core.check.ahead", str(store.repository.top), store.root.folder) as process:
+        process.send_job(encode_lines([tip, *commit_ids]))
         yield
 
 
@@ -246,15 +250,19 @@ def _select_errors_allowed_by_format_1(store: Store, commit: Commit, errors: Seq
     For such a commit, only secrets count, and the rules that even a backstop commit must follow. Those rules count
     only in the files that format 1 knew about.
     """
-    config = store.judging_config(commit)
+    config = store.config_for_checking(commit)
     if not config or config.format != 1:
         return []
-    layout = Layout.of(store.at(commit.id), config)
+    layout = Layout.from_snapshot(store.snapshot_at(commit.id), config)
 
     def still_counts(error: Finding) -> bool:
         if error.rule == secret.name:
             return True
-        is_known_file = error.path == store.root.config or layout.is_named(error.path) or error.path.startswith(FOLDERS)
+        is_known_file = (
+            error.path == store.root.config_path
+            or layout.is_named(error.path)
+            or error.path.startswith(MANAGED_FOLDERS)
+        )
         return is_known_file and is_enforced_on_backstop(error)
 
     return [error for error in errors if not still_counts(error)]
@@ -266,14 +274,14 @@ def _check_merge_signature(store: Store, merge: Commit, inputs: ExternalInputs) 
     Such a branch started before the keys were set, or has an unrelated history. Its own commits needed no signature,
     so the merge needs one for them.
     """
-    merge_base = store.at(store.repository.merge_base(merge.parents))
-    keys_at_base = store.sound_config(merge_base).owner_keys
+    merge_base = store.snapshot_at(store.repository.merge_base(merge.parents))
+    keys_at_base = store.last_valid_config(merge_base).owner_keys
     for parent_id in merge.parents:
-        parent = store.at(parent_id)
-        keys = store.sound_config(parent).owner_keys
+        parent = store.snapshot_at(parent_id)
+        keys = store.last_valid_config(parent).owner_keys
         if keys and keys != keys_at_base:
             change = changes.of_merge_into(store, merge, parent)
-            yield from judge(inputs.track(change), [owner_signature])
+            yield from check_change(inputs.track(change), [owner_signature])
 
 
 def _finding_from_json(fields: dict[str, Any]) -> Finding:
@@ -282,7 +290,7 @@ def _finding_from_json(fields: dict[str, Any]) -> Finding:
 
 
 def _is_backstop(commit: Commit) -> bool:
-    return bool(trailers(commit.message, BACKSTOP_TRAILER))
+    return bool(read_trailer_values(commit.message, BACKSTOP_TRAILER))
 
 
 def _key_without_position(finding: Finding) -> Hashable:

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.names import WAIVE_TRAILER
-from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")  # full or abbreviated, such as "3f9c2ab"
 
@@ -32,15 +32,15 @@ def find_waivers(store: Store, history: Sequence[Commit]) -> dict[str, Waiver]:
                 waivers[waived_id] = Waiver(commit.id)
                 continue
 
-            signature = store.signature_of(commit, keys)
-            if signature.is_owners:
+            signature = store.check_signature(commit, keys)
+            if signature.is_by_owner:
                 waivers[waived_id] = Waiver(commit.id)
-            elif signature.obstacle:
-                waivers.setdefault(waived_id, Waiver(commit.id, signature.obstacle))
+            elif signature.verification_error:
+                waivers.setdefault(waived_id, Waiver(commit.id, signature.verification_error))
     return waivers
 
 
-def waived_by_owner(store: Store, history: Sequence[Commit]) -> set[str]:
+def commits_waived_by_owner(store: Store, history: Sequence[Commit]) -> set[str]:
     """Return the ids of the commits that the owner waives in `history`. An agent's waivers are ignored."""
     owner_commits = [commit for commit in history if not commit.made_by.is_agent]
     waivers = find_waivers(store, owner_commits)
@@ -49,11 +49,11 @@ def waived_by_owner(store: Store, history: Sequence[Commit]) -> set[str]:
 
 def _find_waived_ids(store: Store, commit: Commit) -> Iterator[str]:
     """Yield the full id of each ancestor that a well-formed waiver in the commit's message names."""
-    for value in trailers(commit.message, WAIVE_TRAILER):
+    for value in read_trailer_values(commit.message, WAIVE_TRAILER):
         name, *reason = value.split()
         if not reason or not commit.parents or not _COMMIT_ID.fullmatch(name):
             continue
-        waived_id = store.repository.find(name)
+        waived_id = store.repository.find_commit(name)
         if waived_id and store.repository.is_ancestor(waived_id, commit.id):
             yield waived_id
 
@@ -63,8 +63,8 @@ def _find_required_keys(store: Store, waiver_commit: Commit, waived_id: str) -> 
 
     The keys from before the waived commit come first. Otherwise that commit could replace the keys and waive itself.
     """
-    waived_commit = commits(store.repository, "-1", waived_id)[0]
+    waived_commit = list_commits(store.repository, "-1", waived_id)[0]
     for parent in [*waived_commit.parents[:1], waiver_commit.parents[0]]:
-        if keys := store.sound_config(store.at(parent)).owner_keys:
+        if keys := store.last_valid_config(store.snapshot_at(parent)).owner_keys:
             return keys
     return ()

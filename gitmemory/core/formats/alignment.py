@@ -12,15 +12,15 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, FileBlocks, Kind
-from gitmemory.core.markdown.declarations import declared, wording
+from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, BlockKind, FileBlocks
+from gitmemory.core.markdown.declarations import read_final_outcomes, wording_hash
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.matching.matcher import match_entries
 
 T = TypeVar("T", bound=Hashable)
 KeyFunction = Callable[[Block], Hashable]  # returns None for a block that must not be linked
 
-_EDITABLE_TEXT_KINDS = (Kind.CODE, Kind.COMMENT, Kind.TEXT, Kind.TABLE_HEAD)
+_EDITABLE_TEXT_KINDS = (BlockKind.CODE, BlockKind.COMMENT, BlockKind.TEXT, BlockKind.TABLE_HEAD)
 _MIN_SIMILARITY_PERCENT = 50  # two code blocks or comments that are this alike count as one block that was edited
 
 
@@ -34,8 +34,8 @@ class Alignment:
     def __init__(self, old: FileBlocks, new: FileBlocks) -> None:
         self._old = old
         self._new = new
-        self.new_of: dict[Block, Block] = {}
-        self.old_of: dict[Block, Block] = {}
+        self.old_to_new: dict[Block, Block] = {}
+        self.new_to_old: dict[Block, Block] = {}
         self._unlinked_old = old.blocks
         self._unlinked_new = new.blocks
 
@@ -51,10 +51,10 @@ class Alignment:
 
     def has_new_parent(self, old: Block) -> bool:
         """Return whether a linked block is under another heading now. A renamed heading is still the same heading."""
-        new_parent = self.new_of[old].parent
+        new_parent = self.old_to_new[old].parent
         if not old.parent or not new_parent:
             return old.parent is not new_parent
-        return self.new_of.get(old.parent) is not new_parent
+        return self.old_to_new.get(old.parent) is not new_parent
 
     def was_moved(self, old: Block) -> bool:
         """Return whether someone moved a linked block to another heading.
@@ -64,9 +64,9 @@ class Alignment:
         if not self.has_new_parent(old):
             return False
 
-        new_parent = self.new_of[old].parent
-        old_parent_still_exists = not old.parent or old.parent in self.new_of
-        new_parent_already_existed = not new_parent or new_parent in self.old_of
+        new_parent = self.old_to_new[old].parent
+        old_parent_still_exists = not old.parent or old.parent in self.old_to_new
+        new_parent_already_existed = not new_parent or new_parent in self.new_to_old
         if old_parent_still_exists and new_parent_already_existed:
             return True
         return old not in self._blocks_that_kept_their_order
@@ -77,18 +77,18 @@ class Alignment:
 
     def _find_blocks_that_kept_their_order(self) -> set[Block]:
         """Return the largest set of old blocks that are in the same order in the new version, by the links so far."""
-        in_new_order = [self.old_of[block] for block in self._new.blocks if block in self.old_of]
+        in_new_order = [self.new_to_old[block] for block in self._new.blocks if block in self.new_to_old]
         return longest_in_order(in_new_order, self._old.blocks)
 
     def _link(self, old: Block, new: Block) -> None:
-        if old not in self.new_of and new not in self.old_of:
-            self.new_of[old] = new
-            self.old_of[new] = old
+        if old not in self.old_to_new and new not in self.new_to_old:
+            self.old_to_new[old] = new
+            self.new_to_old[new] = old
 
     def _find_unlinked(self) -> tuple[list[Block], list[Block]]:
         """Return the old blocks and the new blocks that have no link yet."""
-        self._unlinked_old = [block for block in self._unlinked_old if block not in self.new_of]
-        self._unlinked_new = [block for block in self._unlinked_new if block not in self.old_of]
+        self._unlinked_old = [block for block in self._unlinked_old if block not in self.old_to_new]
+        self._unlinked_new = [block for block in self._unlinked_new if block not in self.new_to_old]
         return self._unlinked_old, self._unlinked_new
 
     def _link_by(self, key_of: KeyFunction) -> None:
@@ -139,15 +139,15 @@ class Alignment:
 
     def _link_declared_replacements(self, removed: dict[Entry, Block], added: dict[Entry, Block]) -> None:
         """Link each removed entry to its replacement, if the comment that `--replaces` leaves in the file names one."""
-        outcomes = declared(self._new.document.text, self._old.document.text)
+        outcomes = read_final_outcomes(self._new.document.text, self._old.document.text)
         if not outcomes:
             return
 
-        added_by_wording = {wording(entry.text): block for entry, block in added.items()}
+        added_by_wording = {wording_hash(entry.text): block for entry, block in added.items()}
         for entry, block in removed.items():
-            outcome = outcomes.get(wording(entry.text))
-            if outcome and outcome.heir in added_by_wording:
-                self._link(block, added_by_wording[outcome.heir])
+            outcome = outcomes.get(wording_hash(entry.text))
+            if outcome and outcome.replacement in added_by_wording:
+                self._link(block, added_by_wording[outcome.replacement])
 
     def _link_renamed_containers(self) -> None:
         """Link an old heading or table head to the new one that has most of its children."""
@@ -156,12 +156,12 @@ class Alignment:
         old_blocks, _ = self._find_unlinked()
 
         for old in reversed(old_blocks):  # inner headings first, since they are the children of the outer ones
-            kept_children = [self.new_of[child] for child in old_children.get(old, ()) if child in self.new_of]
+            kept_children = [self.old_to_new[child] for child in old_children.get(old, ()) if child in self.old_to_new]
             if not kept_children:
                 continue
 
             new, shared_count = Counter(child.parent for child in kept_children).most_common(1)[0]
-            if not new or (new.kind is Kind.TABLE_HEAD) != (old.kind is Kind.TABLE_HEAD):
+            if not new or (new.kind is BlockKind.TABLE_HEAD) != (old.kind is BlockKind.TABLE_HEAD):
                 continue
 
             smaller_size = min(len(old_children[old]), len(new_children[new]))
@@ -174,9 +174,9 @@ class Alignment:
         This finds the headings under a renamed heading, and a label that lost or gained its list.
         """
         while True:  # each round may link the parents that the next round needs
-            link_count = len(self.new_of)
+            link_count = len(self.old_to_new)
             self._link_by(lambda block: (self._to_old(block.parent), block.wording))
-            if len(self.new_of) == link_count:
+            if len(self.old_to_new) == link_count:
                 break
 
     def _link_edited_text(self) -> None:
@@ -189,7 +189,7 @@ class Alignment:
         anchors = self._find_anchors()
 
         def position_key(block: Block) -> Hashable:
-            is_empty_heading = block.kind is Kind.HEADING and block not in parents
+            is_empty_heading = block.kind is BlockKind.HEADING and block not in parents
             if block.kind in _EDITABLE_TEXT_KINDS or is_empty_heading:
                 return block.kind, self._to_old(block.parent), anchors[block]
             return None
@@ -197,7 +197,7 @@ class Alignment:
         self._link_by(position_key)
 
         # Last, similar text anywhere. A table head only moves with its rows, so each gets a group of its own.
-        self._link_similar(lambda block: block if block.kind is Kind.TABLE_HEAD else None)
+        self._link_similar(lambda block: block if block.kind is BlockKind.TABLE_HEAD else None)
 
     def _link_similar(self, group_of: KeyFunction) -> None:
         """Link each unlinked piece of old text to the most similar new piece of the same kind in the same group."""
@@ -228,7 +228,7 @@ class Alignment:
 
     def _unlink_entries_of_different_days(self) -> None:
         """Treat the same sentence under another day's heading as a new entry, and not as one that moved."""
-        for old, new in list(self.new_of.items()):
+        for old, new in list(self.old_to_new.items()):
             if not old.entry or not new.entry:
                 continue
             if old.section == new.section or old.wording != new.wording:
@@ -237,16 +237,16 @@ class Alignment:
             old_day = old.entry.marks.day()
             new_day = new.entry.marks.day()
             if old_day and new_day and old_day != new_day and self.was_moved(old):
-                del self.new_of[old]
-                del self.old_of[new]
+                del self.old_to_new[old]
+                del self.new_to_old[new]
 
     def _to_old(self, block: Block | None) -> Block | None:
         """Return the old version of a linked new block. Return any other block as it is."""
-        return self.old_of.get(block, block) if block else None
+        return self.new_to_old.get(block, block) if block else None
 
 
 def _front_matter_key(block: Block) -> Hashable:
-    return block.kind if block.kind is Kind.FRONT_MATTER else None
+    return block.kind if block.kind is BlockKind.FRONT_MATTER else None
 
 
 def _unchanged_block_key(block: Block) -> Hashable:
@@ -282,7 +282,7 @@ def _wording_of(block: Block | None) -> Hashable:
 def _group_by_parent(blocks: Iterable[Block]) -> dict[Block | None, list[Block]]:
     children: dict[Block | None, list[Block]] = defaultdict(list)
     for block in blocks:
-        if block.kind is not Kind.DECLARATION:
+        if block.kind is not BlockKind.DECLARATION:
             children[block.parent].append(block)
     return children
 
@@ -304,7 +304,7 @@ def _find_most_similar(block: Block, candidates: Sequence[Block]) -> Block | Non
 
 def _text_without_fences(block: Block) -> str:
     # The fences would make any two short code blocks look alike.
-    if block.kind is Kind.CODE:
+    if block.kind is BlockKind.CODE:
         return "".join(block.lines[1:-1])
     return block.text
 

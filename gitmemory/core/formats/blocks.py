@@ -17,12 +17,12 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.declarations import is_declaration
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.hidden import Hidden, is_divided
-from gitmemory.core.markdown.splice import RULE
-from gitmemory.core.text.words import plain
+from gitmemory.core.markdown.hidden import HiddenPart, uses_entry_dividers
+from gitmemory.core.markdown.splice import HORIZONTAL_RULE
+from gitmemory.core.text.words import strip_formatting
 
 
-class Kind(StrEnum):
+class BlockKind(StrEnum):
     FRONT_MATTER = "front matter"
     HEADING = "heading"
     LABEL = "label"  # a line such as "**Reasons:**", which works as a heading for the list below it
@@ -34,11 +34,11 @@ class Kind(StrEnum):
     TEXT = "text"  # anything else, such as a horizontal rule or an empty bullet
 
 
-TITLES = (Kind.HEADING, Kind.LABEL)
-CONTAINER_KINDS = (*TITLES, Kind.TABLE_HEAD)  # the blocks that can have children
-FREE_TEXT = (Kind.FRONT_MATTER, Kind.CODE, Kind.COMMENT)
+TITLE_KINDS = (BlockKind.HEADING, BlockKind.LABEL)
+CONTAINER_KINDS = (*TITLE_KINDS, BlockKind.TABLE_HEAD)  # the blocks that can have children
+FREE_TEXT_KINDS = (BlockKind.FRONT_MATTER, BlockKind.CODE, BlockKind.COMMENT)
 
-_KIND_OF_HIDDEN_TEXT = {"front matter": Kind.FRONT_MATTER, "fence": Kind.CODE, "comment": Kind.COMMENT}
+_KIND_OF_HIDDEN_TEXT = {"front matter": BlockKind.FRONT_MATTER, "fence": BlockKind.CODE, "comment": BlockKind.COMMENT}
 
 
 class BlockWording(NamedTuple):
@@ -52,7 +52,7 @@ class BlockWording(NamedTuple):
 class Block:
     """One piece of a file. The strings in `lines` and `gap` include their line endings."""
 
-    kind: Kind
+    kind: BlockKind
     line: int  # where it starts, counting from 1
     lines: list[str]
     wording: BlockWording
@@ -111,14 +111,14 @@ def read_blocks(role: Role, document: Document) -> FileBlocks:
 def _scan_blocks(role: Role, document: Document, lines: list[str]) -> Iterator[Block]:
     """Yield the blocks in order, without their gaps and parents."""
     visible_blocks = _build_visible_blocks(role, document, lines)
-    hidden_by_first_line: dict[int, list[Hidden]] = {}  # front matter, code fences and comments
+    hidden_by_first_line: dict[int, list[HiddenPart]] = {}  # front matter, code fences and comments
     for hidden in document.outline.hidden:
         hidden_by_first_line.setdefault(hidden.line, []).append(hidden)
 
     line_number = 1
     while line_number <= len(lines):
         line = document.lines[line_number - 1]
-        if not line.strip() or is_divided(line):
+        if not line.strip() or uses_entry_dividers(line):
             line_number += 1
             continue
 
@@ -139,18 +139,18 @@ def _scan_blocks(role: Role, document: Document, lines: list[str]) -> Iterator[B
             block = Block(_classify_text(text, hidden_parts), start, [], BlockWording(text))
         elif hidden_parts and block.shape != "directive":  # a directive's wording already covers all of its text
             hidden_text = "".join(hidden.text for hidden in hidden_parts)
-            block.wording = BlockWording(block.wording.words, plain(hidden_text))
+            block.wording = BlockWording(block.wording.words, strip_formatting(hidden_text))
         block.lines = lines[start - 1 : end]
         yield block
 
 
-def _classify_text(text: str, hidden_parts: list[Hidden]) -> Kind:
+def _classify_text(text: str, hidden_parts: list[HiddenPart]) -> BlockKind:
     """Return the kind of a block that is not a heading, a table head or an entry."""
     if is_declaration(text):
-        return Kind.DECLARATION
+        return BlockKind.DECLARATION
     if hidden_parts:
         return _KIND_OF_HIDDEN_TEXT[hidden_parts[0].kind]
-    return Kind.TEXT
+    return BlockKind.TEXT
 
 
 def _build_visible_blocks(role: Role, document: Document, lines: list[str]) -> dict[int, Block]:
@@ -161,13 +161,13 @@ def _build_visible_blocks(role: Role, document: Document, lines: list[str]) -> d
         # `table.line` is the row of dashes below the titles. A tab-separated table has only the row of titles.
         is_tab_separated = "\t" in lines[table.line - 1].strip()
         start = table.line if is_tab_separated else max(1, table.line - 1)
-        wording = BlockWording(plain("|".join(table.columns)))
-        blocks[start] = Block(Kind.TABLE_HEAD, start, lines[start - 1 : table.line], wording, table.section)
+        wording = BlockWording(strip_formatting("|".join(table.columns)))
+        blocks[start] = Block(BlockKind.TABLE_HEAD, start, lines[start - 1 : table.line], wording, table.section)
 
     for heading in document.outline.headings:
         title = heading.section[-1]
         blocks[heading.line] = Block(
-            kind=Kind.LABEL if heading.is_label else Kind.HEADING,
+            kind=BlockKind.LABEL if heading.is_label else BlockKind.HEADING,
             line=heading.line,
             lines=lines[heading.line - 1 : heading.end_line],
             wording=_wording_of(title),
@@ -176,12 +176,12 @@ def _build_visible_blocks(role: Role, document: Document, lines: list[str]) -> d
             level=0 if heading.is_label else heading.level,
         )
 
-    records = role.known_by(document)
+    records = role.partial_text_records(document)
     for entry in document.entries:
         wording = BlockWording(records[entry].identity) if entry in records else _wording_of(entry.text)
         heading_block = blocks.get(entry.line)  # a directive starts with a heading
         blocks[entry.line] = Block(
-            kind=Kind.ENTRY,
+            kind=BlockKind.ENTRY,
             line=entry.line,
             lines=lines[entry.line - 1 : entry.end_line],
             wording=wording,
@@ -194,7 +194,7 @@ def _build_visible_blocks(role: Role, document: Document, lines: list[str]) -> d
 
 def _wording_of(text: str) -> BlockWording:
     # A label becomes a plain entry when its list is deleted. Without the colon, the two have the same wording.
-    return BlockWording(plain(text).rstrip(":："))
+    return BlockWording(strip_formatting(text).rstrip(":："))
 
 
 def _attach_lead_ins(blocks: list[Block], lines: list[str]) -> list[Block]:
@@ -205,7 +205,7 @@ def _attach_lead_ins(blocks: list[Block], lines: list[str]) -> list[Block]:
     kept: list[Block] = []
     for block in reversed(blocks):
         block_below = kept[-1] if kept else None
-        is_rule = block.kind is Kind.TEXT and RULE.match(block.text.rstrip())
+        is_rule = block.kind is BlockKind.TEXT and HORIZONTAL_RULE.match(block.text.rstrip())
         if not block_below:
             if not is_rule:
                 kept.append(block)
@@ -223,7 +223,7 @@ def _is_date_comment_of(comment: Block, block: Block) -> bool:
     entry = block.entry
     if not entry or not entry.observed:
         return False
-    return comment.kind is Kind.COMMENT and comment.line == entry.line - 1
+    return comment.kind is BlockKind.COMMENT and comment.line == entry.line - 1
 
 
 def _set_parents(blocks: list[Block]) -> None:
@@ -240,7 +240,7 @@ def _set_parents(blocks: list[Block]) -> None:
         return open_containers[-1] if open_containers else None
 
     def close_labels_and_tables(next_block: Block | None) -> None:
-        while open_containers and open_containers[-1].kind is not Kind.HEADING:
+        while open_containers and open_containers[-1].kind is not BlockKind.HEADING:
             if next_block and _contains(open_containers[-1], next_block):
                 break
             open_containers.pop()
@@ -252,7 +252,7 @@ def _set_parents(blocks: list[Block]) -> None:
         pending.clear()
 
     for block in blocks:
-        if block.kind is not Kind.ENTRY and block.kind not in CONTAINER_KINDS:
+        if block.kind is not BlockKind.ENTRY and block.kind not in CONTAINER_KINDS:
             pending.append(block)
             continue
 
@@ -270,7 +270,7 @@ def _set_parents(blocks: list[Block]) -> None:
 
 
 def _contains(container: Block, block: Block) -> bool:
-    if container.kind is Kind.TABLE_HEAD:
+    if container.kind is BlockKind.TABLE_HEAD:
         return block.shape == "row" and block.section == container.section
     return block.section == _section_under(container)
 
@@ -279,6 +279,6 @@ def _section_under(parent: Block | None) -> tuple[str, ...]:
     """Return the `section` that the children of a block have."""
     if not parent:
         return ()
-    if parent.kind in TITLES:
+    if parent.kind in TITLE_KINDS:
         return (*parent.section, parent.title)
     return parent.section

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitmemory.core.formats.role import Role
-from gitmemory.core.markdown.hidden import veil
+from gitmemory.core.markdown.hidden import blank_hidden_parts
 from gitmemory.core.text.patterns import regex
 
 _CODE_SPAN = regex(r"`[^`\n]*`")
@@ -14,8 +14,8 @@ _TRAILING_PUNCTUATION = ".,;:!?)*_"
 
 class Charter(Role):
     name = "charter"
-    is_owners = True
-    may_be_many = True
+    belongs_to_owner = True
+    allows_several_files = True
     is_merged = False
     is_searched = False
 
@@ -23,7 +23,7 @@ class Charter(Role):
 CHARTER = Charter()
 
 
-def imports_in(text: str) -> list[str]:
+def find_imports(text: str) -> list[str]:
     """Return the paths that a charter imports, ignoring its code and comments.
 
     Each path is listed twice, with and without trailing punctuation, which may belong to the sentence around it.
@@ -31,7 +31,7 @@ def imports_in(text: str) -> list[str]:
     if "@" not in text:
         return []
 
-    visible_text, _ = veil(text.replace("\r\n", "\n"))
+    visible_text, _ = blank_hidden_parts(text.replace("\r\n", "\n"))
     prose = _CODE_SPAN.sub(" ", visible_text)
 
     paths = []

@@ -6,18 +6,18 @@ Each leaf value or list item is one entry. gitmemory reads such a file, but neve
 from __future__ import annotations
 
 from gitmemory.core.formats.role import Role
-from gitmemory.core.markdown.data import entries_in
+from gitmemory.core.markdown.data import data_entries_or_empty
 from gitmemory.core.markdown.document import Grouping
 
 
 class Data(Role):
     name = "data"
-    may_be_many = True
+    allows_several_files = True
     is_merged = False
 
     @property
     def grouping(self) -> Grouping:
-        return entries_in
+        return data_entries_or_empty
 
 
 DATA = Data()

@@ -90,14 +90,14 @@ def _normalize_line(line: str) -> str:
 
 
 def _is_dated(heading: Heading) -> bool:
-    return dates.stamp(heading.section[-1]) is not None
+    return dates.find_written_date(heading.section[-1]) is not None
 
 
 def _acts_as_heading_for(entry: Entry, block: Entry) -> bool:
     """Return whether `entry` starts with only a date and a name, as in "2026-03-01 Ann", and `block` is its text."""
     first_line = entry.text.partition("\n")[0]
-    if entry.shape != "paragraph" or not dates.leading(first_line):
+    if entry.shape != "paragraph" or not dates.find_leading_date(first_line):
         return False
-    if len(dates.without_leading(first_line).split()) > 1:
+    if len(dates.strip_leading_date(first_line).split()) > 1:
         return False
-    return entry.section == block.section and not dates.leading(block.text)
+    return entry.section == block.section and not dates.find_leading_date(block.text)

@@ -29,27 +29,27 @@ _AGENT_QUOTE_INTRO = "The agent had written:"  # the owner did not write what fo
 _MAX_EXCERPT_CHARS = 80
 
 
-def as_standing(text: str) -> str:
+def mark_as_standing(text: str) -> str:
     """Return the text with "(standing)" at its end, unless it already has that mark."""
     if _STANDING.search(text):
         return text
     return f"{text.rstrip()} (standing)"
 
 
-def as_retirement(number: int, said: ParsedDirective, reason: str) -> str:
+def format_retirement(number: int, directive: ParsedDirective, reason: str) -> str:
     """Return the text of a directive that retires an earlier one.
 
     It quotes the earlier directive as well as its number, because the numbers shift when a directive is archived.
     """
-    return f'Retires directive {number}, "{_excerpt(said)}". {reason}'.strip()
+    return f'Retires directive {number}, "{_excerpt(directive)}". {reason}'.strip()
 
 
-def as_answer(need: str, answer: str, question: str) -> str:
+def format_answer(need: str, answer: str, question: str) -> str:
     """Return the text of a directive that answers the agent's question. `need` is the id of the question."""
     return f'Answer to {need}: {answer.strip()}\n{_AGENT_QUOTE_INTRO} "{one_line(question)}"'
 
 
-def as_verdict(is_accepted: bool, proposal: str, reason: str, change: str) -> str:
+def format_verdict(is_accepted: bool, proposal: str, reason: str, change: str) -> str:
     """Return the text of a directive that accepts or rejects a proposed change. `proposal` is the proposal's id."""
     verb = "Accept" if is_accepted else "Reject"
     lines = [f"{verb} {proposal}."]
@@ -59,14 +59,14 @@ def as_verdict(is_accepted: bool, proposal: str, reason: str, change: str) -> st
     return "\n".join(lines)
 
 
-def verdict_on(proposal: str, text: str) -> bool | None:
+def find_verdict(proposal: str, text: str) -> bool | None:
     """Return True if a directive accepts the proposal with this id, False if it rejects it, and None if neither.
 
     A verdict must start its line. If there are several, the last one counts.
     """
     is_accepted = None
     for line in _strip_agent_quote(text).splitlines():
-        match = _VERDICT.match(dates.without_leading(line.lstrip("-*+ ")))
+        match = _VERDICT.match(dates.strip_leading_date(line.lstrip("-*+ ")))
         if not match:
             continue
         verb, proposal_ids = match.groups()
@@ -80,7 +80,7 @@ def is_standing(text: str) -> bool:
     return bool(_STANDING.search(_strip_agent_quote(text)))
 
 
-def is_passing(text: str) -> bool:
+def is_one_off(text: str) -> bool:
     """Return whether a directive is finished as soon as the agent has acknowledged it.
 
     That is so for an answer, a verdict or a retirement, unless it is marked as standing.
@@ -89,17 +89,17 @@ def is_passing(text: str) -> bool:
     return bool(has_one_off_phrase) and not is_standing(text)
 
 
-def names(text: str, need: str) -> bool:
+def mentions_need(text: str, need: str) -> bool:
     """Return whether the owner's words in a directive contain the id `need`."""
     return need in _strip_agent_quote(text).lower()
 
 
-def retired_by(said: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int | None:
+def find_retired_index(directive: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int | None:
     """Return the index in `earlier` of the directive that this directive retires, or None if it retires none.
 
     Where the number and the quotation point to different directives, the quotation wins.
     """
-    match = _RETIREMENT.match(said.body)
+    match = _RETIREMENT.match(directive.body)
     if not match:
         return None
 

@@ -17,14 +17,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gitmemory.core.formats.directive_entries import ACK, group_into_entries
-from gitmemory.core.formats.role import AppendOnly, Disturbance, Record
+from gitmemory.core.formats.role import AppendOnly, IndirectEdit, Record
 from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.document import Document, Grouping
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import Marks
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 # Matches words that describe the log itself, as in "This file has my instructions, newest first".
 _ABOUT_THE_FILE = regex(
@@ -55,7 +55,7 @@ class ParsedDirective(NamedTuple):
     entry: Entry
     words: str  # what the owner wrote, including the heading
     acks: tuple[str, ...]
-    whole: Entry  # the same as `entry`, unless this directive was typed at the end of another directive's entry
+    whole_entry: Entry  # the same as `entry`, unless this directive was typed at the end of another directive's entry
 
     @property
     def identity(self) -> str:
@@ -66,7 +66,7 @@ class ParsedDirective(NamedTuple):
             if bullet:
                 line = line[bullet.end() :]
             lines.append(line.lstrip("> "))
-        return plain("".join(lines))
+        return strip_formatting("".join(lines))
 
     @property
     def marks(self) -> Marks:
@@ -80,13 +80,13 @@ class ParsedDirective(NamedTuple):
             _heading, _, below_heading = self.words.partition("\n")
             return below_heading or self.words
         if " — " in self.words[:_MAX_DATE_PREFIX_CHARS]:
-            return _AUTHOR_PREFIX.sub("", dates.without_leading(self.words))
+            return _AUTHOR_PREFIX.sub("", dates.strip_leading_date(self.words))
         return self.words
 
 
 class DirectiveLog(AppendOnly):
     name = "directives"
-    cues = ("directive", "directives")
+    filename_hints = ("directive", "directives")
     noun = "directive"
     is_dated_by_heading = True
     dating_advice = 'put it under a heading such as "## {today} — owner". A reply starts with "> ack:".'
@@ -99,14 +99,14 @@ class DirectiveLog(AppendOnly):
     def records(self, document: Document) -> list[Record]:
         return _read_records(document)
 
-    def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
-        return [entry for entry in entries if entry not in preamble_of(document)]
+    def entries_needing_date(self, document: Document, entries: list[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry not in find_preamble(document)]
 
-    def known_by(self, document: Document) -> Mapping[Entry, Record]:
+    def partial_text_records(self, document: Document) -> Mapping[Entry, Record]:
         """Identify each directive by the owner's words, so that adding an ack does not make it another directive."""
         return {record.entry: record for record in _read_records(document)}
 
-    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+    def find_indirect_edit(self, before: Document, now: Document) -> IndirectEdit | None:
         """Return the first directive that was moved. The order matters, because the last directive wins."""
         old_identities = dict.fromkeys(record.identity for record in _read_records(before))
         kept: dict[str, Record] = {}  # in their new order
@@ -117,10 +117,10 @@ class DirectiveLog(AppendOnly):
         old_order = [identity for identity in old_identities if identity in kept]
         for expected_identity, record in zip(old_order, kept.values(), strict=True):
             if record.identity != expected_identity:
-                return Disturbance(record.entry, "this directive was moved", "put it back: the last directive wins.")
+                return IndirectEdit(record.entry, "this directive was moved", "put it back: the last directive wins.")
         return None
 
-    def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
+    def find_superseded_lines(self, before: Document, now: Document, added_records: Sequence[Record]) -> set[int]:
         """Return the line of the last directive if it only gained a bullet at its end, which counts as appending."""
         old_records = _read_records(before)
         if not old_records or old_records[-1].entry.shape != "directive":
@@ -128,7 +128,7 @@ class DirectiveLog(AppendOnly):
 
         last = old_records[-1]
         old_text = last.words + "\n"
-        for record in fresh:
+        for record in added_records:
             if record.words.startswith(old_text) and BULLET.match(record.words.removeprefix(old_text)):
                 return {last.entry.line}
         return set()
@@ -146,7 +146,7 @@ def read_directives(document: Document) -> list[ParsedDirective]:
     directives = _read_in_file_order(document)
     if is_newest_first(document):
         directives = directives[::-1]
-    days = dates.settled([directive.marks.stamp() for directive in directives])
+    days = dates.resolve_days([directive.marks.written_date() for directive in directives])
 
     sort_keys = {}
     current_day = date.min
@@ -157,7 +157,7 @@ def read_directives(document: Document) -> list[ParsedDirective]:
     return sorted(directives, key=lambda directive: sort_keys[directive.entry])
 
 
-def in_force(document: Document) -> list[ParsedDirective]:
+def read_active_directives(document: Document) -> list[ParsedDirective]:
     """Return the directives that are not archived, in file order."""
     return [directive for directive in _read_in_file_order(document) if not is_archived(document, directive.entry)]
 
@@ -167,7 +167,7 @@ def is_newest_first(document: Document) -> bool:
     return _guess_newest_first(document) == {True}
 
 
-def doubt_about_order(document: Document) -> str:
+def describe_unclear_order(document: Document) -> str:
     """Return a warning if ambiguous dates leave it unclear which directive is the newest, and otherwise ""."""
     if len(_guess_newest_first(document)) == 1:
         return ""
@@ -179,10 +179,10 @@ def _guess_newest_first(document: Document) -> set[bool]:
 
     Dates such as 03/04/2026 can be read in two ways, so the set may contain both True and False.
     """
-    all_marks = [directive.marks for directive in in_force(document)]
+    all_marks = [directive.marks for directive in read_active_directives(document)]
     answers = set()
-    for days in dates.readings([marks.stamp() for marks in all_marks]):
-        moments = [(day, marks.clock) for day, marks in zip(days, all_marks, strict=True) if day]
+    for days in dates.list_possible_readings([marks.written_date() for marks in all_marks]):
+        moments = [(day, marks.sortable_time) for day, marks in zip(days, all_marks, strict=True) if day]
         steps_back = 0
         steps_forward = 0
         for (upper_day, upper_time), (lower_day, lower_time) in pairwise(moments):
@@ -207,26 +207,26 @@ def is_archived(document: Document, entry: Entry) -> bool:
         return True
 
     _heading, _, below_heading = entry.text.partition("\n")
-    words = dates.without_leading(below_heading or entry.text)
+    words = dates.strip_leading_date(below_heading or entry.text)
     return bool(_STRUCK_OUT.fullmatch(words))
 
 
 @lru_cache(maxsize=8)
-def preamble_of(document: Document) -> list[Entry]:
+def find_preamble(document: Document) -> list[Entry]:
     """Return the paragraphs above the first dated directive that describe the file itself.
 
     Any other text up there may be an instruction, so it is treated as a directive.
     """
     preamble = []
     for entry in document.entries:
-        if entry.shape == "directive" or entry.marks.stamp():
+        if entry.shape == "directive" or entry.marks.written_date():
             break
         if entry.shape in ("paragraph", "quote") and _ABOUT_THE_FILE.search(entry.text):
             preamble.append(entry)
     return preamble
 
 
-def identity_of(text: str) -> str:
+def directive_identity(text: str) -> str:
     """Return the `ParsedDirective.identity` of a directive of which only the text is known, as in the history."""
     entry = Entry(line=0, end_line=0, text=text, shape="directive", section=())
     return _parse_directive(entry).identity
@@ -243,7 +243,7 @@ def _parse_entries(document: Document) -> list[ParsedDirective]:
     return [
         _parse_directive(entry)
         for entry in document.entries
-        if not entry.marks.is_filler and entry not in preamble_of(document)
+        if not entry.marks.is_filler and entry not in find_preamble(document)
     ]
 
 
@@ -281,7 +281,7 @@ def _split_after_acks(document: Document, directive: ParsedDirective) -> list[Pa
         part = entry._replace(line=line_numbers[start], end_line=line_numbers[end - 1], text=text)
         if start > 0:
             part = part._replace(shape="paragraph", section=(*entry.section, heading))
-        parts.append(_parse_directive(part)._replace(whole=entry))
+        parts.append(_parse_directive(part)._replace(whole_entry=entry))
     return parts
 
 
@@ -319,4 +319,4 @@ def _parse_directive(entry: Entry) -> ParsedDirective:
             owner_lines.append(line)
             is_inside_ack = False
 
-    return ParsedDirective(entry, "\n".join(owner_lines), tuple(acks), whole=entry)
+    return ParsedDirective(entry, "\n".join(owner_lines), tuple(acks), whole_entry=entry)

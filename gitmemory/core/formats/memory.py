@@ -10,7 +10,7 @@ class MemoryFile(Role):
     order = Order.NEWEST_FIRST
     is_dated = True
     is_pruned = True
-    may_be_many = True
+    allows_several_files = True
     has_labels = True
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import date
 
-from gitmemory.core.base.globs import fits
+from gitmemory.core.base.globs import matches_glob
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.role import Role
@@ -36,7 +36,7 @@ def day_of_note(path: str) -> date | None:
     return None
 
 
-def newest_first(paths: Iterable[str]) -> list[str]:
+def sort_dated_notes(paths: Iterable[str]) -> list[str]:
     """Return the paths that have a date in them, newest first."""
     dated_paths = []
     for path in paths:
@@ -49,9 +49,9 @@ def newest_first(paths: Iterable[str]) -> list[str]:
 
 def is_note(path: str, globs: Iterable[str], root: Root) -> bool:
     """Return whether a path matches one of the globs for notes. The caller checks that it has no other role."""
-    return not is_ours(path, root) and any(fits(path, glob) for glob in globs)
+    return not is_reserved_path(path, root) and any(matches_glob(path, glob) for glob in globs)
 
 
-def is_ours(path: str, root: Root) -> bool:
+def is_reserved_path(path: str, root: Root) -> bool:
     """Return whether a path is the config, a skill, or in one of gitmemory's own folders. Those are never notes."""
-    return path == root.config or root.keeps(path) or is_skill_file(path)
+    return path == root.config_path or root.is_managed_path(path) or is_skill_file(path)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from gitmemory.core.markdown.document import Document, Grouping
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 # One operation reads the same file many times, and in an audit each version is also the parent of the next commit.
 _cached_document = lru_cache(maxsize=16)(Document)
@@ -44,21 +44,23 @@ class Overlap(NamedTuple):
     Both fields contain line numbers in "theirs".
     """
 
-    doubled: Collection[int] = ()  # we added the same thing, in other words
-    separate: Collection[int] = ()  # a different thing, even if we added the same words
+    duplicate_lines: Collection[int] = ()  # we added the same thing, in other words
+    distinct_lines: Collection[int] = ()  # a different thing, even if we added the same words
 
 
 class Role:
     """What a file is for. The defaults describe a file that has no role, such as the config or a skill."""
 
     name = ""  # its key under [files] and [caps] in the config
-    cues: tuple[str, ...] = ()  # a file that the config does not list gets this role if its name has one of these words
+    filename_hints: tuple[
+        str, ...
+    ] = ()  # a file that the config does not list gets this role if its name has one of these words
     order = Order.BY_HAND
     is_dated = False  # each entry needs a date
     is_dated_by_heading = False  # an entry is usually a dated heading with the text below it
-    is_owners = False  # a change needs a Charter-Change trailer, and gitmemory's commands never make one
+    belongs_to_owner = False  # a change needs a Charter-Change trailer, and gitmemory's commands never make one
     is_pruned = False  # removing entries is normal, and `compact` shrinks the file
-    may_be_many = False  # several files can have this role
+    allows_several_files = False  # several files can have this role
     has_labels = False  # a line that only introduces a list, such as "Reasons:", works as a heading
     is_merged = True  # the merge driver merges the file entry by entry
     is_searched = True  # `search` and `log` cover the file by default
@@ -72,30 +74,34 @@ class Role:
     def read(self, text: str, cache: object = None) -> Document:
         return _cached_document(text, self.grouping, cache=cache, has_labels=self.has_labels)
 
-    def known_by(self, document: Document) -> Mapping[Entry, Record]:
+    def partial_text_records(self, document: Document) -> Mapping[Entry, Record]:
         """Return the record of each entry that is identified by only a part of its text.
 
         Every other entry is identified by all of its text.
         """
         return {}
 
-    def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
+    def entries_needing_date(self, document: Document, entries: list[Entry]) -> list[Entry]:
         """Return those of `entries` that need a date."""
         return entries
 
     def records(self, document: Document) -> list[Record]:
         """Return a record for each entry, except for placeholders such as "None yet"."""
-        return [Record(plain(entry.text), entry, entry.text) for entry in document.entries if not entry.marks.is_filler]
+        return [
+            Record(strip_formatting(entry.text), entry, entry.text)
+            for entry in document.entries
+            if not entry.marks.is_filler
+        ]
 
     def is_revision(self, old: Record, new: Record, old_document: Document, new_document: Document) -> bool | None:
         """Return whether `new` is an edited version of `old`, or None if the caller must judge by their wording."""
         return None
 
-    def standing(self, document: Document) -> list[Entry]:
+    def live_entries(self, document: Document) -> list[Entry]:
         """Return the entries whose removal would be a loss. That leaves out placeholders and finished tasks."""
         return [entry for entry in document.entries if not entry.marks.is_filler]
 
-    def readable(self, document: Document) -> list[Entry]:
+    def recognized_entries(self, document: Document) -> list[Entry]:
         """Return the entries that the role recognises as its content. For a to-do list, those are the tasks."""
         return document.entries
 
@@ -103,24 +109,24 @@ class Role:
         """Return the words that a task keeps when it is blocked, unblocked or ticked, or "" if it is not a task."""
         return ""
 
-    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
+    def find_overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         """Return which of their new entries duplicate one of ours, and which do not, where the words would mislead."""
         return Overlap()
 
-    def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
+    def merge_warnings(self, base: Document, ours: Document, theirs: Document) -> list[str]:
         """Return a warning for each pair of entries that a merge keeps because it cannot tell if they are the same."""
         return []
 
-    def copies(self, document: Document) -> list[Entry]:
+    def find_copies(self, document: Document) -> list[Entry]:
         """Return the entries that are certainly copies of another entry. `records` leaves them out."""
         return []
 
-    def tidied(self, document: Document, *sides: Document) -> Document:
+    def tidy_after_merge(self, document: Document, *sides: Document) -> Document:
         """Return a file that was just merged from `sides`, with its list numbers or totals brought up to date."""
         return document
 
 
-class Disturbance(NamedTuple):
+class IndirectEdit(NamedTuple):
     """A record whose meaning changed although its text did not, with the message and help text for the finding."""
 
     entry: Entry
@@ -137,7 +143,7 @@ class AppendOnly(Role, ABC):
     correction: str  # the help text that says what to do instead of editing a record
 
     @abstractmethod
-    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+    def find_indirect_edit(self, before: Document, now: Document) -> IndirectEdit | None:
         """Return the first record whose meaning changed although its text did not, or None."""
 
     def has_only_grown(self, before: Document, now: Document) -> bool:
@@ -151,7 +157,7 @@ class AppendOnly(Role, ABC):
         """
         return {}
 
-    def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
+    def find_superseded_lines(self, before: Document, now: Document, added_records: Sequence[Record]) -> set[int]:
         """Return the lines of the old records that may be removed, because another record says all that they said."""
         return set()
 
@@ -160,7 +166,7 @@ class AppendOnly(Role, ABC):
         return ""
 
 
-def beyond(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
+def subtract_records(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
     """Return the records that are not in `others`, comparing by identity.
 
     Duplicates are counted: if `records` has three with one identity and `others` has one, the last two are returned.

@@ -16,13 +16,20 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import is_caption
-from gitmemory.core.markdown.splice import NUMBER, renumbered, runs_of
-from gitmemory.core.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section, without_status
+from gitmemory.core.markdown.splice import ITEM_NUMBER, group_into_lists, renumber_lists
+from gitmemory.core.markdown.tasks import (
+    CHECKBOX,
+    STATUS_COLUMN,
+    Task,
+    format_block_note,
+    is_active_section,
+    without_status,
+)
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _MAX_SECTION_NAME_WORDS = 3  # a title this short, such as "Up next", names a section of the list
-_AWAITING_ANSWER_NOTE = block_note("an answer", "owner")
+_AWAITING_ANSWER_NOTE = format_block_note("an answer", "owner")
 _NOT_IN_A_LIST = "it is not in a list"
 
 _PRIORITY = regex(r"\bP([0-3])\b")
@@ -48,7 +55,7 @@ class Item(NamedTuple):
 
     entry: Entry
     task: Task  # its status, priority and so on
-    run: int  # the first line of the unbroken list or table that it is in
+    list_start_line: int  # the first line of the unbroken list or table that it is in
     is_in_active_list: bool  # judged by its headings and its caption, even if the task is done
 
     @property
@@ -67,20 +74,20 @@ class _ParsedList(NamedTuple):
 
 class TodoList(Role):
     name = "todo"
-    cues = ("todo", "todos", "tasks")
+    filename_hints = ("todo", "todos", "tasks")
     is_pruned = True
 
-    def standing(self, document: Document) -> list[Entry]:
+    def live_entries(self, document: Document) -> list[Entry]:
         return [item.entry for item in read_items(document) if item.status != "done"]
 
-    def readable(self, document: Document) -> list[Entry]:
+    def recognized_entries(self, document: Document) -> list[Entry]:
         return [item.entry for item in read_items(document)]
 
     def task_name(self, entry: Entry) -> str:
-        return plain(without_status(entry.text, entry.columns))
+        return strip_formatting(without_status(entry.text, entry.columns))
 
-    def tidied(self, document: Document, *sides: Document) -> Document:
-        return renumbered(document, *sides)
+    def tidy_after_merge(self, document: Document, *sides: Document) -> Document:
+        return renumber_lists(document, *sides)
 
 
 TODO = TodoList()
@@ -91,7 +98,7 @@ def read_items(document: Document) -> list[Item]:
     return _parse_list(document).items
 
 
-def unread_in(document: Document) -> list[tuple[Entry, str]]:
+def find_unclear_entries(document: Document) -> list[tuple[Entry, str]]:
     """Return the entries that were skipped but might be tasks, and the tasks whose status is unclear, with reasons."""
     items, skipped = _parse_list(document)
     unclear = [(item.entry, item.task.doubt) for item in items if item.task.doubt]
@@ -105,7 +112,7 @@ def next_item(items: list[Item], today: date) -> Item | None:
         is_postponed = item.task.after and item.task.after > today
         if item.status == "open" and not is_postponed:
             ready.append(item)
-    return min(ready, key=lambda item: (not item.task.is_active, not item.task.claims_top), default=None)
+    return min(ready, key=lambda item: (not item.task.is_active, not item.task.claims_top_priority), default=None)
 
 
 def list_name_of(item: Item) -> tuple[str, ...]:
@@ -113,12 +120,12 @@ def list_name_of(item: Item) -> tuple[str, ...]:
     return tuple(title for title in item.entry.section if not _PRIORITY.search(title))
 
 
-def as_question(words: str) -> str:
+def format_question(words: str) -> str:
     """Return the text of a task that asks the owner a question, and is blocked until the owner answers."""
     return f"Question: {words} {_AWAITING_ANSWER_NOTE}"
 
 
-def question_in(item: Item) -> str:
+def find_question(item: Item) -> str:
     """Return the question that a task asks the owner, or "" if it asks none."""
     match = re.search(rf"(?:^|\| )Question: (.*) {re.escape(_AWAITING_ANSWER_NOTE)}", item.text)
     return match[1] if match else ""
@@ -131,7 +138,7 @@ def _parse_list(document: Document) -> _ParsedList:
     caption = None
     file_has_checkboxes = _has_checkbox(document.entries)
 
-    groups = runs_of(document)
+    groups = group_into_lists(document)
     for index, group in enumerate(groups):
         group_above = groups[index - 1] if index else None
         first = group[0]
@@ -148,7 +155,7 @@ def _parse_list(document: Document) -> _ParsedList:
         if group_above and group_above[0].shape == "item" and _starts_new_list(document, group_above, group):
             caption = None
         caption_titles = [caption.text] if caption and caption.section == first.section else []
-        headings = first.section[1:] if document.is_titled else first.section
+        headings = first.section[1:] if document.has_title else first.section
 
         skip_reason = _reason_to_skip(group, [*headings, *caption_titles], file_has_checkboxes)
         if not skip_reason and file_has_checkboxes and _is_list_of_steps(document, group_above, group):
@@ -183,7 +190,7 @@ def _ensure_file_title(document: Document, section: tuple[str, ...]) -> tuple[st
     """
     if not section:
         return ("",)
-    names_a_section = not document.is_titled and len(section[0].split()) <= _MAX_SECTION_NAME_WORDS
+    names_a_section = not document.has_title and len(section[0].split()) <= _MAX_SECTION_NAME_WORDS
     if names_a_section:
         return ("", *section)
     return section
@@ -206,7 +213,7 @@ def _is_list_of_steps(document: Document, group_above: Sequence[Entry] | None, g
     if introduction.shape != "paragraph" or introduction.section != group[0].section:
         return False
 
-    is_numbered = bool(NUMBER.match(document.lines[group[0].line - 1]))
+    is_numbered = bool(ITEM_NUMBER.match(document.lines[group[0].line - 1]))
     is_sentence = len(introduction.text.split()) > _MAX_SECTION_NAME_WORDS
     return is_numbered and is_sentence
 

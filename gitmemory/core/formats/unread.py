@@ -23,14 +23,14 @@ class UnreadRow:
     problem: str
 
 
-def unread_row(entry: Entry, why: str) -> UnreadRow:
-    return UnreadRow(entry.line, entry.text, why)
+def unread_row(entry: Entry, problem: str) -> UnreadRow:
+    return UnreadRow(entry.line, entry.text, problem)
 
 
-def summed_up(rows: Sequence[UnreadRow], most: int) -> tuple[Sequence[UnreadRow], list[str]]:
+def summarize_rows(rows: Sequence[UnreadRow], max_shown: int) -> tuple[Sequence[UnreadRow], list[str]]:
     """Return the first few rows to show in full, and lines that summarize the other rows by their problem."""
-    shown_rows = rows[:most]
-    other_rows = rows[most:]
+    shown_rows = rows[:max_shown]
+    other_rows = rows[max_shown:]
 
     lines_by_problem: dict[str, list[int]] = defaultdict(list)
     for row in other_rows:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from gitmemory.core.git.repository import Repository, lines
+from gitmemory.core.git.repository import Repository, encode_lines
 
 
 class _Node(NamedTuple):
@@ -36,7 +36,7 @@ class Ancestry:
         """Return the length of the longest path from a root commit to this one. Every ancestor has a lower depth."""
         return self._nodes[commit].depth
 
-    def reaches(self, commit: str, ancestor: str) -> bool:
+    def has_ancestor(self, commit: str, ancestor: str) -> bool:
         """Return whether `ancestor` is `commit` or one of its ancestors. Only `commit` has to be in the graph."""
         ancestor_node = self._nodes.get(ancestor)
         if not ancestor_node:
@@ -84,7 +84,7 @@ class Ancestry:
     def _read_parents(self) -> dict[str, list[str]]:
         """Return the parents of every commit, ordered so that parents come before their children."""
         options = ("--topo-order", "--reverse", "--parents", "--stdin")
-        output = self._repository.git("rev-list", *options, stdin=lines(self._tips))
+        output = self._repository.git("rev-list", *options, stdin=encode_lines(self._tips))
 
         parents_of = {}
         for row in output.split("\n"):

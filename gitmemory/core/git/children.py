@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGTERM")]
-TRIES = 3  # how many times to start a child that stop signals keep killing
+MAX_CHILD_ATTEMPTS = 3  # how many times to start a child that stop signals keep killing
 
 _PROMPTING_COMMANDS = {"fetch", "push", "ls-remote", "commit-tree"}  # ssh or a signing program may ask for a passphrase
 _STANDARD_STREAMS = (0, 1, 2)
@@ -24,7 +24,7 @@ _open_shields: list[None] = []
 
 
 @contextmanager
-def sheltering() -> Iterator[None]:
+def shield_children() -> Iterator[None]:
     """Within this block, start each child in its own session, so that signals to our process group miss it."""
     _open_shields.append(None)
     try:
@@ -58,7 +58,7 @@ def run_child(
     may_prompt = any(word in _PROMPTING_COMMANDS for word in command)
     needs_terminal = may_prompt and any(os.isatty(stream) for stream in _STANDARD_STREAMS)
 
-    for _ in range(TRIES):
+    for _ in range(MAX_CHILD_ATTEMPTS):
         new_session = are_children_shielded() and not needs_terminal
         result = _run_once(command, folder, env, stdin, timeout, new_session)
         if not should_retry(result.returncode):

@@ -22,7 +22,7 @@ _OPTION_WITH_VALUE = re.compile(r"-[aeinopqsvz]*[mFcCt]|--(?:message|file|author
 _NO_EDITOR = ":"  # git sets GIT_EDITOR to this for a hook when it does not open an editor
 
 
-def commit_options() -> list[str]:
+def read_commit_options() -> list[str]:
     """Return the options of the `git commit` that runs this hook, leaving out values that are separate arguments.
 
     Return [] if another command, such as `git merge`, runs the hook.
@@ -55,7 +55,7 @@ def _git_command_line() -> list[str]:
         return []
 
 
-def commands_below_git() -> list[list[str]]:
+def list_commands_below_git() -> list[list[str]]:
     """Return the command lines of the processes between this one and the git that runs the hook, nearest first."""
     import psutil
 
@@ -77,7 +77,7 @@ def is_amend(options: list[str]) -> bool:
     return False
 
 
-def message_as_stored(repository: Repository, message_file: str, options: list[str]) -> str:
+def read_cleaned_message(repository: Repository, message_file: str, options: list[str]) -> str:
     """Return a commit message as git will store it: without the diff of `commit -v`, or an editor's comment lines."""
     raw_message = Path(message_file).read_text(encoding="utf-8", errors="replace")
     message = _SCISSORS_AND_DIFF.sub("", raw_message)
@@ -93,4 +93,4 @@ def _cleanup_mode(repository: Repository, options: list[str]) -> str | None:
     for option in reversed(options):
         if option.startswith("--cleanup="):
             return option.removeprefix("--cleanup=")
-    return repository.setting("commit.cleanup")
+    return repository.get_config("commit.cleanup")

@@ -8,13 +8,13 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.core.base.author import Author, Signature, author_of
-from gitmemory.core.base.globs import as_pathspecs
+from gitmemory.core.base.author import Author, Signature, author_from_message
+from gitmemory.core.base.globs import globs_to_pathspecs
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.children import run_child
 from gitmemory.core.git.modes import REGULAR_FILE_PREFIX
-from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, complaint, lines, split_nul
+from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, encode_lines, extract_error_line, split_nul
 
 # Matches "2026-03-02T09:00:00+01:00" and "2026-03-02T09:00:00Z", in any year before 9999.
 _VALID_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
@@ -22,7 +22,7 @@ _VALID_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[
 _SSH_SIGNATURE_HEADER = re.compile(r"(?m)^gpgsig\S* -----BEGIN SSH SIGNATURE-----")
 
 _MAX_TIMESTAMP = 2**35  # in the year 3058
-_FIELDS_PER_COMMIT = 5  # in the output that `list_new_commits` asks for
+_FIELDS_PER_COMMIT = 5  # in the output that `list_commits` asks for
 _FIRST_BATCH_SIZE = 32
 _BATCH_GROWTH_FACTOR = 16
 _MIN_GIT_FOR_SSH_SIGNATURES = (2, 34)
@@ -36,19 +36,19 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     date: str  # the author date, in ISO 8601
     author: str  # the author's name
-    committed: int  # the commit time, in seconds since 1970
+    commit_time: int  # the commit time, in seconds since 1970
     message: str
 
     @property
     def made_by(self) -> Author:
         """The owner or the agent's run that made this commit, according to its trailers."""
-        return author_of(self.message)
+        return author_from_message(self.message)
 
 
 # Listing commits
 
 
-def commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
+def list_commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
     """Return the commits that `git rev-list ARGUMENTS` lists, in its order. The messages can be left out for speed."""
     message_format = "%B" if messages else ""
     format_option = f"--format=%P%x00%aI%x00%an%x00%ct%x00{message_format}%x00"
@@ -74,20 +74,20 @@ def commits(repository: Repository, *arguments: str, messages: bool = True, stdi
     return result
 
 
-def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
+def read_commits(repository: Repository, ids: Iterable[str]) -> list[Commit]:
     """Return the commits with these ids, without their ancestors, newest first."""
     sorted_ids = sorted(ids)
     if not sorted_ids:
         return []
-    return commits(repository, "--no-walk", "--stdin", stdin=lines(sorted_ids))
+    return list_commits(repository, "--no-walk", "--stdin", stdin=encode_lines(sorted_ids))
 
 
-def touching(repository: Repository, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
+def commits_touching(repository: Repository, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
     """Return the ids of the commits in `git rev-list REVISIONS` that changed any of these paths, newest first."""
     return repository.git("rev-list", "--full-history", "--simplify-merges", *revisions, "--", *paths).split()
 
 
-def first_parents(repository: Repository, tip: str) -> Iterator[str]:
+def iter_first_parents(repository: Repository, tip: str) -> Iterator[str]:
     """Yield `tip` and then its first-parent history. Most callers stop early, so it is read in growing batches."""
     yield tip
 
@@ -105,18 +105,18 @@ def first_parents(repository: Repository, tip: str) -> Iterator[str]:
 # Commits made by an agent's run
 
 
-def run_of(commit: Commit) -> str | None:
+def get_run_id(commit: Commit) -> str | None:
     """Return the id of the run that made a commit, or None if the owner made it."""
     return commit.made_by.run or None
 
 
-def last_commit_by(repository: Repository, run: str, tip: str) -> Commit | None:
+def find_last_commit_of_run(repository: Repository, run: str, tip: str) -> Commit | None:
     """Return the newest commit in the history of `tip` that this run made."""
-    matches = commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--")
+    matches = list_commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--")
     return matches[0] if matches else None
 
 
-def is_of_root(commit: Commit, root: Root) -> bool:
+def belongs_to_root(commit: Commit, root: Root) -> bool:
     """Return whether the owner or this memory's agent made a commit, as opposed to the agent of another memory."""
     author = commit.made_by
     return not author.is_agent or author.root == _collapse_whitespace(root.folder)
@@ -141,10 +141,10 @@ def encode_with_first_parents(commit_list: Iterable[Commit]) -> bytes:
     rows = []
     for commit in commit_list:
         rows.append(f"{commit.id} {commit.parents[0]}" if commit.parents else commit.id)
-    return lines(rows)
+    return encode_lines(rows)
 
 
-def blob_changes(
+def read_blob_changes(
     repository: Repository, commit_list: Iterable[Commit], paths: Sequence[str]
 ) -> dict[str, dict[str, str]]:
     """Return `{commit: {path: new blob}}` for the changes that some commits made to these paths.
@@ -173,14 +173,16 @@ def blob_changes(
     return changes
 
 
-def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str]) -> dict[str, dict[str, list[str]]]:
+def read_blob_edits(
+    repository: Repository, ids: Iterable[str], globs: Sequence[str]
+) -> dict[str, dict[str, list[str]]]:
     """Return `{commit: {path: [blob in each parent..., blob in the commit]}}` for the paths that match these globs.
 
     A path is listed only if it differs from every parent. A blob is "" where the path is not a regular file.
     """
     options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
-    arguments = (*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *as_pathspecs(globs))
-    output = repository.git(*arguments, stdin=lines(ids), env=ALLOW_WILDCARDS)
+    arguments = (*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *globs_to_pathspecs(globs))
+    output = repository.git(*arguments, stdin=encode_lines(ids), env=ALLOW_WILDCARDS)
 
     # The output is a commit id, followed by a header and a path for each file that the commit changed.
     edits: dict[str, dict[str, list[str]]] = {}
@@ -217,7 +219,7 @@ class _PathChange(NamedTuple):
     new_path: str | None  # set only for a rename or a copy
 
 
-def former_name(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:
+def find_former_path(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:
     """If a commit renamed a file to `path`, return the file's path in the parent. A commit of None means the index."""
     command = ["diff-tree", "-r", parent, commit] if commit else ["diff-index", "--cached", parent]
     changes = _list_path_changes(repository, *command, "--diff-filter=RT")
@@ -236,7 +238,7 @@ def former_name(repository: Repository, parent: str, commit: str | None, path: s
 
 
 def _list_path_changes(repository: Repository, *diff_command: str) -> list[_PathChange]:
-    output = repository.maybe(*diff_command, "-z", "--name-status", "--find-renames=30%", "--") or ""
+    output = repository.git_or_none(*diff_command, "-z", "--name-status", "--find-renames=30%", "--") or ""
 
     changes = []
     fields = iter(split_nul(output))
@@ -250,7 +252,7 @@ def _list_path_changes(repository: Repository, *diff_command: str) -> list[_Path
 # Trailers
 
 
-def with_trailers(subject: str, values: dict[str, str]) -> str:
+def format_commit_message(subject: str, values: dict[str, str]) -> str:
     """Return a commit message with a subject and a trailer for each value that is not empty."""
     message_lines = [_collapse_whitespace(subject), "", *_format_trailers(values)]
     return "\n".join(message_lines).rstrip() + "\n"
@@ -274,18 +276,18 @@ def _collapse_whitespace(text: str) -> str:
 # Signatures
 
 
-def signature_of(repository: Repository, commit: str, keys: Sequence[str]) -> Signature:
+def check_signature(repository: Repository, commit: str, keys: Sequence[str]) -> Signature:
     """Return whether one of these SSH keys signed a commit and, if this machine cannot check that, why not."""
     if is_signed_by(repository, commit, keys):
-        return Signature(is_owners=True)
+        return Signature(is_by_owner=True)
 
     headers, _, _message = repository.git("cat-file", "commit", commit).partition("\n\n")
     if _SSH_SIGNATURE_HEADER.search(headers):
-        return Signature(is_owners=False, obstacle=verifier_trouble(repository))
-    return Signature(is_owners=False)
+        return Signature(is_by_owner=False, verification_error=describe_verifier_problem(repository))
+    return Signature(is_by_owner=False)
 
 
-def verifier_trouble(repository: Repository) -> str:
+def describe_verifier_problem(repository: Repository) -> str:
     """Return why this machine cannot verify SSH signatures, or "" if it can.
 
     This needs its own test, because `git verify-commit` fails in the same way for a bad signature.
@@ -302,7 +304,7 @@ def verifier_trouble(repository: Repository) -> str:
     # A version that has this subcommand names it when it complains about the missing arguments.
     if b"find-principals" in result.stderr:
         return ""
-    return f"ssh-keygen is broken, or older than OpenSSH 8.2 ({complaint(result)})"
+    return f"ssh-keygen is broken, or older than OpenSSH 8.2 ({extract_error_line(result)})"
 
 
 def is_signed_by(repository: Repository, commit: str, keys: Sequence[str]) -> bool:
@@ -324,4 +326,4 @@ def is_signed_by(repository: Repository, commit: str, keys: Sequence[str]) -> bo
             *("-c", f"gpg.x509.program={os.devnull}"),
             *("-c", "gpg.minTrustLevel=fully"),
         )
-        return repository.maybe(*settings, "verify-commit", commit) is not None
+        return repository.git_or_none(*settings, "verify-commit", commit) is not None

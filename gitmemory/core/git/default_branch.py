@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.text.patterns import regex
 
-USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
+COMMON_DEFAULT_BRANCHES = ("refs/heads/main", "refs/heads/master")
 
 _BRANCH_PREFIX = "refs/heads/"
 _REMOTE_TIMEOUT_SECONDS = 20.0
@@ -24,35 +24,35 @@ class Branch(NamedTuple):
     tip: str  # its last commit, or "" if this repository does not have that commit
 
 
-def servers_default(repository: Repository) -> Branch | None:
+def find_server_default_branch(repository: Repository) -> Branch | None:
     """Return a server repository's default branch: the one that HEAD names or, if that is empty, main or master."""
     ref = repository.branch()
     if ref:
-        tip = repository.find(ref)
+        tip = repository.find_commit(ref)
         if tip:
             return Branch(ref, tip)
     return find_main_or_master(repository, _BRANCH_PREFIX)
 
 
-def remotes_default(repository: Repository, remote: str, may_ask: bool = True) -> Branch | None:
+def find_remote_default_branch(repository: Repository, remote: str, may_contact_remote: bool = True) -> Branch | None:
     """Return a remote's default branch.
 
     Use refs/remotes/REMOTE/HEAD if this clone has it. Otherwise contact the remote, if that is allowed. As a last
     resort, use main or master.
     """
     tracking_prefix = f"refs/remotes/{remote}/"
-    tracking_ref = repository.maybe("symbolic-ref", "--quiet", f"{tracking_prefix}HEAD")
+    tracking_ref = repository.git_or_none("symbolic-ref", "--quiet", f"{tracking_prefix}HEAD")
     if tracking_ref:
-        tip = repository.find(tracking_ref)
+        tip = repository.find_commit(tracking_ref)
         if tip:
             branch_name = tracking_ref.removeprefix(tracking_prefix)
             return Branch(_BRANCH_PREFIX + branch_name, tip)
 
-    if may_ask:
+    if may_contact_remote:
         remote_head = _REMOTE_HEAD.search(_ls_remote(repository, remote, "HEAD") or "")
         if remote_head:
             ref, remote_tip = remote_head.groups()
-            tip = repository.find(remote_tip) or last_seen(repository, remote, ref)
+            tip = repository.find_commit(remote_tip) or read_tracking_tip(repository, remote, ref)
             return Branch(ref, tip)
 
     return find_main_or_master(repository, tracking_prefix)
@@ -60,21 +60,21 @@ def remotes_default(repository: Repository, remote: str, may_ask: bool = True) -
 
 def find_main_or_master(repository: Repository, prefix: str) -> Branch | None:
     """Return main or else master, looking under a prefix such as "refs/heads/" or "refs/remotes/origin/"."""
-    for ref in USUAL_DEFAULTS:
+    for ref in COMMON_DEFAULT_BRANCHES:
         branch_name = ref.removeprefix(_BRANCH_PREFIX)
-        tip = repository.find(prefix + branch_name)
+        tip = repository.find_commit(prefix + branch_name)
         if tip:
             return Branch(ref, tip)
     return None
 
 
-def last_seen(repository: Repository, remote: str, ref: str) -> str:
+def read_tracking_tip(repository: Repository, remote: str, ref: str) -> str:
     """Return the commit that a remote's branch was at when this clone last fetched or pushed it, or ""."""
     branch_name = ref.removeprefix(_BRANCH_PREFIX)
-    return repository.find(f"refs/remotes/{remote}/{branch_name}") or ""
+    return repository.find_commit(f"refs/remotes/{remote}/{branch_name}") or ""
 
 
-def current_tip(repository: Repository, remote: str, ref: str) -> str | None:
+def query_remote_tip(repository: Repository, remote: str, ref: str) -> str | None:
     """Ask a remote for the commit of a ref. Return "" if it has no such ref, and None if it does not answer."""
     output = _ls_remote(repository, remote, ref)
     if output is None:
@@ -85,7 +85,7 @@ def current_tip(repository: Repository, remote: str, ref: str) -> str | None:
 
 def _ls_remote(repository: Repository, remote: str, ref: str) -> str | None:
     arguments = ("ls-remote", "--symref", "--end-of-options", remote, ref)
-    result = repository.attempt(*arguments, env=_NO_PROMPTS_ENV, timeout=_REMOTE_TIMEOUT_SECONDS)
+    result = repository.run_git(*arguments, env=_NO_PROMPTS_ENV, timeout=_REMOTE_TIMEOUT_SECONDS)
     if result.returncode != 0:
         return None
     return os.fsdecode(result.stdout)

@@ -35,7 +35,7 @@ def write_lock(repository: Repository) -> Iterator[None]:
         raise FileError(message) from None
 
 
-def write_whole(target: Path, data: bytes, mode: int | None = None) -> None:
+def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None:
     """Write a file atomically, so that a full disk or a crash leaves the old file unchanged.
 
     Without `mode`, an existing file keeps its permissions.
@@ -60,7 +60,7 @@ def write_whole(target: Path, data: bytes, mode: int | None = None) -> None:
         raise FileError(f"cannot write {target.name}: {error.strerror}; it is unchanged") from None
 
 
-def shortened(name: str) -> str:
+def truncate_file_name(name: str) -> str:
     """Truncate a long file name, so that a suffix can be added without exceeding the file system's limit."""
     encoded_name = os.fsencode(name)
     if len(encoded_name) <= _MAX_NAME_BYTES:
@@ -68,7 +68,7 @@ def shortened(name: str) -> str:
     return encoded_name[:_MAX_NAME_BYTES].decode(errors="ignore")
 
 
-def remove_with_folders(top: Path, path: str) -> None:
+def remove_file_and_empty_folders(top: Path, path: str) -> None:
     """Delete the file `top / path`, and then any of its parent folders below `top` that are empty."""
     (top / path).unlink(missing_ok=True)
     with suppress(OSError):  # stop at the first folder that is not empty
@@ -76,7 +76,7 @@ def remove_with_folders(top: Path, path: str) -> None:
             (top / folder).rmdir()
 
 
-def move_into(top: Path, path: str, source: Path) -> bool:
+def move_into_place(top: Path, path: str, source: Path) -> bool:
     """Move the file `source` to `top / path`, replacing atomically any file that is there.
 
     Return False if the target is a folder that is not empty, or if one of its parents is a file or a symbolic link.
@@ -104,7 +104,7 @@ def has_linked_parent(file: Path) -> bool:
 
 
 def _temporary_path_for(target: Path) -> Path:
-    return target.with_name(f".{shortened(target.name)}{PARTIAL_SUFFIX}")
+    return target.with_name(f".{truncate_file_name(target.name)}{PARTIAL_SUFFIX}")
 
 
 def _rename_with_retries(source: Path, target: Path) -> None:

@@ -19,9 +19,9 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from gitmemory.core.base.encryption import cannot_be_text, has_encryption_mark
+from gitmemory.core.base.encryption import has_encryption_header, is_encrypted_or_binary
 from gitmemory.core.base.errors import RepositoryError
-from gitmemory.core.git.content import LFS, configured_filters, lfs_file
+from gitmemory.core.git.content import LFS_FILTER, configured_filters, find_lfs_file
 from gitmemory.core.git.repository import Repository, encode_nul
 
 _NO_DRIVER_VALUES = ("unspecified", "unset", "set")  # what `git check-attr` prints for a path without a filter
@@ -52,7 +52,7 @@ class Filters:
         self._check_attr_process: subprocess.Popen[bytes] | None = None
         self._smudge = lru_cache(maxsize=32)(self._run_smudge_filter)
 
-    def content(self, blob: str, path: str, stored: bytes) -> bytes:
+    def decode_blob(self, blob: str, path: str, stored: bytes) -> bytes:
         """Return what a checkout of this blob would write at `path`. Return `stored` if the filter cannot decode it."""
         if not self.may_apply(path, stored):
             return stored
@@ -67,22 +67,22 @@ class Filters:
 
         The user's global attributes file is not read. A filter that is set there is noticed from the stored bytes.
         """
-        return self.folder_has_filter(posixpath.dirname(path)) or cannot_be_text(stored)
+        return self.folder_has_filter(posixpath.dirname(path)) or is_encrypted_or_binary(stored)
 
     def is_locked(self, path: str, content: bytes) -> bool:
         """Return whether a file's content is still encrypted, or otherwise encoded by its filter."""
-        if has_encryption_mark(content):
+        if has_encryption_header(content):
             return True
-        return self.may_apply(path, content) and _is_binary_or_base64(content) and bool(self.driver_of(path))
+        return self.may_apply(path, content) and _is_binary_or_base64(content) and bool(self.driver_for(path))
 
     def smudge_fails(self, blob: str, path: str) -> bool:
         """Return whether the path's smudge filter exits with an error for this blob."""
-        return self.driver_of(path) in self._drivers_with_smudge and self._smudge(blob, path) is None
+        return self.driver_for(path) in self._drivers_with_smudge and self._smudge(blob, path) is None
 
-    def store(self, path: str, content: bytes) -> str:
+    def write_blob(self, path: str, content: bytes) -> str:
         """Write a blob as `git add` would for `path`, and return its id. Raise RepositoryError if the filter fails."""
         arguments = ["hash-object", "-w", "--stdin"]
-        driver = self.driver_of(path) if path else ""
+        driver = self.driver_for(path) if path else ""
         if driver:
             arguments.append(f"--path={path}")
             if driver in configured_filters(self._repository, "clean"):
@@ -103,11 +103,11 @@ class Filters:
         self._has_filter_by_folder[folder] = has_filter
         return has_filter
 
-    def driver_of(self, path: str) -> str:
+    def driver_for(self, path: str) -> str:
         """Return the name of the path's filter, or "" if it has none."""
         if path not in self._driver_by_path:
             if self._check_attr_process is None:
-                self._check_attr_process = self._repository.start("check-attr", "-z", "--stdin", "filter")
+                self._check_attr_process = self._repository.start_git("check-attr", "-z", "--stdin", "filter")
             value = _query_attribute(self._check_attr_process, path)
             self._driver_by_path[path] = "" if value in _NO_DRIVER_VALUES else value
         return self._driver_by_path[path]
@@ -131,9 +131,9 @@ class Filters:
 
     def _apply_filter(self, blob: str, path: str, stored: bytes) -> tuple[bytes, str]:
         """Return the file's content and the outcome, such as "git-crypt opened". An ordinary file's outcome is ""."""
-        driver = self.driver_of(path)
+        driver = self.driver_for(path)
         if not driver:
-            outcome = "locked" if has_encryption_mark(stored) else ""
+            outcome = "locked" if has_encryption_header(stored) else ""
             return stored, outcome
 
         content = self._run_driver(driver, blob, path, stored)
@@ -145,9 +145,9 @@ class Filters:
 
     def _run_driver(self, driver: str, blob: str, path: str, stored: bytes) -> bytes:
         """Return the content that a filter gives for a blob, or `stored` if that is not available."""
-        if driver == LFS:
+        if driver == LFS_FILTER:
             # The smudge filter of LFS would use the network, so read only a file that is already downloaded.
-            file = lfs_file(self._repository, stored)
+            file = find_lfs_file(self._repository, stored)
             if file and file.stat().st_size <= _MAX_LFS_FILE_BYTES:
                 return file.read_bytes()
         elif driver in self._drivers_with_smudge:
@@ -159,11 +159,11 @@ class Filters:
     def _run_smudge_filter(self, blob: str, path: str) -> bytes | None:
         """Return the output of the path's smudge filter, or None if it fails."""
         settings = (
-            *("-c", f"filter.{self.driver_of(path)}.required=true"),  # otherwise git hides a failure
+            *("-c", f"filter.{self.driver_for(path)}.required=true"),  # otherwise git hides a failure
             *("-c", "core.autocrlf=false"),
             *("-c", "core.eol=lf"),
         )
-        result = self._repository.attempt(*settings, "cat-file", "--filters", f"--path={path}", blob)
+        result = self._repository.run_git(*settings, "cat-file", "--filters", f"--path={path}", blob)
         return result.stdout if result.returncode == 0 else None
 
     @cached_property

@@ -9,7 +9,7 @@ from gitmemory.core.git.repository import Repository, split_nul
 
 def configured_events(repository: Repository) -> set[str]:
     """Return the events, such as "pre-commit", for which git's config defines a hook."""
-    output = repository.maybe("config", "-z", "--get-regexp", r"^hook\..*\.event$") or ""
+    output = repository.git_or_none("config", "-z", "--get-regexp", r"^hook\..*\.event$") or ""
     return {row.partition("\n")[2] for row in split_nul(output)}  # each row is "KEY\nVALUE"
 
 
@@ -21,10 +21,10 @@ def configured_hooks(repository: Repository, event: str) -> dict[str, str]:
     if event not in configured_events(repository):
         return {}
 
-    hook_names = split_nul(repository.maybe("hook", "list", "-z", event) or "")
+    hook_names = split_nul(repository.git_or_none("hook", "list", "-z", event) or "")
     commands = {}
     for name in hook_names:
-        command = repository.setting(f"hook.{name}.command")
+        command = repository.get_config(f"hook.{name}.command")
         if command:
             commands[name] = command
     return commands

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gitmemory.core.git.children import run_child
-from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.repository import environment_without_repository
 
 # `git merge-file` exits with the number of conflicts, capped at this value. A higher status means that it failed.
 _MAX_CONFLICT_STATUS = 127
@@ -36,7 +36,7 @@ def merge_lines(base: bytes, ours: bytes, theirs: bytes, winner: Literal["ours",
 
         options = [f"--{winner}"] if winner else []
         command = ["git", "merge-file", "--stdout", *options, "ours", "base", "theirs"]
-        result = run_child(command, folder, neutral_environment())
+        result = run_child(command, folder, environment_without_repository())
 
     if not 0 <= result.returncode <= _MAX_CONFLICT_STATUS:
         return MergedLines(ours, is_clean=False)

@@ -32,18 +32,18 @@ _GIT_PROCESS_NAME = regex(r"(?i)git(?:-.*|\.exe)?")
 
 
 class Lock(NamedTuple):
-    place: Path
-    holder: int | None  # the id of a running process that may have created the lock
+    file: Path
+    holder_pid: int | None  # the id of a running process that may have created the lock
 
 
-def locks_in(repository: Repository) -> list[Lock]:
+def find_locks(repository: Repository) -> list[Lock]:
     """Return the repository's lock files. Wait briefly first, so that a lock that is about to go is not reported."""
     lock_mtimes = _wait_for_recent_locks(_possible_lock_files(repository))
     locks = [Lock(file, _find_holder(repository, file, mtime)) for file, mtime in sorted(lock_mtimes.items())]
 
     # Leave out a lock that was released, or taken again, during the search for its holder.
     current_mtimes = _mtimes(lock_mtimes)
-    return [lock for lock in locks if current_mtimes.get(lock.place) == lock_mtimes[lock.place]]
+    return [lock for lock in locks if current_mtimes.get(lock.file) == lock_mtimes[lock.file]]
 
 
 def _possible_lock_files(repository: Repository) -> set[Path]:
@@ -117,7 +117,7 @@ def _uses_repository(repository: Repository, working_folder: Path, command_line:
 
     All work trees of the repository count, because they share its refs.
     """
-    worktree_list = repository.maybe("worktree", "list", "--porcelain") or ""
+    worktree_list = repository.git_or_none("worktree", "list", "--porcelain") or ""
     worktrees = [Path(path) for path in re.findall(r"(?m)^worktree (.*)$", worktree_list)]
 
     for folder in (repository.top, repository.common_dir, *worktrees):

@@ -10,20 +10,20 @@ from pathlib import Path
 
 from gitmemory.core.base.author import author_in_environment
 from gitmemory.core.base.layouts import tool_folders
-from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
-from gitmemory.core.base.root import TOP, Root
+from gitmemory.core.base.names import CONFIG_PATH, STANDARD_PATHS
+from gitmemory.core.base.root import TOP_ROOT, Root
 
-_DEFAULT_MEMORY_FILE = USUAL_PATHS["memory"][0]
+_DEFAULT_MEMORY_FILE = STANDARD_PATHS["memory"][0]
 
 
 def find_memory_root(start_folder: Path, top: Path) -> Root:
     """Return the root of the memory that a command started in `start_folder` should use. `top` is the work tree."""
     root_folder = _nearest_memory_folder(start_folder, top)
-    nearest_root = TOP if root_folder == top else Root(root_folder.relative_to(top).as_posix())
+    nearest_root = TOP_ROOT if root_folder == top else Root(root_folder.relative_to(top).as_posix())
 
     # During a run, the agent keeps the run's memory even if it changes to a folder further up.
     run_root = Root(author_in_environment().root)
-    if nearest_root.holds(run_root) and (top / run_root.folder).is_dir():
+    if nearest_root.contains(run_root) and (top / run_root.folder).is_dir():
         return run_root
     return nearest_root
 

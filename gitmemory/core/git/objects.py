@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError
-from gitmemory.core.git.children import TRIES, should_retry
+from gitmemory.core.git.children import MAX_CHILD_ATTEMPTS, should_retry
 from gitmemory.core.git.filters import Filters
-from gitmemory.core.git.repository import Repository, lines
+from gitmemory.core.git.repository import Repository, encode_lines
 
 _MIN_BLOBS_FOR_PYGIT2 = 2000  # for fewer, importing pygit2 takes more time than it saves
 _MIN_BLOBS_TO_PREFETCH = 11
@@ -44,9 +44,9 @@ class Objects:
 
     def read_file(self, blob: str, path: str) -> bytes:
         """Return a blob as a checkout would write it at `path`: decrypted, if a filter encrypts that file."""
-        return self.filters.content(blob, path, self.read(blob))
+        return self.filters.decode_blob(blob, path, self.read(blob))
 
-    def identify(self, name: str) -> str:
+    def resolve_id(self, name: str) -> str:
         """Return an object's id."""
         return self._cat_file(_WITH_CONTENT, name).id
 
@@ -63,14 +63,14 @@ class Objects:
     def bulk_reader(self, blobs: Collection[str]) -> Callable[[str, str], bytes]:
         """Return a function that works like `read_file`, and is the fastest way to read all of these blobs."""
         self.prefetch(blobs)
-        read_stored = self.through_pygit2() if len(blobs) >= _MIN_BLOBS_FOR_PYGIT2 else self.read
+        read_stored = self.pygit2_reader() if len(blobs) >= _MIN_BLOBS_FOR_PYGIT2 else self.read
 
         def read_file(blob: str, path: str) -> bytes:
-            return self.filters.content(blob, path, read_stored(blob))
+            return self.filters.decode_blob(blob, path, read_stored(blob))
 
         return read_file
 
-    def through_pygit2(self, owns_process: bool = False) -> Callable[[str], bytes]:
+    def pygit2_reader(self, owns_process: bool = False) -> Callable[[str], bytes]:
         """Return a function that works like `read`, but uses pygit2.
 
         It falls back to git for what pygit2 cannot open: SHA-256 and reftable repositories, and the quarantined objects
@@ -110,20 +110,20 @@ class Objects:
 
         settings = ("-c", "fetch.negotiationAlgorithm=noop")
         options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
-        self.repository.attempt(*settings, "fetch", *options, remote, stdin=lines(missing))
+        self.repository.run_git(*settings, "fetch", *options, remote, stdin=encode_lines(missing))
 
     def _find_promisor_remote(self) -> str | None:
         """Return the remote from which a partial clone gets its missing objects, or None in a full clone."""
-        output = self.repository.maybe("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        output = self.repository.git_or_none("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
         if not output:
             return None
         first_key = output.split()[0]
         return first_key.removeprefix("remote.").removesuffix(".promisor")
 
     def _cat_file(self, mode: str, name: str) -> _GitObject:
-        for _ in range(TRIES):
+        for _ in range(MAX_CHILD_ATTEMPTS):
             if mode not in self._process_by_mode:
-                self._process_by_mode[mode] = self.repository.start("cat-file", mode)
+                self._process_by_mode[mode] = self.repository.start_git("cat-file", mode)
             process = self._process_by_mode[mode]
 
             git_object = _request_object(process, name, with_content=mode == _WITH_CONTENT)

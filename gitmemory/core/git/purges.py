@@ -11,9 +11,9 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.names import PURGE_TRAILER
-from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 
 # Matches a full commit id (SHA-1 or SHA-256) followed by a reason: "9fceb02d...e3c1 removed an address".
 _OLD_TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
@@ -26,30 +26,30 @@ class Purge(NamedTuple):
     old_tip: str  # the tip of the branch before it was rewritten
 
 
-def purges_in(repository: Repository, *revisions: str) -> list[Purge]:
+def find_purges(repository: Repository, *revisions: str) -> list[Purge]:
     """Return the purges in `git rev-list REVISIONS`, newest first.
 
     Purges made by an agent are ignored. Signatures are not checked.
     """
     purges = []
-    for commit in commits(repository, "--regexp-ignore-case", f"--grep=^{PURGE_TRAILER}", *revisions, "--"):
+    for commit in list_commits(repository, "--regexp-ignore-case", f"--grep=^{PURGE_TRAILER}", *revisions, "--"):
         if commit.made_by.is_agent:
             continue
-        for value in trailers(commit.message, PURGE_TRAILER):
+        for value in read_trailer_values(commit.message, PURGE_TRAILER):
             match = _OLD_TIP_AND_REASON.match(value)
             if match:
                 purges.append(Purge(commit, old_tip=match[1]))
     return purges
 
 
-def replaced_by(repository: Repository, purge: Purge, candidates: Sequence[Commit]) -> list[Commit]:
+def find_purged_commits(repository: Repository, purge: Purge, candidates: Sequence[Commit]) -> list[Commit]:
     """Return the candidates that belong to the old history, which the purge replaced."""
-    new_history = commits(repository, purge.commit.id, "--")
+    new_history = list_commits(repository, purge.commit.id, "--")
 
     # The old tip may no longer exist, so also recognise an old commit by its rewritten copy in the new history.
     new_fingerprints = {_fingerprint(commit) for commit in new_history}
     old_ids = {commit.id for commit in candidates if _fingerprint(commit) in new_fingerprints}
-    if repository.find(purge.old_tip):
+    if repository.find_commit(purge.old_tip):
         old_ids.update(repository.git("rev-list", purge.old_tip, "--").split())
 
     # Commits from before the first rewritten one are in both histories.
@@ -63,4 +63,4 @@ def _fingerprint(commit: Commit) -> Hashable:
     The commit time is included because a rebase or a cherry-pick changes it, so their copies do not match.
     """
     message_without_ids = _COMMIT_ID.sub("", commit.message)
-    return commit.author, commit.date, commit.committed, message_without_ids
+    return commit.author, commit.date, commit.commit_time, message_without_ids

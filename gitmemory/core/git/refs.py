@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError
-from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, identity
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, extract_error_line, fallback_identity
 from gitmemory.core.text.patterns import regex
 
 # What an unfinished operation keeps in the git folder
@@ -26,7 +26,7 @@ _REFLOG_OUTPUT_ROW = regex(r"(?m)^(\w+) \S*@\{(\d+)\} (.*)$")
 _REFLOG_FILE_ROW = regex(r"(?m)^\w+ (?!0+ )(\w+) .*> (\d+) \S+\t?(.*)$")
 
 
-class Logged(NamedTuple):
+class ReflogEntry(NamedTuple):
     """One entry of a reflog."""
 
     commit: str
@@ -34,7 +34,7 @@ class Logged(NamedTuple):
     message: str
 
 
-class Operation(NamedTuple):
+class UnfinishedOperation(NamedTuple):
     """A merge, rebase, cherry-pick, revert, am or bisect that was started and not finished."""
 
     name: str
@@ -49,7 +49,7 @@ class Operation(NamedTuple):
         return f"a {self.name}"
 
     @property
-    def way_out(self) -> str:
+    def how_to_end(self) -> str:
         """Advice for the user on how to end the operation."""
         if self.name == "bisect":
             return "finish it, or abort it with `git bisect reset`"
@@ -59,7 +59,7 @@ class Operation(NamedTuple):
 # Refs
 
 
-def refs_under(repository: Repository, prefix: str, unmerged_in: str | None = None) -> dict[str, str]:
+def list_refs(repository: Repository, prefix: str, unmerged_in: str | None = None) -> dict[str, str]:
     """Return the commit of each ref under a prefix. With `unmerged_in`, leave out the refs merged into that commit."""
     options = ["--format=%(refname) %(objectname)"]
     if unmerged_in:
@@ -68,7 +68,7 @@ def refs_under(repository: Repository, prefix: str, unmerged_in: str | None = No
     return dict(row.split(" ") for row in rows if row)
 
 
-def move_ref(repository: Repository, ref: str, new: str, old: str | None = None, why: str = "") -> bool:
+def move_ref(repository: Repository, ref: str, new: str, old: str | None = None, reason: str = "") -> bool:
     """Point a ref at the commit `new`, or delete the ref if `new` is "".
 
     If `old` is given and the ref is no longer at that commit, change nothing and return False. An `old` of "" means
@@ -77,14 +77,14 @@ def move_ref(repository: Repository, ref: str, new: str, old: str | None = None,
     arguments = [ref, new] if new else ["-d", ref]
     if old is not None:
         arguments.append(old)
-    result = repository.attempt(*WITHOUT_HOOKS, "update-ref", "-m", f"gitmemory: {why or ref}", *arguments)
+    result = repository.run_git(*WITHOUT_HOOKS, "update-ref", "-m", f"gitmemory: {reason or ref}", *arguments)
     if result.returncode == 0:
         return True
 
-    current = repository.find(ref) or ""
+    current = repository.find_commit(ref) or ""
     if old is not None and old != current:
         return False
-    raise RepositoryError(f"git update-ref: {complaint(result)}")
+    raise RepositoryError(f"git update-ref: {extract_error_line(result)}")
 
 
 def point_head(repository: Repository, branch: str, commit: str) -> None:
@@ -96,10 +96,10 @@ def point_head(repository: Repository, branch: str, commit: str) -> None:
         repository.git(*WITHOUT_HOOKS, "update-ref", "-m", reflog_message, "--no-deref", "HEAD", commit)
 
 
-def reflog(repository: Repository, ref: str, most: int = -1) -> list[Logged]:
+def read_reflog(repository: Repository, ref: str, limit: int = -1) -> list[ReflogEntry]:
     """Return a ref's reflog, newest first, or [] if it has none. A negative limit returns all the entries."""
-    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"--max-count={most}")
-    output = repository.maybe("log", *options, ref, "--")
+    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"--max-count={limit}")
+    output = repository.git_or_none("log", *options, ref, "--")
     rows = _REFLOG_OUTPUT_ROW.findall(output or "")
 
     # Git refuses to show the reflog of HEAD while the current branch has no commit, so read the file instead.
@@ -107,14 +107,14 @@ def reflog(repository: Repository, ref: str, most: int = -1) -> list[Logged]:
     if output is None and ref == "HEAD" and head_log_file.is_file():
         rows = _REFLOG_FILE_ROW.findall(os.fsdecode(head_log_file.read_bytes()))
         rows.reverse()
-        if most >= 0:
-            rows = rows[:most]
+        if limit >= 0:
+            rows = rows[:limit]
 
-    return [Logged(commit, int(time), message) for commit, time, message in rows]
+    return [ReflogEntry(commit, int(time), message) for commit, time, message in rows]
 
 
-def unreachable(
-    repository: Repository, tips: Collection[str], also: Sequence[str] = (), but: Sequence[str] = ()
+def find_unreachable(
+    repository: Repository, tips: Collection[str], extra_commits: Sequence[str] = (), ignored_refs: Sequence[str] = ()
 ) -> list[str]:
     """Return those of `tips` that cannot be reached from any ref, nor from the extra commits given.
 
@@ -123,13 +123,13 @@ def unreachable(
     if not tips:
         return []
 
-    other_commits = [commit for commit in also if commit]
-    exclusions = [f"--exclude={pattern}" for pattern in ("refs/stash", *but) if pattern]
+    other_commits = [commit for commit in extra_commits if commit]
+    exclusions = [f"--exclude={pattern}" for pattern in ("refs/stash", *ignored_refs) if pattern]
     output = repository.git("rev-list", *tips, "--not", *other_commits, *exclusions, "--glob=refs/*", "--")
     return [commit for commit in output.split() if commit in tips]
 
 
-def other_worktrees(repository: Repository) -> list[str]:
+def other_worktree_branches(repository: Repository) -> list[str]:
     """Return the branch that is checked out in each of the other work trees, or "" where HEAD is detached."""
     branches = []
     for record in repository.git("worktree", "list", "--porcelain").split("\n\n"):
@@ -144,16 +144,16 @@ def other_worktrees(repository: Repository) -> list[str]:
 
 
 def drop_stash(repository: Repository, commit: str) -> None:
-    stash_commits = [entry.commit for entry in reflog(repository, "refs/stash")]
+    stash_commits = [entry.commit for entry in read_reflog(repository, "refs/stash")]
     position = stash_commits.index(commit)
     repository.git(*WITHOUT_HOOKS, "stash", "drop", "--quiet", f"stash@{{{position}}}")
 
 
 def store_stash(repository: Repository, commit: str, message: str) -> None:
-    if not reflog(repository, "refs/stash", most=1):
+    if not read_reflog(repository, "refs/stash", limit=1):
         # If the ref exists without its reflog, git would not log the new entry. So delete the ref first.
         move_ref(repository, "refs/stash", "")
-    repository.git(*WITHOUT_HOOKS, "stash", "store", "--message", message, commit, env=identity(repository))
+    repository.git(*WITHOUT_HOOKS, "stash", "store", "--message", message, commit, env=fallback_identity(repository))
 
 
 # Unfinished operations
@@ -163,7 +163,7 @@ def is_rebasing(repository: Repository) -> bool:
     return any((repository.git_dir / folder).is_dir() for folder in _REBASE_FOLDERS)
 
 
-def open_operation(repository: Repository) -> Operation | None:
+def find_unfinished_operation(repository: Repository) -> UnfinishedOperation | None:
     """Return the operation that is in progress in this work tree, if there is one."""
     commit_by_operation = _read_operation_heads(repository)
     name = _operation_name(repository, list(commit_by_operation))
@@ -173,7 +173,7 @@ def open_operation(repository: Repository) -> Operation | None:
     incoming = repository.merge_heads() or list(commit_by_operation.values())
     autostash_files = [repository.git_dir / path for path in _AUTOSTASH_FILES]
     autostashes = [file.read_text("ascii").strip() for file in autostash_files if file.is_file()]
-    return Operation(name, incoming, autostashes)
+    return UnfinishedOperation(name, incoming, autostashes)
 
 
 def _read_operation_heads(repository: Repository) -> dict[str, str]:
@@ -204,7 +204,7 @@ def _operation_name(repository: Repository, operations_with_head: list[str]) -> 
     return None
 
 
-def forget_operation(repository: Repository) -> None:
+def quit_operation(repository: Repository) -> None:
     """End any unfinished operation, as its `--quit` option would. HEAD, the index and the files do not change."""
     git_dir = repository.git_dir
     for folder in (*_REBASE_FOLDERS, _SEQUENCER_FOLDER):
@@ -216,5 +216,5 @@ def forget_operation(repository: Repository) -> None:
         file.unlink(missing_ok=True)
 
     # In a repository that uses reftable, these refs are not files.
-    for ref in ("CHERRY_PICK_HEAD", "REVERT_HEAD", *refs_under(repository, "refs/bisect/")):
+    for ref in ("CHERRY_PICK_HEAD", "REVERT_HEAD", *list_refs(repository, "refs/bisect/")):
         move_ref(repository, ref, "")

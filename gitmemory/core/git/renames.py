@@ -5,17 +5,17 @@ from __future__ import annotations
 import glob
 from collections.abc import Collection
 
-from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, lines, split_nul
+from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, encode_lines, split_nul
 
 _MAX_RENAMES_FOLLOWED = 5
 
 
-def deleted_since(
+def find_files_deleted_since(
     repository: Repository, commits: Collection[str], tip: str, endings: Collection[str]
 ) -> dict[str, list[str]]:
     """For each commit, return the files that it has and `tip` does not. Only paths with one of these endings count."""
     # An input line "COMMIT TIP" makes git treat the tip as the commit's parent, so those files are listed as added.
-    commit_pairs = lines(f"{commit} {tip}" for commit in commits)
+    commit_pairs = encode_lines(f"{commit} {tip}" for commit in commits)
     options = ("--stdin", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=A")
     pathspecs = [f"*{glob.escape(ending)}" for ending in endings]
     output = repository.git("diff-tree", *options, "--", *pathspecs, stdin=commit_pairs, env=ALLOW_WILDCARDS)
@@ -33,7 +33,7 @@ def deleted_since(
     return paths_by_commit
 
 
-def last_to_change(repository: Repository, revisions: str, path: str, word: str = "") -> str:
+def find_last_commit_changing(repository: Repository, revisions: str, path: str, word: str = "") -> str:
     """Return the newest commit in a range that changed a file, or "" if none did.
 
     If `word` is given, only a commit that changed the number of its occurrences in the file counts.
@@ -41,10 +41,10 @@ def last_to_change(repository: Repository, revisions: str, path: str, word: str 
     options = ["-1", "--format=%H", "--no-show-signature", "--no-follow", "--no-textconv"]
     if word:
         options.append(f"-S{word}")
-    return repository.maybe("log", *options, revisions, "--", path) or ""
+    return repository.git_or_none("log", *options, revisions, "--", path) or ""
 
 
-def new_path(repository: Repository, commit: str, path: str, tip: str) -> str:
+def follow_renames(repository: Repository, commit: str, path: str, tip: str) -> str:
     """Follow a file or folder that `commit` renamed through any later renames, and return its path at `tip`.
 
     Return "" if git detects no rename.
@@ -54,11 +54,11 @@ def new_path(repository: Repository, commit: str, path: str, tip: str) -> str:
         if not path:
             return ""
 
-        exists_at_tip = repository.maybe("cat-file", "-e", f"{tip}:{path}") is not None
+        exists_at_tip = repository.git_or_none("cat-file", "-e", f"{tip}:{path}") is not None
         if exists_at_tip:
             return path
 
-        commit = last_to_change(repository, f"{commit}..{tip}", path)
+        commit = find_last_commit_changing(repository, f"{commit}..{tip}", path)
         if not commit:
             return ""
     return ""

@@ -14,9 +14,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gitmemory.core.base.errors import NoRepository, RepositoryError
+from gitmemory.core.base.errors import NoRepositoryError, RepositoryError
 from gitmemory.core.base.names import CONFIG_PATH
-from gitmemory.core.base.root import TOP, Root, roots_among
+from gitmemory.core.base.root import TOP_ROOT, Root, roots_from_config_paths
 from gitmemory.core.git.children import are_children_shielded, run_child
 from gitmemory.core.git.memory_root import find_memory_root
 from gitmemory.core.text.secrets.commits import recognise_commits_of
@@ -56,11 +56,11 @@ class Repository:
 
         path_queries = ("--git-path", "hooks", "--path-format=absolute", "--git-dir", "--git-common-dir")
         state_queries = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
-        result = self.attempt("rev-parse", *path_queries, *state_queries)
+        result = self.run_git("rev-parse", *path_queries, *state_queries)
         if result.returncode != 0:
             if b"not a git repository" in result.stderr:
-                raise NoRepository(f"{start_folder} is not in a git repository; `gitmemory init` starts one")
-            raise RepositoryError(complaint(result))
+                raise NoRepositoryError(f"{start_folder} is not in a git repository; `gitmemory init` starts one")
+            raise RepositoryError(extract_error_line(result))
         answers = os.fsdecode(result.stdout).split("\n")
         hooks_path, git_dir, common_dir, is_shallow, is_in_work_tree, path_to_top, *_ = answers
 
@@ -76,7 +76,7 @@ class Repository:
 
         if self.is_bare:
             self.top = self.git_dir
-            self.root = TOP
+            self.root = TOP_ROOT
         else:
             self.top = (start_folder / path_to_top).resolve()
             self.root = find_memory_root(start_folder, self.top)
@@ -91,7 +91,7 @@ class Repository:
 
     @property
     def cache_dir(self) -> Path:
-        return self.common_dir / "gitmemory" / "cache" / self.root.key
+        return self.common_dir / "gitmemory" / "cache" / self.root.state_subfolder
 
     def with_root(self, root: Root) -> Repository:
         """Return a copy of this object for another memory in the same repository."""
@@ -107,7 +107,7 @@ class Repository:
 
     # Running git
 
-    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def start_git(self, *arguments: str) -> subprocess.Popen[bytes]:
         """Start a long-running git command, such as `cat-file --batch`, that answers the requests on its stdin."""
         try:
             return subprocess.Popen(
@@ -122,7 +122,7 @@ class Repository:
         except FileNotFoundError:
             raise RepositoryError(_GIT_NOT_FOUND) from None
 
-    def attempt(
+    def run_git(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         """Run git and return the finished process, whatever its exit status."""
@@ -137,22 +137,22 @@ class Repository:
 
     def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         """Run git and return its output without the final newline. Raise RepositoryError if git fails."""
-        result = self.attempt(*arguments, stdin=stdin, env=env)
+        result = self.run_git(*arguments, stdin=stdin, env=env)
         if result.returncode != 0:
             subcommand = next(word for word in arguments if not word.startswith("-") and "=" not in word)
-            raise RepositoryError(f"git {subcommand}: {complaint(result)}")
+            raise RepositoryError(f"git {subcommand}: {extract_error_line(result)}")
         return os.fsdecode(result.stdout).removesuffix("\n")
 
-    def maybe(self, *arguments: str) -> str | None:
+    def git_or_none(self, *arguments: str) -> str | None:
         """Run git and return its output without the final newline, or None if git fails."""
-        result = self.attempt(*arguments)
+        result = self.run_git(*arguments)
         if result.returncode != 0:
             return None
         return os.fsdecode(result.stdout).removesuffix("\n")
 
     # Commits and branches
 
-    def find(self, revision: str) -> str | None:
+    def find_commit(self, revision: str) -> str | None:
         """Return the id of the commit that a revision names, or None if there is no such commit."""
         # A run asks for HEAD about fifty times, and each git process takes 2 ms. So first try the ref's file, and
         # trust it if it names a commit that git has already confirmed.
@@ -161,14 +161,14 @@ class Repository:
         if commit_in_file in self._known_commits:
             return commit_in_file
 
-        commit = self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        commit = self.git_or_none("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         if commit:
             self._known_commits.add(commit)
         return commit
 
-    def resolve(self, revision: str) -> str:
+    def resolve_commit(self, revision: str) -> str:
         """Return the id of the commit that a revision names. Raise RepositoryError if there is no such commit."""
-        commit = self.find(revision)
+        commit = self.find_commit(revision)
         if not commit:
             raise RepositoryError(f'unknown revision "{revision}"')
         return commit
@@ -181,19 +181,19 @@ class Repository:
         """
         if not self.top.is_dir():
             return False
-        commit = self.find(commit_id[:_SHORT_ID_LENGTH])
+        commit = self.find_commit(commit_id[:_SHORT_ID_LENGTH])
         return commit is not None and commit.startswith(commit_id)
 
     def head(self) -> str | None:
         """Return the id of HEAD, or None before the first commit."""
-        return self.find("HEAD")
+        return self.find_commit("HEAD")
 
     def branch(self) -> str | None:
         """Return the current branch, such as "refs/heads/main", or None if HEAD is detached."""
         ref = self._read_head_file()
         if self._read_loose_ref(ref) in self._known_commits:
             return ref
-        return self.maybe("symbolic-ref", "--quiet", "HEAD")
+        return self.git_or_none("symbolic-ref", "--quiet", "HEAD")
 
     def _read_head_file(self) -> str:
         """Return the branch that the HEAD file names or, if HEAD is detached, its commit id."""
@@ -221,13 +221,13 @@ class Repository:
         return merge_head_file.read_text(encoding="ascii").split()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+        return self.git_or_none("merge-base", "--is-ancestor", older, newer) is not None
 
     def merge_base(self, commits: Sequence[str]) -> str | None:
-        return self.maybe("merge-base", "--octopus", *commits)
+        return self.git_or_none("merge-base", "--octopus", *commits)
 
     def merge_bases(self, first: str, second: str) -> list[str]:
-        output = self.maybe("merge-base", "--all", first, second) or ""
+        output = self.git_or_none("merge-base", "--all", first, second) or ""
         return output.split()
 
     def shallow_commits(self) -> frozenset[str]:
@@ -243,7 +243,7 @@ class Repository:
 
     def committed_text(self, path: str) -> str:
         """Return the text of a file in HEAD, or "" if HEAD does not have the file."""
-        return self.maybe("cat-file", "--filters", f"HEAD:{path}") or ""
+        return self.git_or_none("cat-file", "--filters", f"HEAD:{path}") or ""
 
     def paths_changed(self, revisions: Sequence[str], pathspecs: Sequence[str]) -> list[str]:
         """Return the paths that match the pathspecs and were changed by any commit in `git log REVISIONS`."""
@@ -253,22 +253,22 @@ class Repository:
 
     # Git's config
 
-    def setting(self, name: str) -> str | None:
-        return self.maybe("config", "--get", name)
+    def get_config(self, name: str) -> str | None:
+        return self.git_or_none("config", "--get", name)
 
     def is_config_true(self, name: str) -> bool:
-        return self.maybe("config", "--type=bool", "--get", name) == "true"
+        return self.git_or_none("config", "--type=bool", "--get", name) == "true"
 
-    def configure(self, name: str, value: str | None) -> None:
+    def set_config(self, name: str, value: str | None) -> None:
         """Set a key in this repository's own git config. A value of None removes the key."""
         if value is None:
-            self.attempt("config", "--local", "--unset-all", name)
+            self.run_git("config", "--local", "--unset-all", name)
         else:
             self.git("config", "--local", name, value)
 
     # The index and the work tree
 
-    def staged(self, base: str | None) -> dict[str, tuple[str, str]]:
+    def staged_entries(self, base: str | None) -> dict[str, tuple[str, str]]:
         """Return the staged mode and object id of each path that differs from `base`. Mode 000000 is a deletion."""
         options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=u")
         fields = self.git("diff-index", *options, base or self.empty_tree, "--").split("\0")
@@ -281,41 +281,41 @@ class Repository:
 
     def staged_paths(self) -> list[str] | None:
         """Return the paths where the index differs from HEAD, or None before the first commit."""
-        output = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
+        output = self.git_or_none("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
         if output is None:
             return None
         return split_nul(output)
 
-    def staged_text(self) -> str:
+    def staged_patch(self) -> str:
         """Return the patch from HEAD to the index, without context lines and without deleted files."""
         options = ("--cached", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
-        return self.maybe("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
+        return self.git_or_none("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
 
-    def unsaved(self) -> list[str]:
+    def uncommitted_paths(self) -> list[str]:
         """Return the paths that differ from HEAD in the index or the work tree, including untracked files."""
         output = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
         return sorted({row[_STATUS_PREFIX_LENGTH:] for row in split_nul(output)})
 
-    def unmerged(self) -> list[str]:
+    def unmerged_paths(self) -> list[str]:
         """Return the paths that have an unresolved merge conflict."""
         output = self.git("ls-files", "--unmerged", "-z")  # each row is "MODE ID STAGE<tab>PATH"
         return sorted({row.partition("\t")[2] for row in split_nul(output)})
 
-    def ignored(self) -> list[str]:
+    def ignored_paths(self) -> list[str]:
         """Return the untracked paths that git ignores. A folder that is ignored as a whole ends in a slash."""
         output = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
         return [row[_STATUS_PREFIX_LENGTH:] for row in split_nul(output) if row.startswith("!!")]
 
-    def ignores(self, path: str) -> bool:
+    def is_ignored(self, path: str) -> bool:
         """Return whether an ignore rule would stop `git add` from adding this path."""
-        result = self.attempt("check-ignore", "-z", "--stdin", stdin=encode_nul([f"./{path}"]), env=ALLOW_WILDCARDS)
+        result = self.run_git("check-ignore", "-z", "--stdin", stdin=encode_nul([f"./{path}"]), env=ALLOW_WILDCARDS)
         return result.returncode == 0
 
-    def grep(self, pattern: str, endings: Iterable[str]) -> str:
+    def grep_index(self, pattern: str, endings: Iterable[str]) -> str:
         """Search the staged files whose paths end with any of these globs. Return a "PATH<NUL>MATCH" line per match."""
         options = ("--cached", "-I", "-o", "-z", "-E", "--no-color", "--no-line-number", "--no-column")
         pathspecs = [f":(icase)*{ending}" for ending in endings]
-        result = self.attempt("grep", *options, "-e", pattern, "--", *pathspecs, env=ALLOW_WILDCARDS)
+        result = self.run_git("grep", *options, "-e", pattern, "--", *pathspecs, env=ALLOW_WILDCARDS)
         return os.fsdecode(result.stdout)
 
     def files_under(self, folder: str) -> list[str]:
@@ -336,14 +336,14 @@ class Repository:
         Searching this string, with `find_in_listing`, is much faster than searching a list.
         """
         if self.is_bare:
-            output = self.maybe("ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
+            output = self.git_or_none("ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
         else:
             output = self.git("ls-files", "-z")
         return "\0" + output
 
     # The memories in the repository
 
-    def roots(self, *revisions: str) -> list[Root]:
+    def list_roots(self, *revisions: str) -> list[Root]:
         """Return the root of each memory with a tracked config.
 
         If revisions are given, return instead the roots whose config was changed by a commit in `git log REVISIONS`.
@@ -351,32 +351,36 @@ class Repository:
         if revisions:
             config_paths = self.paths_changed(revisions, [f":(glob)**/{CONFIG_PATH}"])
         else:
-            config_paths = paths_with(self.tracked_listing(), CONFIG_PATH)
-        return roots_among(config_paths)
+            config_paths = find_in_listing(self.tracked_listing(), CONFIG_PATH)
+        return roots_from_config_paths(config_paths)
 
-    def roots_at(self, commit: str) -> list[Root]:
+    def list_roots_at(self, commit: str) -> list[Root]:
         """Return the root of each memory that has a config in this commit."""
         listing = "\0" + self.git("ls-tree", "-r", "-z", "--name-only", commit)
-        return roots_among(paths_with(listing, CONFIG_PATH))
+        return roots_from_config_paths(find_in_listing(listing, CONFIG_PATH))
 
 
 def create_repository(folder: Path) -> Repository:
-    result = subprocess.run(["git", "init", "--quiet", str(folder)], env=neutral_environment(), capture_output=True)
+    result = subprocess.run(
+        ["git", "init", "--quiet", str(folder)], env=environment_without_repository(), capture_output=True
+    )
     if result.returncode != 0:
-        raise RepositoryError(complaint(result))
+        raise RepositoryError(extract_error_line(result))
     return Repository(folder)
 
 
 # The environment that git runs in
 
 
-def neutral_environment() -> dict[str, str]:
+def environment_without_repository() -> dict[str, str]:
     """Return this process's environment without the variables, such as GIT_DIR, that tie git to one repository."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
 def _git_environment(folder: Path) -> dict[str, str]:
-    environment = {name: value for name, value in neutral_environment().items() if name not in _PATHSPEC_VARIABLES}
+    environment = {
+        name: value for name, value in environment_without_repository().items() if name not in _PATHSPEC_VARIABLES
+    }
 
     # In a hook, git sets variables such as GIT_INDEX_FILE to the index that is being committed. They apply only to
     # the repository in the current folder.
@@ -395,9 +399,9 @@ def _git_environment(folder: Path) -> dict[str, str]:
     }
 
 
-def identity(repository: Repository) -> dict[str, str]:
+def fallback_identity(repository: Repository) -> dict[str, str]:
     """Return environment variables with a name and email to commit under, if git has none (as in a new container)."""
-    if repository.maybe("var", "GIT_COMMITTER_IDENT") and repository.maybe("var", "GIT_AUTHOR_IDENT"):
+    if repository.git_or_none("var", "GIT_COMMITTER_IDENT") and repository.git_or_none("var", "GIT_AUTHOR_IDENT"):
         return {}
     return {
         "GIT_AUTHOR_NAME": "gitmemory",
@@ -415,7 +419,7 @@ def encode_nul(names: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
-def lines(names: Iterable[str]) -> bytes:
+def encode_lines(names: Iterable[str]) -> bytes:
     """Encode revisions or object ids for `--stdin`, one per line."""
     return "".join(f"{name}\n" for name in names).encode()
 
@@ -425,7 +429,7 @@ def split_nul(output: str) -> list[str]:
     return [field for field in output.split("\0") if field]
 
 
-def paths_with(listing: str, substring: str) -> list[str]:
+def find_in_listing(listing: str, substring: str) -> list[str]:
     """Return the paths that contain a substring. `listing` is in the format of `Repository.tracked_listing`."""
     paths = []
     position = listing.find(substring)
@@ -437,7 +441,7 @@ def paths_with(listing: str, substring: str) -> list[str]:
     return paths
 
 
-def complaint(result: subprocess.CompletedProcess[bytes]) -> str:
+def extract_error_line(result: subprocess.CompletedProcess[bytes]) -> str:
     """Return the one line of a failed command's output that best says what went wrong."""
     output = (result.stderr or result.stdout).decode(errors="replace")
     output_lines = [line.strip() for line in output.splitlines() if line.strip()]

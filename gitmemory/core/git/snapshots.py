@@ -12,9 +12,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.globs import base_folder, fits, folded, name_matches
+from gitmemory.core.base.globs import base_folder, fold_name, matches_glob, name_matches
 from gitmemory.core.base.root import Root
-from gitmemory.core.git.content import outside_checkout
+from gitmemory.core.git.content import sparse_excluded_paths
 from gitmemory.core.git.modes import FOLDER_MODE, LINK_MODE, REGULAR_FILE_MODES
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
@@ -43,18 +43,18 @@ class Snapshot(ABC):
         """Return the content of a regular file, or None if there is no regular file at this path."""
 
     @abstractmethod
-    def link(self, path: str) -> str | None:
+    def read_link(self, path: str) -> str | None:
         """Return the target of a symbolic link, or None if the path is not a link."""
 
     @abstractmethod
-    def names(self, folder: str) -> list[str]:
+    def list_folder(self, folder: str) -> list[str]:
         """Return the names of the files and folders directly inside a folder."""
 
     @abstractmethod
-    def changed_from(self, other: Snapshot | None) -> list[str]:
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
         """Return every path that may differ from `other`, which is a commit's snapshot, or None for an empty tree."""
 
-    def stored(self, path: str) -> bytes | None:
+    def read_stored(self, path: str) -> bytes | None:
         """Like `read`, but a commit or the index returns the bytes that a push would send, without any git filter."""
         return self.read(path)
 
@@ -62,29 +62,29 @@ class Snapshot(ABC):
         """Return whether there is a regular file at this path."""
         return self.read(path) is not None
 
-    def spelled(self, path: str) -> str | None:
+    def find_path(self, path: str) -> str | None:
         """Look up a path, ignoring case and Unicode form. Return its actual spelling, or None if it does not exist."""
         actual_path = ""
         for part in path.split("/"):
-            actual_name = _find_name(part, self.names(actual_path))
+            actual_name = _find_name(part, self.list_folder(actual_path))
             if actual_name is None:
                 return None
             actual_path = posixpath.join(actual_path, actual_name)
         return actual_path
 
-    def locate(self, path: str) -> str | None:
+    def resolve_path(self, path: str) -> str | None:
         """Like `find_path`, but also follow a link within the repository, such as from CLAUDE.md to AGENTS.md."""
-        actual_path = self.spelled(path)
+        actual_path = self.find_path(path)
         if not actual_path:
             return actual_path
 
-        target = self.link(actual_path)
+        target = self.read_link(actual_path)
         if not target:
             return actual_path
         target_path = posixpath.normpath(posixpath.join(posixpath.dirname(actual_path), target))
-        return self.spelled(target_path) or actual_path
+        return self.find_path(target_path) or actual_path
 
-    def matching(self, glob: str) -> list[str]:
+    def find_matching_files(self, glob: str) -> list[str]:
         """Return the sorted paths of the files that match a glob."""
         return sorted(set(self._match_in_folder("", glob.split("/"))))
 
@@ -97,7 +97,7 @@ class Snapshot(ABC):
         else:
             subfolder_parts = later_parts
 
-        for name in self.names(folder):
+        for name in self.list_folder(folder):
             if not name_matches(name, first_part):
                 continue
             path = f"{folder}/{name}" if folder else name
@@ -108,7 +108,7 @@ class Snapshot(ABC):
                 yield from self._match_in_folder(path, subfolder_parts)
 
 
-class Committed(Snapshot):
+class CommitSnapshot(Snapshot):
     """The files of a commit. If the commit is None, the snapshot is empty."""
 
     def __init__(self, objects: Objects, commit: str | None) -> None:
@@ -131,9 +131,9 @@ class Committed(Snapshot):
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
-        return self.objects.filters.content(blob, path, self._read_blob(blob))
+        return self.objects.filters.decode_blob(blob, path, self._read_blob(blob))
 
-    def stored(self, path: str) -> bytes | None:
+    def read_stored(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
@@ -143,21 +143,21 @@ class Committed(Snapshot):
         mode, _ = self.entry(path)
         return mode in REGULAR_FILE_MODES
 
-    def link(self, path: str) -> str | None:
+    def read_link(self, path: str) -> str | None:
         mode, blob = self.entry(path)
         if mode != LINK_MODE:
             return None
         return os.fsdecode(self.objects.read(blob))
 
-    def names(self, folder: str) -> list[str]:
+    def list_folder(self, folder: str) -> list[str]:
         return list(self._folder_entries(folder))
 
-    def changed_from(self, other: Snapshot | None) -> list[str]:
-        if not isinstance(other, Committed):
-            other = Committed(self.objects, None)
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
+        if not isinstance(other, CommitSnapshot):
+            other = CommitSnapshot(self.objects, None)
         return self._changed_paths_under("", other)
 
-    def _changed_paths_under(self, folder: str, other: Committed) -> list[str]:
+    def _changed_paths_under(self, folder: str, other: CommitSnapshot) -> list[str]:
         our_entries = self._folder_entries(folder)
         their_entries = other._folder_entries(folder)
         changed_names = {name for name, _ in our_entries.items() ^ their_entries.items()}
@@ -183,7 +183,7 @@ class Committed(Snapshot):
             return {}
 
         if folder:
-            mode, tree = Committed.entry(self, folder)  # not `self.entry`, which `Staged` overrides
+            mode, tree = CommitSnapshot.entry(self, folder)  # not `self.entry`, which `IndexSnapshot` overrides
             if mode != FOLDER_MODE:
                 return {}
         else:
@@ -193,7 +193,7 @@ class Committed(Snapshot):
         return _parse_tree(self.objects.read(tree), id_bytes)
 
 
-class Staged(Committed):
+class IndexSnapshot(CommitSnapshot):
     """The files in the index, read as HEAD plus the changes that git reports as staged.
 
     Asking git gives the right answer during `commit -a` and `commit FILE`, and for every index format.
@@ -201,33 +201,33 @@ class Staged(Committed):
 
     def __init__(self, objects: Objects, head: str | None) -> None:
         super().__init__(objects, head)
-        self._staged_entries = objects.repository.staged(head)
+        self._staged_entries = objects.repository.staged_entries(head)
 
     def entry(self, path: str) -> _TreeEntry:
         return self._staged_entries.get(path) or super().entry(path)
 
-    def names(self, folder: str) -> list[str]:
+    def list_folder(self, folder: str) -> list[str]:
         # A staged deletion has mode 000000.
         exists_by_path = {path: int(mode) != 0 for path, (mode, _) in self._staged_entries.items()}
-        return _names_after_edits(super().names(folder), folder, exists_by_path)
+        return _names_after_edits(super().list_folder(folder), folder, exists_by_path)
 
-    def changed_from(self, other: Snapshot | None) -> list[str]:
-        return sorted({*self._staged_entries, *super().changed_from(other)})
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
+        return sorted({*self._staged_entries, *super().paths_changed_from(other)})
 
 
 class WorkTree(Snapshot):
     """The files on disk. A file that a sparse checkout excludes is read from HEAD instead."""
 
-    def __init__(self, repository: Repository, head: Committed) -> None:
+    def __init__(self, repository: Repository, head: CommitSnapshot) -> None:
         self.repository = repository
         self._head = head
 
     @cached_property
-    def left_out(self) -> set[str]:
+    def sparse_excluded(self) -> set[str]:
         """The tracked files that are not on disk because a sparse checkout excludes them."""
-        return outside_checkout(self.repository)
+        return sparse_excluded_paths(self.repository)
 
-    def place(self, path: str) -> Path:
+    def disk_path(self, path: str) -> Path:
         """Return a path's location on disk, with links resolved. Raise FileError if that is outside the work tree."""
         top = self.repository.top
         real_path = Path(os.path.realpath(top / path))
@@ -238,20 +238,20 @@ class WorkTree(Snapshot):
     def remove(self, path: str) -> None:
         """Delete a file. For a symbolic link, delete the link and not its target."""
         folder, name = posixpath.split(path)
-        file = self.place(folder) / name
-        if path in self.left_out:
+        file = self.disk_path(folder) / name
+        if path in self.sparse_excluded:
             # Without this, git would not notice that the file is gone.
             self.repository.git("update-index", "--no-skip-worktree", "--", path)
         file.unlink(missing_ok=True)
 
     def read(self, path: str) -> bytes | None:
-        if not self.link(path):
-            real_path = self.place(path)
+        if not self.read_link(path):
+            real_path = self.disk_path(path)
             if real_path.is_file():
                 with real_path.open("rb") as file:
                     return file.read(min(real_path.stat().st_size + 1, _MAX_READ_BYTES))
 
-        if path in self.left_out:
+        if path in self.sparse_excluded:
             return self._head.read(path)
         return None
 
@@ -259,31 +259,31 @@ class WorkTree(Snapshot):
         file = self.repository.top / path
         if os.access(file, os.R_OK) and file.is_file() and os.path.realpath(file) == str(file):
             return True
-        return path in self.left_out and self._head.is_file(path)
+        return path in self.sparse_excluded and self._head.is_file(path)
 
-    def matching(self, glob: str) -> list[str]:
+    def find_matching_files(self, glob: str) -> list[str]:
         """Return the sorted paths of the files that match a glob, except those that git ignores."""
         folder_in_glob = base_folder(glob)
-        folder = self.spelled(folder_in_glob) if folder_in_glob else "."
+        folder = self.find_path(folder_in_glob) if folder_in_glob else "."
         if folder is None:
             return []
 
-        candidates = {*self.repository.files_under(folder), *self.left_out}
-        return [path for path in sorted(candidates) if fits(path, glob)]
+        candidates = {*self.repository.files_under(folder), *self.sparse_excluded}
+        return [path for path in sorted(candidates) if matches_glob(path, glob)]
 
-    def link(self, path: str) -> str | None:
+    def read_link(self, path: str) -> str | None:
         file = self.repository.top / path
         if not file.is_symlink():
             return None
         return str(file.readlink())
 
-    def names(self, folder: str) -> list[str]:
+    def list_folder(self, folder: str) -> list[str]:
         folder_on_disk = self.repository.top / folder
         names: set[str] = set()
         if os.access(folder_on_disk, os.R_OK | os.X_OK) and folder_on_disk.is_dir():
             names.update(os.listdir(folder_on_disk))  # noqa: PTH208  (creating a Path for each name is slow)
             names.discard(".git")
-        if self.left_out:
+        if self.sparse_excluded:
             names.update(self._sparse_names_by_folder[folder])
         return sorted(names)
 
@@ -291,18 +291,18 @@ class WorkTree(Snapshot):
     def _sparse_names_by_folder(self) -> dict[str, set[str]]:
         """The names of the files and subfolders that a sparse checkout leaves out of each folder."""
         names_by_folder = defaultdict(set)
-        for path in self.left_out:
+        for path in self.sparse_excluded:
             while path:
                 folder, name = posixpath.split(path)
                 names_by_folder[folder].add(name)
                 path = folder
         return names_by_folder
 
-    def changed_from(self, other: Snapshot | None) -> list[str]:
-        return sorted({*self.repository.unsaved(), *self._head.changed_from(other)})
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
+        return sorted({*self.repository.uncommitted_paths(), *self._head.paths_changed_from(other)})
 
 
-class Draft(Snapshot):
+class DraftSnapshot(Snapshot):
     """Another snapshot with some edits that are not written yet. An edit whose content is None deletes the file."""
 
     def __init__(self, edits: Mapping[str, bytes | None], base: Snapshot) -> None:
@@ -320,19 +320,19 @@ class Draft(Snapshot):
             return self._edits[path] is not None
         return self._base.is_file(path)
 
-    def link(self, path: str) -> str | None:
+    def read_link(self, path: str) -> str | None:
         if path in self._edits:
             return None
-        return self._base.link(path)
+        return self._base.read_link(path)
 
-    def names(self, folder: str) -> list[str]:
+    def list_folder(self, folder: str) -> list[str]:
         exists_by_path = {path: data is not None for path, data in self._edits.items()}
-        return _names_after_edits(self._base.names(folder), folder, exists_by_path)
+        return _names_after_edits(self._base.list_folder(folder), folder, exists_by_path)
 
-    def changed_from(self, other: Snapshot | None) -> list[str]:
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
         paths = set(self._edits)
         if self._base is not other:
-            paths.update(self._base.changed_from(other))
+            paths.update(self._base.paths_changed_from(other))
         return sorted(paths)
 
 
@@ -350,14 +350,14 @@ class Subfolder(Snapshot):
     def is_file(self, path: str) -> bool:
         return self._base.is_file(self._folder.path(path))
 
-    def link(self, path: str) -> str | None:
-        return self._base.link(self._folder.path(path))
+    def read_link(self, path: str) -> str | None:
+        return self._base.read_link(self._folder.path(path))
 
-    def names(self, folder: str) -> list[str]:
-        return self._base.names(self._folder.path(folder).removesuffix("/"))
+    def list_folder(self, folder: str) -> list[str]:
+        return self._base.list_folder(self._folder.path(folder).removesuffix("/"))
 
-    def changed_from(self, other: Snapshot | None) -> list[str]:
-        relative_paths = [self._folder.inner(path) for path in self._base.changed_from(other)]
+    def paths_changed_from(self, other: Snapshot | None) -> list[str]:
+        relative_paths = [self._folder.relative_path(path) for path in self._base.paths_changed_from(other)]
         return [path for path in relative_paths if path]  # a path outside the folder becomes ""
 
 
@@ -365,8 +365,8 @@ def _find_name(wanted: str, names: list[str]) -> str | None:
     """Return `wanted` if it is among the names, or else the first name that differs only in case or Unicode form."""
     if wanted in names:
         return wanted
-    folded_wanted = folded(wanted)
-    return next((name for name in names if folded(name) == folded_wanted), None)
+    folded_wanted = fold_name(wanted)
+    return next((name for name in names if fold_name(name) == folded_wanted), None)
 
 
 def _names_after_edits(names: list[str], folder: str, exists_by_path: Mapping[str, bool]) -> list[str]:

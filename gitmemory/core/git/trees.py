@@ -20,12 +20,12 @@ from typing import NamedTuple
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.git import modes
 from gitmemory.core.git.commits import Commit, encode_with_first_parents
-from gitmemory.core.git.disk import has_linked_parent, move_into, remove_with_folders
+from gitmemory.core.git.disk import has_linked_parent, move_into_place, remove_file_and_empty_folders
 from gitmemory.core.git.objects import Objects
-from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, encode_nul, split_nul
-from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, encode_nul, extract_error_line, split_nul
+from gitmemory.core.git.snapshots import CommitSnapshot
 
-SUBMODULE = modes.SUBMODULE_MODE  # for callers that compare the mode of a Blob
+SUBMODULE_MODE = modes.SUBMODULE_MODE  # for callers that compare the mode of a Blob
 
 _DIFF_TREE = ("diff-tree", "-r", "-z", "--no-renames")
 _PLAIN_INDEX_OPTIONS = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
@@ -47,7 +47,7 @@ class Blob(NamedTuple):
 
 
 ABSENT = Blob("", "")  # stands for a file that does not exist; it is the only false Blob
-Files = Mapping[str, Blob]
+BlobsByPath = Mapping[str, Blob]
 
 
 class BlobEdit(NamedTuple):
@@ -66,25 +66,25 @@ class Trees:
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
         self._repository = objects.repository
-        self._snapshot_of = lru_cache(maxsize=32)(partial(Committed, objects))
+        self._snapshot_of = lru_cache(maxsize=32)(partial(CommitSnapshot, objects))
 
     # Reading
 
-    def of(self, commit: str) -> str:
+    def tree_id(self, commit: str) -> str:
         """Return the id of a commit's tree."""
         if not commit:
             return self._repository.empty_tree
-        return self._objects.identify(f"{commit}^{{tree}}")
+        return self._objects.resolve_id(f"{commit}^{{tree}}")
 
-    def blob(self, tree: str, path: str) -> Blob:
+    def blob_at(self, tree: str, path: str) -> Blob:
         """Return the blob at a path, or ABSENT if there is nothing or a folder there."""
         mode, object_id = self._snapshot_of(tree or None).entry(path)
         if mode == modes.FOLDER_MODE:
             return ABSENT
         return Blob(mode, object_id)
 
-    def pick(self, tree: str, paths: Iterable[str]) -> dict[str, Blob]:
-        return {path: self.blob(tree, path) for path in paths}
+    def blobs_at(self, tree: str, paths: Iterable[str]) -> dict[str, Blob]:
+        return {path: self.blob_at(tree, path) for path in paths}
 
     def read(self, blob: Blob, path: str = "") -> bytes:
         """Return a blob's content, through the filter of `path` if given. Return b"" unless it is a regular file."""
@@ -96,15 +96,15 @@ class Trees:
 
     # Comparing
 
-    def edits(self, old: str, new: str) -> dict[str, BlobEdit]:
+    def diff(self, old: str, new: str) -> dict[str, BlobEdit]:
         """Return the old and the new blob of each path that differs between two trees."""
-        old_tree = self.of(old)
-        new_tree = self.of(new)
+        old_tree = self.tree_id(old)
+        new_tree = self.tree_id(new)
         if old_tree == new_tree:
             return {}
         return dict(_parse_raw_diff(self._repository.git(*_DIFF_TREE, old_tree, new_tree)))
 
-    def edits_by(self, commits: Sequence[Commit]) -> list[tuple[str, BlobEdit]]:
+    def diff_commits(self, commits: Sequence[Commit]) -> list[tuple[str, BlobEdit]]:
         """Return each path that each commit changed, compared with its first parent, along with the edit."""
         if not commits:
             return []
@@ -112,32 +112,34 @@ class Trees:
         output = self._repository.git(*_DIFF_TREE, *options, stdin=encode_with_first_parents(commits))
         return _parse_raw_diff(output)
 
-    def changes(self, old: str, new: str) -> dict[str, Blob]:
+    def changed_blobs(self, old: str, new: str) -> dict[str, Blob]:
         """Return the new blob of each path that differs between two trees."""
-        return {path: edit.after for path, edit in self.edits(old, new).items()}
+        return {path: edit.after for path, edit in self.diff(old, new).items()}
 
-    def patch(self, old: str, new: str, path: str) -> str:
+    def make_patch(self, old: str, new: str, path: str) -> str:
         """Return the change to one file between two trees, as a patch for `apply_patch`."""
         options = ("--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color")
-        return self._repository.git("diff-tree", "-r", *options, self.of(old), self.of(new), "--", path) + "\n"
+        return (
+            self._repository.git("diff-tree", "-r", *options, self.tree_id(old), self.tree_id(new), "--", path) + "\n"
+        )
 
     # Building new trees
 
-    def stored(self, data: bytes, path: str = "") -> Blob:
+    def write_blob(self, data: bytes, path: str = "") -> Blob:
         """Write a blob. If the data was read through a filter, pass its `path`, so that it is encoded again."""
-        return Blob(modes.FILE_MODE, self._objects.filters.store(path, data))
+        return Blob(modes.FILE_MODE, self._objects.filters.write_blob(path, data))
 
-    def edited(self, tree: str, files: Files) -> str:
+    def with_files(self, tree: str, files: BlobsByPath) -> str:
         """Return a tree with these files replaced. ABSENT deletes a file."""
-        changed_files = {path: blob for path, blob in files.items() if self.blob(tree, path) != blob}
+        changed_files = {path: blob for path, blob in files.items() if self.blob_at(tree, path) != blob}
         if not changed_files:
-            return self.of(tree)
+            return self.tree_id(tree)
 
         with self._temporary_index(tree) as index:
             index.git("update-index", "-z", "--index-info", stdin=self._encode_index_info(changed_files))
             return index.git("write-tree")
 
-    def applied(self, tree: str, patch: str) -> str | None:
+    def apply_patch(self, tree: str, patch: str) -> str | None:
         """Return a tree with a patch merged into it, or None if there is a conflict."""
         options = ("--cached", "--3way", "--ignore-whitespace", "--whitespace=nowarn")
         with self._temporary_index(tree) as index:
@@ -147,10 +149,10 @@ class Trees:
             except RepositoryError:
                 return None
 
-    def on_disk(self, tree: str, paths: Collection[str]) -> str:
+    def with_disk_files(self, tree: str, paths: Collection[str]) -> str:
         """Return a tree with these paths updated from the work tree. A file that cannot be read is not updated."""
         if not paths:
-            return self.of(tree)
+            return self.tree_id(tree)
 
         existing = {path for path in paths if self._exists_on_disk(tree, path)}
         deleted = set(paths) - existing
@@ -160,14 +162,14 @@ class Trees:
             index.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=encode_nul(readable))
             return index.git("write-tree")
 
-    def merged(self, bases: Sequence[str], ours: str, theirs: str, env: Mapping[str, str]) -> MergedTree:
+    def merge(self, bases: Sequence[str], ours: str, theirs: str, env: Mapping[str, str]) -> MergedTree:
         """Merge two trees as `git merge` would, with merge drivers and rename detection. The drivers get `env`."""
         with self._temporary_index(ours, env, with_work_tree=True) as index:
             # Our merge driver runs a file's filter, and git looks for filters only in .gitattributes files on disk.
             index.check_out_attributes()
 
             base_trees = [base or self._repository.empty_tree for base in bases]
-            sides = (self.of(ours), self.of(theirs))
+            sides = (self.tree_id(ours), self.tree_id(theirs))
             index.git("merge-recursive", *base_trees, "--", *sides, allowed_status=_CONFLICT_STATUS)
 
             conflicts = index.read_conflicts()
@@ -182,24 +184,24 @@ class Trees:
 
     # Writing to the disk
 
-    def lay(self, old: str, new: str, but: Collection[str] = ()) -> list[str]:
+    def update_work_tree(self, old: str, new: str, exclude: Collection[str] = ()) -> list[str]:
         """Change the work tree from the tree `old` to the tree `new`. Return the paths that could not be updated.
 
         A file that no longer matches `old` contains someone's newer work, and is left alone. Each file is replaced
         atomically, so this can safely be repeated after a crash. Submodules and the excluded paths are skipped.
         """
         edits = {}
-        for path, edit in self.edits(old, new).items():
+        for path, edit in self.diff(old, new).items():
             is_submodule = modes.SUBMODULE_MODE in (edit.before.mode, edit.after.mode)
-            if not is_submodule and path not in but:
+            if not is_submodule and path not in exclude:
                 edits[path] = edit
 
-        disk_tree = self.on_disk(old, edits)
+        disk_tree = self.with_disk_files(old, edits)
         to_delete = []
         to_write = []
         not_updated = []
         for path, edit in edits.items():
-            blob_on_disk = self.blob(disk_tree, path)
+            blob_on_disk = self.blob_at(disk_tree, path)
             if blob_on_disk == edit.before:
                 if edit.after:
                     to_write.append(path)
@@ -209,7 +211,7 @@ class Trees:
                 not_updated.append(path)
 
         for path in to_delete:
-            remove_with_folders(self._repository.top, path)
+            remove_file_and_empty_folders(self._repository.top, path)
         return not_updated + self._check_out(new, to_write)
 
     def write_index(self, tree: str, index_file: Path) -> None:
@@ -221,7 +223,7 @@ class Trees:
         if real_index.exists():
             shutil.copy2(real_index, index_file)
         env = {"GIT_INDEX_FILE": str(index_file)}
-        self._repository.git(*WITHOUT_HOOKS, "read-tree", "--reset", self.of(tree), env=env)
+        self._repository.git(*WITHOUT_HOOKS, "read-tree", "--reset", self.tree_id(tree), env=env)
 
     def _check_out(self, tree: str, paths: list[str]) -> list[str]:
         """Write these files of a tree to the work tree. Return the paths where something else was in the way."""
@@ -235,7 +237,7 @@ class Trees:
         ):
             index.git("checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=encode_nul(paths))
             for path in paths:
-                if not move_into(self._repository.top, path, Path(folder, path)):
+                if not move_into_place(self._repository.top, path, Path(folder, path)):
                     blocked_paths.append(path)
         return blocked_paths
 
@@ -246,9 +248,9 @@ class Trees:
             return False
         if file.is_symlink() or file.is_file():
             return True
-        return file.is_dir() and self.blob(tree, path).mode == modes.SUBMODULE_MODE
+        return file.is_dir() and self.blob_at(tree, path).mode == modes.SUBMODULE_MODE
 
-    def _encode_index_info(self, files: Files) -> bytes:
+    def _encode_index_info(self, files: BlobsByPath) -> bytes:
         """Return the input for `git update-index -z --index-info`, with the removals first."""
         null_id = "0" * len(self._repository.empty_tree)
         removals = []
@@ -277,7 +279,7 @@ class Trees:
                 index_env["GIT_WORK_TREE"] = work_tree
 
             index = _TemporaryIndex(self._repository, options, index_env)
-            index.git("read-tree", self.of(tree))
+            index.git("read-tree", self.tree_id(tree))
             yield index
 
 
@@ -290,9 +292,9 @@ class _TemporaryIndex:
         self._env = env
 
     def git(self, subcommand: str, *arguments: str, stdin: bytes = b"", allowed_status: int = 0) -> str:
-        result = self._repository.attempt(*self._options, subcommand, *arguments, stdin=stdin, env=self._env)
+        result = self._repository.run_git(*self._options, subcommand, *arguments, stdin=stdin, env=self._env)
         if result.returncode not in (0, allowed_status):
-            raise RepositoryError(f"git {subcommand}: {complaint(result)}")
+            raise RepositoryError(f"git {subcommand}: {extract_error_line(result)}")
         return os.fsdecode(result.stdout).removesuffix("\n")
 
     def check_out_attributes(self) -> None:

@@ -16,7 +16,7 @@ from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.modes import FILE_MODE
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.refs import move_ref
-from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, encode_nul, identity
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, encode_nul, extract_error_line, fallback_identity
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.text.secrets.masking import redact
 
@@ -27,14 +27,14 @@ _STAGE_RETRY_SECONDS = 0.1
 
 def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
     """Commit only these files on top of `head`, and move HEAD there. Return the new commit, or None if HEAD moved."""
-    commit = owners_commit(objects, head, files, message)
+    commit = create_owner_commit(objects, head, files, message)
     subject = redact(message).splitlines()[0]
     if move_ref(objects.repository, "HEAD", commit, head or "", f"commit: {subject}"):
         return commit
     return None
 
 
-def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+def create_owner_commit(objects: Objects, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
     """Create a commit that changes these files, without moving any branch, and return its id.
 
     A file whose content is None is deleted. The commit is signed if the user's git config asks for that.
@@ -47,12 +47,12 @@ def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, byte
         else:
             blobs[path] = Blob(FILE_MODE, _write_blob(repository, path, data))
 
-    tree = Trees(objects).edited(parent or "", blobs)
+    tree = Trees(objects).with_files(parent or "", blobs)
     parents = [parent] if parent else []
-    return commit_tree(repository, tree, parents, redact(message), sign=signs(repository))
+    return commit_tree(repository, tree, parents, redact(message), sign=should_sign_commits(repository))
 
 
-def signs(repository: Repository) -> bool:
+def should_sign_commits(repository: Repository) -> bool:
     return repository.is_config_true("commit.gpgSign")
 
 
@@ -73,20 +73,20 @@ def commit_tree(
         if parent:
             options += ["-p", parent]
 
-    result = repository.attempt(
+    result = repository.run_git(
         "commit-tree",
         tree,
         *options,
         stdin=message.encode(errors="replace"),
-        env={**identity(repository), **(author or {})},
+        env={**fallback_identity(repository), **(author or {})},
         timeout=_SIGNING_TIMEOUT_SECONDS if sign else None,
     )
     if result.returncode != 0:
-        raise RepositoryError(f"git commit-tree: {complaint(result)}")
+        raise RepositoryError(f"git commit-tree: {extract_error_line(result)}")
     return result.stdout.decode().strip()
 
 
-def as_copy(repository: Repository, original: Commit) -> tuple[str, dict[str, str]]:
+def metadata_for_copy(repository: Repository, original: Commit) -> tuple[str, dict[str, str]]:
     """Return the message and the author variables for a copy of a commit. A new trailer names the original."""
     _header, _, email = repository.git("rev-list", "-1", "--format=%ae", original.id).partition("\n")
     author = {
@@ -100,35 +100,35 @@ def as_copy(repository: Repository, original: Commit) -> tuple[str, dict[str, st
     return message + "\n", author
 
 
-def note_commit(repository: Repository, message: str) -> str:
+def create_message_commit(repository: Repository, message: str) -> str:
     """Create a commit with a message but no files and no parents, and return its id."""
     empty_tree = repository.git("mktree")
     return commit_tree(repository, empty_tree, [], message)
 
 
-def stage(repository: Repository, path: str, data: bytes) -> None:
+def stage_file(repository: Repository, path: str, data: bytes) -> None:
     """Stage this content for a path. If another git process has locked the index, wait a few seconds for it."""
     blob = _write_blob(repository, path, data)
     for _ in range(_STAGE_ATTEMPTS):
-        result = repository.attempt("update-index", "--add", "--cacheinfo", f"{FILE_MODE},{blob},{path}")
+        result = repository.run_git("update-index", "--add", "--cacheinfo", f"{FILE_MODE},{blob},{path}")
         if result.returncode == 0:
             return
         time.sleep(_STAGE_RETRY_SECONDS)
     raise RepositoryError(f"the commit was made, but the index is locked; run `git add {path}` when it is free")
 
 
-def set_index(repository: Repository, tree: str, paths: Collection[str]) -> bool:
+def reset_index_paths(repository: Repository, tree: str, paths: Collection[str]) -> bool:
     """Reset these paths in the index to their content in a tree. Return False if another git has locked the index."""
     if not paths:
         return True
 
     options = ("--quiet", tree, "--pathspec-from-file=-", "--pathspec-file-nul")
-    result = repository.attempt(*WITHOUT_HOOKS, "reset", *options, stdin=encode_nul(paths))
+    result = repository.run_git(*WITHOUT_HOOKS, "reset", *options, stdin=encode_nul(paths))
     if result.returncode == 0:
         return True
     if (repository.git_dir / "index.lock").exists():
         return False
-    raise RepositoryError(f"git reset: {complaint(result)}")
+    raise RepositoryError(f"git reset: {extract_error_line(result)}")
 
 
 def rebuild_damaged_index(repository: Repository) -> bool:
@@ -137,7 +137,7 @@ def rebuild_damaged_index(repository: Repository) -> bool:
     This forgets what was staged, but does not touch the work tree.
     """
     # Listing any path, even one that does not exist, makes git read the index.
-    is_damaged = repository.maybe("ls-files", "--", "nothing") is None
+    is_damaged = repository.git_or_none("ls-files", "--", "nothing") is None
     if is_damaged:
         (repository.git_dir / "index").unlink(missing_ok=True)
         repository.git("read-tree", repository.head() or "--empty")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gitmemory.core.history.database import Version
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.since import is_revised, undoes_addition
 from gitmemory.core.matching.subjects import have_different_occasions
 from gitmemory.core.matching.substance import classify_restatement
@@ -27,7 +27,7 @@ class LineageSoFar(NamedTuple):
     time_of: Callable[[int], tuple[float, int]]  # takes a step, and returns a key that sorts steps by date
 
 
-def side_of(version: Version) -> LocatedEntry:
+def to_located_entry(version: Version) -> LocatedEntry:
     """Return the version's text and location, in the form that the matching code takes."""
     return LocatedEntry(version.text, version.file, version.headings)
 
@@ -47,27 +47,31 @@ def continue_belief(
     """
     old, first_link = sources[0]
     is_inferred = bool(old.is_inferred) or any(link.evidence for _, link in sources)
-    new = new._replace(belief=old.belief, previous=old.number, is_inferred=is_inferred, evidence=first_link.evidence)
+    new = new._replace(
+        belief_id=old.belief_id, previous_number=old.number, is_inferred=is_inferred, evidence=first_link.evidence
+    )
     if len(sources) > 1 or first_link.kind == "merged":
         return _as_merge(new, sources, lineage)
 
     event = _classify_change(old, new, is_old_section_gone)
     if is_split_off:
-        new = new._replace(belief=new.alias, related=old.belief)
+        new = new._replace(belief_id=new.alias, related_id=old.belief_id)
     since = new.step if event == "revised" else _since_without_undone_additions(old, new, lineage)
-    return new._replace(event=event, first=old.first, first_number=old.first_number, since=since)
+    return new._replace(
+        event=event, first_seen_step=old.first_seen_step, first_number=old.first_number, since_step=since
+    )
 
 
 def revive_belief(new: Version, old: Version, evidence: str) -> Version:
     """Return `new` as the next version of `old`, a belief that was removed earlier."""
-    has_new_meaning = old.text != new.text and is_revised([side_of(old)], side_of(new))
+    has_new_meaning = old.text != new.text and is_revised([to_located_entry(old)], to_located_entry(new))
     return new._replace(
-        belief=old.belief,
+        belief_id=old.belief_id,
         event="revived",
-        previous=old.number,
-        first=old.first,
+        previous_number=old.number,
+        first_seen_step=old.first_seen_step,
         first_number=old.first_number,
-        since=new.step if has_new_meaning else old.since,
+        since_step=new.step if has_new_meaning else old.since_step,
         evidence=evidence,
         is_inferred=bool(old.is_inferred or evidence),
     )
@@ -75,20 +79,20 @@ def revive_belief(new: Version, old: Version, evidence: str) -> Version:
 
 def backdate(new: Version, copy: Version, lineage: LineageSoFar) -> Version:
     """Return `new` with the dates of another entry that said the same, where those are earlier. It keeps its own id."""
-    if lineage.time_of(copy.first) < lineage.time_of(new.first):
-        new = new._replace(first=copy.first, first_number=copy.first_number, is_inferred=True)
+    if lineage.time_of(copy.first_seen_step) < lineage.time_of(new.first_seen_step):
+        new = new._replace(first_seen_step=copy.first_seen_step, first_number=copy.first_number, is_inferred=True)
 
-    if lineage.time_of(copy.since) >= lineage.time_of(new.since):
+    if lineage.time_of(copy.since_step) >= lineage.time_of(new.since_step):
         return new
-    if copy.text != new.text and is_revised([side_of(copy)], side_of(new)):
+    if copy.text != new.text and is_revised([to_located_entry(copy)], to_located_entry(new)):
         return new
-    return new._replace(since=copy.since, is_inferred=True)
+    return new._replace(since_step=copy.since_step, is_inferred=True)
 
 
 def _classify_change(old: Version, new: Version, is_old_section_gone: bool) -> str:
     """Return the event that leads from `old` to `new`, or "" if nothing worth listing happened."""
     if old.text != new.text:
-        if is_revised([side_of(old)], side_of(new)):
+        if is_revised([to_located_entry(old)], to_located_entry(new)):
             return "revised"
         event = classify_restatement(old.text, new.text)
         if event:
@@ -102,37 +106,39 @@ def _classify_change(old: Version, new: Version, is_old_section_gone: bool) -> s
 
 def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: LineageSoFar) -> Version:
     """Return `new` as a merge of several entries. It was first seen when the oldest of them was."""
-    merged_entry = side_of(new)
+    merged_entry = to_located_entry(new)
     parts = []
     for old, link in sources:
         if link.kind != "same" and _began_in_another_run(old, merged_entry, lineage):
             # A line that was carried over from run to run must not date one run's summary back to an earlier run.
-            old = old._replace(first=old.step, first_number=old.number)
+            old = old._replace(first_seen_step=old.step, first_number=old.number)
         parts.append(old)
-    oldest = min(parts, key=lambda part: lineage.time_of(part.first))
+    oldest = min(parts, key=lambda part: lineage.time_of(part.first_seen_step))
 
-    if is_revised([side_of(part) for part in parts], merged_entry):
+    if is_revised([to_located_entry(part) for part in parts], merged_entry):
         since = new.step
     else:
-        since = max(oldest.first, _step_when_complete(parts, new, lineage), key=lineage.time_of)
-    return new._replace(event="merged", first=oldest.first, first_number=oldest.first_number, since=since)
+        since = max(oldest.first_seen_step, _step_when_complete(parts, new, lineage), key=lineage.time_of)
+    return new._replace(
+        event="merged", first_seen_step=oldest.first_seen_step, first_number=oldest.first_number, since_step=since
+    )
 
 
 def _began_in_another_run(part: Version, merged_entry: LocatedEntry, lineage: LineageSoFar) -> bool:
     first_version = lineage.get_version(part.first_number)
-    return have_different_occasions(side_of(first_version), merged_entry)
+    return have_different_occasions(to_located_entry(first_version), merged_entry)
 
 
 def _step_when_complete(parts: Sequence[Version], merged: Version, lineage: LineageSoFar) -> int:
     """Return the step by which the parts had said everything that the merged entry keeps. Repeats do not count."""
-    oldest_first = sorted(parts, key=lambda part: lineage.time_of(part.since))
-    missing_terms = set(read(merged.text).terms)
-    step = oldest_first[0].since
+    oldest_first = sorted(parts, key=lambda part: lineage.time_of(part.since_step))
+    missing_terms = set(analyze(merged.text).terms)
+    step = oldest_first[0].since_step
     for part in oldest_first:
-        terms = read(part.text).terms
+        terms = analyze(part.text).terms
         if not missing_terms.isdisjoint(terms):
             missing_terms -= terms
-            step = part.since
+            step = part.since_step
     return step
 
 
@@ -142,18 +148,18 @@ def _since_without_undone_additions(old: Version, new: Version, lineage: Lineage
     For example, "Ships on Fridays" is extended to "Ships on Fridays, by courier", and later cut back. It has then had
     its meaning since the first version.
     """
-    since = old.since
-    if since == old.first or read(old.text).terms <= read(new.text).terms:
+    since = old.since_step
+    if since == old.first_seen_step or analyze(old.text).terms <= analyze(new.text).terms:
         return since
 
     version = old
     for _ in range(_MAX_VERSIONS_TO_LOOK_BACK):
-        if version.previous is None or since == old.first:
+        if version.previous_number is None or since == old.first_seen_step:
             break
-        previous = lineage.get_version(version.previous)
+        previous = lineage.get_version(version.previous_number)
         if version.step == since:  # this is the revision that set the date
-            if not undoes_addition(side_of(previous), side_of(version), side_of(new)):
+            if not undoes_addition(to_located_entry(previous), to_located_entry(version), to_located_entry(new)):
                 break
-            since = previous.since
+            since = previous.since_step
         version = previous
     return since

@@ -18,13 +18,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.core.base.cache import Damaged
+from gitmemory.core.base.cache import DamagedCacheError
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.labels import label_of, section_from
+from gitmemory.core.markdown.labels import decode_section, format_labels
 
 # Identifies an entry within a file: (text, headings, copy number). The copy number is 0 unless the same text is
 # already under the same headings. Ids are hashed from a key's repr, so it must stay a plain tuple.
-Key = tuple[str, tuple[str, ...], int]
+EntryKey = tuple[str, tuple[str, ...], int]
 
 _MAX_DELTA_DEPTH = 200  # a state is stored in full after this many were stored as deltas
 _SAVE_INTERVAL_SECONDS = 0.5
@@ -57,19 +57,19 @@ class Version(NamedTuple):
 
     number: int  # unique in the lineage; later versions have higher numbers
     step: int  # the commit that made this version
-    belief: str  # the belief's id
+    belief_id: str  # the belief's id
     event: str  # "" if only the formatting changed
     file: str  # the file's newest path
     path: str  # the file's path in that commit
-    section: str  # the headings and labels above the entry, encoded by `stored_section`
+    section: str  # the headings and labels above the entry, encoded by `encode_section`
     text: str
     copy_number: int  # how many earlier entries in the section have the same text
-    previous: int | None  # the number of the version that this one follows
-    first: int  # the step at which the belief was first seen
-    since: int  # the step at which its meaning last changed
+    previous_number: int | None  # the number of the version that this one follows
+    first_seen_step: int  # the step at which the belief was first seen
+    since_step: int  # the step at which its meaning last changed
     is_inferred: bool  # whether any link back to the first version is a guess
     evidence: str  # why the link to the previous version is likely; "" if it is certain
-    related: str  # the id of the belief that it was merged into, split from or retracted by
+    related_id: str  # the id of the belief that it was merged into, split from or retracted by
     words: str  # its word stems, separated by spaces
     fingerprint: int  # a hash that is equal for entries with the same words
     is_killed: bool  # whether the entry records a killed idea
@@ -79,15 +79,15 @@ class Version(NamedTuple):
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return section_from(self.section)
+        return decode_section(self.section)
 
     @property
     def label(self) -> str:
         """The line that introduces the entry's list, or "" if there is none."""
-        return label_of(self.headings)
+        return format_labels(self.headings)
 
     @property
-    def key(self) -> Key:
+    def key(self) -> EntryKey:
         return self.text, self.headings, self.copy_number
 
     @property
@@ -99,7 +99,7 @@ class Version(NamedTuple):
     @property
     def is_end(self) -> bool:
         """Whether the belief was removed, retracted, or merged into another belief here."""
-        is_merged_away = self.event == "merged" and bool(self.related)
+        is_merged_away = self.event == "merged" and bool(self.related_id)
         return is_merged_away or self.event in ("removed", "retracted")
 
 
@@ -110,12 +110,12 @@ class StepRow(NamedTuple):
     commit: str
     date: str
     author: str
-    is_cut: bool  # whether its parents are missing, as in a shallow clone, or their files are unreadable
-    on_spine: bool  # whether it is in the first-parent history
-    state: int  # the step under which its State is stored; an earlier one if it changed no traced file
+    has_unknown_past: bool  # whether its parents are missing, as in a shallow clone, or their files are unreadable
+    is_first_parent: bool  # whether it is in the first-parent history
+    state_step: int  # the step under which its State is stored; an earlier one if it changed no traced file
 
 
-LiveVersions = Mapping[str, dict[Key, Version]]  # the current version of each entry, by file and then by key
+LiveVersions = Mapping[str, dict[EntryKey, Version]]  # the current version of each entry, by file and then by key
 
 
 class State(NamedTuple):
@@ -139,7 +139,7 @@ class _StoredState(NamedTuple):
 
 
 # The state before the first commit. Its depth causes the next state to be stored in full.
-EMPTY = State(0, _MAX_DELTA_DEPTH, {}, {})
+EMPTY_STATE = State(0, _MAX_DELTA_DEPTH, {}, {})
 
 _INSERT_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._fields))})"
 
@@ -147,9 +147,9 @@ _INSERT_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._f
 class LineageDatabase:
     """An open lineage file, with one write transaction. Other processes wait until it is closed."""
 
-    def __init__(self, place: Path | None, wait: float) -> None:
+    def __init__(self, path: Path | None, timeout: float) -> None:
         """Open the file, or an in-memory database for None. Wait up to the given seconds for another process."""
-        self._connection = sqlite3.connect(place or ":memory:", timeout=wait, isolation_level=None)
+        self._connection = sqlite3.connect(path or ":memory:", timeout=timeout, isolation_level=None)
         self._buffered_rows: dict[str, list[Sequence[object]]] = defaultdict(list)  # by INSERT statement
         self._last_saved = time.monotonic()
         try:
@@ -244,7 +244,7 @@ class LineageDatabase:
     def get_step(self, step: int) -> StepRow:
         row = self.execute("SELECT * FROM steps WHERE step = ?", step).fetchone()
         if not row:
-            raise Damaged("a step is missing")
+            raise DamagedCacheError("a step is missing")
         return StepRow._make(row)
 
     def step_of(self, commit: str) -> int | None:
@@ -294,15 +294,15 @@ class LineageDatabase:
 
     def load_state(self, step: int) -> State:
         if not step:
-            return EMPTY
+            return EMPTY_STATE
         deltas = self._load_deltas(step)
-        live: dict[str, dict[Key, Version]] = {}
+        live: dict[str, dict[EntryKey, Version]] = {}
         for version in self.get_versions(_apply_deltas(deltas)):
             live.setdefault(version.file, {})[version.key] = version
         newest = deltas[-1]
         return State(step, newest.depth, json.loads(newest.blobs), live)
 
-    def load_live_versions(self, step: int, file: str) -> dict[Key, Version]:
+    def load_live_versions(self, step: int, file: str) -> dict[EntryKey, Version]:
         """Return one file's live versions after a step. This avoids loading other files, such as a long ledger."""
         numbers = list(_apply_deltas(self._load_deltas(step))) if step else []
         versions = self.select_versions(f"{_NUMBER_IN_JSON_LIST} AND file = ?", json.dumps(numbers), file)
@@ -314,7 +314,7 @@ class LineageDatabase:
         while True:
             row = self.execute("SELECT * FROM states WHERE step = ?", step).fetchone()
             if not row or len(deltas) > _MAX_DELTA_DEPTH:
-                raise Damaged("a state is missing")
+                raise DamagedCacheError("a state is missing")
             delta = _StoredState._make(row)
             deltas.append(delta)
             if not delta.depth:

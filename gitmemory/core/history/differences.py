@@ -12,24 +12,24 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from gitmemory.core.base.encryption import cannot_be_text
+from gitmemory.core.base.encryption import is_encrypted_or_binary
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.history.database import Key
-from gitmemory.core.markdown.declarations import Fate, declared
+from gitmemory.core.history.database import EntryKey
+from gitmemory.core.markdown.declarations import DeclaredOutcome, read_final_outcomes
 from gitmemory.core.markdown.document import Document, texts_by_section
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.former_lists import with_items_of_lists
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.former_lists import extend_outcomes_to_list_items
+from gitmemory.core.markdown.limits import decode_leniently
 
 Section = tuple[str, ...]  # the headings above an entry, outermost first
 
 _ROLES_BY_NAME = ROLES | {DATA.name: DATA, NOTES.name: NOTES}
 
 
-class Pair(NamedTuple):
+class BlobPair(NamedTuple):
     """The blob ids of two versions of one file. An id is "" where the file does not exist."""
 
     old: str
@@ -38,25 +38,27 @@ class Pair(NamedTuple):
     path: str  # decides which git filter both blobs are read through
 
 
-class Tracked(NamedTuple):
+class TrackedFile(NamedTuple):
     """A file that is followed through the history, across renames."""
 
     role: Role
-    names: tuple[str, ...]  # all the paths that it has had, newest first
+    paths: tuple[str, ...]  # all the paths that it has had, newest first
 
     @property
     def newest_path(self) -> str:
-        return self.names[0]
+        return self.paths[0]
 
     def path_in(self, blobs: Mapping[str, str]) -> str:
         """Return the file's path in a commit with these blobs, or its newest path if it is not in that commit."""
-        for path in self.names:
+        for path in self.paths:
             if path in blobs:
                 return path
         return self.newest_path
 
 
-def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
+def find_changed_blobs(
+    files: Sequence[TrackedFile], before: Mapping[str, str], after: Mapping[str, str]
+) -> dict[str, BlobPair]:
     """Return the old and new blob of each file that changed, by its newest path. The mappings go from path to blob."""
     if before is after:
         return {}
@@ -65,28 +67,30 @@ def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Ma
         old_blob = before.get(file.path_in(before), "")
         new_blob = after.get(file.path_in(after), "")
         if old_blob != new_blob:
-            pairs[file.newest_path] = Pair(old_blob, new_blob, file.role.name, file.newest_path)
+            pairs[file.newest_path] = BlobPair(old_blob, new_blob, file.role.name, file.newest_path)
     return pairs
 
 
 class ChangedEntry(NamedTuple):
     """An entry that is in only one of two versions of a file."""
 
-    key: Key
-    anchor: Key | None  # the nearest unchanged entry above it
+    key: EntryKey
+    anchor: EntryKey | None  # the nearest unchanged entry above it
 
 
 class Difference(NamedTuple):
     """How the entries of a file changed."""
 
-    gone: Sequence[ChangedEntry] = ()
-    come: Sequence[ChangedEntry] = ()
+    removed: Sequence[ChangedEntry] = ()
+    added: Sequence[ChangedEntry] = ()
     removed_sections: Collection[Section] = ()
-    fates: Mapping[str, Fate] = {}  # what the new version declares about removed entries, by their wording
+    outcomes: Mapping[
+        str, DeclaredOutcome
+    ] = {}  # what the new version declares about removed entries, by their wording
     is_old_unreadable: bool = False  # if so, entries that seem to be added may be older
 
 
-Differ = Callable[[Pair], Difference]
+Differ = Callable[[BlobPair], Difference]
 FileReader = Callable[[str, str], bytes]  # takes a blob id and its path, and returns the file's content
 
 # An entry within its section: its text or, if it repeats an earlier entry there, its text and its copy number.
@@ -102,17 +106,17 @@ class _ParsedFile(NamedTuple):
     is_unreadable: bool = False
 
 
-def keys_of(document: Document, role: Role) -> list[Key]:
+def keys_of(document: Document, role: Role) -> list[EntryKey]:
     """Return the key of each entry, in order."""
     groups = _parse_entries(document, role).groups
     return [_full_key(short_key, section) for section, short_keys in groups for short_key in short_keys]
 
 
-def entries_by_key(document: Document, role: Role) -> dict[Key, Entry]:
+def entries_by_key(document: Document, role: Role) -> dict[EntryKey, Entry]:
     return dict(zip(keys_of(document, role), document.entries, strict=True))
 
 
-def differ(read_blob: FileReader) -> Differ:
+def make_differ(read_blob: FileReader) -> Differ:
     """Return a function that compares the two blobs of a pair. It caches recently parsed blobs."""
 
     @lru_cache(maxsize=24)
@@ -121,18 +125,18 @@ def differ(read_blob: FileReader) -> Differ:
             return _ParsedFile([], {})
         role = _ROLES_BY_NAME.get(role_name, NO_ROLE)
         data = read_blob(blob, path)
-        text = decode_old(data)
+        text = decode_leniently(data)
         document = Document(text, role.grouping, has_labels=role.has_labels)
-        return _parse_entries(document, role)._replace(text=text, is_unreadable=cannot_be_text(data))
+        return _parse_entries(document, role)._replace(text=text, is_unreadable=is_encrypted_or_binary(data))
 
-    def compare(pair: Pair) -> Difference:
+    def compare(pair: BlobPair) -> Difference:
         before = parse_blob(pair.old, pair.role, pair.path)
         after = parse_blob(pair.new, pair.role, pair.path)
 
-        outcomes = declared(after.text, before.text)
+        outcomes = read_final_outcomes(after.text, before.text)
         if outcomes:
             role = _ROLES_BY_NAME.get(pair.role, NO_ROLE)
-            outcomes = with_items_of_lists(outcomes, role.read(before.text))
+            outcomes = extend_outcomes_to_list_items(outcomes, role.read(before.text))
 
         removed = _find_entries_only_in(before, after)
         added = _find_entries_only_in(after, before)
@@ -145,7 +149,7 @@ def differ(read_blob: FileReader) -> Differ:
 def _parse_entries(document: Document, role: Role) -> _ParsedFile:
     if role.grouping:
         # In a file of records, such as the directives, the role says which words identify each record.
-        identifying_texts = {entry: record.words for entry, record in role.known_by(document).items()}
+        identifying_texts = {entry: record.words for entry, record in role.partial_text_records(document).items()}
         groups = [(entry.section, [identifying_texts.get(entry, entry.text)]) for entry in document.entries]
     else:
         groups = list(texts_by_section(document.text, document.has_labels))
@@ -179,7 +183,7 @@ def _index_by_section(groups: Sequence[_Group]) -> _ParsedFile:
     return _ParsedFile(groups, entries_by_section)
 
 
-def _full_key(short_key: _ShortKey, section: Section) -> Key:
+def _full_key(short_key: _ShortKey, section: Section) -> EntryKey:
     if isinstance(short_key, str):
         return short_key, section, 0
     text, copy_number = short_key

@@ -12,10 +12,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.history.database import Key
+from gitmemory.core.history.database import EntryKey
 from gitmemory.core.history.differences import keys_of
 from gitmemory.core.history.naming import format_1_id, hash_entry, id_from_seed, is_full_id, make_seed
-from gitmemory.core.markdown.former_lists import former_entries
+from gitmemory.core.markdown.former_lists import find_legacy_entries
 
 
 class AddedListItems(NamedTuple):
@@ -24,7 +24,7 @@ class AddedListItems(NamedTuple):
     path: str
     commit_date: str
     file_text: str
-    version_numbers: Mapping[Key, int]  # for each entry, the number of the version that added it
+    version_numbers: Mapping[EntryKey, int]  # for each entry, the number of the version that added it
 
 
 def find_versions_by_former_id(former_id: str, history: Iterator[AddedListItems]) -> list[int]:
@@ -45,19 +45,19 @@ def find_versions_by_former_id(former_id: str, history: Iterator[AddedListItems]
     return []
 
 
-def _find_former_entries(addition: AddedListItems) -> Iterator[tuple[Key, list[Key]]]:
+def _find_former_entries(addition: AddedListItems) -> Iterator[tuple[EntryKey, list[EntryKey]]]:
     """Yield the key of each release 0.2 entry that covers some of the added items, with the keys of those items."""
     document = MEMORY.read(addition.file_text)
     keys = dict(zip(document.entries, keys_of(document, MEMORY), strict=True))
-    former_keys = dict(zip(document.flat.entries, keys_of(document.flat, MEMORY), strict=True))
-    for former_entry, items in former_entries(document):
+    former_keys = dict(zip(document.without_labels.entries, keys_of(document.without_labels, MEMORY), strict=True))
+    for former_entry, items in find_legacy_entries(document):
         added_keys = [keys[item] for item in items if keys[item] in addition.version_numbers]
         if added_keys:
             yield former_keys[former_entry], added_keys
 
 
 def _collect_items(
-    addition: AddedListItems, former_key: Key, item_keys: list[Key], later_history: Iterator[AddedListItems]
+    addition: AddedListItems, former_key: EntryKey, item_keys: list[EntryKey], later_history: Iterator[AddedListItems]
 ) -> list[int]:
     """Return the version numbers of the items and, if the former entry was a list, of those added to it later."""
     numbers = [addition.version_numbers[key] for key in item_keys]

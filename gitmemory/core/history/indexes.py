@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from gitmemory.core.history.continuation import side_of
-from gitmemory.core.history.database import EMPTY, LineageDatabase, State, Version, all_versions_in
+from gitmemory.core.history.continuation import to_located_entry
+from gitmemory.core.history.database import EMPTY_STATE, LineageDatabase, State, Version, all_versions_in
 from gitmemory.core.matching.entries import ExistingEntries, LocatedEntry
 from gitmemory.core.matching.word_index import WordIndex
 
@@ -23,7 +23,7 @@ class LiveIndex:
     """An index of the entries that exist in one state, that is, after one commit."""
 
     def __init__(self) -> None:
-        self._state = EMPTY
+        self._state = EMPTY_STATE
         self._versions: dict[int, Version] = {}  # by number
         self._word_index = WordIndex()
         self.as_existing_entries = ExistingEntries(self._word_index, self._get_entry)
@@ -53,7 +53,7 @@ class LiveIndex:
 
     def _get_entry(self, number: int) -> LocatedEntry | None:
         version = self._versions.get(number)
-        return side_of(version) if version else None
+        return to_located_entry(version) if version else None
 
 
 class RemovedIndex:

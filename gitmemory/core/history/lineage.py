@@ -15,20 +15,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import hash_text
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.history.database import Key, LineageDatabase, State, StepRow, Version, all_versions_in
+from gitmemory.core.history.database import EntryKey, LineageDatabase, State, StepRow, Version, all_versions_in
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import AddedListItems, find_versions_by_former_id
 from gitmemory.core.history.naming import format_1_id, is_full_id
-from gitmemory.core.markdown.declarations import wording
+from gitmemory.core.markdown.declarations import wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import Label
-from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.matching.reading import read
+from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.matching.reading import analyze
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class SearchedText(NamedTuple):
 
 
 class Lineage:
-    """The lineage up to one step. It can be used only inside the `with` block of `Source.open_lineage`."""
+    """The lineage up to one step. It can be used only inside the `with` block of `LineageSource.open_lineage`."""
 
     def __init__(self, cache: LineageDatabase, step: int, roles: Mapping[str, Role]) -> None:
         self.step = step
@@ -126,7 +126,7 @@ class Lineage:
     # Commits
 
     @cached_property
-    def last_committed(self) -> int:
+    def last_committed_step(self) -> int:
         """The last step that is a real commit, and not the uncommitted edits."""
         if self.step and self.moment(self.step).commit == UNCOMMITTED:
             return self.step - 1
@@ -147,19 +147,19 @@ class Lineage:
         if step not in self._step_rows:
             self._step_rows[step] = self._cache.get_step(step)
         row = self._step_rows[step]
-        return Moment(row.commit, row.date, row.author, at_or_before=bool(row.is_cut), path=path)
+        return Moment(row.commit, row.date, row.author, at_or_before=bool(row.has_unknown_past), path=path)
 
     def commits_after(self, step: int) -> dict[str, int]:
         """Return the commits after a step, each mapped to its own step."""
         query = "SELECT hash, step FROM steps WHERE step > ? AND step <= ? AND hash != ?"
         return dict(self._cache.execute(query, step, self.step, UNCOMMITTED))
 
-    def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
-        """Return (date, blob id) for up to `most` committed versions of a file, evenly spread and oldest first."""
+    def sample_blobs(self, path: str, max_count: int) -> list[tuple[str, str]]:
+        """Return (date, blob id) for up to `max_count` committed versions of a file, evenly spread and oldest first."""
         query = """SELECT date, blobs FROM states JOIN steps USING (step)
             WHERE is_first_parent AND step <= ? ORDER BY step"""
         rows = self._cache.execute(query, self.step).fetchall()
-        stride = 1 + len(rows) // most
+        stride = 1 + len(rows) // max_count
         newest_first = rows[::-stride]  # counted from the end, so that the newest is always included
 
         samples = []
@@ -182,36 +182,36 @@ class Lineage:
 
     @cached_property
     def _live_by_id(self) -> dict[str, Version]:
-        return {version.belief: version for version in all_versions_in(self.state.live)}
+        return {version.belief_id: version for version in all_versions_in(self.state.live)}
 
-    def living(self, belief: str) -> Version | None:
+    def live_version(self, belief: str) -> Version | None:
         """Return the current version of the belief with this id, or None if it is not in any file."""
         return self._live_by_id.get(belief)
 
-    def all_living(self) -> list[Version]:
+    def live_versions(self) -> list[Version]:
         return list(self._live_by_id.values())
 
-    def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
+    def entries_with_versions(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
         """Return each entry of a file with its version. `document` is the file as it is at this step."""
         live = self._cache.load_live_versions(self._state_step, path)
         keys = keys_of(document, self._roles.get(path, NO_ROLE))
         return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
 
-    def placed_in(self, documents: Mapping[str, Document]) -> list[tuple[Entry, Version]]:
+    def all_entries_with_versions(self, documents: Mapping[str, Document]) -> list[tuple[Entry, Version]]:
         """Return each entry of these files, which are given by path, with its version."""
         pairs = []
         for path, document in documents.items():
-            pairs += self.placed(path, document)
+            pairs += self.entries_with_versions(path, document)
         return pairs
 
     def beliefs(self, path: str, document: Document) -> list[Belief]:
         """Return a Belief for each entry of a file."""
-        return [self.make_belief(entry, version) for entry, version in self.placed(path, document)]
+        return [self.make_belief(entry, version) for entry, version in self.entries_with_versions(path, document)]
 
     def make_belief(self, entry: Entry, version: Version) -> Belief:
         origin = self.origin(version)
         return Belief(
-            id=version.belief,
+            id=version.belief_id,
             path=version.file,
             line=entry.line,
             end_line=entry.end_line,
@@ -226,16 +226,16 @@ class Lineage:
 
     def origin(self, version: Version) -> Origin:
         first_version = self.first_version(version)
-        if version.since == first_version.step:
+        if version.since_step == first_version.step:
             path_at_last_change = first_version.path
-        elif version.since == version.step:
+        elif version.since_step == version.step:
             path_at_last_change = version.path
         else:
-            path_at_last_change = self._path_at(version, version.since)
+            path_at_last_change = self._path_at(version, version.since_step)
         return Origin(
             is_inferred=bool(version.is_inferred),
-            first_seen=self.moment(version.first, first_version.path),
-            since=self.moment(version.since, path_at_last_change),
+            first_seen=self.moment(version.first_seen_step, first_version.path),
+            since=self.moment(version.since_step, path_at_last_change),
         )
 
     def first_version(self, version: Version) -> Version:
@@ -249,19 +249,19 @@ class Lineage:
     def _path_at(self, version: Version, step: int) -> str:
         """Return the path of the file that the version's belief was in at an earlier step."""
         query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
-        return self._cache.fetch_value(query, version.belief, step) or version.path
+        return self._cache.fetch_value(query, version.belief_id, step) or version.path
 
     # Events
 
     def events(self, versions: list[Version]) -> list[Event]:
         """Return the event that made each version. Skip the versions in which only the formatting changed."""
-        previous_numbers = {version.previous for version in versions if version.previous}
-        previous_by_number = {previous.number: previous for previous in self.numbered(previous_numbers)}
+        previous_numbers = {version.previous_number for version in versions if version.previous_number}
+        previous_by_number = {previous.number: previous for previous in self.get_versions(previous_numbers)}
 
         events = []
         for version in versions:
             if version.event:
-                previous = previous_by_number.get(version.previous or 0)
+                previous = previous_by_number.get(version.previous_number or 0)
                 events.append(self._make_event(version, previous))
         return events
 
@@ -269,9 +269,9 @@ class Lineage:
         moment = self.moment(version.step)
         forget_reason = None
         if version.is_end and self._forget_reasons:
-            forget_reason = self._forget_reasons.get((version.step, wording(version.text)))
+            forget_reason = self._forget_reasons.get((version.step, wording_hash(version.text)))
         return Event(
-            id=version.belief,
+            id=version.belief_id,
             event=version.event,
             commit=moment.commit,
             date=moment.date,
@@ -281,7 +281,7 @@ class Lineage:
             previous=previous.text if previous else None,
             inferred=bool(version.evidence),
             evidence=version.evidence,
-            related=version.related or None,
+            related=version.related_id or None,
             previous_path=previous.path if previous and previous.file != version.file else None,
             forgotten=forget_reason,
             label=version.label,
@@ -295,15 +295,15 @@ class Lineage:
 
     # Finding beliefs by id
 
-    def life(self, name: str) -> list[Version]:
+    def versions_by_id_prefix(self, name: str) -> list[Version]:
         """Return all versions of the one belief whose id starts with `name`. Raise UsageError unless there is one."""
-        ids = self.named(name)
+        ids = self.find_ids(name)
         if len(ids) != 1:
             problem = f"matches {len(ids)} beliefs" if ids else "is not the id of any belief"
             raise UsageError(f'"{name}" {problem}; `gitmemory blame`, `log` and `search` list ids')
         return self.versions_of(ids[0])
 
-    def named(self, name: str) -> list[str]:
+    def find_ids(self, name: str) -> list[str]:
         """Return the belief ids that start with `name`. If there are none, try the beliefs' alternative ids."""
         prefix = name.strip().lower()
         if not prefix:
@@ -314,7 +314,7 @@ class Lineage:
             or self._select_versions("alias >= ? AND alias < ?", prefix, prefix_end)
             or self._find_by_format_1_id(prefix)
         )
-        return sorted({version.belief for version in versions})
+        return sorted({version.belief_id for version in versions})
 
     def _find_by_format_1_id(self, old_id: str) -> list[Version]:
         """Return the versions that had this id in format 1 of the memory, where ids depended on the date too."""
@@ -330,19 +330,19 @@ class Lineage:
     def find_by_former_id(self, former_id: str, read_blob: FileReader) -> list[str]:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         numbers = find_versions_by_former_id(former_id, self._added_list_items(read_blob))
-        ids = dict.fromkeys(version.belief for version in sorted(self.numbered(numbers)))
-        return sorted(ids, key=lambda belief_id: self.living(belief_id) is None)
+        ids = dict.fromkeys(version.belief_id for version in sorted(self.get_versions(numbers)))
+        return sorted(ids, key=lambda belief_id: self.live_version(belief_id) is None)
 
     def _added_list_items(self, read_blob: FileReader) -> Iterator[AddedListItems]:
         """Yield the entries under a label that each commit added to each file, oldest first."""
-        numbers_by_step_and_path: dict[tuple[int, str], dict[Key, int]] = defaultdict(dict)
+        numbers_by_step_and_path: dict[tuple[int, str], dict[EntryKey, int]] = defaultdict(dict)
         for version in self._select_versions("instr(section, ?)", Label.stored_prefix):
             if not version.is_end:
                 numbers_by_step_and_path[version.step, version.path][version.key] = version.number
 
         for (step, path), version_numbers in numbers_by_step_and_path.items():
             blobs = json.loads(self._cache.fetch_value("SELECT blobs FROM states WHERE step = ?", step))
-            file_text = decode_old(read_blob(blobs[path], path))
+            file_text = decode_leniently(read_blob(blobs[path], path))
             yield AddedListItems(path, self.moment(step).date, file_text, version_numbers)
 
     # Finding versions. Each list is oldest first.
@@ -351,7 +351,7 @@ class Lineage:
         (version,) = self._cache.get_versions([number])
         return version
 
-    def numbered(self, numbers: Iterable[int]) -> list[Version]:
+    def get_versions(self, numbers: Iterable[int]) -> list[Version]:
         return self._cache.get_versions(numbers)
 
     def history(self, file: str | None = None) -> list[Version]:
@@ -366,29 +366,29 @@ class Lineage:
     def versions_of_matching_beliefs(self, is_match: Callable[[str], bool], file: str | None) -> list[Version]:
         """Return all versions of each belief whose text ever satisfied `is_match`."""
         versions = self.history(file)
-        ids = {version.belief for version in versions if is_match(version.as_entry.labelled_text)}
-        return [version for version in versions if version.belief in ids]
+        ids = {version.belief_id for version in versions if is_match(version.as_entry.labelled_text)}
+        return [version for version in versions if version.belief_id in ids]
 
     def versions_since_day(self, day: str) -> list[Version]:
         """Return the versions from commits dated on or after this day, in the author's time zone."""
         return self._select_versions("step IN (SELECT step FROM steps WHERE date >= ?)", day)
 
-    def made_in(self, commits: Sequence[str]) -> list[Version]:
+    def versions_in_commits(self, commits: Sequence[str]) -> list[Version]:
         steps_query = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
         return self._select_versions(f"step IN ({steps_query})", json.dumps(commits))
 
     def versions_after(self, step: int) -> list[Version]:
         return self._select_versions("step > ?", step)
 
-    def worded_as(self, text: str) -> list[Version]:
+    def versions_with_same_words(self, text: str) -> list[Version]:
         """Return the versions that have the same words as `text`, whatever their dates, sources and formatting."""
-        return self._select_versions("fingerprint = ?", digest(read(text).fingerprint))
+        return self._select_versions("fingerprint = ?", hash_text(analyze(text).fingerprint))
 
     def merged_into(self, belief: str) -> set[str]:
         """Return the ids of the beliefs that were merged into this one."""
-        return {version.belief for version in self._select_versions("related = ? AND event = 'merged'", belief)}
+        return {version.belief_id for version in self._select_versions("related = ? AND event = 'merged'", belief)}
 
-    def graves(self) -> list[str]:
+    def killed_ideas(self) -> list[str]:
         """Return the text of every entry that ever recorded a killed idea, even if the idea was allowed again."""
         return [version.text for version in self._select_versions("is_killed")]
 
@@ -398,7 +398,7 @@ class Lineage:
 
     # For the search index
 
-    def wordings_after(self, step: int) -> list[SearchedText]:
+    def new_texts_after(self, step: int) -> list[SearchedText]:
         """Return the versions after this step in which a belief got a new text."""
         last_number_query = "SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1"
         last_number = self._cache.fetch_value(last_number_query, step) or 0
@@ -407,7 +407,7 @@ class Lineage:
             WHERE new.number > ? AND new.step <= ? AND new.text IS NOT old.text"""
         return [SearchedText._make(row) for row in self._cache.execute(query, last_number, self.step)]
 
-    def annex(self, schema: Sequence[str], on_cut: str) -> sqlite3.Connection:
+    def add_tables(self, schema: Sequence[str], on_step_deleted: str) -> sqlite3.Connection:
         """Create the caller's own tables in the cache file, and return the connection.
 
         The second argument is SQL that keeps those tables in sync. It runs for each step that the cache deletes, and
@@ -416,5 +416,5 @@ class Lineage:
         self._cache.delete_after(self.step)
         for statement in schema:
             self._cache.execute(statement)
-        self._cache.execute(f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_cut} END")
+        self._cache.execute(f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_step_deleted} END")
         return self._cache.connection

@@ -14,8 +14,8 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.base.cache import digest
-from gitmemory.core.history.database import Key, LineageDatabase
+from gitmemory.core.base.cache import hash_text
+from gitmemory.core.history.database import EntryKey, LineageDatabase
 from gitmemory.core.markdown.labels import BulletLabel, Label
 
 _COUNT_BITS = 20  # the low bits of a seed, which hold the count
@@ -32,12 +32,12 @@ def is_id_prefix(text: str) -> bool:
     return bool(re.fullmatch("[a-z2-7]{1,8}", text))
 
 
-def hash_entry(path: str, key: Key) -> int:
+def hash_entry(path: str, key: EntryKey) -> int:
     """Return a hash of an entry's file, headings, text and copy number."""
-    return digest(repr((path, key))) >> _COUNT_BITS
+    return hash_text(repr((path, key))) >> _COUNT_BITS
 
 
-def hash_entry_for_id(path: str, key: Key) -> int:
+def hash_entry_for_id(path: str, key: EntryKey) -> int:
     """Return the entry hash that an id is computed from.
 
     It ignores a paragraph that introduces the entry's list, so that the items of such lists keep their existing ids.
@@ -51,7 +51,7 @@ def make_seed(entry_hash: int, earlier_additions: int) -> int:
     return (entry_hash << _COUNT_BITS) + earlier_additions
 
 
-def next_seed(cache: LineageDatabase, path: str, key: Key) -> int:
+def next_seed(cache: LineageDatabase, path: str, key: EntryKey) -> int:
     """Return an unused seed for an added entry. The same text may be added again later, as a different belief."""
     entry_hash = hash_entry_for_id(path, key)
     first_seed = make_seed(entry_hash, 0)
@@ -65,12 +65,12 @@ def next_seed(cache: LineageDatabase, path: str, key: Key) -> int:
 
 
 def id_from_seed(seed: int) -> str:
-    return _to_base32(digest(str(seed)))
+    return _to_base32(hash_text(str(seed)))
 
 
-def format_1_id(date: str, path: str, key: Key) -> str:
+def format_1_id(date: str, path: str, key: EntryKey) -> str:
     """Return the id that format 1 gave to an entry that was added on this date."""
-    return _to_base32(digest(repr((date, path, key))))
+    return _to_base32(hash_text(repr((date, path, key))))
 
 
 def _to_base32(number: int) -> str:

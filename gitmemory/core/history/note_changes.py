@@ -16,13 +16,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmemory.core.base.cache import Damaged, digest
+from gitmemory.core.base.cache import DamagedCacheError, hash_text
 from gitmemory.core.formats.notes import NOTES
-from gitmemory.core.history.database import Key, LineageDatabase
-from gitmemory.core.history.differences import Difference, FileReader, Pair, differ
+from gitmemory.core.history.database import EntryKey, LineageDatabase
+from gitmemory.core.history.differences import BlobPair, Difference, FileReader, make_differ
 from gitmemory.core.history.naming import hash_entry, hash_entry_for_id
-from gitmemory.core.markdown.declarations import without_heir
-from gitmemory.core.markdown.labels import label_of, section_from, stored_section, with_label
+from gitmemory.core.markdown.declarations import select_forgotten_wordings
+from gitmemory.core.markdown.labels import decode_section, encode_section, format_labels, with_label
 
 _INDEX_BITS = 20  # the low bits of a change's number are its index in its edit; the high bits are the edit's number
 _UNUSED_HASH_BITS = 16  # without these, SQLite stores a text's hash in six bytes
@@ -80,11 +80,11 @@ class NoteChange(NamedTuple):
         return self.edit.is_addition(self.number)
 
 
-class Text(NamedTuple):
+class NoteText(NamedTuple):
     """A distinct entry text, and where it was first written. Texts are numbered from 1 in the order of writing."""
 
     number: int
-    change: int  # the number of the change that first had it
+    change_number: int  # the number of the change that first had it
     step: int
     path: str
     section: str
@@ -93,7 +93,7 @@ class Text(NamedTuple):
     @property
     def labelled_text(self) -> str:
         """The text, after the line that introduces its list if there is one."""
-        label = label_of(section_from(self.section))
+        label = format_labels(decode_section(self.section))
         return with_label(label, self.text)
 
 
@@ -102,7 +102,7 @@ class NoteChanges:
 
     def __init__(self, cache: LineageDatabase, read_blob: FileReader) -> None:
         self._cache = cache
-        self._differ = differ(read_blob)
+        self._differ = make_differ(read_blob)
         self._get_edit = lru_cache(maxsize=None)(self._load_edit)
         self._get_difference = lru_cache(maxsize=512)(self._compute_difference)
         self._get_batch = lru_cache(maxsize=512)(self._load_batch)
@@ -140,19 +140,19 @@ class NoteChanges:
         blobs_json = json.dumps(blobs)
         difference = self._compute_difference(blobs_json, path)
         statement = "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)"
-        cursor = self._cache.execute(statement, step, path, blobs_json, len(difference.come), len(difference.gone))
+        cursor = self._cache.execute(statement, step, path, blobs_json, len(difference.added), len(difference.removed))
         edit_number = cursor.lastrowid or 0
 
-        keys = [entry.key for entry in (*difference.come, *difference.gone)]
+        keys = [entry.key for entry in (*difference.added, *difference.removed)]
         self._add_changes(edit_number, path, keys)
 
-        for old_wording in without_heir(difference.fates):
-            self._cache.add_forgotten(step, old_wording, difference.fates[old_wording].reason)
+        for old_wording in select_forgotten_wordings(difference.outcomes):
+            self._cache.add_forgotten(step, old_wording, difference.outcomes[old_wording].reason)
 
     def save_links(self, edit: NoteEdit, links: object) -> None:
         self._cache.execute("UPDATE edits SET links = ? WHERE number = ?", json.dumps(links), edit.number)
 
-    def _add_changes(self, edit_number: int, path: str, keys: Sequence[Key]) -> None:
+    def _add_changes(self, edit_number: int, path: str, keys: Sequence[EntryKey]) -> None:
         text_hashes = [_hash_text(text) for text, _, _ in keys]
         known_hashes = self._all_text_hashes
         if known_hashes is None:
@@ -166,7 +166,7 @@ class NoteChanges:
             if text_hash not in known_hashes:
                 known_hashes.add(text_hash)
                 text, section, _ = key
-                new_texts.append((number, stored_section(section), text))
+                new_texts.append((number, encode_section(section), text))
 
         self._cache.connection.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", change_rows)
         if new_texts:
@@ -199,48 +199,48 @@ class NoteChanges:
     def difference_of(self, edit: NoteEdit) -> Difference:
         return self._get_difference(edit.blobs, edit.path)
 
-    def added_keys(self, edit: NoteEdit) -> dict[Key, int]:
+    def added_keys(self, edit: NoteEdit) -> dict[EntryKey, int]:
         """Return the key of each entry that an edit added, with the number of that change."""
-        added = self.difference_of(edit).come
+        added = self.difference_of(edit).added
         return {entry.key: number for entry, number in zip(added, edit.change_numbers, strict=False)}
 
-    def keys_before(self, edit: NoteEdit) -> list[Key]:
+    def keys_before(self, edit: NoteEdit) -> list[EntryKey]:
         """Return the keys of all the entries that the note had in the commit's first parent."""
         old_blob = json.loads(edit.blobs)[0]
-        difference_from_empty = self._differ(Pair("", old_blob, NOTES.name, edit.path))
-        return [entry.key for entry in difference_from_empty.come]
+        difference_from_empty = self._differ(BlobPair("", old_blob, NOTES.name, edit.path))
+        return [entry.key for entry in difference_from_empty.added]
 
     def _load_edit(self, number: int) -> NoteEdit:
         edits = self.select_edits("number = ?", number)
         if not edits:
-            raise Damaged("an edit is missing")
+            raise DamagedCacheError("an edit is missing")
         return edits[0]
 
     def _compute_difference(self, blobs_json: str, path: str) -> Difference:
         """Compare a note with its parents. For a merge commit, keep only what differs from every parent."""
         first_parent_blob, *other_parent_blobs, new_blob = json.loads(blobs_json)
-        difference = self._differ(Pair(first_parent_blob, new_blob, NOTES.name, path))
+        difference = self._differ(BlobPair(first_parent_blob, new_blob, NOTES.name, path))
         for parent_blob in other_parent_blobs:
-            from_parent = self._differ(Pair(parent_blob, new_blob, NOTES.name, path))
-            added_keys = {entry.key for entry in from_parent.come}
-            removed_keys = {entry.key for entry in from_parent.gone}
-            removed = [entry for entry in difference.gone if entry.key in removed_keys]
-            added = [entry for entry in difference.come if entry.key in added_keys]
+            from_parent = self._differ(BlobPair(parent_blob, new_blob, NOTES.name, path))
+            added_keys = {entry.key for entry in from_parent.added}
+            removed_keys = {entry.key for entry in from_parent.removed}
+            removed = [entry for entry in difference.removed if entry.key in removed_keys]
+            added = [entry for entry in difference.added if entry.key in added_keys]
             difference = Difference(
-                removed, added, difference.removed_sections, difference.fates, difference.is_old_unreadable
+                removed, added, difference.removed_sections, difference.outcomes, difference.is_old_unreadable
             )
         return difference
 
     # Reading changes
 
-    def key_of(self, change_number: int) -> Key:
+    def key_of(self, change_number: int) -> EntryKey:
         """Return the key of the entry that a change added or removed."""
         edit = self.edit_of(change_number)
         difference = self.difference_of(edit)
         index = change_number - edit.change_numbers.start
         if index < edit.added_count:
-            return difference.come[index].key
-        return difference.gone[index - edit.added_count].key
+            return difference.added[index].key
+        return difference.removed[index - edit.added_count].key
 
     def changes_with_text(self, text: str) -> list[NoteChange]:
         """Return every addition and removal of this text, in any note, oldest first."""
@@ -257,7 +257,7 @@ class NoteChanges:
 
     # Reading texts
 
-    def texts(self, after: int, last: int) -> Iterator[Text]:
+    def iter_texts(self, after: int, last: int) -> Iterator[NoteText]:
         """Yield the texts with a number above `after`, up to and including `last`."""
         while after < last:
             batch = self._batch_containing(after + 1)
@@ -266,7 +266,7 @@ class NoteChanges:
                     yield text
             after = batch[-1].number
 
-    def numbered_texts(self, numbers: Iterable[int]) -> list[Text]:
+    def get_texts(self, numbers: Iterable[int]) -> list[NoteText]:
         """Return the texts with these numbers, oldest first."""
         texts = []
         for number in sorted(numbers):
@@ -274,37 +274,37 @@ class NoteChanges:
             texts.append(batch[number - batch[0].number])
         return texts
 
-    def texts_written_with(self, text: Text) -> list[Text]:
+    def texts_written_with(self, text: NoteText) -> list[NoteText]:
         """Return the texts that one edit wrote into the same section as this one, in order, including this one."""
         return [sibling for sibling in self._batch_containing(text.number) if sibling.section == text.section]
 
-    def last_text(self, step: int) -> int:
+    def last_text_number(self, step: int) -> int:
         """Return the number of the last text that was written up to this step, or 0."""
         edit_query = "SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC"
         last_edit = self._cache.fetch_value(edit_query, step) or 0
         return self._cache.fetch_value("SELECT last FROM texts WHERE edit <= ? ORDER BY edit DESC", last_edit) or 0
 
-    def _batch_containing(self, text_number: int) -> list[Text]:
+    def _batch_containing(self, text_number: int) -> list[NoteText]:
         last_number = self._cache.fetch_value("SELECT min(last) FROM texts WHERE last >= ?", text_number)
         if last_number is None:
-            raise Damaged("a text is missing")
+            raise DamagedCacheError("a text is missing")
         return self._get_batch(last_number)
 
-    def _load_batch(self, last_number: int) -> list[Text]:
+    def _load_batch(self, last_number: int) -> list[NoteText]:
         row = self._cache.execute("SELECT edit, packed FROM texts WHERE last = ?", last_number).fetchone()
         try:
             edit_number, packed = row
             stored_texts = json.loads(zlib.decompress(packed))
         except (TypeError, zlib.error):
-            raise Damaged("a text is missing") from None
+            raise DamagedCacheError("a text is missing") from None
 
         edit = self._get_edit(edit_number)
         first_number = last_number - len(stored_texts) + 1
         return [
-            Text(number, change_number, edit.step, edit.path, section, text)
+            NoteText(number, change_number, edit.step, edit.path, section, text)
             for number, (change_number, section, text) in enumerate(stored_texts, start=first_number)
         ]
 
 
 def _hash_text(text: str) -> int:
-    return digest(text) >> _UNUSED_HASH_BITS
+    return hash_text(text) >> _UNUSED_HASH_BITS

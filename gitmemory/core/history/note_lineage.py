@@ -26,7 +26,7 @@ from gitmemory.core.history.note_versions import NoteVersions
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import labels_in
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.limits import decode_leniently
 
 
 class NoteLineage(Lineage):
@@ -53,7 +53,7 @@ class NoteLineage(Lineage):
 
     # The entries that exist at this step
 
-    def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
+    def entries_with_versions(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
         pairs = []
         for entry, key in zip(document.entries, keys_of(document, NOTES), strict=True):
             number = self._versions.latest_addition_of(path, key)
@@ -61,7 +61,7 @@ class NoteLineage(Lineage):
                 pairs.append((entry, self.version(number)))
         return pairs
 
-    def living(self, belief: str) -> Version | None:
+    def live_version(self, belief: str) -> Version | None:
         for version in reversed(self.versions_of(belief)):
             if self.line_of(version):
                 return version
@@ -80,7 +80,7 @@ class NoteLineage(Lineage):
         if saved_json:
             return dict(json.loads(saved_json))
 
-        text = decode_old(self._read_blob(blob, path)) if blob else ""
+        text = decode_leniently(self._read_blob(blob, path)) if blob else ""
         document = NOTES.read(text)
         keys = keys_of(document, NOTES)
         line_numbers = {hash_entry(path, key): entry.line for entry, key in zip(document.entries, keys, strict=True)}
@@ -96,7 +96,7 @@ class NoteLineage(Lineage):
     def version(self, number: int) -> Version:
         return self._versions.require(number)
 
-    def numbered(self, numbers: Iterable[int]) -> list[Version]:
+    def get_versions(self, numbers: Iterable[int]) -> list[Version]:
         wanted_numbers = sorted(set(numbers))
         self._versions.preload(wanted_numbers)
 
@@ -114,12 +114,12 @@ class NoteLineage(Lineage):
             return self._select_versions("path = ?", file)
         return self._select_versions("1")
 
-    def latest(self, count: int) -> tuple[list[Version], bool]:
+    def latest_versions(self, count: int) -> tuple[list[Version], bool]:
         """Return the versions that the last `count` changes made, and whether there are earlier changes."""
         numbers = self._select_change_numbers("1")
-        return self.numbered(numbers[-count:]), len(numbers) > count
+        return self.get_versions(numbers[-count:]), len(numbers) > count
 
-    def last_with(self, text: str, path: str | None = None) -> Version | None:
+    def latest_version_with_text(self, text: str, path: str | None = None) -> Version | None:
         """Return the latest version with exactly this text, in one note or in any. Prefer one that is still there."""
         additions = []
         last_removal_by_entry = {}
@@ -140,9 +140,9 @@ class NoteLineage(Lineage):
     def ancestry(self, version: Version) -> list[Version]:
         """Return the versions of the same belief that lead up to this one, oldest first, including this one."""
         newest_first = [version]
-        while version.previous:
-            previous = self.version(version.previous)
-            if previous.belief != version.belief:
+        while version.previous_number:
+            previous = self.version(version.previous_number)
+            if previous.belief_id != version.belief_id:
                 break
             newest_first.append(previous)
             version = previous
@@ -153,25 +153,25 @@ class NoteLineage(Lineage):
         if not number:
             return []
         known_version = self.version(number)
-        if known_version.belief != belief:  # that addition continues another belief, so its own id is not in use
+        if known_version.belief_id != belief:  # that addition continues another belief, so its own id is not in use
             return []
 
         first_version = self.ancestry(known_version)[0]
         versions = [first_version]
         for version in versions:  # the list grows during the loop
             successors = self._versions.successors_of(version)
-            versions += [later for later in successors if later.belief == belief and later not in versions]
+            versions += [later for later in successors if later.belief_id == belief and later not in versions]
         return sorted(versions)
 
     def versions_of_matching_beliefs(self, is_match: Callable[[str], bool], file: str | None) -> list[Version]:
         numbers = []
-        for note_text in self.changes.texts(0, self.changes.last_text(self.step)):
+        for note_text in self.changes.iter_texts(0, self.changes.last_text_number(self.step)):
             if is_match(note_text.labelled_text):
                 changes = self._versions.changes_with_text(note_text.text)
                 numbers += [change.number for change in changes if file in (None, change.edit.path)]
 
         versions = []
-        for belief_id in {version.belief for version in self.numbered(numbers)}:
+        for belief_id in {version.belief_id for version in self.get_versions(numbers)}:
             versions += [version for version in self.versions_of(belief_id) if file in (None, version.file)]
         return sorted(versions)
 
@@ -182,13 +182,13 @@ class NoteLineage(Lineage):
                 continue
             for link in self._versions.links.links_of(version.number, version.text):
                 part = self._versions.get(link.old)
-                if part and part.related == belief:
-                    ids.add(part.belief)
+                if part and part.related_id == belief:
+                    ids.add(part.belief_id)
         return ids
 
     def _select_versions(self, condition: str, *values: object) -> list[Version]:
         """Return the versions from the edits that satisfy an SQL condition, which may use only `step` and `path`."""
-        return self.numbered(self._select_change_numbers(condition, *values))
+        return self.get_versions(self._select_change_numbers(condition, *values))
 
     def _select_change_numbers(self, condition: str, *values: object) -> list[int]:
         edits = self.changes.select_edits(f"step <= ? AND {condition}", self.step, *values)
@@ -206,7 +206,7 @@ class NoteLineage(Lineage):
 
     # Finding beliefs by id
 
-    def named(self, name: str) -> list[str]:
+    def find_ids(self, name: str) -> list[str]:
         prefix = name.strip().lower()
         if not is_id_prefix(prefix):
             return []
@@ -214,10 +214,10 @@ class NoteLineage(Lineage):
             return [prefix]
 
         numbers = [number for alias, number in self._additions_by_alias.items() if alias.startswith(prefix)]
-        versions = self.numbered(numbers) or self._find_by_format_1_id(prefix)
+        versions = self.get_versions(numbers) or self._find_by_format_1_id(prefix)
         # A belief whose real id matches wins over one that only has a matching alternative id.
-        exact_matches = [version for version in versions if version.belief == version.alias]
-        return sorted({version.belief for version in exact_matches or versions})
+        exact_matches = [version for version in versions if version.belief_id == version.alias]
+        return sorted({version.belief_id for version in exact_matches or versions})
 
     def _find_known_version(self, belief_id: str) -> int:
         """Return the number of any version of this belief that has already been computed, or 0."""
@@ -247,7 +247,7 @@ class NoteLineage(Lineage):
             for key, number in self.changes.added_keys(edit).items():
                 if format_1_id(date, edit.path, key) == old_id:
                     numbers.append(number)
-        return self.numbered(numbers)
+        return self.get_versions(numbers)
 
     def _added_list_items(self, read_blob: FileReader) -> Iterator[AddedListItems]:
         for edit in self.changes.select_edits("step <= ?", self.step):
@@ -258,5 +258,5 @@ class NoteLineage(Lineage):
                     version_numbers[key] = number
             if version_numbers:
                 new_blob = json.loads(edit.blobs)[-1]
-                file_text = decode_old(read_blob(new_blob, edit.path))
+                file_text = decode_leniently(read_blob(new_blob, edit.path))
                 yield AddedListItems(edit.path, self.moment(edit.step).date, file_text, version_numbers)

@@ -13,7 +13,7 @@ from functools import lru_cache
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
 from gitmemory.core.matching.entries import ExistingEntries, LocatedEntry
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 LinksByChange = dict[int, list[Link]]  # each link is listed under both of its ends
@@ -70,7 +70,7 @@ class NoteLinks:
         difference = self._changes.difference_of(edit)
         removed = {}
         added = {}
-        for number, (key, anchor) in zip(edit.change_numbers, (*difference.come, *difference.gone), strict=True):
+        for number, (key, anchor) in zip(edit.change_numbers, (*difference.added, *difference.removed), strict=True):
             text, section, _ = key
             if number in self._moves_of_text(text):
                 continue
@@ -83,9 +83,9 @@ class NoteLinks:
             return []
 
         old_entries = [LocatedEntry(text, edit.path, section) for text, section, _ in self._changes.keys_before(edit)]
-        word_index = WordIndex(read(entry.text).words for entry in old_entries)
+        word_index = WordIndex(analyze(entry.text).words for entry in old_entries)
         existing = ExistingEntries(word_index, old_entries.__getitem__)
-        links = link_entries(list(removed.values()), list(added.values()), existing, difference.fates)
+        links = link_entries(list(removed.values()), list(added.values()), existing, difference.outcomes)
 
         # Translate the list indexes in the links to change numbers.
         removed_numbers = list(removed)

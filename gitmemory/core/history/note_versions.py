@@ -13,13 +13,13 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from gitmemory.core.base.cache import Damaged
+from gitmemory.core.base.cache import DamagedCacheError
 from gitmemory.core.history.continuation import LineageSoFar, continue_belief, revive_belief
-from gitmemory.core.history.database import Key, LineageDatabase, Version
+from gitmemory.core.history.database import EntryKey, LineageDatabase, Version
 from gitmemory.core.history.naming import hash_entry, hash_entry_for_id, id_from_seed, make_seed
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges
 from gitmemory.core.history.note_links import NoteLinks
-from gitmemory.core.markdown.labels import stored_section
+from gitmemory.core.markdown.labels import encode_section
 
 # For one query. Saving the versions of all notes would make the cache several times as large as the notes.
 _MAX_SAVED_VERSIONS = 10_000
@@ -72,7 +72,7 @@ class NoteVersions:
         """Return the version of a change that is known to have made one."""
         version = self.get(number)
         if not version:
-            raise Damaged("a version is missing")
+            raise DamagedCacheError("a version is missing")
         return version
 
     def preload(self, numbers: Iterable[int]) -> None:
@@ -85,7 +85,7 @@ class NoteVersions:
             self._remember(number, None)
         self._looked_up.update(unknown)
 
-    def latest_addition_of(self, path: str, key: Key) -> int:
+    def latest_addition_of(self, path: str, key: EntryKey) -> int:
         """Return the number of the change that most recently put this entry into the note, or 0 if none did."""
         text, _, _ = key
         return _find_latest_addition(self._changes_of_entry(hash_entry(path, key), text))
@@ -111,13 +111,13 @@ class NoteVersions:
         for change in self.changes_with_text(end.text):
             if change.number > end.number and change.is_addition and change.edit.path == end.file:
                 version = self.get(change.number)
-                return version if version and version.previous == end.number else None
+                return version if version and version.previous_number == end.number else None
         return None
 
     def _remember(self, number: int, version: Version | None) -> None:
         self._versions[number] = version
         if version:
-            self.known_number_by_id[version.belief] = number
+            self.known_number_by_id[version.belief_id] = number
 
     def _save(self, number: int, version: Version | None) -> None:
         self._computed_count += 1
@@ -156,17 +156,17 @@ class NoteVersions:
             return None
         return self._compute_end(change, key, dependencies)
 
-    def _compute_end(self, removal: NoteChange, key: Key, dependencies: Sequence[Version]) -> Version:
+    def _compute_end(self, removal: NoteChange, key: EntryKey, dependencies: Sequence[Version]) -> Version:
         """Return the version that ends a belief. It depends on the removed version, and on any that absorbed it."""
         old, *merged_into = dependencies
-        end = old._replace(number=removal.number, step=removal.edit.step, previous=old.number)
+        end = old._replace(number=removal.number, step=removal.edit.step, previous_number=old.number)
         if not merged_into:
-            return end._replace(event="removed", evidence="", related="")
+            return end._replace(event="removed", evidence="", related_id="")
         text, _, _ = key
         link = self.links.links_of(removal.number, text)[0]
-        return end._replace(event="merged", evidence=link.evidence, related=merged_into[0].belief)
+        return end._replace(event="merged", evidence=link.evidence, related_id=merged_into[0].belief_id)
 
-    def _compute_addition(self, addition: NoteChange, key: Key, sources: Sequence[Version]) -> Version:
+    def _compute_addition(self, addition: NoteChange, key: EntryKey, sources: Sequence[Version]) -> Version:
         """Return the version of an added entry. `sources` are the old versions that it was written from."""
         text, _, _ = key
         new = self._as_new_belief(addition, key)
@@ -193,7 +193,7 @@ class NoteVersions:
         winner = min(candidates, key=lambda link: (link.kind == "split", link.new))
         return winner.new
 
-    def _as_new_belief(self, addition: NoteChange, key: Key) -> Version:
+    def _as_new_belief(self, addition: NoteChange, key: EntryKey) -> Version:
         """Return the version that an added entry has if it continues no other entry."""
         text, section, copy_number = key
         earlier_additions = [
@@ -207,19 +207,19 @@ class NoteVersions:
         return Version(
             number=addition.number,
             step=edit.step,
-            belief=belief_id,
+            belief_id=belief_id,
             event="added",
             file=edit.path,
             path=edit.path,
-            section=stored_section(section),
+            section=encode_section(section),
             text=text,
             copy_number=copy_number,
-            previous=None,
-            first=edit.step,
-            since=edit.step,
+            previous_number=None,
+            first_seen_step=edit.step,
+            since_step=edit.step,
             is_inferred=False,
             evidence="",
-            related="",
+            related_id="",
             words="",  # this and the next two fields are not used for notes
             fingerprint=0,
             is_killed=False,
@@ -248,14 +248,14 @@ class NoteVersions:
         changes = self._changes_of_entry(removal.entry_hash, text)
         addition_number = _find_latest_addition(changes, before=removal_number)
         if not addition_number:
-            raise Damaged("an entry was removed that was never added")
+            raise DamagedCacheError("an entry was removed that was never added")
         return addition_number
 
     def _changes_of_entry(self, entry_hash: int, text: str) -> list[NoteChange]:
         """Return the additions and removals of one text in one section of one note, oldest first."""
         return [change for change in self.changes_with_text(text) if change.entry_hash == entry_hash]
 
-    def _load_change(self, number: int) -> tuple[NoteChange, Key]:
+    def _load_change(self, number: int) -> tuple[NoteChange, EntryKey]:
         edit = self._changes.edit_of(number)
         key = self._changes.key_of(number)
         change = NoteChange(number, hash_entry(edit.path, key), hash_entry_for_id(edit.path, key), edit)

@@ -13,23 +13,23 @@ from functools import lru_cache
 from typing import cast
 
 from gitmemory.core.formats.notes import is_note
-from gitmemory.core.git.commits import blob_edits
-from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.commits import read_blob_edits
+from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import LineageDatabase
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_changes import NoteChanges
 from gitmemory.core.history.note_lineage import NoteLineage
-from gitmemory.core.history.source import Source, is_utf8
+from gitmemory.core.history.source import LineageSource, is_utf8
 from gitmemory.core.history.walk import Walk
 
 _MAX_EDITS_WITHOUT_PRELOAD = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class NoteSource(Source):
+class NoteSource(LineageSource):
     """The notes to trace: all files that match `globs`."""
 
-    homes: Sequence[str]  # the files that have another role, and so are not notes even if they match
+    paths_with_roles: Sequence[str]  # the files that have another role, and so are not notes even if they match
 
     @contextmanager
     def open_lineage(self) -> Iterator[NoteLineage]:
@@ -38,17 +38,17 @@ class NoteSource(Source):
 
     def is_note(self, path: str) -> bool:
         """Return whether this file is traced as a note. The cache cannot store a path that is not UTF-8."""
-        return self._matches_globs(path) and path not in self.homes and is_utf8(path)
+        return self._matches_globs(path) and path not in self.paths_with_roles and is_utf8(path)
 
-    def subject(self) -> object:
-        excluded_paths = [path for path in self.homes if self._matches_globs(path)]
+    def cache_key(self) -> object:
+        excluded_paths = [path for path in self.paths_with_roles if self._matches_globs(path)]
         return "notes", sorted(self.globs), sorted(excluded_paths)
 
     def _matches_globs(self, path: str) -> bool:
         return is_note(path, self.globs, self.objects.repository.root)
 
     def _build_lineage(self, cache: LineageDatabase, walk: Walk, tip_step: int) -> NoteLineage:
-        tip = Committed(self.objects, self.tip)
+        tip = CommitSnapshot(self.objects, self.tip)
         uncommitted_blobs = self._uncommitted_blobs()
         changes = NoteChanges(cache, self._read_blob)
 
@@ -99,7 +99,7 @@ class NoteSource(Source):
         is_traced = lru_cache(maxsize=None)(self.is_note)
 
         edits: list[tuple[int, str, Sequence[str]]] = []
-        for commit, blobs_by_path in blob_edits(self.objects.repository, commits, self.globs).items():
+        for commit, blobs_by_path in read_blob_edits(self.objects.repository, commits, self.globs).items():
             for path, blobs in blobs_by_path.items():
                 if is_traced(path):
                     edits.append((steps_by_commit[commit], path, blobs))

@@ -16,17 +16,17 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import hash_text
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import FirstWording
-from gitmemory.core.history.note_changes import Text
+from gitmemory.core.history.note_changes import NoteText
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import BulletLabel
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import read
-from gitmemory.core.text.words import for_an_index, stem
+from gitmemory.core.matching.reading import analyze
+from gitmemory.core.text.words import prepare_for_index, stem
 
 _MAX_CANDIDATES = 12  # note texts that are compared with each belief
 _MAX_INDEX_HITS = 1500  # for one belief; its rarest words are looked up first
@@ -71,7 +71,7 @@ def find_similar_notes(notes: NoteLineage, belief: FirstWording) -> dict[Version
     shares_by_version = {}
     for text, share in search.score_candidates(belief).items():
         if share and search.is_written_before(text, belief):
-            shares_by_version[notes.version(text.change)] = share
+            shares_by_version[notes.version(text.change_number)] = share
     return shares_by_version
 
 
@@ -87,14 +87,14 @@ class _NoteSearch:
         self._notes = notes
         self._cache = notes.cache
         self._texts_containing = lru_cache(maxsize=20_000)(self._query_index)
-        self._last_text_number = lru_cache(notes.changes.last_text)
+        self._last_text_number = lru_cache(notes.changes.last_text_number)
         for statement in _SCHEMA:
             self._cache.execute(statement)
 
     def find_source_cached(self, belief: FirstWording) -> tuple[int, str]:
         """Return the version number of the note entry that the belief came from, or 0; and the evidence."""
         step = self._step_of(belief)
-        belief_hash = digest(repr(belief))
+        belief_hash = hash_text(repr(belief))
         query = "SELECT note, evidence FROM promotions WHERE step = ? AND belief_hash = ?"
         row: tuple[int, str] | None = self._cache.execute(query, step, belief_hash).fetchone()
         if row:
@@ -119,15 +119,15 @@ class _NoteSearch:
         earliest = min(good_texts, key=lambda text: (text.step, -shares[text]))
         if not self.is_written_before(earliest, belief):
             return 0, ""
-        if read(earliest.text).fingerprint == read(belief.text).fingerprint:
-            return earliest.change, ""
-        return earliest.change, f"{shares[earliest]:.0%} of its wording was in the note"
+        if analyze(earliest.text).fingerprint == analyze(belief.text).fingerprint:
+            return earliest.change_number, ""
+        return earliest.change_number, f"{shares[earliest]:.0%} of its wording was in the note"
 
-    def score_candidates(self, belief: FirstWording) -> dict[Text, float]:
+    def score_candidates(self, belief: FirstWording) -> dict[NoteText, float]:
         """Return the note texts that are most like the belief, each with the share of the belief that it contains."""
         self._update_index()
-        analysis = read(belief.text)
-        last_number = self._last_text_number(self._step_of(belief) or self._notes.last_committed)
+        analysis = analyze(belief.text)
+        last_number = self._last_text_number(self._step_of(belief) or self._notes.last_committed_step)
 
         # For each of the belief's words, the numbers of the texts up to its commit that contain the word.
         numbers_by_word = {}
@@ -140,7 +140,7 @@ class _NoteSearch:
         weights = weigh_terms(analysis, text_counts, total_entries=last_number)
 
         shares = {}
-        for text in self._notes.changes.numbered_texts(_pick_candidates(numbers_by_word, weights)):
+        for text in self._notes.changes.get_texts(_pick_candidates(numbers_by_word, weights)):
             if text.path != belief.file:
                 shares[text] = share_of_belief_in(analysis, weights, text.text, last_heading_of(text.section))
 
@@ -151,7 +151,7 @@ class _NoteSearch:
             shares[text] = max(shares[text], list_share)
         return shares
 
-    def is_written_before(self, text: Text, belief: FirstWording) -> bool:
+    def is_written_before(self, text: NoteText, belief: FirstWording) -> bool:
         belief_step = self._step_of(belief)
         if not belief_step:
             return True
@@ -175,7 +175,7 @@ class _NoteSearch:
     def _update_index(self) -> None:
         """Add each committed text that is not yet in the index, together with its heading."""
         cache = self._cache
-        last_step = self._notes.last_committed
+        last_step = self._notes.last_committed_step
         indexed_step, indexed_number = cache.execute("SELECT * FROM index_progress").fetchone() or (0, 0)
         if indexed_step >= last_step:
             return
@@ -184,8 +184,8 @@ class _NoteSearch:
             cache.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
 
         last_number = self._last_text_number(last_step)
-        texts = self._notes.changes.texts(indexed_number, last_number)
-        rows = ((text.number, for_an_index(f"{text.text} {last_heading_of(text.section)}")) for text in texts)
+        texts = self._notes.changes.iter_texts(indexed_number, last_number)
+        rows = ((text.number, prepare_for_index(f"{text.text} {last_heading_of(text.section)}")) for text in texts)
         cache.connection.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
         cache.execute("DELETE FROM index_progress")
         cache.execute("INSERT INTO index_progress VALUES (?, ?)", last_step, last_number)
@@ -204,7 +204,7 @@ def _pick_candidates(numbers_by_word: Mapping[str, Sequence[int]], weights: Mapp
     return nlargest(_MAX_CANDIDATES, sorted(scores), key=scores.__getitem__)
 
 
-def _best_item_of_each_list(shares: dict[Text, float]) -> list[Text]:
+def _best_item_of_each_list(shares: dict[NoteText, float]) -> list[NoteText]:
     """Return, for each nested list among these texts, the item with the greatest share."""
     best_by_list = {}
     for text in sorted(shares, key=shares.__getitem__):  # a better item overwrites a worse one

@@ -11,9 +11,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from gitmemory.core.base.cache import CachedValue, cache_file, database_file, retry_on_cache_error
+from gitmemory.core.base.cache import CachedValue, prepare_cache_file, retry_on_cache_error, use_database_file
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.globs import as_pathspecs, fits
+from gitmemory.core.base.globs import globs_to_pathspecs, matches_glob
 from gitmemory.core.base.model import UNCOMMITTED, Progress
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
@@ -21,7 +21,7 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.history.database import LineageDatabase, StepRow
-from gitmemory.core.history.differences import changed_pairs, differ
+from gitmemory.core.history.differences import find_changed_blobs, make_differ
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.walk import Walk
 
@@ -30,7 +30,7 @@ _LOCK_TIMEOUT_SECONDS = 3600.0  # another process may be building the cache for 
 
 
 @dataclass(frozen=True)
-class Source:
+class LineageSource:
     """What to trace: some files up to the commit `tip`, and then their uncommitted edits if there are any."""
 
     objects: Objects
@@ -45,8 +45,8 @@ class Source:
     def open_lineage(self) -> Iterator[Lineage]:
         """Bring the cache up to date, and yield the lineage. The caller must have `@retry_on_cache_error`."""
         self.objects.filters.drop_stale_caches()
-        cache_path = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
-        with database_file(cache_path) as file, closing(LineageDatabase(file, _LOCK_TIMEOUT_SECONDS)) as cache:
+        cache_path = prepare_cache_file(self.objects.repository.cache_dir, "lineage", self.cache_key())
+        with use_database_file(cache_path) as file, closing(LineageDatabase(file, _LOCK_TIMEOUT_SECONDS)) as cache:
             sorted_roles = dict(sorted(self.roles.items()))
             walk = Walk(self.objects, cache, sorted_roles, self.progress)
             tip_step = walk.trace_up_to(self.tip) if self.tip else 0
@@ -59,12 +59,12 @@ class Source:
             cache.commit()
 
     @retry_on_cache_error
-    def formerly_named(self, name: str) -> list[str]:
+    def find_by_former_id(self, name: str) -> list[str]:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         with self.open_lineage() as lineage:
             return lineage.find_by_former_id(name, self._read_blob)
 
-    def subject(self) -> object:
+    def cache_key(self) -> object:
         """Return a value that identifies this source's cache file.
 
         Files that match a glob are left out. A new one has no history, so the same cache stays valid.
@@ -88,12 +88,12 @@ class Source:
         blobs = {**base.blobs, **self._uncommitted_blobs()}
         blobs = {path: blob for path, blob in blobs.items() if blob}  # drop the deleted files
         files = walk.files()
-        compare = differ(self._read_blob)
-        differences = {path: compare(pair) for path, pair in changed_pairs(files, base.blobs, blobs).items()}
+        compare = make_differ(self._read_blob)
+        differences = {path: compare(pair) for path, pair in find_changed_blobs(files, base.blobs, blobs).items()}
 
         has_unknown_past = any(difference.is_old_unreadable for difference in differences.values())
         row = self._add_uncommitted_step(cache, tip_step, has_unknown_past)
-        Tracer(cache, files).advance(row, [base], blobs, differences)
+        Tracer(cache, files).trace_commit(row, [base], blobs, differences)
         return Lineage(cache, row.step, self.roles)
 
     def _add_uncommitted_step(self, cache: LineageDatabase, tip_step: int, has_unknown_past: bool = False) -> StepRow:
@@ -105,9 +105,9 @@ class Source:
             commit=UNCOMMITTED,
             date=self.now.isoformat(timespec="seconds"),
             author="Not Committed Yet",
-            is_cut=has_unknown_past,
-            on_spine=False,
-            state=step,
+            has_unknown_past=has_unknown_past,
+            is_first_parent=False,
+            state_step=step,
         )
         cache.add_step(row)
         return row
@@ -126,7 +126,7 @@ class Source:
         return contents[blob.removeprefix(_UNCOMMITTED_BLOB_PREFIX)] or b""
 
 
-def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:
+def find_files_in_history(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:
     """Return the paths that matched these globs in any commit, since a deleted file is still part of the history.
 
     The result is cached, and only new commits are read. So it may include paths from other branches, which is harmless.
@@ -140,9 +140,9 @@ def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) ->
         return paths
 
     revisions = [tip]
-    if cached_tip and repository.find(cached_tip):
+    if cached_tip and repository.find_commit(cached_tip):
         revisions.append(f"^{cached_tip}")
-    for path in repository.paths_changed(["--full-history", *revisions], as_pathspecs(globs)):
+    for path in repository.paths_changed(["--full-history", *revisions], globs_to_pathspecs(globs)):
         if is_utf8(path) and _matches_any(path, globs):
             paths.add(path)
     cache.save((tip, paths))
@@ -155,4 +155,4 @@ def is_utf8(path: str) -> bool:
 
 
 def _matches_any(path: str, globs: Sequence[str]) -> bool:
-    return any(fits(path, glob) for glob in globs)
+    return any(matches_glob(path, glob) for glob in globs)

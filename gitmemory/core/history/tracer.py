@@ -12,22 +12,30 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import hash_text
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.history.continuation import LineageSoFar, backdate, continue_belief, revive_belief, side_of
-from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version, all_versions_in
-from gitmemory.core.history.differences import Difference, Section, Tracked
+from gitmemory.core.history.continuation import LineageSoFar, backdate, continue_belief, revive_belief, to_located_entry
+from gitmemory.core.history.database import (
+    EMPTY_STATE,
+    EntryKey,
+    LineageDatabase,
+    State,
+    StepRow,
+    Version,
+    all_versions_in,
+)
+from gitmemory.core.history.differences import Difference, Section, TrackedFile
 from gitmemory.core.history.indexes import LiveIndex, RemovedIndex
 from gitmemory.core.history.naming import id_from_seed, next_seed
-from gitmemory.core.markdown.declarations import Fate, without_heir
-from gitmemory.core.markdown.labels import stored_section
+from gitmemory.core.markdown.declarations import DeclaredOutcome, select_forgotten_wordings
+from gitmemory.core.markdown.labels import encode_section
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.copies import is_repeat_of, may_have_quoted, min_words_shared_with_copy
 from gitmemory.core.matching.descent import link_entries, revival_evidence
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.matcher import Link, strict_revival_evidence
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.retraction import retracts, retracts_list_of
 from gitmemory.core.matching.subjects import innermost_headings
 
@@ -37,7 +45,7 @@ _MAX_LIVE_COPIES = 4  # how many live entries are tried as an earlier copy of a 
 
 
 class _Addition(NamedTuple):
-    key: Key
+    key: EntryKey
     entry: LocatedEntry
 
 
@@ -61,24 +69,24 @@ class _Step:
         self.dropped_versions: list[Version] = []
 
         # What the commit itself declares about removed entries, by their wording.
-        self.outcomes: dict[str, Fate] = {}
+        self.outcomes: dict[str, DeclaredOutcome] = {}
         # These headings were removed or renamed. An entry that was under one has not moved.
         self.removed_sections: set[tuple[str, Section]] = set()
         for file, difference in differences.items():
-            self.outcomes.update(difference.fates)
+            self.outcomes.update(difference.outcomes)
             self.removed_sections.update((file, section) for section in difference.removed_sections)
 
     def live_ids(self) -> set[str]:
-        return {version.belief for version in all_versions_in(self.live)}
+        return {version.belief_id for version in all_versions_in(self.live)}
 
     def is_live(self, belief_id: str) -> bool:
-        return any(version.belief == belief_id for version in all_versions_in(self.live))
+        return any(version.belief_id == belief_id for version in all_versions_in(self.live))
 
 
 class Tracer:
     """Appends commits to a lineage cache, one at a time."""
 
-    def __init__(self, cache: LineageDatabase, files: Sequence[Tracked]) -> None:
+    def __init__(self, cache: LineageDatabase, files: Sequence[TrackedFile]) -> None:
         self._cache = cache
         self._files = {file.newest_path: file for file in files}
         self._last_version_number: int = cache.fetch_value("SELECT max(number) FROM versions") or 0
@@ -86,9 +94,9 @@ class Tracer:
         self._live_index = LiveIndex()
         self._existing = self._live_index.as_existing_entries
         self._removed_index = RemovedIndex(cache)
-        self._step = _Step(0, EMPTY, {}, {})
+        self._step = _Step(0, EMPTY_STATE, {}, {})
 
-    def advance(
+    def trace_commit(
         self,
         commit: StepRow,
         parents: Sequence[State],
@@ -99,10 +107,10 @@ class Tracer:
 
         `blobs` has the commit's blob id for each path. `differences` compare each changed file with the first parent.
         """
-        base, *merged_parents = parents or [EMPTY]
+        base, *merged_parents = parents or [EMPTY_STATE]
         step = self._step = _Step(commit.step, base, blobs, differences)
         self._live_index.switch_to(base)
-        for old_wording in without_heir(step.outcomes):
+        for old_wording in select_forgotten_wordings(step.outcomes):
             self._cache.add_forgotten(step.number, old_wording, step.outcomes[old_wording].reason)
 
         # A merge can bring in versions from another parent even for a file whose text did not change.
@@ -135,7 +143,7 @@ class Tracer:
         versions = self._step.live[file] = base_versions.copy()
 
         removals = []
-        for key, anchor in difference.gone:
+        for key, anchor in difference.removed:
             version = versions.pop(key)
             self._step.dropped_versions.append(version)
             removals.append(_Removal(version, _locate(key, file, anchor)))
@@ -144,7 +152,7 @@ class Tracer:
             parent_versions = parent.live.get(file, base_versions)
             if parent_versions is base_versions:
                 continue
-            merged_keys = set(versions) | {entry.key for entry in difference.come}
+            merged_keys = set(versions) | {entry.key for entry in difference.added}
             for key in sorted(parent_versions, key=lambda key: parent_versions[key].number):
                 if key in merged_keys:
                     self._adopt_from_parent(key, parent_versions[key], versions)
@@ -152,18 +160,18 @@ class Tracer:
                     removals.append(_Removal(parent_versions[key], _locate(key, file, anchor=None)))
 
         additions = [
-            _Addition(key, _locate(key, file, anchor)) for key, anchor in difference.come if key not in versions
+            _Addition(key, _locate(key, file, anchor)) for key, anchor in difference.added if key not in versions
         ]
         return removals, additions
 
     # Merge commits
 
-    def _adopt_from_parent(self, key: Key, version: Version, versions: dict[Key, Version]) -> None:
+    def _adopt_from_parent(self, key: EntryKey, version: Version, versions: dict[EntryKey, Version]) -> None:
         """Make a merged parent's version live, unless the same entry is already live with an older origin."""
         step = self._step
         current = versions.get(key)
         if current:
-            if current == version or self._time_of(current.first) <= self._time_of(version.first):
+            if current == version or self._time_of(current.first_seen_step) <= self._time_of(version.first_seen_step):
                 return
             if current in step.added_versions:
                 step.added_versions.remove(current)
@@ -176,7 +184,7 @@ class Tracer:
         """Return the removals, except those of beliefs that one of the merged branches had changed or removed."""
         newest_by_id = {}
         for removal in sorted(removals, key=lambda removal: removal.version.number):
-            newest_by_id[removal.version.belief] = removal
+            newest_by_id[removal.version.belief_id] = removal
 
         live_ids = self._step.live_ids()
         return [
@@ -187,14 +195,14 @@ class Tracer:
 
     def _merge_duplicate_beliefs(self, parents: Sequence[State], removals: Sequence[_Removal]) -> None:
         """Where two branches added the same entry, record that one belief was merged into the other."""
-        handled_ids = self._step.live_ids() | {removal.version.belief for removal in removals}
+        handled_ids = self._step.live_ids() | {removal.version.belief_id for removal in removals}
         for parent in parents:
             for file, parent_versions in parent.live.items():
-                duplicates = [version for version in parent_versions.values() if version.belief not in handled_ids]
+                duplicates = [version for version in parent_versions.values() if version.belief_id not in handled_ids]
                 for duplicate in sorted(duplicates):
                     kept = self._step.live.get(file, {}).get(duplicate.key)
                     if kept and not self._has_ended_after(duplicate):
-                        self._record_end(duplicate, "merged", related=kept.belief)
+                        self._record_end(duplicate, "merged", related=kept.belief_id)
 
     # Retractions: entries that quote a belief and say that it was false
 
@@ -202,7 +210,7 @@ class Tracer:
         self, removals: list[_Removal], additions: list[_Addition]
     ) -> list[tuple[_Addition, Version]]:
         """Trace the retractions first and separately, so that none is taken for a rewrite of the belief it quotes."""
-        added_retractions = [addition for addition in additions if read(addition.entry.text).marks.is_retraction]
+        added_retractions = [addition for addition in additions if analyze(addition.entry.text).marks.is_retraction]
         if not added_retractions:
             return self._trace(removals, additions)
         removed_retractions = [removal for removal in removals if marks_of(removal.entry.text).is_retraction]
@@ -215,7 +223,7 @@ class Tracer:
                 continue
             for retracted in self._find_retracted(retraction, [removal.version for removal in removals]):
                 removals = [removal for removal in removals if removal.version != retracted]
-                end = self._record_end(retracted, "retracted", related=retraction.belief)
+                end = self._record_end(retracted, "retracted", related=retraction.belief_id)
                 self._removed_index.add(end)
         return traced_retractions + self._trace(removals, additions)
 
@@ -227,7 +235,7 @@ class Tracer:
 
         retracted_id = marks_of(retraction.text).retracted_id
         for version in removed_now:
-            if version.belief == retracted_id:
+            if version.belief_id == retracted_id:
                 return [version]
         for version in removed_now:
             if retracts(retraction.text, version.as_entry):
@@ -269,7 +277,7 @@ class Tracer:
         for sources in sources_by_addition.values():
             old, link = sources[0]
             if link.kind != "split":
-                taken_ids.add(old.belief)
+                taken_ids.add(old.belief_id)
 
         traced = []
         for index, addition in enumerate(additions):
@@ -277,7 +285,7 @@ class Tracer:
                 version = self._record_rewrite(addition, sources_by_addition[index], taken_ids)
             else:
                 version = self._record_new_or_revived(addition, taken_ids)
-            taken_ids.add(version.belief)
+            taken_ids.add(version.belief_id)
             traced.append((addition, version))
 
         linked_indexes = {link.old for link in links}
@@ -293,34 +301,36 @@ class Tracer:
             self._as_new_belief(addition),
             sources,
             self._lineage,
-            is_split_off=first_link.kind == "split" and old.belief in taken_ids,
+            is_split_off=first_link.kind == "split" and old.belief_id in taken_ids,
             is_old_section_gone=(old.file, old.headings) in self._step.removed_sections,
         )
         if (
             first_link.evidence
-            and may_have_quoted(side_of(old), addition.entry)
+            and may_have_quoted(to_located_entry(old), addition.entry)
             and self._contains_statements(new.file)
         ):
             new = self._backdate_to_quoted_entry(new, addition.entry)
 
         for merged, link in sources[1:]:
-            self._record_end(merged, "merged", evidence=link.evidence, related=old.belief)
+            self._record_end(merged, "merged", evidence=link.evidence, related=old.belief_id)
         return self._record(new, previous=old)
 
     def _record_new_or_revived(self, addition: _Addition, taken_ids: set[str]) -> Version:
         """Record an entry that has no source in this commit. It is a new belief, or a removed one that is back."""
-        analysis = read(addition.entry.text)
+        analysis = analyze(addition.entry.text)
         new = self._as_new_belief(addition)
         candidates = self._find_ended_with_same_words(new) + self._removed_index.find_similar(analysis.words)
 
         for old in candidates:
-            if not old.is_end or old.belief in taken_ids:
+            if not old.is_end or old.belief_id in taken_ids:
                 continue
             if marks_of(old.text).is_retraction != marks_of(new.text).is_retraction:
                 continue
-            rivals = [side_of(candidate) for candidate in candidates if _is_rival(candidate, old, analysis.key)]
-            evidence = revival_evidence(side_of(old), addition.entry, self._existing, rivals)
-            if evidence is not None and not self._step.is_live(old.belief):
+            rivals = [
+                to_located_entry(candidate) for candidate in candidates if _is_rival(candidate, old, analysis.key)
+            ]
+            evidence = revival_evidence(to_located_entry(old), addition.entry, self._existing, rivals)
+            if evidence is not None and not self._step.is_live(old.belief_id):
                 return self._record(revive_belief(new, old, evidence), previous=old)
 
         new = self._backdate_to_copies(new, addition.entry, candidates)
@@ -341,8 +351,11 @@ class Tracer:
 
     def _backdate_to_quoted_entry(self, new: Version, entry: LocatedEntry) -> Version:
         """Give `new`, which was cut from a much longer entry, the dates of any older removed entry that it repeats."""
-        for old in self._removed_index.find_similar(read(entry.text).words):
-            if old.file == new.file and strict_revival_evidence(side_of(old), entry, self._existing) is not None:
+        for old in self._removed_index.find_similar(analyze(entry.text).words):
+            if (
+                old.file == new.file
+                and strict_revival_evidence(to_located_entry(old), entry, self._existing) is not None
+            ):
                 new = backdate(new, old, self._lineage)
         return new
 
@@ -351,10 +364,13 @@ class Tracer:
         min_shared = min_words_shared_with_copy(entry.text)
         if not min_shared or not self._contains_statements(new.file):
             return new
-        live_candidates = self._live_index.find_similar(read(entry.text).words, _MAX_LIVE_COPIES, min_shared)
+        live_candidates = self._live_index.find_similar(analyze(entry.text).words, _MAX_LIVE_COPIES, min_shared)
         for old in (*live_candidates, *removed_candidates):
-            has_same_dates = (old.first, old.since) == (new.first, new.since)  # as with copies of one copy
-            if not has_same_dates and is_repeat_of(side_of(old), entry, self._existing):
+            has_same_dates = (old.first_seen_step, old.since_step) == (
+                new.first_seen_step,
+                new.since_step,
+            )  # as with copies of one copy
+            if not has_same_dates and is_repeat_of(to_located_entry(old), entry, self._existing):
                 new = backdate(new, old, self._lineage)
         return new
 
@@ -369,7 +385,7 @@ class Tracer:
         text, section, copy_number = addition.key
         file = addition.entry.path
         path = self._path_of(file)
-        analysis = read(text)
+        analysis = analyze(text)
         seed = next_seed(self._cache, path, addition.key)
         belief_id = id_from_seed(seed)
         number = self._last_version_number + 1
@@ -377,21 +393,21 @@ class Tracer:
         return Version(
             number=number,
             step=step,
-            belief=belief_id,
+            belief_id=belief_id,
             event="added",
             file=file,
             path=path,
-            section=stored_section(section),
+            section=encode_section(section),
             text=text,
             copy_number=copy_number,
-            previous=None,
-            first=step,
-            since=step,
+            previous_number=None,
+            first_seen_step=step,
+            since_step=step,
             is_inferred=False,
             evidence="",
-            related="",
+            related_id="",
             words=" ".join(sorted(analysis.words)),
-            fingerprint=digest(analysis.fingerprint),
+            fingerprint=hash_text(analysis.fingerprint),
             is_killed=marks_of(text, section).is_killed,
             first_number=number,
             seed=seed,
@@ -405,14 +421,14 @@ class Tracer:
             number=self._last_version_number,
             step=self._step.number,
             path=self._path_of(version.file),
-            previous=previous.number if previous else None,
+            previous_number=previous.number if previous else None,
         )
         self._cache.add_version(version)
         return version
 
     def _record_end(self, last_version: Version, event: str, evidence: str = "", related: str = "") -> Version:
         """Record that a belief was removed, retracted or merged into another."""
-        end = last_version._replace(event=event, evidence=evidence, related=related)
+        end = last_version._replace(event=event, evidence=evidence, related_id=related)
         return self._record(end, previous=last_version)
 
     def _path_of(self, file: str) -> str:
@@ -423,7 +439,7 @@ class Tracer:
         return self._cache.get_versions([number])[0]
 
     def _later_versions(self, version: Version) -> list[Version]:
-        return self._cache.select_versions("belief = ? AND number > ?", version.belief, version.number)
+        return self._cache.select_versions("belief = ? AND number > ?", version.belief_id, version.number)
 
     def _has_ended_after(self, version: Version) -> bool:
         return any(later.is_end for later in self._later_versions(version))
@@ -433,7 +449,7 @@ class Tracer:
         return datetime.fromisoformat(self._cache.get_step(step).date).timestamp(), step
 
 
-def _locate(key: Key, file: str, anchor: Key | None) -> LocatedEntry:
+def _locate(key: EntryKey, file: str, anchor: EntryKey | None) -> LocatedEntry:
     text, section, _ = key
     return LocatedEntry(text, file, section, anchor)
 
@@ -444,8 +460,8 @@ def _is_rival(candidate: Version, old: Version, new_key: str) -> bool:
     `new_key` is the name in front of the new entry's value, such as "price". An entry that had that key in the same
     section before `old` was added is only an earlier value, and not a rival.
     """
-    if candidate.belief == old.belief:
+    if candidate.belief_id == old.belief_id:
         return False
-    came_before_old = candidate.step <= old.first and candidate.section == old.section
-    is_earlier_value = came_before_old and new_key and new_key == read(candidate.text).key
+    came_before_old = candidate.step <= old.first_seen_step and candidate.section == old.section
+    is_earlier_value = came_before_old and new_key and new_key == analyze(candidate.text).key
     return not is_earlier_value

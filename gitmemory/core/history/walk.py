@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, blob_changes, commits, first_parents, former_name
+from gitmemory.core.git.commits import Commit, find_former_path, iter_first_parents, list_commits, read_blob_changes
 from gitmemory.core.git.objects import Objects
-from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import LineageDatabase, State, StepRow
-from gitmemory.core.history.differences import Tracked, changed_pairs
-from gitmemory.core.history.worker import Worker
+from gitmemory.core.history.differences import TrackedFile, find_changed_blobs
+from gitmemory.core.history.worker import DiffWorker
 
 Blobs = dict[str, str]  # the blob id of each path in one commit
 
@@ -42,7 +42,7 @@ class Walk:
         self._roles = roles
         self._progress = progress
 
-    def files(self) -> list[Tracked]:
+    def files(self) -> list[TrackedFile]:
         """Return the files to trace, each with all the paths that it is known to have had."""
         renames = self._load_renames()
         files = []
@@ -52,7 +52,7 @@ class Walk:
                 for rename in renames:
                     if rename.new_path == path and rename.old_path not in paths and rename.old_path not in self._roles:
                         paths.append(rename.old_path)
-            files.append(Tracked(role, tuple(paths)))
+            files.append(TrackedFile(role, tuple(paths)))
         return files
 
     def trace_up_to(self, tip: str) -> int:
@@ -72,7 +72,7 @@ class Walk:
 
         while True:
             new_commits = self._list_new_commits(tip, last_cached)
-            with Worker(self._objects, len(new_commits)) as worker:
+            with DiffWorker(self._objects, len(new_commits)) as worker:
                 blobs_by_commit = self._read_blob_ids(new_commits)
                 new_renames = self._find_new_renames(new_commits, blobs_by_commit)
                 if not new_renames:
@@ -99,7 +99,7 @@ class Walk:
         """Return the newest commit that is in the first-parent history of both `tip` and the cache, and its step."""
         if not self._cache.last_step():
             return None, 0
-        for commit in first_parents(self._repository, tip):
+        for commit in iter_first_parents(self._repository, tip):
             step = self._cache.fetch_value("SELECT step FROM steps WHERE hash = ? AND is_first_parent", commit)
             if step:
                 return commit, step
@@ -108,10 +108,10 @@ class Walk:
     def _list_new_commits(self, tip: str, last_cached: str | None) -> list[Commit]:
         """Return the ancestors of `tip` that are not in the cache, in the order in which they are traced."""
         if last_cached:
-            listed = commits(self._repository, tip, f"^{last_cached}", "--", messages=False)
+            listed = list_commits(self._repository, tip, f"^{last_cached}", "--", messages=False)
             new_commits = [commit for commit in listed if not self._cache.step_of(commit.id)]
         else:
-            new_commits = commits(self._repository, tip, "--", messages=False)
+            new_commits = list_commits(self._repository, tip, "--", messages=False)
         return _sort_parents_first(tip, new_commits)
 
     def _read_blob_ids(self, new_commits: Sequence[Commit]) -> dict[str, Blobs]:
@@ -119,8 +119,10 @@ class Walk:
 
         A commit that changed none of the files shares its parent's dict, so that `is` can tell.
         """
-        paths = [path for file in self.files() for path in file.names]
-        changes_by_commit = blob_changes(self._repository, (commit for commit in new_commits if commit.parents), paths)
+        paths = [path for file in self.files() for path in file.paths]
+        changes_by_commit = read_blob_changes(
+            self._repository, (commit for commit in new_commits if commit.parents), paths
+        )
 
         blobs_by_commit: dict[str, Blobs] = {}
         for commit in new_commits:
@@ -136,7 +138,7 @@ class Walk:
         return blobs_by_commit
 
     def _read_from_tree(self, commit: str, paths: Sequence[str]) -> Blobs:
-        snapshot = Committed(self._objects, commit)
+        snapshot = CommitSnapshot(self._objects, commit)
         blobs = {}
         for path in paths:
             mode, blob = snapshot.entry(path)
@@ -146,7 +148,7 @@ class Walk:
 
     def _find_new_renames(self, new_commits: Sequence[Commit], blobs_by_commit: Mapping[str, Blobs]) -> list[_Rename]:
         """Wherever a traced path first appears, ask git whether the file was renamed from a path not yet known."""
-        known_paths = {path for file in self.files() for path in file.names}
+        known_paths = {path for file in self.files() for path in file.paths}
         renames = []
         for commit in new_commits:
             if not commit.parents:
@@ -157,7 +159,7 @@ class Walk:
             if before is after:
                 continue
             for new_path in sorted(after.keys() - before.keys()):
-                old_path = former_name(self._repository, parent, commit.id, new_path)
+                old_path = find_former_path(self._repository, parent, commit.id, new_path)
                 if old_path and old_path not in known_paths:
                     known_paths.add(old_path)
                     renames.append(_Rename(commit.id, new_path, old_path))
@@ -168,7 +170,7 @@ class Walk:
         new_commits: Sequence[Commit],
         blobs_by_commit: Mapping[str, Blobs],
         shallow_commits: frozenset[str],
-        worker: Worker,
+        worker: DiffWorker,
     ) -> int:
         """Add the commits to the cache, and return the step of the last one."""
         # Imported late, since a repeated query has nothing to trace and need not load the matching code.
@@ -178,7 +180,7 @@ class Walk:
         files = self.files()
         first_parent_history = _first_parent_history(new_commits)
         pairs_by_commit = {
-            commit.id: changed_pairs(files, _blobs_before(commit, blobs_by_commit), blobs_by_commit[commit.id])
+            commit.id: find_changed_blobs(files, _blobs_before(commit, blobs_by_commit), blobs_by_commit[commit.id])
             for commit in new_commits
         }
         compare = worker.differ_for([pair for pairs in pairs_by_commit.values() for pair in pairs.values()])
@@ -199,9 +201,9 @@ class Walk:
                 commit=commit.id,
                 date=commit.date,
                 author=commit.author,
-                is_cut=commit.id in shallow_commits or has_unreadable_parent,
-                on_spine=commit.id in first_parent_history,
-                state=step if has_own_state else inherited_step,
+                has_unknown_past=commit.id in shallow_commits or has_unreadable_parent,
+                is_first_parent=commit.id in first_parent_history,
+                state_step=step if has_own_state else inherited_step,
             )
             cache.add_step(row)
             states.add_step(row)
@@ -209,7 +211,7 @@ class Walk:
             if has_own_state:
                 parent_states = [states.load(parent_step) for parent_step in parent_steps]
                 tracer = tracer or Tracer(cache, files)
-                states.add_state(tracer.advance(row, parent_states, blobs, differences))
+                states.add_state(tracer.trace_commit(row, parent_states, blobs, differences))
 
             if commit.id in first_parent_history and cache.is_time_to_save:
                 cache.save_progress()
@@ -227,7 +229,7 @@ class _States:
         self._recent_states: dict[int, State] = {}  # by step, oldest first
 
     def add_step(self, row: StepRow) -> None:
-        self._state_step_by_commit[row.commit] = row.state
+        self._state_step_by_commit[row.commit] = row.state_step
 
     def add_state(self, state: State) -> None:
         self._recent_states[state.step] = state

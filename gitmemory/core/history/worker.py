@@ -13,10 +13,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from gitmemory.core.base.interpreter import SecondProcess
+from gitmemory.core.base.interpreter import WorkerProcess
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.history.differences import Differ, Difference, Pair, differ
+from gitmemory.core.history.differences import BlobPair, Differ, Difference, make_differ
 from gitmemory.core.matching.reading import AnalyzedText, cache_analyses
 
 _MIN_PAIRS_FOR_PROCESS = 1000  # for fewer, starting a process costs more time than it saves
@@ -24,36 +24,36 @@ _PAIRS_PER_MESSAGE = 25
 _MAX_ANALYSES_PER_PAIR = 100  # so that all the analyses in one message fit into the receiver's cache
 
 
-class Worker(ExitStack):
+class DiffWorker(ExitStack):
     """A context manager that compares one list of blob pairs, in a second process if the list is long."""
 
-    def __init__(self, objects: Objects, expected: int = 0) -> None:
+    def __init__(self, objects: Objects, expected_pairs: int = 0) -> None:
         """If many pairs are expected, start the process at once, so that it is ready when they are known."""
         super().__init__()
         self._objects = objects
-        self._process = self._start_process() if expected >= _MIN_PAIRS_FOR_PROCESS else None
+        self._process = self._start_process() if expected_pairs >= _MIN_PAIRS_FOR_PROCESS else None
 
-    def differ_for(self, pairs: Sequence[Pair]) -> Differ:
+    def differ_for(self, pairs: Sequence[BlobPair]) -> Differ:
         """Return a function that compares a pair. It must be called for exactly these pairs, in this order."""
         blob_ids = {pair.old for pair in pairs} | {pair.new for pair in pairs}
         self._objects.prefetch(blob_ids - {""})
-        compare_here = differ(self._objects.read_file)
+        compare_here = make_differ(self._objects.read_file)
         if len(pairs) < _MIN_PAIRS_FOR_PROCESS:
             return compare_here
 
         differences = _request_differences(self._process or self._start_process(), pairs)
 
-        def compare(pair: Pair) -> Difference:
+        def compare(pair: BlobPair) -> Difference:
             # If the second process died, do its work here. Any error that stopped it is then raised in this process.
             return next(differences, None) or compare_here(pair)
 
         return compare
 
-    def _start_process(self) -> SecondProcess:
-        return self.enter_context(SecondProcess(__name__, str(self._objects.repository.top)))
+    def _start_process(self) -> WorkerProcess:
+        return self.enter_context(WorkerProcess(__name__, str(self._objects.repository.top)))
 
 
-def _request_differences(process: SecondProcess, pairs: Sequence[Pair]) -> Iterator[Difference]:
+def _request_differences(process: WorkerProcess, pairs: Sequence[BlobPair]) -> Iterator[Difference]:
     """Send the pairs to the second process, and yield its results until it finishes or fails."""
     process.send_job(pickle.dumps(pairs))
     with suppress(EOFError, OSError, pickle.UnpicklingError):
@@ -66,7 +66,7 @@ def _request_differences(process: SecondProcess, pairs: Sequence[Pair]) -> Itera
 def _analyze_added_entries(differences: Sequence[Difference]) -> list[AnalyzedText]:
     analyses = []
     for difference in differences:
-        for entry in difference.come[:_MAX_ANALYSES_PER_PAIR]:
+        for entry in difference.added[:_MAX_ANALYSES_PER_PAIR]:
             text, _, _ = entry.key
             analysis = AnalyzedText(text)
             _ = analysis.key, analysis.day  # compute these cached properties here too, as the matcher needs them
@@ -78,12 +78,12 @@ def _main() -> None:
     """Read pickled pairs from stdin, and write their differences to stdout in batches."""
     gc.disable()  # this work creates no reference cycles
     objects = Objects(Repository(sys.argv[1]))
-    read_raw_blob = objects.through_pygit2(owns_process=True)
+    read_raw_blob = objects.pygit2_reader(owns_process=True)
 
     def read_blob(blob: str, path: str) -> bytes:
-        return objects.filters.content(blob, path, read_raw_blob(blob))
+        return objects.filters.decode_blob(blob, path, read_raw_blob(blob))
 
-    compare = differ(read_blob)
+    compare = make_differ(read_blob)
     pairs = pickle.load(sys.stdin.buffer)
     for start in range(0, len(pairs), _PAIRS_PER_MESSAGE):
         differences = [compare(pair) for pair in pairs[start : start + _PAIRS_PER_MESSAGE]]

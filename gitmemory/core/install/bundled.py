@@ -8,7 +8,7 @@ PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
 HOOK_MODULE = "gitmemory.cli.hook"  # the module that the installed hook scripts run
 
 
-def bundled(name: str) -> str:
+def read_bundled_file(name: str) -> str:
     """Return the text of a bundled file, such as "templates/MEMORY.md" or "hooks/commit-hook"."""
     # A wheel has these files inside the package, and a source checkout has them beside it.
     file = PACKAGE_FOLDER / name

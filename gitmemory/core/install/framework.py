@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.interpreter import python_command
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.hooks import configured_events, configured_hooks
-from gitmemory.core.git.repository import Repository, neutral_environment
+from gitmemory.core.git.repository import Repository, environment_without_repository
 from gitmemory.core.install.bundled import HOOK_MODULE
 from gitmemory.core.install.framework_config import (
     ENTRY_SCRIPT,
@@ -27,17 +27,17 @@ from gitmemory.core.install.framework_config import (
     PRE_COMMIT_CONFIG,
     PREK_CONFIGS,
     OurHook,
+    add_our_block,
     find_our_block,
+    find_our_hooks,
     find_prek_config,
-    our_hooks,
-    with_our_block,
-    without_our_block,
+    remove_our_block,
 )
 from gitmemory.core.install.steps import Advice
 from gitmemory.core.markdown.limits import decode
 
 # A framework renames an existing hook to NAME.legacy when it installs its own, and then runs that file first.
-LEGACY = ".legacy"
+LEGACY_SUFFIX = ".legacy"
 
 # This key in git's config lists what `init` added, so that `uninstall` removes no more than that. The items are the
 # names of stages, and _CONFIG_ITEM if `init` created the framework's config.
@@ -58,7 +58,7 @@ class FrameworkHook(NamedTuple):
 
     framework: str  # "pre-commit" or "prek"
     script: str  # the text of the hook file, or the command in git's config
-    key: str  # the hook's name in git's config, or "" if the hook is a file
+    config_name: str  # the hook's name in git's config, or "" if the hook is a file
 
 
 # Finding out what is installed
@@ -75,12 +75,12 @@ def _find_framework_hook(repository: Repository, stage: str) -> FrameworkHook | 
     hook_file = repository.hooks_dir / stage
     framework = framework_that_wrote(hook_file)
     if framework:
-        return FrameworkHook(framework, script=_read_text(hook_file), key="")
+        return FrameworkHook(framework, script=_read_text(hook_file), config_name="")
 
     for name, command in configured_hooks(repository, stage).items():
         if "hook-impl" in command:
             framework = "prek" if "prek" in command.lower() else "pre-commit"
-            return FrameworkHook(framework, script=command, key=name)
+            return FrameworkHook(framework, script=command, config_name=name)
     return None
 
 
@@ -89,17 +89,17 @@ def _find_commit_hook(repository: Repository) -> FrameworkHook | None:
     return _find_framework_hook(repository, "commit-msg") or _find_framework_hook(repository, "pre-commit")
 
 
-def hooks_in_framework(repository: Repository, stage: str) -> list[OurHook]:
+def find_hooks_in_framework(repository: Repository, stage: str) -> list[OurHook]:
     """Return the gitmemory hooks that a framework runs at this stage, in this clone."""
     framework_hook = _find_framework_hook(repository, stage)
     if not framework_hook:
         return []
-    is_file = not framework_hook.key
+    is_file = not framework_hook.config_name
     if is_file and not os.access(repository.hooks_dir / stage, os.X_OK):
         return []
 
     config = _config_read_by(repository, framework_hook)
-    return [hook for hook in our_hooks(config) if stage in hook.stages]
+    return [hook for hook in find_our_hooks(config) if stage in hook.stages]
 
 
 def framework_calls_gitmemory(repository: Repository) -> bool:
@@ -112,7 +112,7 @@ def framework_calls_gitmemory(repository: Repository) -> bool:
     if not framework_hook:
         return False
 
-    hooks = our_hooks(_config_read_by(repository, framework_hook))
+    hooks = find_our_hooks(_config_read_by(repository, framework_hook))
     return any("commit-msg" in hook.stages and (hook.entry or hook.is_for_one_stage) for hook in hooks)
 
 
@@ -123,13 +123,13 @@ def calls_entry_script(repository: Repository) -> bool:
     return ENTRY_SCRIPT in _read_text(_active_config(repository))
 
 
-def configs_naming_a_python(repository: Repository) -> dict[Path, str]:
+def find_configs_with_python_path(repository: Repository) -> dict[Path, str]:
     """Return each config into which an earlier release wrote the path of one machine's Python, with that path."""
     python_by_config = {}
     for config in _possible_configs(repository):
         if HOOK_MODULE not in find_our_block(_read_text(config)):
             continue
-        for hook in our_hooks(config):
+        for hook in find_our_hooks(config):
             if HOOK_MODULE in hook.entry:
                 quoted_python, _, _ = hook.entry.partition(" -P -m ")
                 python_by_config[config] = quoted_python.strip("'")
@@ -142,7 +142,7 @@ def configs_naming_a_python(repository: Repository) -> dict[Path, str]:
 def repair_configs(repository: Repository) -> list[str]:
     """Rewrite our block in each config that names one machine's Python, so that it works in every clone."""
     steps = []
-    for config in configs_naming_a_python(repository):
+    for config in find_configs_with_python_path(repository):
         _write_our_block(config)
         steps.append(f"took the path of one machine's Python out of {config.name}")
         steps.append(Advice(f"Next: commit {config.name}. Every other clone then needs `gitmemory init` once."))
@@ -152,7 +152,7 @@ def repair_configs(repository: Repository) -> list[str]:
 def require_framework(repository: Repository) -> list[str]:
     """Return the command that runs the framework. Raise UsageError if it is not installed or cannot work here."""
     framework = _choose_framework(repository)
-    if framework == "pre-commit" and repository.setting("core.hooksPath"):
+    if framework == "pre-commit" and repository.get_config("core.hooksPath"):
         raise UsageError("pre-commit refuses to work with core.hooksPath; run `gitmemory init` for native hooks")
 
     command = _find_command(framework)
@@ -174,12 +174,12 @@ def install_framework(repository: Repository) -> list[str]:
     if not config.exists():
         added_items.add(_CONFIG_ITEM)
 
-    was_added_by_owner = our_hooks(config) and not find_our_block(_read_text(config))
+    was_added_by_owner = find_our_hooks(config) and not find_our_block(_read_text(config))
     is_config_changed = False
     if not was_added_by_owner:
         is_config_changed = _write_our_block(config)
 
-    repository.configure(_ADDED_ITEMS_KEY, " ".join(sorted(added_items)) or None)
+    repository.set_config(_ADDED_ITEMS_KEY, " ".join(sorted(added_items)) or None)
     _run_install_command(repository, framework, command, config)
 
     if is_config_changed:
@@ -196,7 +196,11 @@ def _run_install_command(repository: Repository, framework: str, command: list[s
         options.append(f"--config={config}")
 
     result = subprocess.run(
-        [*command, "install", *options], cwd=repository.top, env=neutral_environment(), capture_output=True, text=True
+        [*command, "install", *options],
+        cwd=repository.top,
+        env=environment_without_repository(),
+        capture_output=True,
+        text=True,
     )
     if result.returncode != 0:
         output_on_one_line = " ".join((result.stdout + result.stderr).split())
@@ -206,10 +210,10 @@ def _run_install_command(repository: Repository, framework: str, command: list[s
 def _write_our_block(config: Path) -> bool:
     """Add or update our block in a config, and return whether the file changed."""
     old_text = decode(config.read_bytes(), config.name) if config.exists() else ""
-    new_text = with_our_block(old_text, config)
+    new_text = add_our_block(old_text, config)
     if new_text == old_text:
         return False
-    write_whole(config, new_text.encode())
+    write_atomically(config, new_text.encode())
     return True
 
 
@@ -221,7 +225,7 @@ def remove_framework(repository: Repository) -> list[str]:
     config = _active_config(repository)
     added_items = _read_added_items(repository)
     steps = _remove_our_blocks(repository)
-    repository.configure(_ADDED_ITEMS_KEY, None)
+    repository.set_config(_ADDED_ITEMS_KEY, None)
 
     # Keep the framework if the owner has put their own hooks in the config that `init` created.
     we_created_config = _CONFIG_ITEM in added_items
@@ -247,20 +251,20 @@ def _remove_our_blocks(repository: Repository) -> list[str]:
     for config in _possible_configs(repository):
         if find_our_block(_read_text(config)):
             text = decode(config.read_bytes(), config.name)
-            write_whole(config, without_our_block(text, config).encode())
+            write_atomically(config, remove_our_block(text, config).encode())
             steps.append(f"took gitmemory out of {config.name}")
     return steps
 
 
 def _remove_framework_hook(repository: Repository, stage: str, hook: FrameworkHook) -> None:
-    if hook.key:
-        repository.attempt("config", "--local", "--remove-section", f"hook.{hook.key}")
-        repository.attempt("config", "--local", "--unset-all", "prek.managedHook", f"^{stage}$")
+    if hook.config_name:
+        repository.run_git("config", "--local", "--remove-section", f"hook.{hook.config_name}")
+        repository.run_git("config", "--local", "--unset-all", "prek.managedHook", f"^{stage}$")
         return
 
     hook_file = repository.hooks_dir / stage
     hook_file.unlink()
-    legacy_file = hook_file.with_name(stage + LEGACY)
+    legacy_file = hook_file.with_name(stage + LEGACY_SUFFIX)
     if os.path.lexists(legacy_file):
         legacy_file.replace(hook_file)
 
@@ -273,7 +277,7 @@ def _has_any_framework_hook(repository: Repository) -> bool:
 
 
 def _read_added_items(repository: Repository) -> list[str]:
-    return (repository.setting(_ADDED_ITEMS_KEY) or "").split()
+    return (repository.get_config(_ADDED_ITEMS_KEY) or "").split()
 
 
 # Choosing the framework and its config

@@ -30,7 +30,7 @@ _ENTRY_COMMAND = (
 )
 
 # The ids of the hooks in the .pre-commit-hooks.yaml that gitmemory publishes.
-MAIN_ID = "gitmemory"
+MAIN_HOOK_ID = "gitmemory"
 _STAGE_BY_HOOK_ID = {"gitmemory-commit-msg": "commit-msg", "gitmemory-prepare-commit-msg": "prepare-commit-msg"}
 
 INSTALLED_STAGES = ("pre-commit", "commit-msg")  # the stages of the hook in our block
@@ -64,7 +64,7 @@ class OurHook:
 # Reading a config
 
 
-def our_hooks(config: Path) -> list[OurHook]:
+def find_our_hooks(config: Path) -> list[OurHook]:
     """Return gitmemory's hooks in a config. An invalid config has none, and the framework reports its errors itself."""
     settings = _load_config(config)
     if config.name in _PROJECT_FILES:
@@ -93,7 +93,7 @@ def find_prek_config(top: Path) -> Path:
 def _is_our_hook(hook: object) -> bool:
     if not isinstance(hook, dict):
         return False
-    has_our_id = str(hook.get("id")) in (MAIN_ID, *_STAGE_BY_HOOK_ID)
+    has_our_id = str(hook.get("id")) in (MAIN_HOOK_ID, *_STAGE_BY_HOOK_ID)
     return has_our_id or _calls_gitmemory(str(hook.get("entry", "")))
 
 
@@ -164,7 +164,7 @@ def find_our_block(text: str) -> str:
     return block
 
 
-def without_our_block(text: str, config: Path) -> str:
+def remove_our_block(text: str, config: Path) -> str:
     """Return a config's text without the blocks that `init` added, whichever release it was."""
     owners_text = _strip_our_blocks(text, config)
     if config.suffix == ".toml":
@@ -230,7 +230,7 @@ def _remove_our_hooks_from_toml(block: str, file_name: str) -> str:
 # Adding our block
 
 
-def with_our_block(text: str, config: Path) -> str:
+def add_our_block(text: str, config: Path) -> str:
     """Return a config's text with an up-to-date block. It is spliced in, to keep the owner's comments and layout."""
     owners_text = _strip_our_blocks(text, config)
     if config.suffix == ".toml":
@@ -282,8 +282,8 @@ def _append_toml_block(text: str, config: Path) -> str:
 def _our_repo() -> dict[str, Any]:
     """Return the item for the config's `repos` list that runs gitmemory."""
     hook = {
-        "id": MAIN_ID,
-        "name": MAIN_ID,
+        "id": MAIN_HOOK_ID,
+        "name": MAIN_HOOK_ID,
         "entry": _ENTRY_COMMAND,
         "language": "system",
         "stages": list(INSTALLED_STAGES),

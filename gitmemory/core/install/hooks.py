@@ -18,17 +18,17 @@ from typing import TYPE_CHECKING
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.globs import escape_for_git
 from gitmemory.core.base.interpreter import python_command
-from gitmemory.core.base.names import CONFLICT, UNINSTALLED
-from gitmemory.core.base.root import TOP, Root, roots_above
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.base.names import MERGE_CONFLICT_STATUS, UNINSTALLED_MARKER
+from gitmemory.core.base.root import TOP_ROOT, Root, possible_roots_above
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.install.bundled import HOOK_MODULE, PACKAGE_FOLDER, bundled
+from gitmemory.core.install.bundled import HOOK_MODULE, PACKAGE_FOLDER, read_bundled_file
 from gitmemory.core.install.framework import (
-    LEGACY,
+    LEGACY_SUFFIX,
     calls_entry_script,
+    find_hooks_in_framework,
     framework_calls_gitmemory,
     framework_that_wrote,
-    hooks_in_framework,
 )
 from gitmemory.core.install.framework_config import ENTRY_SCRIPT
 from gitmemory.core.install.steps import HookInstalled
@@ -75,14 +75,15 @@ _SPACE_IN_ATTRIBUTES = "[[:space:]]"  # a plain space would end the pattern
 # Shell code that falls back to git's own merge if our driver cannot start or crashes. Without it, git would keep only
 # our side of the file, with no conflict markers.
 _MERGE_FALLBACK = (
-    f"case $? in 0) ;; {CONFLICT}) exit 1 ;; *) git merge-file -L ours -L base -L theirs %A %O %B || exit 1 ;; esac"
+    f"case $? in 0) ;; {MERGE_CONFLICT_STATUS}) exit 1 ;; "
+    "*) git merge-file -L ours -L base -L theirs %A %O %B || exit 1 ;; esac"
 )
 
 
 # Installing hooks
 
 
-def wanted_hooks(repository: Repository) -> list[str]:
+def required_hook_names(repository: Repository) -> list[str]:
     return list(_SERVER_HOOKS if repository.is_bare else _CLIENT_HOOKS)
 
 
@@ -91,10 +92,10 @@ def install_hooks(repository: Repository) -> list[str]:
     if has_tracked_hooks(repository):
         steps += _switch_to_private_folder(repository)
     if is_uninstalled(repository):
-        (repository.common_dir / UNINSTALLED).unlink()
+        (repository.common_dir / UNINSTALLED_MARKER).unlink()
         steps.append(HookInstalled("turned the shared hooks on for this repository"))
 
-    for name in wanted_hooks(repository):
+    for name in required_hook_names(repository):
         if _is_handled_by_framework(repository, name):
             steps += _remove_hook(repository, name)
         else:
@@ -115,7 +116,7 @@ def _switch_to_private_folder(repository: Repository) -> list[str]:
         if not is_committed:
             steps += _remove_hook(repository, name)
 
-    earlier_hook_names = {name: name + _EARLIER_HOOK_SUFFIX for name in wanted_hooks(repository)}
+    earlier_hook_names = {name: name + _EARLIER_HOOK_SUFFIX for name in required_hook_names(repository)}
     return steps + redirect_hooks(repository, earlier_hook_names)
 
 
@@ -130,7 +131,7 @@ def _install_hook(repository: Repository, name: str) -> list[str]:
 
     script = _render_script(_TEMPLATE_BY_HOOK[name], NAME=name, EARLIER=_command_for_earlier_hook(earlier_file))
     if not _is_up_to_date(hook_file, script):
-        write_whole(hook_file, script, mode=0o755)
+        write_atomically(hook_file, script, mode=0o755)
         steps.append(HookInstalled(f"installed the {name} hook"))
     return steps
 
@@ -185,7 +186,7 @@ def _render_script(template_name: str, **values: str) -> bytes:
     values["PACKAGE"] = shlex.quote(str(PACKAGE_FOLDER))
     values["GONE"] = shlex.quote(missing_python_message)
 
-    template = bundled(f"hooks/{template_name}")
+    template = read_bundled_file(f"hooks/{template_name}")
     return os.fsencode(_PLACEHOLDER.sub(lambda match: values[match[1]], template))
 
 
@@ -212,7 +213,7 @@ def _turn_off_shared_hooks(repository: Repository) -> list[str]:
     if not any(_is_our_script(_our_hook_file(repository, name)) for name in _TEMPLATE_BY_HOOK):
         return []
 
-    write_whole(repository.common_dir / UNINSTALLED, b"")
+    write_atomically(repository.common_dir / UNINSTALLED_MARKER, b"")
     return [f"turned the hooks off for this repository; they stay in {repository.hooks_dir}, which others may share"]
 
 
@@ -227,7 +228,7 @@ def _remove_hook(repository: Repository, name: str) -> list[str]:
     """Delete our hook, and restore the user's earlier hook if there was one."""
     earlier_file = repository.hooks_dir / (name + _EARLIER_HOOK_SUFFIX)
     steps = []
-    for hook_file in (repository.hooks_dir / name, repository.hooks_dir / (name + LEGACY)):
+    for hook_file in (repository.hooks_dir / name, repository.hooks_dir / (name + LEGACY_SUFFIX)):
         if not _is_our_script(hook_file):
             continue
 
@@ -245,10 +246,10 @@ def _remove_hook(repository: Repository, name: str) -> list[str]:
 
 def is_uninstalled(repository: Repository) -> bool:
     """Return whether `uninstall` turned off, for this repository, the hooks that it shares with others."""
-    return (repository.common_dir / UNINSTALLED).exists()
+    return (repository.common_dir / UNINSTALLED_MARKER).exists()
 
 
-def hook_trouble(repository: Repository, name: str) -> str | None:
+def describe_hook_problem(repository: Repository, name: str) -> str | None:
     """Return why a hook would not run gitmemory, such as "is not installed", or None if it works."""
     file_run_by_git = repository.hooks_dir / name
     our_file = _our_hook_file(repository, name)
@@ -259,7 +260,7 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
         return None
 
     if not _is_our_script(our_file):
-        is_run_by_framework = name != "pre-push" and hooks_in_framework(repository, name)
+        is_run_by_framework = name != "pre-push" and find_hooks_in_framework(repository, name)
         return None if is_run_by_framework else "is not installed"
     if is_uninstalled(repository):
         return "is not installed"
@@ -288,7 +289,7 @@ def _our_hook_file(repository: Repository, name: str) -> Path:
     """Return where our script belongs. If a framework owns the hook, that is NAME.legacy, which the framework runs."""
     hook_file = repository.hooks_dir / name
     if framework_that_wrote(hook_file):
-        return hook_file.with_name(name + LEGACY)
+        return hook_file.with_name(name + LEGACY_SUFFIX)
     return hook_file
 
 
@@ -319,7 +320,7 @@ def install_entry_script(repository: Repository) -> list[str]:
     if _is_up_to_date(script_file, script):
         return []
 
-    write_whole(script_file, script, mode=0o755)
+    write_atomically(script_file, script, mode=0o755)
     if calls_entry_script(repository):
         return [HookInstalled("set up this clone for the gitmemory hook of pre-commit")]
     return []
@@ -329,7 +330,7 @@ def remove_entry_script(repository: Repository) -> None:
     (repository.common_dir / ENTRY_SCRIPT).unlink(missing_ok=True)
 
 
-def entry_script_trouble(repository: Repository) -> str | None:
+def describe_entry_script_problem(repository: Repository) -> str | None:
     """Return why the hook that `init --pre-commit` added to the config would fail in this clone, or None."""
     if not calls_entry_script(repository):
         return None
@@ -357,21 +358,21 @@ def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:
     is_changed = _replace_our_attribute_lines(repository, wanted_lines)
 
     command = _merge_driver_command()
-    if repository.setting(_DRIVER_CONFIG_KEY) != command:
-        repository.configure(_DRIVER_CONFIG_KEY, command)
+    if repository.get_config(_DRIVER_CONFIG_KEY) != command:
+        repository.set_config(_DRIVER_CONFIG_KEY, command)
         is_changed = True
     return ["installed the merge driver"] if is_changed else []
 
 
 def remove_merge_driver(repository: Repository) -> list[str]:
     had_driver = has_merge_driver(repository)
-    repository.configure(_DRIVER_CONFIG_KEY, None)
+    repository.set_config(_DRIVER_CONFIG_KEY, None)
     had_attributes = _replace_our_attribute_lines(repository, [])
     return ["removed the merge driver"] if had_driver or had_attributes else []
 
 
 def has_merge_driver(repository: Repository) -> bool:
-    return HOOK_MODULE in (repository.setting(_DRIVER_CONFIG_KEY) or "")
+    return HOOK_MODULE in (repository.get_config(_DRIVER_CONFIG_KEY) or "")
 
 
 def merge_driver_covers(repository: Repository, layout: Layout) -> bool:
@@ -388,7 +389,7 @@ def _merge_driver_command() -> str:
 
 def _attribute_lines_for(layout: Layout) -> list[str]:
     """Return the attribute lines that a layout needs, such as "/MEMORY.md merge=gitmemory"."""
-    patterns = [escape_for_git(file.path) for file in layout.homes if file.role.is_merged]
+    patterns = [escape_for_git(file.path) for file in layout.files if file.role.is_merged]
     patterns += layout.note_globs
     return [f"/{pattern.replace(' ', _SPACE_IN_ATTRIBUTES)}{_MERGE_ATTRIBUTE}" for pattern in patterns]
 
@@ -397,10 +398,10 @@ def _root_of_attribute_line(repository: Repository, line: str) -> Root:
     """Return the memory that one of our attribute lines belongs to: the nearest folder above it with a config."""
     escaped_path = line[1:].replace(_SPACE_IN_ATTRIBUTES, " ")  # skip the leading slash
     path = re.sub(r"\\(.)", r"\1", escaped_path)
-    for root in roots_above(path):
-        if (repository.top / root.config).exists():
+    for root in possible_roots_above(path):
+        if (repository.top / root.config_path).exists():
             return root
-    return TOP
+    return TOP_ROOT
 
 
 def _read_attributes(repository: Repository) -> list[str]:
@@ -416,7 +417,7 @@ def _replace_our_attribute_lines(repository: Repository, our_lines: list[str]) -
         return False
 
     text = "".join(f"{line}\n" for line in new_lines)
-    write_whole(_attributes_file(repository), os.fsencode(text))
+    write_atomically(_attributes_file(repository), os.fsencode(text))
     return True
 
 

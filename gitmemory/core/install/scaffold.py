@@ -16,8 +16,8 @@ from functools import partial
 from gitmemory.core.base.config import DEFAULT_FILES
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.globs import is_glob
-from gitmemory.core.base.layouts import Tool
-from gitmemory.core.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_ENDINGS, USUAL_PATHS
+from gitmemory.core.base.layouts import ToolLayout
+from gitmemory.core.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_EXTENSIONS, STANDARD_PATHS
 from gitmemory.core.check import changes
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.charter import CHARTER
@@ -25,15 +25,15 @@ from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.install.bundled import bundled
-from gitmemory.core.install.steps import Advice, Created, StartedCharter
-from gitmemory.core.rules import judge
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.install.bundled import read_bundled_file
+from gitmemory.core.install.steps import Advice, Created, CreatedCharter
+from gitmemory.core.rules import check_change
 from gitmemory.core.rules.files import loader_limit
-from gitmemory.core.store.finding import has_memory, likely_memory
-from gitmemory.core.store.layout import files_in, is_borrowed, patterns_from_tools
+from gitmemory.core.store.finding import find_likely_memory_files, has_memory
+from gitmemory.core.store.layout import find_existing_files, has_foreign_layout, patterns_from_tools
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.text.words import format_count, format_paths
 
 _NOT_STRICT_ADVICE = (
     "Only secrets and conflict markers will block a commit, and only the rules that protect the memory will warn.\n"
@@ -45,15 +45,15 @@ _NOT_STRICT_ADVICE = (
 _GEMINI_MEMORY_FOLDER = ".gemini/tmp/*/memory"
 
 
-def scaffold(store: Store, strict: bool, charter: str = "", memory: str = "") -> list[str]:
+def create_memory_files(store: Store, strict: bool, charter: str = "", memory: str = "") -> list[str]:
     """Create the config and the missing memory files.
 
     `charter` is the name for the charter, if there is none yet. `memory` is the file that the user says is the memory.
     """
-    has_config = store.work_tree.read(store.root.config) is not None
+    has_config = store.work_tree.read(store.root.config_path) is not None
     if has_config:
         return _complete_existing_setup(store, strict, memory)
-    if memory and memory != store.config.defaults[MEMORY.name]:
+    if memory and memory != store.config.default_files[MEMORY.name]:
         return list(_adopt_named_file(store, memory, strict))
     if store.layout.tools:
         return list(_adopt_tool_layout(store, strict))
@@ -65,7 +65,7 @@ def scaffold(store: Store, strict: bool, charter: str = "", memory: str = "") ->
 
 def _complete_existing_setup(store: Store, strict: bool, memory: str) -> list[str]:
     """Create the missing files of a memory that already has a config. The config is never changed."""
-    config_path = store.root.config
+    config_path = store.root.config_path
     if memory and memory not in store.layout.paths():
         raise UsageError(
             f"{config_path} exists already; set memory under [files] in it, and commit with a {CHARTER_TRAILER} trailer"
@@ -83,7 +83,7 @@ def _complete_existing_setup(store: Store, strict: bool, memory: str) -> list[st
 
 
 def _adopt_named_file(store: Store, path: str, strict: bool) -> Iterator[str]:
-    if not store.work_tree.is_file(path) or not store.root.inner(path):
+    if not store.work_tree.is_file(path) or not store.root.relative_path(path):
         raise UsageError(f"there is no file {path} under this folder")
 
     yield f"memory: {path}"
@@ -97,20 +97,20 @@ def _set_up_default_layout(store: Store, charter_name: str, wants_memory: bool) 
     work_tree = store.work_tree
     root = store.root
     default_paths = {role: root.path(name) for role, name in DEFAULT_FILES.items()}
-    files = {role: work_tree.spelled(path) or path for role, path in store.config.defaults.items()}
+    files = {role: work_tree.find_path(path) or path for role, path in store.config.default_files.items()}
 
     charter_path = files[CHARTER.name]
-    if root.inner(charter_path).lower() == "agents.md":
+    if root.relative_path(charter_path).lower() == "agents.md":
         # Claude Code reads only CLAUDE.md, so create one that imports the existing AGENTS.md.
         files[CHARTER.name] = default_paths[CHARTER.name]
         paths_to_adopt = [charter_path, *files.values()]
     else:
-        if charter_name and not work_tree.spelled(charter_path):
+        if charter_name and not work_tree.find_path(charter_path):
             files[CHARTER.name] = root.path(charter_name)
         paths_to_adopt = list(files.values())
 
     for path in paths_to_adopt:
-        if work_tree.spelled(path):
+        if work_tree.find_path(path):
             yield f"adopted {path} as it is"
 
     files_to_create = files
@@ -138,8 +138,8 @@ def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
             yield f"{role.name}: {description}"
 
     if layout.note_globs:
-        note_count = len(layout.notes(store.work_tree))
-        yield f"notes: {counted(note_count, 'file')} so far, by {named(layout.note_globs)}"
+        note_count = len(layout.note_paths(store.work_tree))
+        yield f"notes: {format_count(note_count, 'file')} so far, by {format_paths(layout.note_globs)}"
     # A memory file that the tool has not created yet is listed as a note, so that it will be checked and searched.
     note_patterns = [*layout.note_globs, *_future_memory_files(store)]
     if note_patterns:
@@ -152,8 +152,8 @@ def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
     yield _write_config(store, settings, strict)
 
     # Warn about files that are already close to their tool's size limit.
-    all_files_as_new = changes.from_nothing(store.reopened(), store.work_tree)
-    for finding in judge(all_files_as_new, [loader_limit]):
+    all_files_as_new = changes.of_all_entries(store.reopen(), store.work_tree)
+    for finding in check_change(all_files_as_new, [loader_limit]):
         yield Advice(f"{finding.message}; {finding.help}")
     if not strict:
         yield Advice(_NOT_STRICT_ADVICE)
@@ -167,11 +167,11 @@ def _choose_setting(store: Store, role: Role) -> tuple[list[str], str] | None:
     layout = store.layout
     data_paths = layout.paths(DATA)
     if role is MEMORY and data_paths:
-        return data_paths, named(data_paths)
+        return data_paths, format_paths(data_paths)
 
     existing_paths = [path for path in layout.paths(role) if store.work_tree.is_file(path)]
     if existing_paths:
-        return setting_for(store, role), named(existing_paths)
+        return files_setting_for(store, role), format_paths(existing_paths)
 
     default_name = DEFAULT_FILES[role.name]
     hidden_files = _files_hidden_by(store, store.root.path(default_name))
@@ -180,7 +180,7 @@ def _choose_setting(store: Store, role: Role) -> tuple[list[str], str] | None:
     return None
 
 
-def setting_for(store: Store, role: Role) -> list[str]:
+def files_setting_for(store: Store, role: Role) -> list[str]:
     """Return the value under [files] for a role: its files in their tool's order, and then the tool's globs.
 
     Files that the charter imports are left out, because imports are followed anyway.
@@ -189,23 +189,23 @@ def setting_for(store: Store, role: Role) -> list[str]:
     layout = store.layout
     patterns = _tool_patterns(store, role)
 
-    named_paths = [file.named for file in layout.homes if file.role is role and layout.is_named(file.path)]
+    named_paths = [file.configured_path for file in layout.files if file.role is role and layout.is_named(file.path)]
     existing_named_paths = []
     missing_named_paths = []
     for path in named_paths:
-        actual_path = work_tree.spelled(path)
+        actual_path = work_tree.find_path(path)
         if actual_path:
             existing_named_paths.append(actual_path)
         else:
             missing_named_paths.append(path)
 
     tool_paths = []
-    for path in files_in(work_tree, patterns):
-        if layout.role_of(work_tree.locate(path) or path) is role:
+    for path in find_existing_files(work_tree, patterns):
+        if layout.role_of(work_tree.resolve_path(path) or path) is role:
             tool_paths.append(path)
 
     paths = dict.fromkeys(missing_named_paths + tool_paths + existing_named_paths)
-    globs = [pattern for pattern in patterns if is_glob(pattern) and work_tree.matching(pattern)]
+    globs = [pattern for pattern in patterns if is_glob(pattern) and work_tree.find_matching_files(pattern)]
     return [*paths, *globs]
 
 
@@ -213,20 +213,20 @@ def _future_memory_files(store: Store) -> list[str]:
     """Return the Markdown memory files that the recognised tools may create later, and that would have no role."""
     paths = []
     for path in _tool_patterns(store, MEMORY):
-        if is_glob(path) or store.work_tree.spelled(path):
+        if is_glob(path) or store.work_tree.find_path(path):
             continue
-        has_usual_name = store.root.inner(path) in USUAL_PATHS[MEMORY.name]
-        if not store.layout.role_of(path) and not path.endswith(DATA_ENDINGS) and not has_usual_name:
+        has_usual_name = store.root.relative_path(path) in STANDARD_PATHS[MEMORY.name]
+        if not store.layout.role_of(path) and not path.endswith(DATA_EXTENSIONS) and not has_usual_name:
             paths.append(path)
     return paths
 
 
 def _tool_patterns(store: Store, role: Role) -> list[str]:
-    find_files = partial(files_in, store.work_tree)
+    find_files = partial(find_existing_files, store.work_tree)
     return patterns_from_tools(store.root, store.layout.tools, role, find_files)
 
 
-def _describe_tools(tools: Sequence[Tool]) -> Iterator[str]:
+def _describe_tools(tools: Sequence[ToolLayout]) -> Iterator[str]:
     """Yield a phrase for each tool, such as "the layout of OpenClaw". Skip a tool that adds no notes of its own."""
     earlier_notes: set[str] = set()
     for tool in tools:
@@ -245,13 +245,13 @@ def _describe_tools(tools: Sequence[Tool]) -> Iterator[str]:
 def _files_to_create(store: Store) -> dict[str, str]:
     """Return the first named file of each role. In another tool's layout, a file is created with its first entry."""
     layout = store.layout
-    if is_borrowed(layout, store.config):
+    if has_foreign_layout(layout, store.config):
         return {}
 
     files: dict[str, str] = {}
-    for file in layout.homes:
-        if layout.is_named(file.path) and not _files_hidden_by(store, file.named):
-            files.setdefault(file.role.name, file.named)
+    for file in layout.files:
+        if layout.is_named(file.path) and not _files_hidden_by(store, file.configured_path):
+            files.setdefault(file.role.name, file.configured_path)
     return files
 
 
@@ -262,14 +262,14 @@ def _avoid_second_memory(store: Store, files: dict[str, str]) -> tuple[dict[str,
     """
     if has_memory(store) or MEMORY.name not in files:
         return files, []
-    likely_paths = likely_memory(store)
+    likely_paths = find_likely_memory_files(store)
     if not likely_paths:
         return files, []
 
-    memory_name = store.root.inner(files[MEMORY.name])
+    memory_name = store.root.relative_path(files[MEMORY.name])
     advice = Advice(
         f"No {memory_name} was started, as the memory may be in {', '.join(likely_paths)}.\n"
-        f"  To adopt one of those, delete {store.root.config} and run `gitmemory init --memory FILE`.\n"
+        f"  To adopt one of those, delete {store.root.config_path} and run `gitmemory init --memory FILE`.\n"
         f"  To start a new one, run `gitmemory init --memory {memory_name}`."
     )
     other_files = {role: path for role, path in files.items() if role != MEMORY.name}
@@ -279,7 +279,7 @@ def _avoid_second_memory(store: Store, files: dict[str, str]) -> tuple[dict[str,
 def _files_hidden_by(store: Store, path: str) -> str:
     """Return the file or folder that another tool would stop reading if this file were created, or ""."""
     if path == DEFAULT_FILES[MEMORY.name] and store.repository.top.match(_GEMINI_MEMORY_FOLDER):
-        return store.work_tree.spelled("GEMINI.md") or ""
+        return store.work_tree.find_path("GEMINI.md") or ""
 
     for tool in store.layout.tools:
         for conflict in tool.hidden_by:
@@ -291,30 +291,30 @@ def _files_hidden_by(store: Store, path: str) -> str:
 def _create_missing_files(store: Store, files: Mapping[str, str]) -> Iterator[str]:
     """Create each of these files from its role's template, unless it exists."""
     root = store.root
-    agents_file = root.inner(store.work_tree.spelled(root.path("AGENTS.md")) or "")
+    agents_file = root.relative_path(store.work_tree.find_path(root.path("AGENTS.md")) or "")
 
     for role in ROLES:
         if role not in files:
             continue
         path = files[role]
         # A committed file that was deleted should be restored with git, and not replaced by a template.
-        if store.work_tree.spelled(path) or store.head.spelled(path):
+        if store.work_tree.find_path(path) or store.head.find_path(path):
             continue
 
-        text = bundled(f"templates/{DEFAULT_FILES[role]}")
-        if agents_file and root.inner(path) == DEFAULT_FILES[CHARTER.name]:
+        text = read_bundled_file(f"templates/{DEFAULT_FILES[role]}")
+        if agents_file and root.relative_path(path) == DEFAULT_FILES[CHARTER.name]:
             text = f"@{agents_file}\n\n{text}"  # a CLAUDE.md would hide AGENTS.md, so import it
-        write_whole(store.work_tree.place(path), text.encode())
+        write_atomically(store.work_tree.disk_path(path), text.encode())
 
-        step_type = StartedCharter if role == CHARTER.name else Created
+        step_type = CreatedCharter if role == CHARTER.name else Created
         yield step_type(f"created {path}")
 
 
 def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool) -> str:
     """Create the config from its template. `files` has the paths of each role to set under [files]."""
-    text = bundled("templates/gitmemory.toml")
+    text = read_bundled_file("templates/gitmemory.toml")
     if strict:
-        adopted_paths = [store.root.inner(path) for path in _files_with_uncommitted_entries(store)]
+        adopted_paths = [store.root.relative_path(path) for path in _files_with_uncommitted_entries(store)]
         if adopted_paths:
             adopted_line = f"adopted = {_to_toml(adopted_paths)}  # their old entries do not stop their first commit"
             text = text.replace("\n\n", f"\n{adopted_line}\n\n", 1)  # at the end of the first paragraph
@@ -324,11 +324,11 @@ def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool
     if files:
         text += "\n[files]\n"
     for role, paths in files.items():
-        relative_paths = [store.root.inner(path) or path for path in paths]
+        relative_paths = [store.root.relative_path(path) or path for path in paths]
         text += f"{role} = {_to_toml(_files_value(role, relative_paths))}\n"
 
-    write_whole(store.work_tree.place(store.root.config), text.encode())
-    return Created(f"created {store.root.config}")
+    write_atomically(store.work_tree.disk_path(store.root.config_path), text.encode())
+    return Created(f"created {store.root.config_path}")
 
 
 def _files_value(role: str, paths: list[str]) -> str | list[str] | bool:
@@ -348,9 +348,9 @@ def _to_toml(value: str | list[str] | bool) -> str:
 
 def _files_with_uncommitted_entries(store: Store) -> list[str]:
     """Return the files, apart from the charter, that differ both from HEAD and from the templates that `init` uses."""
-    templates = {bundled(f"templates/{name}").encode() for name in DEFAULT_FILES.values()}
+    templates = {read_bundled_file(f"templates/{name}").encode() for name in DEFAULT_FILES.values()}
     paths = []
-    for file in store.layout.homes:
+    for file in store.layout.files:
         if file.role is CHARTER:
             continue
         data = store.work_tree.read(file.path)

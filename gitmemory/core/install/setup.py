@@ -9,11 +9,11 @@ import shlex
 from pathlib import Path
 
 from gitmemory.core.base.author import current_author
-from gitmemory.core.base.errors import NoRepository, UsageError
+from gitmemory.core.base.errors import NoRepositoryError, UsageError
 from gitmemory.core.base.names import CONFIG_PATH
-from gitmemory.core.base.root import TOP, Root
+from gitmemory.core.base.root import TOP_ROOT, Root
 from gitmemory.core.check.pending_history import PendingHistory
-from gitmemory.core.git.commits import commits
+from gitmemory.core.git.commits import list_commits
 from gitmemory.core.git.repository import Repository, create_repository
 from gitmemory.core.git.writing import ignore_in_this_clone
 from gitmemory.core.install import hooks
@@ -24,12 +24,12 @@ from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.credential_files import has_credential_name
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 
 _MAX_COMMITS_TO_PRELOAD = 3000  # a longer history is read by the first `blame` or `brief` instead
 
 
-def repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
+def find_or_create_repository(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
     """Return the repository that `init` should set up for a folder, creating one if needed, and the steps taken.
 
     `has_named_file` is true if the user named the memory file.
@@ -38,12 +38,12 @@ def repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list
     is_empty = not any(folder.iterdir())
     try:
         repository = Repository(folder)
-    except NoRepository:
+    except NoRepositoryError:
         return create_repository(folder), ["started a git repository"]
     if is_empty and not _can_host_new_memory(repository, folder):
         return create_repository(folder), ["started a git repository"]
 
-    is_top_folder = repository.root == TOP and repository.folder == folder
+    is_top_folder = repository.root == TOP_ROOT and repository.folder == folder
     if repository.is_bare or is_top_folder:
         return repository, []
     return _choose_root(repository, folder, wants_own_memory=is_empty or has_named_file)
@@ -74,19 +74,19 @@ def _can_host_new_memory(repository: Repository, folder: Path) -> bool:
         return False
 
     relative_folder = folder.relative_to(repository.top).as_posix()
-    if repository.ignores(f"{relative_folder}/{CONFIG_PATH}"):
+    if repository.is_ignored(f"{relative_folder}/{CONFIG_PATH}"):
         return False
 
     # A repository that contains the home folder is usually for dotfiles, unless it already has memories in subfolders.
     if Path.home().resolve().is_relative_to(repository.top):
-        return any(root != TOP for root in repository.roots())
+        return any(root != TOP_ROOT for root in repository.list_roots())
     return True
 
 
 def _has_memory_files_in(repository: Repository, subfolder: Root) -> bool:
     store = Store(repository)
-    paths = store.layout.paths() + store.layout.notes(store.current)
-    return any(subfolder.inner(path) for path in paths)
+    paths = store.layout.paths() + store.layout.note_paths(store.current_snapshot)
+    return any(subfolder.relative_path(path) for path in paths)
 
 
 def install_checks(repository: Repository, use_pre_commit: bool) -> list[str]:
@@ -109,29 +109,31 @@ def _ignore_credential_files(store: Store) -> list[str]:
     They go in .git/info/exclude, so that none of the project's files changes.
     """
     repository = store.repository
-    new_files = [path for path in repository.unsaved() if has_credential_name(path) and not store.head.is_file(path)]
+    new_files = [
+        path for path in repository.uncommitted_paths() if has_credential_name(path) and not store.head.is_file(path)
+    ]
     if not new_files:
         return []
 
-    staged_files = sorted(set(new_files) & repository.staged(store.head.commit).keys())
+    staged_files = sorted(set(new_files) & repository.staged_entries(store.head.commit).keys())
     for path in new_files:
         ignore_in_this_clone(repository, path)
 
     if staged_files:
         unstage_command = shlex.join(["git", "reset", "--", *staged_files])
         return [Advice(f"Credentials are staged. Unstage them with `{unstage_command}`.")]
-    return [f"told git to ignore {named(new_files)} in this clone, to keep credentials out of commits"]
+    return [f"told git to ignore {format_paths(new_files)} in this clone, to keep credentials out of commits"]
 
 
-def read_history(store: Store) -> None:
+def warm_history_cache(store: Store) -> None:
     """Fill the history cache that the hooks use. Without it, they search only the recent commits for killed ideas."""
     tip = store.head.commit
     if not tip:
         return
 
-    is_too_long = bool(commits(store.repository, "-1", f"--skip={_MAX_COMMITS_TO_PRELOAD}", tip, "--"))
+    is_too_long = bool(list_commits(store.repository, "-1", f"--skip={_MAX_COMMITS_TO_PRELOAD}", tip, "--"))
     if not is_too_long:
-        PendingHistory(store, [store.head], store.current).killed_ideas()
+        PendingHistory(store, [store.head], store.current_snapshot).killed_ideas()
 
 
 def ensure_hooks(store: Store, layout: Layout) -> list[str]:
@@ -141,7 +143,9 @@ def ensure_hooks(store: Store, layout: Layout) -> list[str]:
     """
     repository = store.repository
     steps = []
-    has_broken_hook = any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
+    has_broken_hook = any(
+        hooks.describe_hook_problem(repository, name) for name in hooks.required_hook_names(repository)
+    )
     if has_broken_hook or has_tracked_hooks(repository):
         steps += hooks.install_hooks(repository)
     steps += hooks.install_entry_script(repository)

@@ -19,7 +19,7 @@ class Advice(str):
     """Nothing was done, but the owner should know this."""
 
 
-class StartedCharter(Created):
+class CreatedCharter(Created):
     """The charter, which holds the agent's instructions, was created. The owner has to fill it in."""
 
 

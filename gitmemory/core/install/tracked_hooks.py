@@ -15,9 +15,9 @@ from pathlib import Path
 
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.globs import escape_for_git
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository, split_nul
-from gitmemory.core.install.bundled import bundled
+from gitmemory.core.install.bundled import read_bundled_file
 
 _INCLUDED_CONFIG = "gitmemory/hooks.config"  # relative to the git folder
 
@@ -39,7 +39,7 @@ def has_tracked_hooks(repository: Repository) -> bool:
         return False
 
     hook_path = (folder / "commit-msg").relative_to(repository.top).as_posix()
-    return not repository.ignores(hook_path)
+    return not repository.is_ignored(hook_path)
 
 
 def redirect_hooks(repository: Repository, file_names: Mapping[str, str]) -> list[str]:
@@ -53,16 +53,16 @@ def redirect_hooks(repository: Repository, file_names: Mapping[str, str]) -> lis
 
     optional_hooks = [name for name in _HOOKS_FORWARDED_IF_PRESENT if (project_folder / name).exists()]
     for name in _ALWAYS_FORWARDED_HOOKS + optional_hooks:
-        script = bundled("hooks/forwarding-hook").replace("@NAME@", name)
-        write_whole(private_folder / file_names.get(name, name), script.encode(), mode=0o755)
+        script = read_bundled_file("hooks/forwarding-hook").replace("@NAME@", name)
+        write_atomically(private_folder / file_names.get(name, name), script.encode(), mode=0o755)
 
     included_config = repository.common_dir / _INCLUDED_CONFIG
     repository.git("config", "--file", str(included_config), "core.hooksPath", str(private_folder))
 
     _remove_includes(repository)
     git_dir_pattern = escape_for_git(str(repository.common_dir))
-    repository.configure(f"includeIf.gitdir:{git_dir_pattern}.path", _INCLUDED_CONFIG)
-    repository.configure(f"includeIf.gitdir:{git_dir_pattern}/.path", _INCLUDED_CONFIG)  # for linked work trees
+    repository.set_config(f"includeIf.gitdir:{git_dir_pattern}.path", _INCLUDED_CONFIG)
+    repository.set_config(f"includeIf.gitdir:{git_dir_pattern}/.path", _INCLUDED_CONFIG)  # for linked work trees
 
     _reload_hooks_dir(repository)
     if repository.hooks_dir != private_folder:
@@ -85,9 +85,11 @@ def _remove_includes(repository: Repository) -> None:
     """Remove every conditional include of our config file, including those for earlier locations of the repository."""
     key_pattern = r"^includeif\."
     value_pattern = f"^{_INCLUDED_CONFIG}$"
-    output = repository.maybe("config", "--local", "-z", "--name-only", "--get-regexp", key_pattern, value_pattern)
+    output = repository.git_or_none(
+        "config", "--local", "-z", "--name-only", "--get-regexp", key_pattern, value_pattern
+    )
     for key in split_nul(output or ""):
-        repository.configure(key, None)
+        repository.set_config(key, None)
 
 
 def _reload_hooks_dir(repository: Repository) -> None:

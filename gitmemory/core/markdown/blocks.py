@@ -15,7 +15,7 @@ from itertools import compress, pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from gitmemory.core.markdown.labels import only_introduces
+from gitmemory.core.markdown.labels import is_label_text
 from gitmemory.core.markdown.starts import block_starts
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import is_unspaced, one_line
@@ -50,7 +50,7 @@ ITEM_LEVEL = 8  # a top-level list item; each bullet label above an item adds on
 _MAX_LEVEL = ITEM_LEVEL + 20  # a list that is nested more deeply stays one block
 
 
-class Token(NamedTuple):
+class Block(NamedTuple):
     """One block of a piece."""
 
     kind: Literal["item", "row", "paragraph", "quote", "heading", "label", "delimiter", "rule"]
@@ -66,7 +66,7 @@ class Piece:
     # Slots are twice as fast to read as the fields of a NamedTuple.
     __slots__ = ("blocks", "has_structure", "height", "level", "texts", "variant_before_list")
 
-    def __init__(self, height: int, blocks: list[Token]) -> None:
+    def __init__(self, height: int, blocks: list[Block]) -> None:
         self.height = height  # in lines
         self.blocks = blocks
         self.texts: list[str] = []  # the text of each block
@@ -122,7 +122,7 @@ def parse_pieces(text: str, has_labels: bool) -> list[Piece]:
 
 
 def _parse_with_labels(lines: list[str]) -> Piece:
-    blocks: list[Token] = []
+    blocks: list[Block] = []
     for block in _parse_blocks(lines):
         if block.kind != "item":
             blocks.append(block)
@@ -138,18 +138,18 @@ def _parse_with_labels(lines: list[str]) -> Piece:
     return piece
 
 
-def _introduces_list(block: Token, list_offset: int) -> bool:
+def _introduces_list(block: Block, list_offset: int) -> bool:
     """Return whether the block is a paragraph that would be the label of a list starting at this offset."""
     blank_lines = list_offset - (block.offset + block.height)
     if block.kind != "paragraph" or blank_lines > _MAX_BLANK_LINES_AFTER_LABEL:
         return False
-    return only_introduces(block.text, "paragraph")
+    return is_label_text(block.text, "paragraph")
 
 
-def _expand_bullet_label(item: Token, lines: list[str]) -> list[Token]:
+def _expand_bullet_label(item: Block, lines: list[str]) -> list[Block]:
     """Split an item such as "- Done so far:" into a label and the items under it. Leave any other item whole."""
     title, separator, _ = item.text.partition(_NESTED_ITEM_PREFIX)
-    if not separator or item.level > _MAX_LEVEL or not only_introduces(title, "item"):
+    if not separator or item.level > _MAX_LEVEL or not is_label_text(title, "item"):
         return [item]
     children = _parse_children(item, lines)
     if not children:
@@ -162,7 +162,7 @@ def _expand_bullet_label(item: Token, lines: list[str]) -> list[Token]:
     return blocks
 
 
-def _parse_children(item: Token, lines: list[str]) -> list[Token]:
+def _parse_children(item: Block, lines: list[str]) -> list[Block]:
     """Return the items nested directly under an item. Return [] if the item has more text of its own after them."""
     item_end = item.offset + item.height
     child_starts: list[int] = []
@@ -181,10 +181,10 @@ def _parse_children(item: Token, lines: list[str]) -> list[Token]:
     children = []
     for start, end in pairwise([*child_starts, item_end]):
         child_lines = lines[start:end]
-        first_line = child_lines[0].removeprefix(marker_of(child_lines[0]))
+        first_line = child_lines[0].removeprefix(list_marker_of(child_lines[0]))
         text = _unwrap([first_line, *child_lines[1:]])
         if text:
-            children.append(Token("item", start, _count_lines_to_last_text(child_lines), text, item.level + 1))
+            children.append(Block("item", start, _count_lines_to_last_text(child_lines), text, item.level + 1))
     return children
 
 
@@ -201,7 +201,7 @@ def _indent_of(line: str) -> int:
 
 
 @lru_cache(maxsize=1024)
-def cells(row: str) -> tuple[str, ...]:
+def split_cells(row: str) -> tuple[str, ...]:
     """Split a table row into cells. A pipe that is escaped or inside backticks does not separate cells."""
     if is_tab_separated(row):
         return tuple(map(one_line, row.split("\t")))
@@ -221,29 +221,29 @@ def cell_spans(row: str) -> list[tuple[int, int]]:
     """Return the start and end offset of each cell in a table row."""
     start = row.index("|") + 1 if row.lstrip().startswith("|") else 0
     spans = [match.span(1) for match in _CELL.finditer(row, start)]
-    return spans[: len(cells(row))]
+    return spans[: len(split_cells(row))]
 
 
-def marker_of(line: str) -> str:
+def list_marker_of(line: str) -> str:
     """Return a list item's bullet or number, with the whitespace around it. Return "- " if the line has none."""
     match = BULLET.match(line)
     return match[0] if match else "- "
 
 
-def _parse_blocks(lines: list[str]) -> list[Token]:
+def _parse_blocks(lines: list[str]) -> list[Block]:
     """Return the top-level blocks of a piece."""
     if not lines:
         return []
     if len(lines) == 1 and _NORMALISED_ROW.fullmatch(lines[0]):
-        return [Token("row", 0, 1, lines[0])]  # without this short cut, the hook is an eighth slower on a long ledger
+        return [Block("row", 0, 1, lines[0])]  # without this short cut, the hook is an eighth slower on a long ledger
     if lines[0].startswith("|"):  # we parse rows ourselves, so that a blank line between two does not end the table
         return [_parse_row(lines[0], 0), *_shift(_parse_blocks(lines[1:]), 1)]
     if lines[0] == "§":
-        return [Token("rule", 0, 1, ""), *_shift(_parse_blocks(lines[1:]), 1)]
+        return [Block("rule", 0, 1, ""), *_shift(_parse_blocks(lines[1:]), 1)]
 
     starts = block_starts(lines)
     ends = [start for _, start in starts[1:]] + [len(lines)]
-    blocks: list[Token] = []
+    blocks: list[Block] = []
     for (kind, start), end in zip(starts, ends, strict=False):
         height = _count_lines_to_last_text(lines[start:end])
         block_lines = lines[start : start + height]
@@ -254,7 +254,7 @@ def _parse_blocks(lines: list[str]) -> list[Token]:
     return blocks
 
 
-def _parse_block(kind: str, lines: list[str]) -> list[Token]:
+def _parse_block(kind: str, lines: list[str]) -> list[Block]:
     """Convert what mistletoe sees as one block, of the given kind, into our blocks. A table gives one for each row."""
     first_line = lines[0]
     if kind == "Heading":
@@ -263,9 +263,9 @@ def _parse_block(kind: str, lines: list[str]) -> list[Token]:
         return _parse_rows(lines)
     if kind == "Quote":
         text = _unwrap([line.lstrip(" \t>") for line in lines])
-        return [Token("quote", 0, len(lines), text)]
+        return [Block("quote", 0, len(lines), text)]
     if kind == "ThematicBreak":
-        return [Token("rule", 0, 1, "")]
+        return [Block("rule", 0, 1, "")]
 
     bullet = BULLET.match(first_line)
     if not bullet:
@@ -275,39 +275,39 @@ def _parse_block(kind: str, lines: list[str]) -> list[Token]:
         dedented = [line[min(indent, _indent_of(line)) :] for line in lines]
         return _parse_blocks(dedented)
     text = _unwrap([first_line[bullet.end() :], *lines[1:]])
-    return [Token("item", 0, len(lines), text, ITEM_LEVEL)] if text else []
+    return [Block("item", 0, len(lines), text, ITEM_LEVEL)] if text else []
 
 
-def _parse_heading(line: str) -> Token:
+def _parse_heading(line: str) -> Block:
     line = line.strip()
     without_hashes = line.lstrip("#")
     level = len(line) - len(without_hashes)
     title = _CLOSING_HASHES.sub("", one_line(without_hashes))
-    return Token("heading", 0, 1, title, level)
+    return Block("heading", 0, 1, title, level)
 
 
-def _parse_plain_lines(lines: list[str]) -> list[Token]:
+def _parse_plain_lines(lines: list[str]) -> list[Block]:
     """Parse lines that have no marker: an underlined heading, a tab-separated table, a dated log or a paragraph."""
     first_line = lines[0]
     if len(lines) == 2 and (underline := _HEADING_UNDERLINE.fullmatch(lines[1])):
         level = 1 if underline["equals"] else 2
-        return [Token("heading", 0, 2, one_line(first_line), level)]
+        return [Block("heading", 0, 2, one_line(first_line), level)]
 
     is_pasted_table = len(lines) > 1 and all(is_tab_separated(line) for line in lines)
     if is_pasted_table and not re.search(r"\d", first_line):  # a row with no digits is a header
         header, *rows = _parse_rows(lines)
-        return [header, Token("delimiter", 0, 1, ""), *rows]
+        return [header, Block("delimiter", 0, 1, ""), *rows]
 
     starts = [0]
     if _LOG_LINE.match(first_line):  # in a log, each dated line starts a paragraph of its own
         starts = [index for index, line in enumerate(lines) if _LOG_LINE.match(line)]
     return [
-        Token("paragraph", start, end - start, _unwrap(lines[start:end]))
+        Block("paragraph", start, end - start, _unwrap(lines[start:end]))
         for start, end in pairwise([*starts, len(lines)])
     ]
 
 
-def _is_underlined_title(block: Token, rule_offset: int, rule: str) -> bool:
+def _is_underlined_title(block: Block, rule_offset: int, rule: str) -> bool:
     """Return whether the rule below a block turns that block into a heading.
 
     Agents often put `---` directly under a sentence, so only a short line with no punctuation counts as a title.
@@ -317,18 +317,18 @@ def _is_underlined_title(block: Token, rule_offset: int, rule: str) -> bool:
     return is_line_above and is_title and bool(_HEADING_UNDERLINE.fullmatch(rule))
 
 
-def _parse_rows(lines: list[str]) -> list[Token]:
+def _parse_rows(lines: list[str]) -> list[Block]:
     return [_parse_row(line, offset) for offset, line in enumerate(lines)]
 
 
-def _parse_row(line: str, offset: int) -> Token:
+def _parse_row(line: str, offset: int) -> Block:
     # "| - | - |" is a row of empty values, but "|-|-|", "| -- |" and "| :-: |" are delimiters.
     if _DELIMITER_ROW.fullmatch(line) and (_DOUBLE_DASH.search(line) or " " not in line.strip() or ":" in line):
-        return Token("delimiter", offset, 1, "")
-    return Token("row", offset, 1, f"| {' | '.join(cells(line))} |")
+        return Block("delimiter", offset, 1, "")
+    return Block("row", offset, 1, f"| {' | '.join(split_cells(line))} |")
 
 
-def _shift(blocks: list[Token], line_count: int) -> list[Token]:
+def _shift(blocks: list[Block], line_count: int) -> list[Block]:
     if not line_count:
         return blocks
     return [block._replace(offset=block.offset + line_count) for block in blocks]

@@ -10,7 +10,7 @@ from gitmemory.core.markdown.document import Document
 _NOTE_PREFIX = "<!-- (conflict: "
 
 
-def conflict_note(kind: str, other_version: str) -> str:
+def format_conflict_note(kind: str, other_version: str) -> str:
     """Return the comment for a conflict in a block, with a final newline.
 
     `kind` says what the block is. `other_version` is its text on the other side, or "" if that side deleted it.

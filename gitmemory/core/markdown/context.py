@@ -25,7 +25,7 @@ class Context(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def contexts_in(document: Document) -> Mapping[Entry, Context]:
+def contexts_by_entry(document: Document) -> Mapping[Entry, Context]:
     """Return the context of each entry in the document."""
     if document.grouping:  # for example a JSON file, whose keys take the place of headings
         return {entry: Context(entry.section) for entry in document.entries}
@@ -53,12 +53,12 @@ def contexts_in(document: Document) -> Mapping[Entry, Context]:
     return entry_contexts
 
 
-def has_lead_in(document: Document, entry: Entry) -> bool:
+def has_label_or_caption(document: Document, entry: Entry) -> bool:
     """Return whether a label or a caption introduces the entry."""
     if labels_in(entry.section):
         return True
     # A caption is itself an entry, and a heading is not.
-    title_line = contexts_in(document)[entry].line
+    title_line = contexts_by_entry(document)[entry].line
     return any(candidate.line == title_line for candidate in document.entries)
 
 

@@ -38,15 +38,15 @@ class _Leaf(NamedTuple):
     parent_keys: tuple[str, ...]
 
 
-def entries_in(document: Document) -> list[Entry]:
+def data_entries_or_empty(document: Document) -> list[Entry]:
     """Return the entries of a JSON or YAML document, or [] if it cannot be parsed."""
     try:
-        return read_data(document.text, "")
+        return parse_data_entries(document.text, "")
     except FileError:
         return []
 
 
-def read_data(text: str, path: str) -> list[Entry]:
+def parse_data_entries(text: str, path: str) -> list[Entry]:
     """Return the entries of a JSON or YAML text. Raise a FileError that names `path` if it cannot be parsed."""
     try:
         leaves = _parse_leaves(text)

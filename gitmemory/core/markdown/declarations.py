@@ -19,63 +19,63 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from gitmemory.core.base.names import DECLARATION_OPENING
+from gitmemory.core.base.names import DECLARATION_PREFIX
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.splice import Splice, spliced
+from gitmemory.core.markdown.splice import Splice, apply_splices
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.sources.sourcing import without_citations
-from gitmemory.core.text.words import plain, shorten
+from gitmemory.core.text.words import shorten, strip_formatting
 
 # A whole comment, as in the example above
-_DECLARATION = regex(rf"{DECLARATION_OPENING}[\dT:-]{{19}}: .*? -->")
+_DECLARATION = regex(rf"{DECLARATION_PREFIX}[\dT:-]{{19}}: .*? -->")
 # ": forgot 5f0c21ab (the sale is over)". The groups are the old wordings, the replacement and the reason.
 _STATEMENT = regex(r"[:;] (?:forgot|replaced)((?: [0-9a-f]{8})+)(?: with ([0-9a-f]{8})| \(([^()]*)\))?")
 _BRACKET_SUBSTITUTES = str.maketrans("()<>", "[]‹›")
 _MAX_REASON_CHARS = 200
 
 
-class Fate(NamedTuple):
+class DeclaredOutcome(NamedTuple):
     """The outcome for a removed entry, which was either replaced or forgotten."""
 
-    heir: str = ""  # the wording of the entry that replaced it, or "" if it was forgotten
+    replacement: str = ""  # the wording of the entry that replaced it, or "" if it was forgotten
     reason: str = ""  # why it was forgotten
 
 
 @lru_cache(maxsize=8192)  # successive versions of a file share most of their entries
-def wording(text: str) -> str:
+def wording_hash(text: str) -> str:
     """Return the hash that identifies an entry's text in a declaration. Formatting and citations do not affect it."""
-    normalised = plain(without_citations(text))
+    normalised = strip_formatting(without_citations(text))
     checksum = zlib.crc32(normalised.encode(errors="replace"))
     return f"{checksum:08x}"
 
 
-def wordings_in(document: Document) -> set[str]:
+def wording_hashes_in(document: Document) -> set[str]:
     """Return the wording hash of each entry in the document."""
-    return {wording(entry.text) for entry in document.entries}
+    return {wording_hash(entry.text) for entry in document.entries}
 
 
-def declared(text: str, *earlier_texts: str) -> dict[str, Fate]:
+def read_final_outcomes(text: str, *earlier_texts: str) -> dict[str, DeclaredOutcome]:
     """Return the final outcome of each wording, from the declarations that are new since the file's earlier versions.
 
     If A was replaced by B and B by C, the outcome for A is C. But it stays B if B is back in the file.
     """
-    outcomes = statements(text, *earlier_texts)
-    has_chain = any(outcome.heir in outcomes for outcome in outcomes.values())
+    outcomes = read_stated_outcomes(text, *earlier_texts)
+    has_chain = any(outcome.replacement in outcomes for outcome in outcomes.values())
     if not has_chain:
         return outcomes  # the usual case, which does not need the file to be parsed
 
     document = Document(text, has_labels=True)
-    present_wordings = wordings_in(document) | wordings_in(document.flat)
+    present_wordings = wording_hashes_in(document) | wording_hashes_in(document.without_labels)
     return _follow_replacements(outcomes, wordings=outcomes, stop_at=present_wordings)
 
 
-def statements(text: str, *earlier_texts: str) -> dict[str, Fate]:
+def read_stated_outcomes(text: str, *earlier_texts: str) -> dict[str, DeclaredOutcome]:
     """Return the stated outcome of each wording, from the declarations that are new since the file's earlier versions.
 
     Chains of replacements are not followed. If a merge has left several declarations, the newest one wins.
     """
-    if DECLARATION_OPENING not in text:
+    if DECLARATION_PREFIX not in text:
         return {}
     new_comments = []
     for comment in _DECLARATION.findall(text):
@@ -86,21 +86,21 @@ def statements(text: str, *earlier_texts: str) -> dict[str, Fate]:
     outcomes = {}
     for old_wordings, replacement, reason in _STATEMENT.findall("".join(new_comments)):
         for old_wording in old_wordings.split():
-            outcomes[old_wording] = Fate(replacement, reason)
+            outcomes[old_wording] = DeclaredOutcome(replacement, reason)
     return outcomes
 
 
-def forgotten(wordings: Iterable[str], reason: str = "") -> dict[str, Fate]:
+def make_forgotten_outcomes(wordings: Iterable[str], reason: str = "") -> dict[str, DeclaredOutcome]:
     """Return outcomes which say that these wordings were forgotten, for the given reason."""
     # The reason must not be able to close its brackets or the comment.
     safe_reason = re.sub(r"-{2,}", "–", reason).translate(_BRACKET_SUBSTITUTES)
-    outcome = Fate(reason=shorten(safe_reason, _MAX_REASON_CHARS))
+    outcome = DeclaredOutcome(reason=shorten(safe_reason, _MAX_REASON_CHARS))
     return dict.fromkeys(wordings, outcome)
 
 
-def without_heir(outcomes: Mapping[str, Fate]) -> Collection[str]:
+def select_forgotten_wordings(outcomes: Mapping[str, DeclaredOutcome]) -> Collection[str]:
     """Return the wordings that were forgotten rather than replaced."""
-    return {old_wording for old_wording, outcome in outcomes.items() if not outcome.heir}
+    return {old_wording for old_wording, outcome in outcomes.items() if not outcome.replacement}
 
 
 def is_declaration(line: str) -> bool:
@@ -109,25 +109,25 @@ def is_declaration(line: str) -> bool:
 
 def without_repeated_reasons(line: str, *earlier_texts: str) -> str:
     """Remove from a declaration the reasons that earlier versions of the file gave. Leave any other line unchanged."""
-    if DECLARATION_OPENING not in line or not is_declaration(line):
+    if DECLARATION_PREFIX not in line or not is_declaration(line):
         return line
     for earlier_text in earlier_texts:
-        for outcome in statements(earlier_text).values():
+        for outcome in read_stated_outcomes(earlier_text).values():
             line = line.replace(f" ({outcome.reason})", "")
     return line
 
 
 def without_declarations(document: Document) -> Document:
-    if DECLARATION_OPENING not in document.text:
+    if DECLARATION_PREFIX not in document.text:
         return document
     removals = [Splice(number, 1) for number, line in enumerate(document.lines, start=1) if is_declaration(line)]
-    return spliced(document, *removals)
+    return apply_splices(document, *removals)
 
 
-def declaring(
+def add_declaration(
     document: Document,
     committed: Document,
-    outcomes: Mapping[str, Fate],
+    outcomes: Mapping[str, DeclaredOutcome],
     now: datetime,
     needed: Collection[str] | None = None,
 ) -> Document:
@@ -136,18 +136,18 @@ def declaring(
     `committed` is the last committed version of the file. If `needed` is given, a statement that is already committed
     is repeated only if it is about one of those wordings.
     """
-    replacements = {outcome.heir for outcome in outcomes.values()}
-    restored_wordings = (wordings_in(committed) & wordings_in(document)) | replacements
+    replacements = {outcome.replacement for outcome in outcomes.values()}
+    restored_wordings = (wording_hashes_in(committed) & wording_hashes_in(document)) | replacements
     all_outcomes = dict(outcomes)
-    for old_wording, outcome in statements(document.text).items():
+    for old_wording, outcome in read_stated_outcomes(document.text).items():
         if old_wording not in restored_wordings:
             all_outcomes.setdefault(old_wording, outcome._replace(reason=redact(outcome.reason)))
 
     wordings = set(all_outcomes)
     if needed is not None:
-        already_committed = statements(committed.text).keys() - outcomes.keys()
+        already_committed = read_stated_outcomes(committed.text).keys() - outcomes.keys()
         wordings -= {old_wording for old_wording in already_committed if old_wording not in needed}
-    final_outcomes = _follow_replacements(all_outcomes, wordings, stop_at=wordings | wordings_in(document))
+    final_outcomes = _follow_replacements(all_outcomes, wordings, stop_at=wordings | wording_hashes_in(document))
 
     comment = _format_declaration(final_outcomes, now)
     while comment in committed.text:  # a declaration counts only if the commit adds it, so it must be a new line
@@ -155,7 +155,7 @@ def declaring(
         comment = _format_declaration(final_outcomes, now)
 
     document = without_declarations(document)
-    return spliced(document, Splice(len(document.lines) + 1, 0, [comment]))
+    return apply_splices(document, Splice(len(document.lines) + 1, 0, [comment]))
 
 
 def without_outdated_statements(document: Document, before: Document, committed: Document, now: datetime) -> Document:
@@ -164,21 +164,21 @@ def without_outdated_statements(document: Document, before: Document, committed:
     `before` is the file before that edit. A committed declaration is left alone: if it were removed, a stale copy of
     the file would seem to declare its statements again.
     """
-    uncommitted = statements(document.text, committed.text).keys()
+    uncommitted = read_stated_outcomes(document.text, committed.text).keys()
     if not uncommitted:
         return document
 
-    outdated = uncommitted & wordings_in(document)
-    if outdated <= wordings_in(before):  # this edit brought none of them back
+    outdated = uncommitted & wording_hashes_in(document)
+    if outdated <= wording_hashes_in(before):  # this edit brought none of them back
         return document
-    if outdated == statements(document.text).keys():
+    if outdated == read_stated_outcomes(document.text).keys():
         return without_declarations(document)
-    return declaring(document, document, {}, now)
+    return add_declaration(document, document, {}, now)
 
 
 def _follow_replacements(
-    outcomes: Mapping[str, Fate], wordings: Collection[str], stop_at: Collection[str]
-) -> dict[str, Fate]:
+    outcomes: Mapping[str, DeclaredOutcome], wordings: Collection[str], stop_at: Collection[str]
+) -> dict[str, DeclaredOutcome]:
     """Return the outcome at the end of each wording's chain of replacements. A wording in `stop_at` ends a chain.
 
     The order of the result matters: when several entries have one replacement, it inherits the id of the first. So each
@@ -187,10 +187,10 @@ def _follow_replacements(
     chains = []
     for old_wording in wordings:
         chain = [old_wording]
-        replacement = outcomes[old_wording].heir
+        replacement = outcomes[old_wording].replacement
         while replacement in outcomes and replacement not in stop_at and replacement not in chain:
             chain.append(replacement)
-            replacement = outcomes[replacement].heir
+            replacement = outcomes[replacement].replacement
         chains.append(chain)
 
     positions = {old_wording: position for position, old_wording in enumerate(outcomes)}
@@ -198,16 +198,16 @@ def _follow_replacements(
     return {chain[0]: outcomes[chain[-1]] for chain in chains}
 
 
-def _format_declaration(outcomes: Mapping[str, Fate], now: datetime) -> str:
+def _format_declaration(outcomes: Mapping[str, DeclaredOutcome], now: datetime) -> str:
     clauses = []
     for outcome, wordings in groupby(outcomes, key=lambda old_wording: outcomes[old_wording]):
         clauses.append(_format_statement(" ".join(wordings), outcome))
-    return f"{DECLARATION_OPENING}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(clauses)} -->"
+    return f"{DECLARATION_PREFIX}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(clauses)} -->"
 
 
-def _format_statement(wordings: str, outcome: Fate) -> str:
-    if outcome.heir:
-        return f"replaced {wordings} with {outcome.heir}"
+def _format_statement(wordings: str, outcome: DeclaredOutcome) -> str:
+    if outcome.replacement:
+        return f"replaced {wordings} with {outcome.replacement}"
     if outcome.reason:
         return f"forgot {wordings} ({outcome.reason})"
     return f"forgot {wordings}"

@@ -14,9 +14,9 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Piece, Token, cells, parse_pieces
+from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Block, Piece, parse_pieces, split_cells
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.hidden import DIVIDER, Hidden, veil
+from gitmemory.core.markdown.hidden import DIVIDER, HiddenPart, blank_hidden_parts
 from gitmemory.core.markdown.labels import BulletLabel, Label
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
@@ -56,7 +56,7 @@ class Outline(NamedTuple):
     blocks: list[Entry]  # list items, table rows and paragraphs, before any Grouping
     headings: list[Heading]  # includes labels
     tables: list[Table]
-    hidden: list[Hidden]  # front matter, comments and code blocks
+    hidden: list[HiddenPart]  # front matter, comments and code blocks
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Document:
         return [heading for heading in self.outline.headings if heading.is_label]
 
     @cached_property
-    def flat(self) -> Document:
+    def without_labels(self) -> Document:
         """The same file, read without labels. A label paragraph is then an entry, and a nested list is one entry."""
         if self.has_labels and self.labels:
             return replace(self, has_labels=False)
@@ -111,7 +111,7 @@ class Document:
         return self.grouping(self) if self.grouping else self.blocks
 
     @cached_property
-    def is_titled(self) -> bool:
+    def has_title(self) -> bool:
         """Whether the first heading is the title of the whole file. A file with no headings counts as titled."""
         levels = [heading.level for heading in self.outline.headings if not heading.is_label]
         if not levels:
@@ -120,7 +120,7 @@ class Document:
             return levels[0] == 1
         return levels[0] < min(levels[1:])
 
-    def source(self, entry: Entry) -> list[str]:
+    def lines_of(self, entry: Entry) -> list[str]:
         """Return the entry's lines as they are written in the file."""
         return self.lines[entry.line - 1 : entry.end_line]
 
@@ -157,7 +157,7 @@ def texts_by_section(text: str, has_labels: bool = False) -> Iterator[tuple[tupl
         yield section, [entry.text for entry in entries]
 
 
-def _needs_full_parse(pieces: list[Piece], hidden: list[Hidden]) -> bool:
+def _needs_full_parse(pieces: list[Piece], hidden: list[HiddenPart]) -> bool:
     """Return whether the file has a table, or may have a label that is dated by a comment. Both depend on lines."""
     kinds: set[str] = set()
     for piece in pieces:
@@ -188,7 +188,7 @@ def _group_texts(pieces: list[Piece]) -> Iterator[tuple[tuple[str, ...], list[st
         yield _section_of(open_headings), texts
 
 
-def _split_visible_and_hidden(text: str, has_labels: bool) -> tuple[str, list[Hidden]]:
+def _split_visible_and_hidden(text: str, has_labels: bool) -> tuple[str, list[HiddenPart]]:
     """Normalise spaces and line endings, and then blank out front matter, comments and code blocks."""
     if not text.isascii():
         text = text.replace("\u00a0", " ").replace("\u202f", " ")  # no-break spaces
@@ -196,14 +196,14 @@ def _split_visible_and_hidden(text: str, has_labels: bool) -> tuple[str, list[Hi
             text = DIVIDER.sub("§" if has_labels else "", text)  # a divider matters only for ending a label's list
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    return veil(text)
+    return blank_hidden_parts(text)
 
 
 def _section_of(open_headings: list[Heading]) -> tuple[str, ...]:
     return open_headings[-1].section if open_headings else ()
 
 
-def _open_headings_after(block: Token, open_headings: list[Heading], line: int) -> list[Heading]:
+def _open_headings_after(block: Block, open_headings: list[Heading], line: int) -> list[Heading]:
     """Return the headings and labels that apply after the block on this line, outermost first."""
     still_open = [heading for heading in open_headings if heading.level < block.level]
     if block.kind == "heading":
@@ -246,7 +246,7 @@ def _parse_outline(text: str, has_labels: bool) -> Outline:
             elif kind == "delimiter":
                 if entries and _can_be_header(entries[-1]):
                     header = entries.pop()
-                    table_columns = cells(header.text)
+                    table_columns = split_cells(header.text)
                     tables.append(Table(line, table_columns, section))
             elif kind != "rule":
                 columns = table_columns if kind == "row" else ()
@@ -260,10 +260,10 @@ def _can_be_header(entry: Entry) -> bool:
     """Return whether the entry above a delimiter row is a table's header, and not a dated row of an earlier table."""
     if entry.shape != "row":
         return False
-    return not entry.columns or not dates.mentions(entry.text)
+    return not entry.columns or not dates.find_dates(entry.text)
 
 
-def _find_observed_dates(hidden: list[Hidden]) -> dict[int, str]:
+def _find_observed_dates(hidden: list[HiddenPart]) -> dict[int, str]:
     """Map the number of each line below an `<!-- observed: DATE -->` comment to that date."""
     dates_by_line = {}
     for part in hidden:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gitmemory.core.markdown.labels import label_of, with_label
+from gitmemory.core.markdown.labels import format_labels, with_label
 from gitmemory.core.markdown.marks import Marks, Shape, marks_of
 
 
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     @property
     def label(self) -> str:
         """The words that introduce the entry's list, such as "Never:", or "" if there are none."""
-        return label_of(self.section)
+        return format_labels(self.section)
 
     @property
     def labelled_text(self) -> str:
@@ -36,11 +36,11 @@ class Entry(NamedTuple):
         return with_label(self.label, self.text)
 
     @property
-    def setting(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
+    def list_key(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
         """A value that is the same for all the entries of one list or table."""
         return self.shape, self.section, self.columns
 
     @property
-    def content(self) -> Hashable:
+    def content_key(self) -> Hashable:
         """A value that identifies the entry regardless of its line numbers."""
         return self.text, self.shape, self.section, self.columns

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.markdown.hidden import front_matter_span
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.hidden import match_front_matter
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
 
@@ -43,13 +43,13 @@ class Page(NamedTuple):
             return version
         return self.get("version")
 
-    def part(self, title: str) -> str:
+    def quoted_section(self, title: str) -> str:
         """Return the text under the heading "## title" in the body, without its `>` quote markers."""
         below_heading = f"\n{self.body}".partition(f"\n## {title}\n")[2]
         section_text = below_heading.partition("\n## ")[0]
         return _QUOTE_MARKER.sub("", section_text).strip()
 
-    def listed(self, name: str) -> list[Any]:
+    def get_list(self, name: str) -> list[Any]:
         """Return a field's items, or [] if the field is missing or is not a list."""
         value = self.fields.get(name)
         return value if isinstance(value, list) else []
@@ -58,7 +58,7 @@ class Page(NamedTuple):
 def read_page(text: str, path: str) -> Page:
     """Parse a file's text. Raise a FileError that names `path` if its front matter is not valid YAML."""
     text = text.replace("\r\n", "\n").replace("\u00a0", " ").lstrip("\n")
-    front_matter = front_matter_span(text)
+    front_matter = match_front_matter(text)
     if not front_matter:
         return Page({}, text.strip())
 
@@ -74,9 +74,9 @@ def _quote_value(field: re.Match[str]) -> str:
     return field["key"] + json.dumps(field["value"])
 
 
-def read_damaged_page(data: bytes | None) -> Page:
+def read_page_leniently(data: bytes | None) -> Page:
     """Parse a file's content without ever raising. A file with invalid front matter gives a page with no fields."""
-    text = decode_old(data or b"")
+    text = decode_leniently(data or b"")
     try:
         return read_page(text, "")
     except FileError:
@@ -114,7 +114,7 @@ def describe_yaml_error(error: Exception) -> str:
     return shorten(message, MAX_ERROR_CHARS)
 
 
-def write_page(fields: Mapping[str, object], body: str) -> str:
+def format_page(fields: Mapping[str, object], body: str) -> str:
     """Return the text of a file with these fields as its front matter."""
     front_matter = "".join(f"{name}: {_format_value(value)}\n" for name, value in fields.items())
     return f"---\n{front_matter}---\n{body.strip()}\n"

@@ -17,7 +17,7 @@ DIVIDER = regex(r"^[ \t]*§[ \t]*(?=\r?$)", re.MULTILINE)
 _OPENER = regex(r"^[ \t]*(?:(?P<backticks>`{3,})[^`\n]*|(?P<tildes>~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--", re.MULTILINE)
 
 
-class Hidden(NamedTuple):
+class HiddenPart(NamedTuple):
     """A part of a file that the parser skips."""
 
     kind: Literal["front matter", "comment", "fence"]
@@ -32,7 +32,7 @@ class Hidden(NamedTuple):
         return range(self.line, self.line + line_count)
 
 
-def front_matter_span(text: str) -> re.Match[str] | None:
+def match_front_matter(text: str) -> re.Match[str] | None:
     """Match the front matter at the start of the text. Markdown that merely lies between two rules does not match."""
     match = _FRONT_MATTER.match(text)
     if match and _looks_like_yaml(match[1]):
@@ -57,21 +57,21 @@ def _looks_like_yaml(text: str) -> bool:
     return True
 
 
-def is_divided(text: str) -> bool:
+def uses_entry_dividers(text: str) -> bool:
     """Return whether lines with only "§" separate the entries, as in the files that Hermes Agent writes."""
     return "§" in text and bool(DIVIDER.search(text))
 
 
-def veil(text: str) -> tuple[str, list[Hidden]]:
+def blank_hidden_parts(text: str) -> tuple[str, list[HiddenPart]]:
     """Blank out front matter, comments and code blocks. Return the remaining text and the parts that were removed.
 
     Every line keeps its number. A comment or code block that is never closed is listed, but hides nothing.
     """
-    hidden: list[Hidden] = []
+    hidden: list[HiddenPart] = []
     visible_parts: list[str] = []
     visible_start = 0
-    if front_matter := front_matter_span(text):
-        hidden.append(Hidden("front matter", 1, front_matter[0]))
+    if front_matter := match_front_matter(text):
+        hidden.append(HiddenPart("front matter", 1, front_matter[0]))
         visible_parts.append("\n" * front_matter[0].count("\n"))
         visible_start = front_matter.end()
 
@@ -89,7 +89,7 @@ def _may_have_comment_or_code(text: str) -> bool:
     return any(opener[0] in text and opener in text for opener in ("<!--", "```", "~~~"))
 
 
-def _find_comments_and_code(text: str, position: int) -> list[tuple[int, Hidden]]:
+def _find_comments_and_code(text: str, position: int) -> list[tuple[int, HiddenPart]]:
     """Return each comment and code block from `position` on, together with its start offset."""
     parts = []
     unclosed_kinds = set()  # after one unclosed opener, later ones of its kind are ignored
@@ -111,14 +111,14 @@ def _find_comments_and_code(text: str, position: int) -> list[tuple[int, Hidden]
         closer = re.compile(closing_pattern).search(text, position)
         if closer:
             position = closer.end()
-            parts.append((start, Hidden(kind, line, text[start:position])))
+            parts.append((start, HiddenPart(kind, line, text[start:position])))
         else:
             unclosed_kinds.add(kind)
-            parts.append((start, Hidden(kind, line, opener[0], is_closed=False)))
+            parts.append((start, HiddenPart(kind, line, opener[0], is_closed=False)))
     return parts
 
 
-def _placeholder_for(part: Hidden) -> str:
+def _placeholder_for(part: HiddenPart) -> str:
     """Return the text that replaces a hidden part, with the same number of lines."""
     is_indented_code = part.kind == "fence" and part.text.startswith(("  ", "\t"))
     if not is_indented_code:

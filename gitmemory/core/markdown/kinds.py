@@ -10,12 +10,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.labels import labels_in, without_labels
 from gitmemory.core.text import dates, tags
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import without_citations
-from gitmemory.core.text.words import tokens
+from gitmemory.core.text.words import split_into_words
 
 KINDS = ("state", "fact", "decision", "lesson", "works", "killed")
 RETRACTED = "retracted"  # the key of an entry which records that an earlier entry was false
@@ -94,24 +94,24 @@ class PostMortem(NamedTuple):
 @lru_cache(maxsize=1024)
 def topic_of(section: tuple[str, ...]) -> tuple[str, ...]:
     """Return the section without its dated titles, which only divide a topic into days."""
-    return tuple(title for title in section if not dates.stamp(title))
+    return tuple(title for title in section if not dates.find_written_date(title))
 
 
-def key_in(text: str) -> str:
+def extract_key(text: str) -> str:
     """Return an entry's key, such as "Sales" in "2026-01-05 Sales: 6", or "" if it has none.
 
     The key of a table row is its first cell that is not just a date.
     """
     if text.startswith("| "):
-        for cell in cells(text):
-            if dates.without_leading(cell):
+        for cell in split_cells(text):
+            if dates.strip_leading_date(cell):
                 return cell.strip("*_` ")
         return ""
-    match = _KEY.match(dates.without_leading(text))
+    match = _KEY.match(dates.strip_leading_date(text))
     return match[1].strip("*_` ") if match else ""
 
 
-def label_kind(key: str) -> str:
+def kind_named_by_key(key: str) -> str:
     """Return the kind that a key such as "Decided" names, or "" for any other key."""
     return _KINDS_BY_KEY.get(key.lower(), "")
 
@@ -121,7 +121,7 @@ def section_kind(section: tuple[str, ...]) -> str:
     """Return the kind that the nearest label or heading names, "log" under a dated heading, or "" if none applies."""
     for label in reversed(labels_in(section)):
         title = without_citations(label)
-        if kind := label_kind(key_in(title)):
+        if kind := kind_named_by_key(extract_key(title)):
             return kind
         # A label is often a phrase that happens to contain a word like "current". Trust it only if it says no more.
         if is_generic_title(title) and (kind := _heading_kind(title)):
@@ -154,35 +154,35 @@ def parse_post_mortem(text: str) -> PostMortem:
     if text.startswith("| "):
         return _parse_post_mortem_row(text)
 
-    body = dates.without_leading(text)
-    if label_kind(key_in(body)):
+    body = dates.strip_leading_date(text)
+    if kind_named_by_key(extract_key(body)):
         _key, after_key = re.split("[:：]", body, maxsplit=1)
         body = after_key.lstrip("*_ ")
 
-    if key_in(text).lower() == RETRACTED:
-        retraction = _QUOTED_CLAIM_AND_REASON.match(tags.without(body, tags.BELIEF))
+    if extract_key(text).lower() == RETRACTED:
+        retraction = _QUOTED_CLAIM_AND_REASON.match(tags.remove_tag(body, tags.BELIEF))
         if retraction:
             return PostMortem(retraction["claim"], retraction["reason"].strip())
 
-    body = dates.blank_all(body)
+    body = dates.blank_all_dates(body)
     separator = _REASON_SEPARATOR.search(body, 1)
     if not separator:
         return PostMortem(body.strip(" *_"), "")
 
     idea = body[: separator.start()].strip(" *_")
     reason = body[separator.end() :].strip()
-    if _EMPTY_REASON_WORDS.issuperset(tokens(reason)):
+    if _EMPTY_REASON_WORDS.issuperset(split_into_words(reason)):
         reason = ""
     return PostMortem(idea, reason)
 
 
 def _parse_post_mortem_row(row: str) -> PostMortem:
     """Take the first cell that is not just a date as the idea, and the other such cells as the reason."""
-    text_cells = [cell for cell in cells(row) if dates.without_leading(cell)]
+    text_cells = [cell for cell in split_cells(row) if dates.strip_leading_date(cell)]
     if not text_cells:
         return PostMortem("", "")
     reason = " ".join(text_cells[1:])
-    return PostMortem(text_cells[0], reason if tokens(reason) else "")
+    return PostMortem(text_cells[0], reason if split_into_words(reason) else "")
 
 
 def may_be_killed(text: str, section: tuple[str, ...]) -> bool:
@@ -201,11 +201,11 @@ def is_caption(paragraph: str) -> bool:
 @lru_cache(maxsize=1024)
 def is_generic_title(title: str) -> bool:
     """Return whether a title gives only a kind or a date. "Key facts" is generic, but "Current suppliers" is not."""
-    remainder = dates.blank_all(title).lower()
+    remainder = dates.blank_all_dates(title).lower()
     for pattern in _HEADING_PATTERNS.values():
         remainder = pattern.sub(" ", remainder)
     remainder = _DIARY_HEADING.sub(" ", remainder)
-    return _GENERIC_HEADING_WORDS.issuperset(tokens(remainder))
+    return _GENERIC_HEADING_WORDS.issuperset(split_into_words(remainder))
 
 
 def names_a_subject(section: tuple[str, ...]) -> bool:
@@ -217,7 +217,7 @@ def names_a_subject(section: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def is_rule_or_preference(text: str, section: tuple[str, ...]) -> bool:
     """Return whether an entry states a rule or a preference. Those do not become less true with age."""
-    labels = [dates.without_leading(label) for label in labels_in(section)]
+    labels = [dates.strip_leading_date(label) for label in labels_in(section)]
     if any(_RULE_WORDING.search(phrase) for phrase in (text, *labels)):
         return True
     headings = without_file_title(without_labels(section))

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable
 
 from gitmemory.core.text import dates
-from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.numbers.quantities import find_quantities
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import without_citations
 from gitmemory.core.text.words import is_unspaced
@@ -60,7 +60,7 @@ class BulletLabel(Label):
     stored_prefix = "\t\t"
 
 
-def only_introduces(text: str, shape: str) -> bool:
+def is_label_text(text: str, shape: str) -> bool:
     """Return whether the text above a list is a label, and makes no claim of its own.
 
     `shape` is "paragraph" or "item". A label has only a few words, and no checkbox, figure or second clause. It may
@@ -69,7 +69,7 @@ def only_introduces(text: str, shape: str) -> bool:
     if len(text) > _MAX_LABEL_CHARS or "\n" in text:
         return False
 
-    title = without_citations(dates.without_leading(text)).strip()
+    title = without_citations(dates.strip_leading_date(text)).strip()
     has_checkbox = shape == "item" and (_CHECKBOX.match(text) or _CHECKBOX.match(title))
     if has_checkbox or _has_figure(title):
         return False
@@ -88,7 +88,7 @@ def only_introduces(text: str, shape: str) -> bool:
     if _ALL_BOLD.fullmatch(title):
         return word_count <= _MAX_WORDS_IN_BOLD[shape]
     if word_count == 0:
-        return dates.leading(text) is not None  # a date alone is a label
+        return dates.find_leading_date(text) is not None  # a date alone is a label
     return word_count == 1 and title.isalpha()
 
 
@@ -102,7 +102,7 @@ def without_labels(section: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(title for title in section if not isinstance(title, Label))
 
 
-def label_of(section: tuple[str, ...]) -> str:
+def format_labels(section: tuple[str, ...]) -> str:
     """Return a section's labels as text to show before an entry, such as "Never:". Return "" if it has none."""
     titles = []
     for title in labels_in(section):
@@ -116,7 +116,7 @@ def with_label(label: str, text: str) -> str:
     return f"{label} {text}" if label else text
 
 
-def stored_section(section: Iterable[str]) -> str:
+def encode_section(section: Iterable[str]) -> str:
     """Encode a section as one string for storage, with a title on each line."""
     lines = []
     for title in section:
@@ -125,8 +125,8 @@ def stored_section(section: Iterable[str]) -> str:
     return "".join(lines)
 
 
-def section_from(stored: str) -> tuple[str, ...]:
-    """Decode a string that `stored_section` returned."""
+def decode_section(stored: str) -> tuple[str, ...]:
+    """Decode a string that `encode_section` returned."""
     lines = stored.split("\n")[:-1]
     if Label.stored_prefix not in stored:
         return tuple(lines)
@@ -148,7 +148,7 @@ def _has_figure(text: str) -> bool:
     """Return whether the text has an amount. A number that only names something, as in "Week 12", does not count."""
     if not re.search(r"\d", text):
         return False
-    return bool(_MONEY_PERCENT_OR_COUNT.search(text) or quantities(text))
+    return bool(_MONEY_PERCENT_OR_COUNT.search(text) or find_quantities(text))
 
 
 def _count_words(text: str) -> int:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import codecs
 from functools import lru_cache
 
-from gitmemory.core.base.encryption import has_encryption_mark, why_locked
+from gitmemory.core.base.encryption import describe_locked_file, has_encryption_header
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.text.decoding import lenient_utf8
+from gitmemory.core.text.decoding import decode_utf8_leniently
 from gitmemory.core.text.patterns import regex
 
 MAX_BYTES = 10_000_000
@@ -25,13 +25,13 @@ _TOO_DEEP = regex(rf"\n(?:{_TOO_MANY_MARKERS}|{_TOO_MUCH_INDENT})")
 
 
 @lru_cache(maxsize=8)  # one command often reads the same file several times
-def decode(data: bytes, path: str, by_lines: bool = True) -> str:
+def decode(data: bytes, path: str, check_lines: bool = True) -> str:
     """Return a file's text, or raise a FileError that says what is wrong with it.
 
     The limits on lines can be turned off for a format such as JSON, which is not read line by line.
     """
-    if has_encryption_mark(data):
-        raise FileError(why_locked(path))
+    if has_encryption_header(data):
+        raise FileError(describe_locked_file(path))
     if len(data) > MAX_BYTES:
         raise FileError(f"{path} is over the limit of {MAX_BYTES:,} bytes; move its older part to an archive file")
 
@@ -43,7 +43,7 @@ def decode(data: bytes, path: str, by_lines: bool = True) -> str:
     if "\0" in text:
         raise FileError(f"{path} is not UTF-8 text (it contains NUL bytes, as UTF-16 does); save it as UTF-8")
 
-    if by_lines:
+    if check_lines:
         _check_lines(text, path)
     return text
 
@@ -68,14 +68,14 @@ def _check_lines(text: str, path: str) -> None:
         raise FileError(f"{path}:{line_number} is nested more than the limit of {MAX_NESTING} levels")
 
 
-def decode_old(data: bytes) -> str:
+def decode_leniently(data: bytes) -> str:
     """Decode a past version of a file without ever raising, because no one can fix that version any more.
 
     Invalid bytes are replaced. A file that is encrypted, binary or over a limit is read as empty.
     """
-    if has_encryption_mark(data):
+    if has_encryption_header(data):
         return ""
-    text = lenient_utf8(data)
+    text = decode_utf8_leniently(data)
     if len(data) < MAX_LINE_CHARS and "\0" not in text:
         return text  # too small to need the checks
     try:
@@ -84,7 +84,7 @@ def decode_old(data: bytes) -> str:
         return ""
 
 
-def encode_like(old_data: bytes | None, text: str) -> bytes:
+def encode_keeping_bom(old_data: bytes | None, text: str) -> bytes:
     """Encode a file's new text as UTF-8, with a byte order mark if its old content had one."""
     if old_data and old_data.startswith(codecs.BOM_UTF8):
         return text.encode("utf-8-sig")

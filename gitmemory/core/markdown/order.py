@@ -9,13 +9,15 @@ from functools import lru_cache
 from itertools import pairwise
 
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.hidden import uses_entry_dividers
 from gitmemory.core.markdown.kinds import topic_of
 
 _MIN_TREND_OF_NEW_SECTION = 2  # a single step forward in time could be a mistake
 
 
-def runs_oldest_first(document: Document, topic: tuple[str, ...], grown: Document | None = None) -> bool:
+def is_listed_oldest_first(
+    document: Document, topic: tuple[str, ...], changed_document: Document | None = None
+) -> bool:
     """Return whether the entries under the headings `topic` are listed oldest first. The default is newest first.
 
     Go by the dates in that section, or else by the dates in the whole file. If neither shows an order, go by the
@@ -26,11 +28,11 @@ def runs_oldest_first(document: Document, topic: tuple[str, ...], grown: Documen
     if trend != 0:
         return trend > 0
 
-    if is_divided(document.text):
+    if uses_entry_dividers(document.text):
         return True  # Hermes Agent, which writes such files, adds entries at the end
-    if grown is None:
+    if changed_document is None:
         return False
-    return _trends_by_topic(grown).get(topic, 0) >= _MIN_TREND_OF_NEW_SECTION
+    return _trends_by_topic(changed_document).get(topic, 0) >= _MIN_TREND_OF_NEW_SECTION
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,6 @@
 """Edit a Markdown file by replacing whole lines, so that every other byte stays as it was.
 
-Most functions here return a Splice, which describes one edit. `spliced` applies splices to a document.
+Most functions here return a Splice, which describes one edit. `apply_splices` applies splices to a document.
 Line numbers count from 1. A "label" is a line such as `**Reasons:**` or `- Done so far:`, which introduces a list.
 """
 
@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
-from gitmemory.core.markdown.blocks import cell_spans, cells, is_tab_separated
+from gitmemory.core.markdown.blocks import cell_spans, is_tab_separated, split_cells
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import one_line
 
-NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")  # the indent and the number of "  12. Item"
-RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")  # "---", "* * *"
+ITEM_NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")  # the indent and the number of "  12. Item"
+HORIZONTAL_RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")  # "---", "* * *"
 _OBSERVED_COMMENT_LINE = regex(r"\s*<!--\s*observed:[^<>]*-->\s*")  # "<!-- observed: 2026-03-02 -->"
 _LINE_WITH_ENDING = regex(r"[^\n]*\n|[^\n]+")
 _UNESCAPED_PIPE = regex(r"(?<!\\)\|")
@@ -30,7 +30,7 @@ class Splice(NamedTuple):
     lines: Sequence[str] = ()  # without line endings
 
 
-def spliced(document: Document, *splices: Splice) -> Document:
+def apply_splices(document: Document, *splices: Splice) -> Document:
     """Return a copy of the document with these splices applied. Their line numbers all refer to the original."""
     newline = _detect_newline(document)
     old_lines = _LINE_WITH_ENDING.findall(document.text)
@@ -58,7 +58,7 @@ def _detect_newline(document: Document) -> str:
     return "\r\n" if crlf_count > line_count / 2 else "\n"
 
 
-def replacing(entry: Entry, lines: Sequence[str] = ()) -> Splice:
+def splice_to_replace(entry: Entry, lines: Sequence[str] = ()) -> Splice:
     """Return a splice that replaces an entry with these lines."""
     return _replace_range(entry.line, entry.end_line, lines)
 
@@ -79,7 +79,7 @@ def _line_at(document: Document, number: int) -> str | None:
     return None
 
 
-def removing(document: Document, entry: Entry) -> Splice:
+def splice_to_remove(document: Document, entry: Entry) -> Splice:
     """Return a splice that removes an entry, and any comment that dates it.
 
     If the entry is between two blank lines or two "§" dividers, one of those is removed too.
@@ -96,7 +96,7 @@ def removing(document: Document, entry: Entry) -> Splice:
     return _replace_range(first_line, last_line)
 
 
-def emptied_labels(document: Document, entries: Collection[Entry]) -> list[Heading]:
+def find_emptied_labels(document: Document, entries: Collection[Entry]) -> list[Heading]:
     """Return the labels that would have no items left if these entries were removed."""
     removed_entries = set(entries)
     affected_sections = set()
@@ -121,9 +121,9 @@ def label_lines(document: Document, label: Heading) -> range:
     return range(start, end)
 
 
-def removing_all(document: Document, entries: Collection[Entry]) -> list[Splice]:
+def splices_to_remove_all(document: Document, entries: Collection[Entry]) -> list[Splice]:
     """Return the splices that remove these entries, and each label that would be left with no items."""
-    label_ranges = [label_lines(document, label) for label in emptied_labels(document, entries)]
+    label_ranges = [label_lines(document, label) for label in find_emptied_labels(document, entries)]
     splices = [Splice(lines.start, len(lines)) for lines in label_ranges]
 
     label_start_by_next_line = {lines.stop: lines.start for lines in label_ranges}
@@ -137,7 +137,7 @@ def removing_all(document: Document, entries: Collection[Entry]) -> list[Splice]
         while first_line in label_start_by_next_line:
             first_line = label_start_by_next_line[first_line]
         entry_with_labels = entry._replace(line=first_line, observed="")
-        splices.append(removing(document, entry_with_labels))
+        splices.append(splice_to_remove(document, entry_with_labels))
     return splices
 
 
@@ -147,24 +147,24 @@ def _remove_without_joining_lists(document: Document, entry: Entry) -> Splice:
     A paragraph between a label's list and another list becomes a rule. Otherwise the label would take over both lists.
     """
     if entry.shape == "item":
-        return removing(document, entry)
+        return splice_to_remove(document, entry)
 
     next_entry = next((candidate for candidate in document.entries if candidate.line > entry.line), None)
     is_above_a_list = next_entry and next_entry.shape == "item" and next_entry.section == entry.section
     first_line = _first_line_with_comment(entry)
     if is_above_a_list and _find_label_covering(document, first_line):
         return _replace_range(first_line, entry.end_line, ["---"])
-    return removing(document, entry)
+    return splice_to_remove(document, entry)
 
 
-def appending(document: Document, lines: Sequence[str]) -> Splice:
+def splice_to_append(document: Document, lines: Sequence[str]) -> Splice:
     """Return a splice that adds lines at the end of the file, after a blank line."""
     if document.lines and document.lines[-1].strip():
         lines = ["", *lines]
     return Splice(len(document.lines) + 1, 0, list(lines))
 
 
-def inserting_item(document: Document, line: int, lines: Sequence[str]) -> Splice:
+def splice_to_insert_item(document: Document, line: int, lines: Sequence[str]) -> Splice:
     """Return a splice that inserts a list item above `line`, with blank lines to keep it apart from other blocks."""
     above = _line_at(document, line - 1) or ""
     below = _line_at(document, line) or ""
@@ -178,20 +178,20 @@ def inserting_item(document: Document, line: int, lines: Sequence[str]) -> Splic
     return Splice(line, 0, new_lines)
 
 
-def inserting_outside_labels(document: Document, line: int, lines: Sequence[str]) -> Splice:
+def splice_to_insert_outside_labels(document: Document, line: int, lines: Sequence[str]) -> Splice:
     """Return a splice that inserts a top-level list item above `line`.
 
     If the item would become part of a label's list there, it goes above the label or below that list instead.
     """
     label = _find_label_covering(document, line)
     if not label:
-        return inserting_item(document.flat, line, lines)
+        return splice_to_insert_item(document.without_labels, line, lines)
 
     items = document.items_under(label)
     if line <= items[0].line:
-        return inserting_outside_labels(document, label_lines(document, label).start, lines)
+        return splice_to_insert_outside_labels(document, label_lines(document, label).start, lines)
     after_a_rule = ["", "---", "", *lines]  # a blank line alone would not end the label's list
-    return inserting_item(document.flat, items[-1].end_line + 1, after_a_rule)
+    return splice_to_insert_item(document.without_labels, items[-1].end_line + 1, after_a_rule)
 
 
 def _find_label_covering(document: Document, line: int) -> Heading | None:
@@ -209,7 +209,7 @@ def _find_label_covering(document: Document, line: int) -> Heading | None:
 
 
 def _has_rule(lines: Sequence[str]) -> bool:
-    return any(RULE.match(line) for line in lines)
+    return any(HORIZONTAL_RULE.match(line) for line in lines)
 
 
 def end_of_section(document: Document, heading_line: int) -> int:
@@ -246,7 +246,7 @@ def _first_body_line(document: Document, heading_line: int) -> int:
     return last_header_line + 1
 
 
-def runs_of(document: Document) -> list[list[Entry]]:
+def group_into_lists(document: Document) -> list[list[Entry]]:
     """Group the document's entries into unbroken lists and tables. Each paragraph is a group of its own."""
     groups: list[list[Entry]] = []
     for entry in document.entries:
@@ -262,7 +262,7 @@ def _continues_list(document: Document, previous: Entry, entry: Entry) -> bool:
 
     After a gap, a new list starts at a rule, at a return to number 1, or at a switch between bullets and numbers.
     """
-    if entry.shape not in ("item", "row") or entry.setting != previous.setting:
+    if entry.shape not in ("item", "row") or entry.list_key != previous.list_key:
         return False
     lines_between = document.lines[previous.end_line : entry.line - 1]
     if not lines_between:
@@ -278,21 +278,21 @@ def _continues_list(document: Document, previous: Entry, entry: Entry) -> bool:
     return not restarts_at_one
 
 
-def renumbered(document: Document, *earlier_versions: Document) -> Document:
+def renumber_lists(document: Document, *earlier_versions: Document) -> Document:
     """Renumber each list that was numbered consecutively in the earlier versions. Other lists keep their numbers."""
     old_starts = _find_list_starts(earlier_versions)
 
     splices = []
     for numbered_items in _find_numbered_lists(document):
         # The items may come from several earlier lists, so follow the majority.
-        candidates = [old_starts[entry.content] for entry, _ in numbered_items if entry.content in old_starts]
+        candidates = [old_starts[entry.content_key] for entry, _ in numbered_items if entry.content_key in old_starts]
         start = max(candidates, key=candidates.count, default=None)
         if start is None:
             continue
         for expected_number, (entry, number) in enumerate(numbered_items, start):
             if number != expected_number:
-                splices.append(replacing(entry, with_number(document.source(entry), expected_number)))
-    return spliced(document, *splices)
+                splices.append(splice_to_replace(entry, with_number(document.lines_of(entry), expected_number)))
+    return apply_splices(document, *splices)
 
 
 def _find_list_starts(documents: Sequence[Document]) -> dict[Hashable, int | None]:
@@ -304,14 +304,14 @@ def _find_list_starts(documents: Sequence[Document]) -> dict[Hashable, int | Non
             first_number = numbers[0]
             is_consecutive = numbers == list(range(first_number, first_number + len(numbers)))
             for entry, _ in numbered_items:
-                starts[entry.content] = first_number if is_consecutive else None
+                starts[entry.content_key] = first_number if is_consecutive else None
     return starts
 
 
 def _find_numbered_lists(document: Document) -> list[list[tuple[Entry, int]]]:
     """Return each numbered list as (entry, number) pairs."""
     numbered_lists = []
-    for group in runs_of(document):
+    for group in group_into_lists(document):
         numbered_items = []
         for entry in group:
             number = _item_number(document, entry)
@@ -325,14 +325,14 @@ def _find_numbered_lists(document: Document) -> list[list[tuple[Entry, int]]]:
 def _item_number(document: Document, entry: Entry) -> int | None:
     if entry.shape != "item":
         return None
-    match = NUMBER.match(document.lines[entry.line - 1])
+    match = ITEM_NUMBER.match(document.lines[entry.line - 1])
     return int(match[2]) if match else None
 
 
 def with_number(lines: Sequence[str], number: int) -> list[str]:
     """Give a numbered list item a new number. If the number gets longer, indent the item's other lines to match."""
     first_line, *other_lines = lines
-    match = NUMBER.match(first_line)
+    match = ITEM_NUMBER.match(first_line)
     if not match:
         return list(lines)
 
@@ -343,19 +343,19 @@ def with_number(lines: Sequence[str], number: int) -> list[str]:
     return [new_first_line, *new_other_lines]
 
 
-def edged_like(row: str, model_row: str) -> str:
+def match_row_style(row: str, model_row: str) -> str:
     """Rewrite a row such as "| a | b |" in the style of another row: with tabs, or without outer pipes.
 
     In a table that has no outer pipes, a row that has them would end the table.
     """
     if is_tab_separated(model_row):
-        with_tabs = "\t".join(cells(row))
+        with_tabs = "\t".join(split_cells(row))
         return with_tabs if is_tab_separated(with_tabs) else row
     if model_row.lstrip().startswith("|"):
         return row
 
     # An empty first or last cell needs its outer pipe.
-    row_cells = cells(row)
+    row_cells = split_cells(row)
     if not row_cells[0]:
         return row
     row = row.removeprefix("| ")
@@ -371,7 +371,7 @@ def with_cell(row: str, index: int, text: str) -> str:
 
     spans = cell_spans(row)
     if index >= len(spans):
-        return as_row(_set_cell(cells(row), index, text))
+        return format_table_row(_set_cell(split_cells(row), index, text))
 
     # Change only this cell, so that the others keep their exact bytes.
     start, end = spans[index]
@@ -390,12 +390,12 @@ def _set_cell(row_cells: Sequence[str], index: int, text: str) -> list[str]:
     return new_cells
 
 
-def as_text(text: str) -> str:
+def escape_entry_text(text: str) -> str:
     """Make a user's text safe to write as an entry: put it on one line, and escape any "<!--"."""
     return one_line(text).replace("<!--", "&lt;!--")
 
 
-def as_row(cells: Sequence[str]) -> str:
+def format_table_row(cells: Sequence[str]) -> str:
     """Format cells as a table row, escaping any pipes in them."""
     escaped_cells = [_UNESCAPED_PIPE.sub(r"\\|", cell) for cell in cells]
     return f"| {' | '.join(escaped_cells)} |"

@@ -9,7 +9,7 @@ import re
 from datetime import date
 from typing import Literal, NamedTuple
 
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.kinds import without_file_title
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
@@ -123,11 +123,11 @@ class Task(NamedTuple):
     def after(self) -> date | None:
         """The date in an "(after: DATE)" tag. The task is not offered as the next action before that day."""
         tag = _START_DATE_TAG.search(_first_line(self.text))
-        mention = dates.leading(tag[1]) if tag else None
+        mention = dates.find_leading_date(tag[1]) if tag else None
         return mention.value if mention else None
 
     @property
-    def claims_top(self) -> bool:
+    def claims_top_priority(self) -> bool:
         """Whether the task is open and active, and calls itself the top priority."""
         return self.status == "open" and self.is_active and bool(_TOP_PRIORITY.search(_first_line(self.text)))
 
@@ -143,7 +143,7 @@ def is_the_owner(who: str) -> bool:
     return bool(_PERSON.search(who) or _OWNER_SYNONYM.search(who))
 
 
-def block_note(on: str, unblocks: str) -> str:
+def format_block_note(on: str, unblocks: str) -> str:
     return f"(blocked on: {on}; unblocks: {unblocks})"
 
 
@@ -164,7 +164,7 @@ def without_status(text: str, columns: tuple[str, ...]) -> str:
     """Return a task's text without its checkbox, its status cell and its block notes."""
     if columns:
         kept_cells = []
-        for column, cell in zip(columns, cells(text), strict=False):
+        for column, cell in zip(columns, split_cells(text), strict=False):
             if not STATUS_COLUMN.match(column) and not BLOCK_COLUMN.match(column):
                 kept_cells.append(without_block_note(cell))
         return " ".join(kept_cells)
@@ -177,7 +177,7 @@ def without_status(text: str, columns: tuple[str, ...]) -> str:
 def parse_task(entry_text: str, section: tuple[str, ...], columns: tuple[str, ...]) -> Task:
     """Read an entry as a task. `section` is the headings above it, and `columns` its table's header, if it is a row."""
     mark, text = _split_checkbox(entry_text)
-    row = {column.lower(): cell for column, cell in zip(columns, cells(text), strict=False)}
+    row = {column.lower(): cell for column, cell in zip(columns, split_cells(text), strict=False)}
     headings = _join_headings(section)
 
     is_done = _is_row_done(row) if row else _is_item_done(mark, text)

@@ -12,18 +12,18 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from gitmemory.core.markdown.blocks import cells
-from gitmemory.core.markdown.context import Context, contexts_in
+from gitmemory.core.markdown.blocks import split_cells
+from gitmemory.core.markdown.context import Context, contexts_by_entry
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import NUMBER_FORMATTING, read
+from gitmemory.core.matching.reading import NUMBER_FORMATTING, analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.words import one_line, shorten, tokens
+from gitmemory.core.text.words import one_line, shorten, split_into_words
 
-Kind = Literal["conflict", "duplicate"]
+ConflictKind = Literal["conflict", "duplicate"]
 
 _MAX_COMPARED = 8  # entries with the same key or words, so that the running time stays linear
 _MAX_VALUE_WORDS = 5  # in front of a longer value, the key may only name a kind of remark, like "Tip"
@@ -35,7 +35,7 @@ _IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves the
 _FULL_WIDTH_COLON = "："
 
 
-class Filed(NamedTuple):
+class EntryInContext(NamedTuple):
     """An entry, with its file and the headings that it is under."""
 
     path: str
@@ -53,29 +53,31 @@ class Filed(NamedTuple):
         return self.context
 
 
-class Clash(NamedTuple):
+class Conflict(NamedTuple):
     """A conflict between two entries, or a duplicate."""
 
-    kind: Kind
+    kind: ConflictKind
     why: str = ""  # for a conflict, the two values, as in: "$9" against "$12"
 
 
-def filed(memory: Mapping[str, Document]) -> list[Filed]:
+def entries_in_context(memory: Mapping[str, Document]) -> list[EntryInContext]:
     """Return the entries of these files, which are given by path. Skip placeholders that state nothing."""
     entries = []
     for path, document in memory.items():
-        for entry, context in contexts_in(document).items():
+        for entry, context in contexts_by_entry(document).items():
             if not entry.marks.is_filler:
-                entries.append(Filed(path, entry, context))
+                entries.append(EntryInContext(path, entry, context))
     return entries
 
 
-def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed, Filed], Clash]:
+def find_conflicts(
+    entries: Sequence[EntryInContext], indexes: Iterable[int]
+) -> dict[tuple[EntryInContext, EntryInContext], Conflict]:
     """Return the conflicts and duplicates that involve the entries at the given indexes.
 
     The pairs, and the two entries in each pair, are in the order of `entries`.
     """
-    wanted_indexes = set(asked)
+    wanted_indexes = set(indexes)
     by_index_pair = {}
     for group in _group_by_words_and_by_key(entries):
         for position, index in enumerate(group):
@@ -87,25 +89,25 @@ def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed,
     return {(entries[first], entries[second]): conflict for (first, second), conflict in sorted(by_index_pair.items())}
 
 
-def clash_between(first: Filed, second: Filed) -> Clash | None:
+def conflict_between(first: EntryInContext, second: EntryInContext) -> Conflict | None:
     """Return how two entries conflict or duplicate each other, or None if they do not."""
     if _is_withdrawn(first.entry) or _is_withdrawn(second.entry):
         return None
     if _are_duplicates(first, second):
-        return Clash("duplicate")
+        return Conflict("duplicate")
     if not _give_key_different_values(first, second):
         return None
 
     texts = (first.entry.text, second.entry.text)
     if any(redact(text) != text for text in texts):
         # Do not quote the values: without its key, a secret would not be recognised and masked.
-        return Clash("conflict", "their values differ")
+        return Conflict("conflict", "their values differ")
     first_value = shorten(_value_of(first.entry.text), _MAX_QUOTE_CHARS)
     second_value = shorten(_value_of(second.entry.text), _MAX_QUOTE_CHARS)
-    return Clash("conflict", f'"{first_value}" against "{second_value}"')
+    return Conflict("conflict", f'"{first_value}" against "{second_value}"')
 
 
-def _group_by_words_and_by_key(entries: Sequence[Filed]) -> list[list[int]]:
+def _group_by_words_and_by_key(entries: Sequence[EntryInContext]) -> list[list[int]]:
     """Return the groups of indexes that are worth comparing: entries with the same words, or the same key and scope."""
     by_words = defaultdict(list)
     by_key = defaultdict(list)
@@ -130,13 +132,15 @@ def _neighbours_in_group(group: Sequence[int], position: int) -> list[int]:
     return [index for index in group[start : start + window_size] if index != group[position]]
 
 
-def _compare_with_others(entries: Sequence[Filed], index: int, other_indexes: Iterable[int]) -> dict[int, Clash]:
+def _compare_with_others(
+    entries: Sequence[EntryInContext], index: int, other_indexes: Iterable[int]
+) -> dict[int, Conflict]:
     """Return one entry's conflicts and duplicates among some others, keyed by the other entry's index."""
     conflicts = {}
     duplicates = {}
     for other_index in other_indexes:
         first, second = sorted((index, other_index))
-        result = clash_between(entries[first], entries[second])
+        result = conflict_between(entries[first], entries[second])
         if not result:
             continue
         if result.kind == "conflict":
@@ -153,20 +157,20 @@ def _compare_with_others(entries: Sequence[Filed], index: int, other_indexes: It
     return conflicts | duplicates
 
 
-def _are_duplicates(first: Filed, second: Filed) -> bool:
+def _are_duplicates(first: EntryInContext, second: EntryInContext) -> bool:
     if _normalized_words(first.entry.text) != _normalized_words(second.entry.text):
         return False
     are_events = _is_event(first.entry) and _is_event(second.entry)
-    if are_events and first.entry.marks.moment != second.entry.marks.moment:
+    if are_events and first.entry.marks.sortable_datetime != second.entry.marks.sortable_datetime:
         return False  # the same thing can happen on two days
 
-    analysis = read(first.entry.text)
-    if not analysis.words or analysis.signs != read(second.entry.text).signs:
+    analysis = analyze(first.entry.text)
+    if not analysis.words or analysis.signs != analyze(second.entry.text).signs:
         return False
     return first.scope == second.scope or len(analysis.words) >= _MIN_WORDS_FOR_DUPLICATE_ANYWHERE
 
 
-def _give_key_different_values(first: Filed, second: Filed) -> bool:
+def _give_key_different_values(first: EntryInContext, second: EntryInContext) -> bool:
     key = _key_of(first.entry.text)
     if not key or key != _key_of(second.entry.text) or first.scope != second.scope:
         return False
@@ -182,8 +186,8 @@ def _are_different_values(first: str, second: str) -> bool:
     if "(" in first and "(" in second:
         return False  # the remarks in brackets may say that each applies to a different case
 
-    first_terms = read(first).terms.union(_figures_and_dates(first))
-    second_terms = read(second).terms.union(_figures_and_dates(second))
+    first_terms = analyze(first).terms.union(_figures_and_dates(first))
+    second_terms = analyze(second).terms.union(_figures_and_dates(second))
     return not (first_terms <= second_terms or second_terms <= first_terms)
 
 
@@ -193,7 +197,7 @@ def _is_withdrawn(entry: Entry) -> bool:
 
 
 def _is_in_log(entry: Entry) -> bool:
-    return entry.marks.standing == "log"
+    return entry.marks.broad_kind == "log"
 
 
 def _is_event(entry: Entry) -> bool:
@@ -205,13 +209,13 @@ def _is_event(entry: Entry) -> bool:
 def _undated_claim(text: str) -> str:
     """Return an entry's text without its leading date and its sources."""
     claim = marks_of(text).claim
-    return dates.without_leading(claim[:_MAX_LEADING_DATE_CHARS]) + claim[_MAX_LEADING_DATE_CHARS:]
+    return dates.strip_leading_date(claim[:_MAX_LEADING_DATE_CHARS]) + claim[_MAX_LEADING_DATE_CHARS:]
 
 
 @lru_cache(maxsize=8192)
 def _normalized_words(text: str) -> tuple[str, ...]:
     """Return an entry's words and figures in order, with each figure in one spelling."""
-    words = [word for word in tokens(_undated_claim(text)) if word not in _IGNORED_WORDS]
+    words = [word for word in split_into_words(_undated_claim(text)) if word not in _IGNORED_WORDS]
     return tuple([word if word.isalnum() else NUMBER_FORMATTING.sub("", word) for word in words])
 
 
@@ -219,23 +223,23 @@ def _normalized_words(text: str) -> tuple[str, ...]:
 def _key_of(text: str) -> tuple[str, ...]:
     """Return the words of an entry's key if a short value follows it, or else (). "Lesson:" is not a key."""
     value = _value_of(text)
-    if len(value) > _MAX_VALUE_CHARS or not 0 < len(tokens(value)) <= _MAX_VALUE_WORDS:
+    if len(value) > _MAX_VALUE_CHARS or not 0 < len(split_into_words(value)) <= _MAX_VALUE_WORDS:
         return ()
 
     key = marks_of(text).key
     # `marks_of` finds no key if a figure follows the colon directly, but no space is written after this colon.
     if not key and _FULL_WIDTH_COLON in _undated_claim(text):
         key = _undated_claim(text).partition(_FULL_WIDTH_COLON)[0]
-    if label_kind(key) not in ("", "state"):
+    if kind_named_by_key(key) not in ("", "state"):
         return ()
-    return tuple(tokens(key))
+    return tuple(split_into_words(key))
 
 
 def _value_of(text: str) -> str:
     """Return the text after an entry's first colon, or the second cell of a two-cell row, or else ""."""
     if text.startswith("| "):
-        row = cells(marks_of(text).claim)
-        is_key_and_value = len(row) == 2 and dates.without_leading(row[0])
+        row = split_cells(marks_of(text).claim)
+        is_key_and_value = len(row) == 2 and dates.strip_leading_date(row[0])
         return row[1] if is_key_and_value else ""
 
     parts = re.split("[:：]", _undated_claim(text), maxsplit=1)
@@ -246,11 +250,11 @@ def _value_of(text: str) -> str:
 
 def _figures_and_dates(text: str) -> list[str]:
     """Return the figures in a text, followed by its dates, each in one spelling."""
-    analysis = read(text)
+    analysis = analyze(text)
     figures = [NUMBER_FORMATTING.sub("", token) for token in analysis.tokens if token[0].isdigit()]
     days = [str(mention.value or mention.text) for mention in analysis.dates]
     return figures + days
 
 
 def _mask_figures(value: str) -> list[str]:
-    return ["#" if token[0].isdigit() else token for token in read(value).tokens]
+    return ["#" if token[0].isdigit() else token for token in analyze(value).tokens]

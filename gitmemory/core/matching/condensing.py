@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.subjects import are_in_different_reports, have_different_occasions
 
 FileSection = tuple[str, Section]  # a path, and a section of that file
@@ -83,10 +83,10 @@ def _pick_best_section(
     Return the share of those terms that the section explains, and the indexes of the entries that supply them.
     Return (0, []) if no section explains enough, or if two do about equally well.
     """
-    new_terms = read(new.text).terms
+    new_terms = analyze(new.text).terms
     wanted_terms = new_terms
     for source in linked_sources:
-        wanted_terms -= read(source.text).terms
+        wanted_terms -= analyze(source.text).terms
     weigh = existing.word_index.weigh
 
     scored = []
@@ -98,8 +98,8 @@ def _pick_best_section(
         heading_terms: set[str] = set()
         for old_index in old_indexes:
             old = section[old_index]
-            entry_terms |= read(old.text).terms
-            heading_terms |= read(old.section[-1]).terms
+            entry_terms |= analyze(old.text).terms
+            heading_terms |= analyze(old.section[-1]).terms
         if len(entry_terms & new_terms) < thresholds.MIN_CONDENSED_KEPT_SHARE * len(entry_terms):
             continue
 
@@ -123,7 +123,7 @@ def _pick_covering_entries(wanted_terms: frozenset[str], new: LocatedEntry, sect
     terms_by_index = {}
     for old_index, old in section.items():
         if not have_different_occasions(old, new) and not are_in_different_reports(old, new):
-            terms_by_index[old_index] = read(old.text).terms & wanted_terms
+            terms_by_index[old_index] = analyze(old.text).terms & wanted_terms
 
     picked = []
     missing_terms = wanted_terms

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.entries import EntriesByIndex, candidate_pairs, have_different_identifiers
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.word_index import WordIndex
 from gitmemory.core.text.patterns import regex
 
@@ -47,8 +47,8 @@ def find_containments(
 
     best_by_part: dict[int, Containment] = {}
     for whole_index, part_index in candidate_pairs(wholes, parts):
-        part = read(parts[part_index].text)
-        whole = read(wholes[whole_index].text)
+        part = analyze(parts[part_index].text)
+        whole = analyze(wholes[whole_index].text)
         shared_terms = part.terms & whole.terms
         if len(shared_terms) < _MIN_SHARED_TERMS:
             continue
@@ -94,7 +94,7 @@ def _merged_share(part: AnalyzedText, whole: AnalyzedText, explained: frozenset[
 
     # Count only the terms that are close together, in two neighbouring clauses.
     weigh = word_index.weigh
-    clauses = [read(clause).terms for clause in _CLAUSE_END.split(whole.claim)]
+    clauses = [analyze(clause).terms for clause in _CLAUSE_END.split(whole.claim)]
     neighbours = pairwise([*clauses, frozenset[str]()])
     best_weight = max(weigh(part.terms & (clause | next_clause)) for clause, next_clause in neighbours)
     best_share = best_weight / weigh(part.terms)

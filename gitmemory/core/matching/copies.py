@@ -24,7 +24,7 @@ from gitmemory.core.matching.entries import (
     is_earlier_day,
 )
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.since import is_revised
 from gitmemory.core.matching.subjects import (
     are_in_different_reports,
@@ -138,18 +138,18 @@ def find_form_fields(added: Sequence[LocatedEntry]) -> set[LocatedEntry]:
         return set()
     entries_by_key = defaultdict(list)
     for entry in added:
-        if entry.section and read(entry.text).key:
-            entries_by_key[read(entry.text).key].append(entry)
+        if entry.section and analyze(entry.text).key:
+            entries_by_key[analyze(entry.text).key].append(entry)
 
     form_fields = set()
     for entries in entries_by_key.values():
         sections = {entry.section for entry in entries}
         if len(sections) < thresholds.MIN_BOILERPLATE_COUNT:
             continue
-        common_terms = frozenset.intersection(*(read(entry.text).terms for entry in entries))
+        common_terms = frozenset.intersection(*(analyze(entry.text).terms for entry in entries))
         for entry in entries:
-            heading_terms = read(entry.section[-1]).terms
-            if read(entry.text).terms <= common_terms | heading_terms:
+            heading_terms = analyze(entry.section[-1]).terms
+            if analyze(entry.text).terms <= common_terms | heading_terms:
                 form_fields.add(entry)
     return form_fields
 
@@ -186,11 +186,11 @@ def _group_by_text(entries: EntriesByIndex) -> dict[str, list[int]]:
 
 def _find_existing_copies(text: str, existing: ExistingEntries) -> list[LocatedEntry]:
     """Return a limited number of the entries that had the same words as `text` before the change."""
-    return [entry for entry in existing.containing(read(text).words) if _have_same_words(entry.text, text)]
+    return [entry for entry in existing.containing(analyze(text).words) if _have_same_words(entry.text, text)]
 
 
 def _have_same_words(first: str, second: str) -> bool:
-    return read(first).fingerprint == read(second).fingerprint
+    return analyze(first).fingerprint == analyze(second).fingerprint
 
 
 def _rank_pairs(
@@ -242,7 +242,7 @@ def _heading_similarity(first: Section, second: Section) -> float:
 def _heading_terms(section: Section) -> set[str]:
     terms: set[str] = set()
     for heading in section:
-        analysis = read(heading)
+        analysis = analyze(heading)
         terms |= analysis.terms
         terms.add(analysis.day)
     return terms
@@ -250,7 +250,7 @@ def _heading_terms(section: Section) -> set[str]:
 
 def min_words_shared_with_copy(text: str) -> int:
     """Return how many of the text's words an earlier copy must have, or 0 if the text is short enough to be routine."""
-    words = read(text).words
+    words = analyze(text).words
     # In a script without spaces the "words" are overlapping pairs of characters, so each counts as half.
     unspaced_count = sum(is_unspaced(word[0]) for word in words)
     if len(words) - unspaced_count / 2 < thresholds.MIN_STATEMENT_WORDS:
@@ -260,8 +260,8 @@ def min_words_shared_with_copy(text: str) -> int:
 
 def is_repeat_of(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
     """Return whether `new` says the same as `old` in nearly the same words. With another date it is another event."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if old.path != new.path or before.day != after.day or before.link != after.link:
         return False
     if old.text == new.text:
@@ -273,4 +273,4 @@ def is_repeat_of(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries
 
 def may_have_quoted(old: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether `old` is so much longer than `new` that it may only have quoted it."""
-    return len(read(old.text).terms) >= thresholds.QUOTING_FACTOR * len(read(new.text).terms)
+    return len(analyze(old.text).terms) >= thresholds.QUOTING_FACTOR * len(analyze(new.text).terms)

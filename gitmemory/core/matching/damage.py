@@ -46,7 +46,7 @@ def _has_gained_only_question_marks(old: str, new: str) -> bool:
     return _QUESTION_MARK_OR_NON_ASCII.sub("", old) == _QUESTION_MARK_OR_NON_ASCII.sub("", new)
 
 
-def is_run_into(old: str, new: str) -> bool:
+def is_joined_into_line(old: str, new: str) -> bool:
     """Return whether the entry `old` is in the middle of a line of `new`, with its bullet still in front of it.
 
     That happens when the line break between two entries is lost.
@@ -61,7 +61,7 @@ def is_run_into(old: str, new: str) -> bool:
     return text_before.endswith("- ") and bool(_CHECKBOX_OR_DATE.match(old))
 
 
-def escaped_entries(line: str) -> int:
+def count_escaped_entries(line: str) -> int:
     """Count the entries and headings in a line that follow a line break written as a backslash and an "n"."""
     if "\\n" not in line:
         return 0

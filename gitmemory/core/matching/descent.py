@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from gitmemory.core.markdown.declarations import Fate, wording
+from gitmemory.core.markdown.declarations import DeclaredOutcome, wording_hash
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.condensing import link_condensed_sections
 from gitmemory.core.matching.copies import find_form_fields, is_separate_copy, link_leftover_copies, pair_copies
@@ -23,7 +23,7 @@ from gitmemory.core.matching.lookalikes import (
     measure_closeness,
 )
 from gitmemory.core.matching.matcher import Link, match, strict_revival_evidence
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.relocating import link_relocated_entries
 from gitmemory.core.matching.subjects import (
     are_about_different_things,
@@ -42,7 +42,7 @@ def link_entries(
     removed: Sequence[LocatedEntry],
     added: Sequence[LocatedEntry],
     existing: ExistingEntries,
-    outcomes: Mapping[str, Fate],
+    outcomes: Mapping[str, DeclaredOutcome],
 ) -> list[Link]:
     """Return the links from removed entries to added ones. A new entry takes its id from its first link.
 
@@ -108,16 +108,18 @@ def revival_evidence(
     return f"{closeness:.0%} of the wording shared, under the same heading"
 
 
-def _take_declared_links(olds: EntriesByIndex, news: EntriesByIndex, outcomes: Mapping[str, Fate]) -> list[Link]:
+def _take_declared_links(
+    olds: EntriesByIndex, news: EntriesByIndex, outcomes: Mapping[str, DeclaredOutcome]
+) -> list[Link]:
     """Return the links that the commit declares, and delete the entries that it explains from `olds` and `news`."""
-    old_index_by_wording = {wording(old.text): index for index, old in olds.items()}
-    new_index_by_wording = {wording(new.text): index for index, new in news.items()}
+    old_index_by_wording = {wording_hash(old.text): index for index, old in olds.items()}
+    new_index_by_wording = {wording_hash(new.text): index for index, new in news.items()}
 
     links = []
     for old_wording, outcome in outcomes.items():
         old_index = old_index_by_wording.get(old_wording)
-        new_index = new_index_by_wording.get(outcome.heir)
-        is_replacement_missing = outcome.heir and new_index is None
+        new_index = new_index_by_wording.get(outcome.replacement)
+        is_replacement_missing = outcome.replacement and new_index is None
         if old_index is None or is_replacement_missing:
             continue
 
@@ -206,7 +208,7 @@ class _LinkingState:
             self.unlinked_olds.pop(link.old, None)
             self.unlinked_news.pop(link.new, None)
             if link.evidence and link.kind != "split":
-                self.explained_words[link.new] |= read(self.removed[link.old].text).words
+                self.explained_words[link.new] |= analyze(self.removed[link.old].text).words
             else:
                 self.merge_targets.pop(link.new, None)
 
@@ -219,7 +221,7 @@ class _LinkingState:
         explained: set[str] = set()
         for source in sources:
             for text in (source.text, *source.section[-1:]):
-                explained |= words & read(text).words
+                explained |= words & analyze(text).words
         weigh = self.existing.word_index.weigh
         return weigh(explained) / (weigh(words) or 1)
 
@@ -243,7 +245,7 @@ def _link_named_summaries(state: _LinkingState) -> Iterator[Link]:
         parts = _find_summarized_entries(summary, named_sections, olds)
         if not parts:
             continue
-        share = state.share_explained_by(read(summary.text).words, parts.values())
+        share = state.share_explained_by(analyze(summary.text).words, parts.values())
         if share < thresholds.MIN_NAMED_SUMMARY_SHARE:
             continue
         for old_index in parts:
@@ -265,10 +267,10 @@ def _find_summarized_entries(
     if not named_sections and not ranges:
         return {}
 
-    summary_terms = read(summary.text).terms
+    summary_terms = analyze(summary.text).terms
     parts = {}
     for old_index, old in olds.items():
-        is_in_section = old.section in named_sections and not read(old.text).terms.isdisjoint(summary_terms)
+        is_in_section = old.section in named_sections and not analyze(old.text).terms.isdisjoint(summary_terms)
         is_in_range = ranges and contains_any_occasion(ranges, occasions_of(old.text)) and share_a_topic(old, summary)
         if is_in_section or is_in_range:
             parts[old_index] = old
@@ -292,11 +294,11 @@ def _link_expanded_entries(state: _LinkingState) -> Iterator[Link]:
         if len(source_indexes) != 1:
             continue
         old_index = source_indexes[0]
-        old_terms = read(olds[old_index].text).terms
+        old_terms = analyze(olds[old_index].text).terms
 
         for new_index in new_indexes:
-            part = read(news[new_index].text)
-            value_terms = part.terms - read(part.key).terms
+            part = analyze(news[new_index].text)
+            value_terms = part.terms - analyze(part.key).terms
             share = len(value_terms & old_terms) / (len(value_terms) or 1)
             if share >= thresholds.MIN_SPLIT_SHARE:
                 yield Link(old_index, new_index, "split", f"{share:.0%} of it was in the entry that its heading names")
@@ -311,7 +313,7 @@ def _link_digests(state: _LinkingState) -> Iterator[Link]:
 
     candidates_by_digest: dict[int, list[int]] = defaultdict(list)
     for old_index, new_index in candidate_pairs(olds, state.merge_targets):
-        shared_words = read(olds[old_index].text).words & read(state.merge_targets[new_index].text).words
+        shared_words = analyze(olds[old_index].text).words & analyze(state.merge_targets[new_index].text).words
         rare_words = [word for word in shared_words if is_rare(word)]
         if len(rare_words) >= thresholds.MIN_DISTINCTIVE_WORDS:
             candidates_by_digest[new_index].append(old_index)
@@ -323,7 +325,7 @@ def _link_digests(state: _LinkingState) -> Iterator[Link]:
         min_parts = 2 if new_index in state.unlinked_news else 1
         if len(parts) < min_parts:
             continue
-        unexplained_words = read(digest.text).words - state.explained_words[new_index]
+        unexplained_words = analyze(digest.text).words - state.explained_words[new_index]
         share = state.share_explained_by(unexplained_words, parts.values())
         if share < thresholds.MIN_DIGEST_SHARE:
             continue
@@ -344,8 +346,8 @@ def _link_shortened_reports(state: _LinkingState) -> Iterator[Link]:
         report = reports.get(new.section, {})
         if not added_counts[new.section] < len(report) <= thresholds.MAX_GROUP_SIZE:
             continue
-        words = read(new.text).words
-        parts = {index: old for index, old in report.items() if len(read(old.text).words & words) > 1}
+        words = analyze(new.text).words
+        parts = {index: old for index, old in report.items() if len(analyze(old.text).words & words) > 1}
         if len(parts) <= 1:
             continue
         share = state.share_explained_by(words, parts.values())
@@ -381,7 +383,7 @@ def _score_loose_rewrite(old: LocatedEntry, new: LocatedEntry, state: _LinkingSt
     """Return the closeness of the entries if `new` may be a loose rewrite of `old`, and otherwise 0."""
     if state.is_unrelated_form_field(old, new):
         return 0
-    if read(old.text).words.isdisjoint(read(new.text).words):
+    if analyze(old.text).words.isdisjoint(analyze(new.text).words):
         return 0
     if not share_a_topic(old, new) or are_about_different_things(old, new):
         return 0

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 Section = tuple[str, ...]  # the headings above an entry, outermost first
@@ -37,7 +37,7 @@ class ExistingEntries(NamedTuple):
     def most_similar_to(self, entry: LocatedEntry) -> list[LocatedEntry]:
         """Return the entries that share the most words with `entry`, best first."""
         numbers = self.word_index.nearest(
-            read(entry.text).words, thresholds.MAX_CANDIDATES, max_entries_per_word=thresholds.MAX_ENTRIES_PER_WORD
+            analyze(entry.text).words, thresholds.MAX_CANDIDATES, max_entries_per_word=thresholds.MAX_ENTRIES_PER_WORD
         )
         return self._get_entries(numbers)
 
@@ -78,7 +78,7 @@ def candidate_pairs(olds: Mapping[int, LocatedEntry], news: Mapping[int, Located
 
 def _search_terms(entry: LocatedEntry) -> set[str]:
     """Return the entry's words and figures, and one made-up word each for its key, its date and its position."""
-    analysis = read(entry.text)
+    analysis = analyze(entry.text)
     return {*analysis.terms, f"key {analysis.key}", f"day {analysis.day}", f"anchor {entry.anchor}"}
 
 
@@ -91,8 +91,8 @@ def have_same_key_or_link(first: AnalyzedText, second: AnalyzedText) -> bool:
 
 def have_different_identifiers(old: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether the entries have different dates, serial numbers or links, like two rows of one table."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     identifiers = (
         (day_of(old), day_of(new)),
         (before.serial, after.serial),
@@ -103,13 +103,13 @@ def have_different_identifiers(old: LocatedEntry, new: LocatedEntry) -> bool:
 
 def day_of(entry: LocatedEntry) -> str:
     """Return the date in the entry, or else the date in its headings, or else ""."""
-    return read(entry.text).day or day_in_headings(entry.section)
+    return analyze(entry.text).day or day_in_headings(entry.section)
 
 
 def day_in_headings(section: Section) -> str:
     """Return the date in the innermost heading that has one, or ""."""
     for heading in reversed(section):
-        day = read(heading).day
+        day = analyze(heading).day
         if day:
             return day
     return ""

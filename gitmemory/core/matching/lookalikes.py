@@ -19,7 +19,7 @@ from gitmemory.core.matching.entries import (
     is_earlier_day,
 )
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.subjects import (
     have_different_occasions,
     have_same_opening,
@@ -28,12 +28,12 @@ from gitmemory.core.matching.subjects import (
     share_a_subject,
     share_a_topic,
 )
-from gitmemory.core.text.words import is_unspaced, root
+from gitmemory.core.text.words import is_unspaced, word_prefix
 
 
 def are_only_lookalikes(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
     """Return whether a template or chance explains everything that two similar entries have in common."""
-    if read(old.text).words == read(new.text).words:
+    if analyze(old.text).words == analyze(new.text).words:
         return False
     return (
         _are_separate_reports(old, new, existing)
@@ -48,8 +48,8 @@ def measure_closeness(old: LocatedEntry, new: LocatedEntry, existing: ExistingEn
 
     It is the average of the overall similarity and the share of the shorter entry that is in the longer one.
     """
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     old_shared_words = _words_with_shared_root(before.words, after.words)
     new_shared_words = _words_with_shared_root(after.words, before.words)
     if not old_shared_words or not new_shared_words:
@@ -128,23 +128,23 @@ def drop_chance_merges(
 
 
 def _is_chance_merge(parts: Sequence[LocatedEntry], whole: LocatedEntry, existing: ExistingEntries) -> bool:
-    merged = read(whole.text)
+    merged = analyze(whole.text)
     explained_words: set[str] = set()
     for part in parts:
         if share_a_topic(part, whole) or share_a_subject(part, whole) or have_same_opening(part, whole):
             return False
-        is_quoted = f" {read(part.text).fingerprint} " in f" {merged.fingerprint} "
+        is_quoted = f" {analyze(part.text).fingerprint} " in f" {merged.fingerprint} "
         if is_quoted or names_heading_of(whole, part):
             return False
-        explained_words |= read(part.text).words & merged.words
+        explained_words |= analyze(part.text).words & merged.words
 
     weigh = existing.word_index.weigh
     return weigh(explained_words) < thresholds.MIN_CROSS_TOPIC_SIMILARITY * weigh(merged.words)
 
 
 def _words_with_shared_root(words: frozenset[str], other_words: frozenset[str]) -> list[str]:
-    other_roots = {root(word) for word in other_words}
-    return [word for word in words if root(word) in other_roots]
+    other_roots = {word_prefix(word) for word in other_words}
+    return [word for word in words if word_prefix(word) in other_roots]
 
 
 def _are_separate_reports(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
@@ -155,7 +155,7 @@ def _are_separate_reports(old: LocatedEntry, new: LocatedEntry, existing: Existi
     """
     if not have_different_occasions(old, new) and not _is_later_day_of_log(old, new, existing):
         return False
-    similarity = existing.word_index.compare(read(old.text), read(new.text))
+    similarity = existing.word_index.compare(analyze(old.text), analyze(new.text))
     if similarity.overall >= thresholds.MIN_CARRY_OVER_SIMILARITY:
         return False
 
@@ -167,8 +167,8 @@ def _are_separate_reports(old: LocatedEntry, new: LocatedEntry, existing: Existi
 
 def _key_words(entry: LocatedEntry) -> frozenset[str]:
     """Return the words of the entry's key. Figures are left out, so that "Day 31" can continue as "Day 32"."""
-    key = read(entry.text).key
-    return read(key).words
+    key = analyze(entry.text).key
+    return analyze(key).words
 
 
 def _is_later_day_of_log(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
@@ -189,8 +189,8 @@ def _are_similar_by_chance(old: LocatedEntry, new: LocatedEntry, existing: Exist
     """
     if share_a_topic(old, new) or share_a_subject(old, new) or names_heading_of(new, old):
         return False
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if len(before.words & after.words) < thresholds.MIN_CROSS_TOPIC_WORDS:
         return True
 
@@ -210,21 +210,21 @@ def _are_similar_by_chance(old: LocatedEntry, new: LocatedEntry, existing: Exist
 def _is_passage_of(shorter: AnalyzedText, longer: AnalyzedText, existing: ExistingEntries) -> bool:
     """Return whether the shorter entry is about what the longer one starts with, or is within one of its lines."""
     weigh = existing.word_index.weigh
-    lead_words = read(lead_of(longer.text)).words
+    lead_words = analyze(lead_of(longer.text)).words
     if lead_words and weigh(lead_words & shorter.words) >= weigh(lead_words) / 2:
         return True
-    best_line_weight = max(weigh(shorter.terms & read(line).terms) for line in longer.text.split("\n"))
+    best_line_weight = max(weigh(shorter.terms & analyze(line).terms) for line in longer.text.split("\n"))
     return best_line_weight >= thresholds.MIN_EXCERPT_SHARE * weigh(shorter.terms)
 
 
 def _are_same_field_of_different_sections(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
     """Return whether the entries share little except a key, such as "Status", that other sections have too."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if not after.key or before.key != after.key or share_a_topic(old, new):
         return False
 
-    key = read(after.key)
+    key = analyze(after.key)
     old_value = before.terms - key.terms
     new_value = after.terms - key.terms
     shorter_length = min(len(old_value), len(new_value))
@@ -234,15 +234,15 @@ def _are_same_field_of_different_sections(old: LocatedEntry, new: LocatedEntry, 
 
     sections_with_key = {old.section, new.section}
     for entry in existing.containing(key.words):
-        if read(entry.text).key == after.key:
+        if analyze(entry.text).key == after.key:
             sections_with_key.add(entry.section)
     return len(sections_with_key) >= thresholds.MIN_BOILERPLATE_COUNT
 
 
 def _share_only_a_template(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
     """Return whether each entry has words of its own, and all their common terms are in other look-alikes too."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if before.words <= after.words or after.words <= before.words:
         return False
     if any(existing.word_index.is_rare(word) for word in before.words & after.words):
@@ -251,7 +251,7 @@ def _share_only_a_template(old: LocatedEntry, new: LocatedEntry, existing: Exist
     shared_terms = before.terms & after.terms
     unexplained_terms = shared_terms
     for rival_entry in _find_rivals(old, new, existing):
-        rival = read(rival_entry.text)
+        rival = analyze(rival_entry.text)
         lacks_shared_key = have_same_key_or_link(before, after) and not have_same_key_or_link(rival, after)
         lacks_shared_day = day_of(old) == day_of(new) and day_of(rival_entry) != day_of(new)
         if lacks_shared_key or lacks_shared_day:

@@ -26,7 +26,7 @@ from gitmemory.core.matching.entries import (
     have_different_identifiers,
     have_same_key_or_link,
 )
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.word_index import Similarity, WordIndex
 
 
@@ -92,7 +92,7 @@ def match_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[tuple
     old_entries, removed = _find_changed_entries(before, unchanged_texts=new_texts)
     new_entries, added = _find_changed_entries(after, unchanged_texts=old_texts)
     existing = ExistingEntries(
-        word_index=WordIndex(read(entry.text).words for entry in before),
+        word_index=WordIndex(analyze(entry.text).words for entry in before),
         get_entry=lambda number: LocatedEntry(before[number].text, "", before[number].section),
     )
     return [(old_entries[link.old], new_entries[link.new], link) for link in match(removed, added, existing)]
@@ -103,8 +103,8 @@ def strict_revival_evidence(old: LocatedEntry, new: LocatedEntry, existing: Exis
 
     Return "" if that is certain, and None if it is not so. The limits are stricter than within one commit.
     """
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     old_day = day_of(old)
     new_day = day_of(new)
     is_redated = old_day and new_day and old_day != new_day
@@ -151,7 +151,7 @@ def _find_changed_entries(
 
 
 def _words_and_dates(entry: LocatedEntry) -> Hashable:
-    analysis = read(entry.text)
+    analysis = analyze(entry.text)
     days = [mention.value or mention.text for mention in analysis.dates]
     return (analysis.fingerprint, *days)
 
@@ -182,8 +182,8 @@ def _rank_similar(olds: EntriesByIndex, news: EntriesByIndex, existing: Existing
     for old_index, new_index in candidate_pairs(olds, news):
         old = olds[old_index]
         new = news[new_index]
-        before = read(old.text)
-        after = read(new.text)
+        before = analyze(old.text)
+        after = analyze(new.text)
         removed_here = old_indexes_by_position.get((new.path, new.anchor), [])
         is_same_position = old_index in removed_here
         if not is_same_position and before.words.isdisjoint(after.words):
@@ -205,8 +205,8 @@ def _score_pair(
 
     If `new` is at the position of `old`, `removed_at_position` counts the entries removed there. Otherwise it is 0.
     """
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     score = similarity.overall
     reasons = []
 
@@ -242,8 +242,8 @@ def _score_pair(
 
 def _has_lookalike(old: LocatedEntry, new: LocatedEntry, similarity: Similarity, existing: ExistingEntries) -> bool:
     """Return whether another entry on the same topic could be the source of `new` just as well as `old`."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     is_clear_match = before.key == after.key or similarity.overall > thresholds.NEARLY_IDENTICAL
     if is_clear_match and not have_different_identifiers(old, new):
         return False
@@ -255,7 +255,7 @@ def _has_lookalike(old: LocatedEntry, new: LocatedEntry, similarity: Similarity,
         if is_old_itself or rival_entry.path != new.path or topic_of(rival_entry.section) != topic:
             continue
 
-        rival = read(rival_entry.text)
+        rival = analyze(rival_entry.text)
         is_as_similar = existing.word_index.compare(rival, after).overall >= min_similarity
         if is_as_similar and (have_same_key_or_link(rival, after) or not have_same_key_or_link(before, after)):
             return True
@@ -283,7 +283,7 @@ def _find_merges_and_splits(
     new_links = []
 
     merge_targets = unmatched_news | {link.new: added[link.new] for link in uncertain_links}
-    match_of_new = {link.new: read(removed[link.old].text) for link in links}
+    match_of_new = {link.new: analyze(removed[link.old].text) for link in links}
     merges = find_containments(unmatched_olds, merge_targets, match_of_new, word_index, is_merge=True)
     for old_index, new_index, share in merges:
         new_links.append(Link(old_index, new_index, "merged", f"{share:.0%} of a part of it is in the merged entry"))
@@ -291,7 +291,7 @@ def _find_merges_and_splits(
     merged_indexes = {link.new for link in new_links}
     remaining_news = {index: new for index, new in unmatched_news.items() if index not in merged_indexes}
     split_sources = unmatched_olds | {link.old: removed[link.old] for link in uncertain_links}
-    match_of_old = {link.old: read(added[link.new].text) for link in links}
+    match_of_old = {link.old: analyze(added[link.new].text) for link in links}
     splits = find_containments(remaining_news, split_sources, match_of_old, word_index, is_merge=False)
     for new_index, old_index, share in splits:
         new_links.append(Link(old_index, new_index, "split", f"{share:.0%} of it was in the entry that was split"))

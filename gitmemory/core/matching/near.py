@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import without_citations
 from gitmemory.core.text.words import content_words
@@ -29,12 +29,12 @@ def comparable_words(text: str) -> frozenset[str]:
     claim = without_citations(text[:_MAX_ENTRY_CHARS])
     claim = _TIMESTAMP.sub(" ", claim)
     prefix, colon, rest = claim.partition(":")
-    if colon and label_kind(prefix.strip(" *_")) not in ("", "state"):
+    if colon and kind_named_by_key(prefix.strip(" *_")) not in ("", "state"):
         return content_words(rest)
     return content_words(claim)
 
 
-class Neighbours:
+class SimilarEntries:
     """A search for similar entries in a list of texts. Each entry is identified by its index in that list.
 
     The similarity of two entries is the cosine of their word vectors, from 0 to 1. Rare words weigh more.

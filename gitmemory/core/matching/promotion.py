@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import log, log2
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import NUMBER_FORMATTING, AnalyzedText, read
+from gitmemory.core.matching.reading import NUMBER_FORMATTING, AnalyzedText, analyze
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text.words import content_words
 
@@ -44,7 +44,7 @@ def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text:
     # A full analysis is slow. It matters only for a near copy, where one word can make it a different statement.
     may_be_near_copy = len(belief.words - text_terms) <= thresholds.MAX_NEAR_COPY_DIFFERENCE
     if may_be_near_copy and share >= thresholds.MIN_POSSIBLE_ORIGIN_SHARE:
-        analysis = read(text)
+        analysis = analyze(text)
         if analysis.fingerprint == belief.fingerprint and len(belief.terms) > 1:
             return 1
         is_near_copy = len(analysis.words ^ belief.words) <= thresholds.MAX_NEAR_COPY_DIFFERENCE

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import STOP_WORDS, stem, tokens
+from gitmemory.core.text.words import STOP_WORDS, split_into_words, stem
 
 _MAX_CACHED = 12_000  # texts; at this size the older half of the cache is dropped
 _TICKED_BOX = "[x]"
@@ -48,11 +48,11 @@ class AnalyzedText:
         self.marks = marks_of(text)
 
         dated_claim = self.marks.claim
-        self.dates = dates.mentions(dated_claim)
-        dates_to_hide = [mention for mention in self.dates if not dates.in_name(dated_claim, mention)]
-        self.claim = dates.blank(dated_claim, dates_to_hide)
+        self.dates = dates.find_dates(dated_claim)
+        dates_to_hide = [mention for mention in self.dates if not dates.is_part_of_name(dated_claim, mention)]
+        self.claim = dates.blank_dates(dated_claim, dates_to_hide)
 
-        self.tokens = tokens(_without_ticked_box(self.claim))
+        self.tokens = split_into_words(_without_ticked_box(self.claim))
         self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
         self.figures = frozenset(NUMBER_FORMATTING.sub("", token) for token in self.tokens if token[0].isdigit())
         self.signs = _find_signs(self.claim)
@@ -75,16 +75,16 @@ class AnalyzedText:
         A prefix such as "Lesson:" is not a key, since it names the kind of entry and not its subject.
         """
         key = self.marks.key
-        if label_kind(key):
+        if kind_named_by_key(key):
             return ""
-        undated_key = dates.blank(key, dates.mentions(key))
-        return " ".join(tokens(undated_key))
+        undated_key = dates.blank_dates(key, dates.find_dates(key))
+        return " ".join(split_into_words(undated_key))
 
     @cached_property
     def serial(self) -> str:
         """The number that the entry starts with, such as "ISS-009" or "Run 31", in a normal form; or ""."""
         match = _SERIAL.match(self.claim.lstrip())
-        return "".join(tokens(match[1])) if match else ""
+        return "".join(split_into_words(match[1])) if match else ""
 
     @cached_property
     def link(self) -> str:
@@ -118,7 +118,7 @@ class _AnalysisCache(dict[str, AnalyzedText]):
 _cache = _AnalysisCache()
 
 # Return the AnalyzedText for a text. It is called in inner loops, so it is a plain dict lookup and not a function.
-read: Callable[[str], AnalyzedText] = _cache.__getitem__
+analyze: Callable[[str], AnalyzedText] = _cache.__getitem__
 
 
 def cache_analyses(analyses: Iterable[AnalyzedText]) -> None:

@@ -16,7 +16,7 @@ from gitmemory.core.matching.entries import (
 )
 from gitmemory.core.matching.lookalikes import measure_closeness
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.subjects import have_different_occasions, have_unrelated_keys, share_a_topic
 
 
@@ -30,7 +30,7 @@ def link_relocated_entries(
     if not olds or not news:
         return []
 
-    key_counts = Counter(read(old.text).key for old in removed)
+    key_counts = Counter(analyze(old.text).key for old in removed)
     candidates_by_new = defaultdict(list)
     for old_index, new_index in candidate_pairs(olds, news):
         old = olds[old_index]
@@ -70,8 +70,8 @@ def _may_be_short_form(
     old: LocatedEntry, new: LocatedEntry, key_counts: Mapping[str, int], existing: ExistingEntries
 ) -> bool:
     """Return whether `new` is no longer than `old`, shares much of its wording, and is about the same thing and day."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if len(before.terms & after.terms) < thresholds.MIN_EXCERPT_TERMS or len(after.terms) > len(before.terms):
         return False
     if share_a_topic(old, new) or have_different_occasions(old, new) or is_earlier_day(day_of(old), day_of(new)):

@@ -10,15 +10,15 @@ A label is a line that introduces a list, such as "Suppliers:".
 
 from __future__ import annotations
 
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.labels import BulletLabel, only_introduces
+from gitmemory.core.markdown.labels import BulletLabel, is_label_text
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text import dates, tags
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import content_words, one_line, shorten, tokens
+from gitmemory.core.text.words import content_words, one_line, shorten, split_into_words
 
 _MIN_RESTATED_SHARE = 0.7  # of a claim's words; this lets one word in four differ
 _MAX_SHORT_CLAIM_TERMS = 2  # this few words and figures occur in a longer text by chance
@@ -31,17 +31,17 @@ _ITEM_SEPARATOR = " - "  # in a nested list that is quoted on one line
 _CLAUSE_END = regex(r"[.;!?]\s|[。；\n]|\b(?:because|since|so|therefore)\b")
 
 
-def retraction_line(day: str, text: str, reason: str, belief: str, most: int) -> str:
+def format_retraction(day: str, text: str, reason: str, belief_id: str, max_chars: int) -> str:
     """Return the line that retracts the belief with this text and id.
 
     The quote is cut so that the line fits the given number of characters, unless the reason is too long for that.
     `gitmemory show` still has the full text.
     """
     start = f'{day} Retracted: "'
-    end = f'", because {reason} {tags.written(tags.BELIEF, belief)}'
-    room = most - len(start) - len(end)
+    end = f'", because {reason} {tags.format_tag(tags.BELIEF, belief_id)}'
+    room = max_chars - len(start) - len(end)
     quote_length = max(_MIN_QUOTE_CHARS, min(_MAX_QUOTE_CHARS, room))
-    return start + shorten(gist(text), quote_length) + end
+    return start + shorten(quotable_claim(text), quote_length) + end
 
 
 def retracts(line: str, entry: Entry) -> bool:
@@ -53,10 +53,10 @@ def retracts(line: str, entry: Entry) -> bool:
 
 
 def _is_quote_of(quote: str, text: str) -> bool:
-    claim = gist(text)
+    claim = quotable_claim(text)
     if quote.endswith(_ELLIPSIS):
         return claim.startswith(quote.removesuffix(_ELLIPSIS))
-    return read(quote).tokens == read(claim).tokens
+    return analyze(quote).tokens == analyze(claim).tokens
 
 
 def retracts_list_of(line: str, entry: Entry) -> bool:
@@ -66,13 +66,13 @@ def retracts_list_of(line: str, entry: Entry) -> bool:
         return False
     quote = marks_of(line).post_mortem.idea
     quoted_label, has_items, quoted_items = f" {quote}".partition(_ITEM_SEPARATOR)
-    if not has_items or tokens(quoted_label) != tokens(gist(bullet_labels[0])):
+    if not has_items or split_into_words(quoted_label) != split_into_words(quotable_claim(bullet_labels[0])):
         return False
     if quote.endswith(_ELLIPSIS):
         return True  # the entry may be in the part that was cut off
 
-    entry_words = " ".join(tokens(gist(entry.text)))
-    quoted_words = " ".join(tokens(quoted_items))
+    entry_words = " ".join(split_into_words(quotable_claim(entry.text)))
+    quoted_words = " ".join(split_into_words(quoted_items))
     return f" {entry_words} " in f" {quoted_words} "
 
 
@@ -83,13 +83,13 @@ def is_restated_by(claim: str, entry: Entry) -> bool:
     if not entry.label:
         return False
 
-    label_words = read(gist(entry.label)).words
-    entry_words = read(entry.text).words
+    label_words = analyze(quotable_claim(entry.label)).words
+    entry_words = analyze(entry.text).words
     for item_claim in _split_quoted_list(claim):
         if not restates(item_claim, entry.labelled_text):
             continue
         # The label's words must not make up for the item's, or each item of a list would repeat every other.
-        item_words = read(item_claim).words - label_words
+        item_words = analyze(item_claim).words - label_words
         if len(item_words & entry_words) >= _MIN_RESTATED_SHARE * len(item_words):
             return True
     return False
@@ -98,7 +98,7 @@ def is_restated_by(claim: str, entry: Entry) -> bool:
 def _split_quoted_list(claim: str) -> list[str]:
     """Split "Tools: - saw - drill" into "Tools: saw" and "Tools: drill". Return any other claim as the only item."""
     label, *items = f" {claim}".split(_ITEM_SEPARATOR)
-    if items and (not label or only_introduces(label.strip(), "item")):
+    if items and (not label or is_label_text(label.strip(), "item")):
         return [f"{label} {item}".strip() for item in items]
     return [claim]
 
@@ -110,14 +110,14 @@ def restates(claim: str, text: str) -> bool:
     """
     if claim.endswith(_ELLIPSIS) and " " in claim:
         claim = claim.rpartition(" ")[0]  # the last word may be cut off
-    retracted = read(claim)
-    if not _has_most_words_of(retracted, read(text)):  # nearly every text stops here, which saves time
+    retracted = analyze(claim)
+    if not _has_most_words_of(retracted, analyze(text)):  # nearly every text stops here, which saves time
         return False
 
     last_word = _last_content_word(retracted)
-    whole_text = gist(text)
+    whole_text = quotable_claim(text)
     clauses = [clause for clause in _CLAUSE_END.split(whole_text) if clause]
-    return any(_is_restatement(retracted, last_word, read(passage)) for passage in (whole_text, *clauses))
+    return any(_is_restatement(retracted, last_word, analyze(passage)) for passage in (whole_text, *clauses))
 
 
 def _is_restatement(retracted: AnalyzedText, last_word: frozenset[str], passage: AnalyzedText) -> bool:
@@ -144,11 +144,11 @@ def _last_content_word(claim: AnalyzedText) -> frozenset[str]:
     return frozenset()
 
 
-def gist(text: str) -> str:
+def quotable_claim(text: str) -> str:
     """Return what an entry claims, ready to be quoted: on one line, with no date, no sources and no double quotes."""
     if text.startswith("| "):
-        cells_with_content = [cell for cell in cells(text) if dates.without_leading(cell)]
+        cells_with_content = [cell for cell in split_cells(text) if dates.strip_leading_date(cell)]
         text = ", ".join(cells_with_content)
-    claim = marks_of(dates.without_leading(text)).claim
+    claim = marks_of(dates.strip_leading_date(text)).claim
     claim = one_line(claim).replace('"', "'")
     return claim.replace(" .", ".").rstrip(". ")

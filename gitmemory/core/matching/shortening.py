@@ -13,7 +13,7 @@ from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.reading import AnalyzedText
 from gitmemory.core.matching.subjects import innermost_headings
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import STOP_WORDS, UNSPACED, stem, tokens
+from gitmemory.core.text.words import STOP_WORDS, UNSPACED_SCRIPTS, split_into_words, stem
 
 _CHARS_PER_UNSPACED_WORD = 2  # roughly, in a script without spaces such as Chinese
 _MIN_LOST_WORDS = 3
@@ -23,7 +23,7 @@ _MIN_ABBREVIATION_LETTERS = 3
 
 # ", " or ". ", a bracket, a line break, "|" or " - "
 _CLAUSE_END = regex(r"[;.!?,:]\s|[;；。，、：\n()（）\[\]|]|\s[·—–→-]\s")
-_UNSPACED_LETTER = regex(f"[{UNSPACED}]")
+_UNSPACED_LETTER = regex(f"[{UNSPACED_SCRIPTS}]")
 
 Clause = tuple[str, ...]  # its words, in order
 
@@ -85,7 +85,7 @@ def _split_clauses(text: str) -> tuple[Clause, ...]:
     clauses = []
     for clause_text in _CLAUSE_END.split(text):
         spaced_text = _UNSPACED_LETTER.sub(r" \g<0> ", clause_text)
-        words = [stem(word) for word in tokens(spaced_text) if word not in STOP_WORDS and word[0].isalpha()]
+        words = [stem(word) for word in split_into_words(spaced_text) if word not in STOP_WORDS and word[0].isalpha()]
         if words:
             clauses.append(tuple(words))
     return tuple(clauses)

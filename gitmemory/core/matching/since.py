@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.lookalikes import split_unspaced_words
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.shortening import has_new_clause, is_only_shortened
 from gitmemory.core.matching.subjects import names_heading_of
 from gitmemory.core.matching.substance import has_changed_meaning, is_summary
@@ -36,8 +36,8 @@ _TIME_OF_DAY = regex(r"\d\d?:\d\d")
 
 def is_revised(olds: Sequence[LocatedEntry], new: LocatedEntry) -> bool:
     """Return whether `new` may say something that the entries it was written from did not. In doubt, return True."""
-    before = read(_combine_sources(olds, new))
-    after = read(new.text)
+    before = analyze(_combine_sources(olds, new))
+    after = analyze(new.text)
 
     if is_summary(before, after):
         if has_changed_meaning(before, after) and (
@@ -57,9 +57,9 @@ def is_revised(olds: Sequence[LocatedEntry], new: LocatedEntry) -> bool:
 
 def undoes_addition(original: LocatedEntry, extended: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether `extended` only added something to `original`, and `new` drops all of that again."""
-    first = read(original.text)
-    second = read(extended.text)
-    third = read(new.text)
+    first = analyze(original.text)
+    second = analyze(extended.text)
+    third = analyze(new.text)
 
     added_terms = second.terms - first.terms
     if not added_terms or not added_terms.isdisjoint(third.terms):
@@ -88,9 +88,9 @@ def _includes_heading_of(new: LocatedEntry, old: LocatedEntry) -> bool:
         return False
     if names_heading_of(new, old):
         return True
-    key = read(new.text).key
-    new_key_words = read(key).words - read(old.text).words
-    return bool(new_key_words) and new_key_words <= read(old.section[-1]).words
+    key = analyze(new.text).key
+    new_key_words = analyze(key).words - analyze(old.text).words
+    return bool(new_key_words) and new_key_words <= analyze(old.section[-1]).words
 
 
 def _is_digest(before: AnalyzedText, after: AnalyzedText) -> bool:
@@ -199,9 +199,9 @@ def _are_variants(first: str, second: str) -> bool:
 
 def _words_and_mentioned_days(entry: AnalyzedText) -> set[str]:
     """Return the entry's words and the days that it mentions, except the day on which it was written."""
-    written_on = dates.leading(entry.marks.claim)
+    written_on = dates.find_leading_date(entry.marks.claim)
     if not written_on and entry.day[:4].isdigit():  # its own date starts with a year
-        written_on = entry.marks.stamp()
+        written_on = entry.marks.written_date()
 
     words_and_days = split_unspaced_words(entry.words)
     for mention in entry.dates:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from gitmemory.core.markdown.labels import labels_in, without_labels
 from gitmemory.core.matching.entries import LocatedEntry, Section, day_in_headings, day_of, have_same_key_or_link
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, stem
@@ -63,7 +63,7 @@ class Occasion(NamedTuple):
 @lru_cache(maxsize=8192)
 def lead_of(text: str) -> str:
     """Return the start of an entry, up to the first punctuation mark or table cell, and without dates."""
-    match = _LEAD.match(read(text).claim)
+    match = _LEAD.match(analyze(text).claim)
     if not match:
         return ""
     return " ".join(match[1].split())[:_MAX_LEAD_CHARS]
@@ -82,7 +82,7 @@ def occasions_of(text: str) -> tuple[Occasion, ...]:
 def _occasions_in_headings(section: Section) -> tuple[Occasion, ...]:
     """Return the occasions in the innermost heading that names any."""
     for heading in reversed(section):
-        occasions = _parse_occasions(" ".join(read(heading).claim.split()))
+        occasions = _parse_occasions(" ".join(analyze(heading).claim.split()))
         if occasions:
             return occasions
     return ()
@@ -139,8 +139,8 @@ def share_a_subject(old: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether the entries have the same number, key or link."""
     if contains_any_occasion(occasions_of(new.text), occasions_of(old.text)):
         return True
-    after = read(new.text)
-    return have_same_key_or_link(read(old.text), after) and not _PRIORITY.fullmatch(after.key)
+    after = analyze(new.text)
+    return have_same_key_or_link(analyze(old.text), after) and not _PRIORITY.fullmatch(after.key)
 
 
 def have_same_opening(old: LocatedEntry, new: LocatedEntry) -> bool:
@@ -161,11 +161,11 @@ def names_heading_of(summary: LocatedEntry, entry: LocatedEntry) -> bool:
     if heading_occasions:
         return contains_any_occasion(occasions_of(summary.text), heading_occasions)
 
-    heading = read(entry.section[-1])
+    heading = analyze(entry.section[-1])
     if not heading.words:
-        return bool(heading.day) and heading.day == read(summary.text).day
+        return bool(heading.day) and heading.day == analyze(summary.text).day
 
-    lead_words = read(lead_of(summary.text)).words
+    lead_words = analyze(lead_of(summary.text)).words
     return heading.words <= lead_words and len(heading.words) >= len(lead_words) / 2
 
 
@@ -195,8 +195,8 @@ def are_about_different_things(old: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether the entries' days, links, keys or occasions show that they are unrelated."""
     if _is_diary_entry(old) and _is_diary_entry(new) and day_of(old) != day_of(new):
         return True
-    old_link = read(old.text).link
-    new_link = read(new.text).link
+    old_link = analyze(old.text).link
+    new_link = analyze(new.text).link
     if old_link and new_link and old_link != new_link:
         return True
     return have_unrelated_keys(old, new) or have_different_occasions(old, new)
@@ -204,11 +204,11 @@ def are_about_different_things(old: LocatedEntry, new: LocatedEntry) -> bool:
 
 def have_unrelated_keys(old: LocatedEntry, new: LocatedEntry) -> bool:
     """Return whether both entries have a key, and neither entry mentions any part of the other's key."""
-    before = read(old.text)
-    after = read(new.text)
+    before = analyze(old.text)
+    after = analyze(new.text)
     if not before.key or not after.key:
         return False
-    return read(before.key).terms.isdisjoint(after.terms) and read(after.key).terms.isdisjoint(before.terms)
+    return analyze(before.key).terms.isdisjoint(after.terms) and analyze(after.key).terms.isdisjoint(before.terms)
 
 
 def _are_disjoint(old_occasions: tuple[Occasion, ...], new_occasions: tuple[Occasion, ...]) -> bool:
@@ -227,14 +227,14 @@ def _are_disjoint(old_occasions: tuple[Occasion, ...], new_occasions: tuple[Occa
 def _topic_words(section: Section) -> frozenset[str]:
     """Return the words of the innermost heading that is more than a date. A label, like "Results:", does not count."""
     for heading in reversed(without_labels(section)):
-        words = read(heading).words
+        words = analyze(heading).words
         if words:
             return words
     return frozenset()
 
 
 def _opening_words(text: str) -> tuple[str, ...]:
-    words = (stem(word) for word in read(text).tokens if word not in STOP_WORDS and not word[0].isdigit())
+    words = (stem(word) for word in analyze(text).tokens if word not in STOP_WORDS and not word[0].isdigit())
     return tuple(islice(words, _OPENING_WORD_COUNT))
 
 
@@ -243,7 +243,7 @@ def _is_diary_entry(entry: LocatedEntry) -> bool:
 
     A date in mid-sentence does not count, since it may only say when a value was read.
     """
-    if not read(entry.text).day:
+    if not analyze(entry.text).day:
         return bool(day_in_headings(entry.section))
     is_table_row = entry.text.startswith("| ")
-    return is_table_row or bool(dates.leading(entry.text))
+    return is_table_row or bool(dates.find_leading_date(entry.text))

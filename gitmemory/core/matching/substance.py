@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import AnalyzedText, read
+from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import flips_polarity
-from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.numbers.quantities import find_quantities
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import names_a_check
-from gitmemory.core.text.words import content_words, plain, stem, tokens
+from gitmemory.core.text.words import content_words, split_into_words, stem, strip_formatting
 
 _MIN_WORDS_TO_SUMMARIZE = 30  # an entry this long that is halved was summarized, and a summary chooses its own words
 _MAX_WORDS_LOST_WITH_NAME = 2  # if more words are gone, a new name may only be part of a paraphrase
@@ -56,19 +56,19 @@ _CLAUSE_END = regex(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|an
 _UNIT = regex(r"(?<=\d)(?![km]$)[a-z]+$")
 
 
-def event_between(old: str, new: str) -> str:
+def classify_rewrite(old: str, new: str) -> str:
     """Classify a rewrite as "revised", "reworded" or "reconfirmed". Return "" if only the formatting differs."""
-    if has_changed_meaning(read(old), read(new)):
+    if has_changed_meaning(analyze(old), analyze(new)):
         return "revised"
     return classify_restatement(old, new)
 
 
 def classify_restatement(old: str, new: str) -> str:
     """Classify a rewrite that keeps the meaning as "reworded" or "reconfirmed". Return "" for mere formatting."""
-    if plain(old) == plain(new):
+    if strip_formatting(old) == strip_formatting(new):
         return ""
-    before = read(old)
-    after = read(new)
+    before = analyze(old)
+    after = analyze(new)
     if before.fingerprint != after.fingerprint:
         return "reworded"
     if has_new_check(old, new):
@@ -84,8 +84,8 @@ def has_new_check(old: str, new: str) -> bool:
     new_marks = marks_of(new)
     if not new_marks.is_sourced:
         return False
-    old_citations = {plain(citation) for citation in old_marks.citations}
-    new_citations = [citation for citation in new_marks.citations if plain(citation) not in old_citations]
+    old_citations = {strip_formatting(citation) for citation in old_marks.citations}
+    new_citations = [citation for citation in new_marks.citations if strip_formatting(citation) not in old_citations]
     if new_citations:
         return any(names_a_check(citation) for citation in new_citations)
     return not old_marks.is_sourced
@@ -100,7 +100,7 @@ def has_changed_meaning(before: AnalyzedText, after: AnalyzedText) -> bool:
 
     new_figures = _find_new_figures(before, after)
     if is_summary(before, after):
-        return any(new_figures & _figures(read(quantity.text)) for quantity in quantities(after.claim))
+        return any(new_figures & _figures(analyze(quantity.text)) for quantity in find_quantities(after.claim))
     if new_figures or _has_rearranged_figures(before, after):
         return True
 
@@ -167,8 +167,8 @@ def _find_new_figures(before: AnalyzedText, after: AnalyzedText) -> set[str]:
     has_lost_a_date = len(after.dates) < len(before.dates)
 
     if new_figures and (has_lost_a_date or old_figures <= current_figures):
-        undated_text = dates.blank(before.text, dates.mentions(before.text))  # this includes the citations
-        new_figures.difference_update(tokens(undated_text))
+        undated_text = dates.blank_dates(before.text, dates.find_dates(before.text))  # this includes the citations
+        new_figures.difference_update(split_into_words(undated_text))
     if has_lost_a_date:
         # A date that is written again without its year leaves bare numbers behind.
         for mention in before.dates:
@@ -216,7 +216,7 @@ def _has_changed_a_verdict_cell(before: AnalyzedText, after: AnalyzedText) -> bo
     """Return whether both are table rows, and a cell of one or two words has entirely different words."""
     if not (before.text.startswith("| ") and after.text.startswith("| ")):
         return False
-    for old_cell, new_cell in zip(cells(before.claim), cells(after.claim), strict=False):
+    for old_cell, new_cell in zip(split_cells(before.claim), split_cells(after.claim), strict=False):
         old_words = content_words(old_cell)
         new_words = content_words(new_cell)
         are_verdicts = 0 < len(old_words) <= _MAX_VERDICT_WORDS and 0 < len(new_words) <= _MAX_VERDICT_WORDS
@@ -243,7 +243,7 @@ def _has_replaced_a_name(before: AnalyzedText, after: AnalyzedText) -> bool:
 
 def _has_name_among(entry: AnalyzedText, words: frozenset[str]) -> bool:
     """Return whether any of the words is part of a name in the entry."""
-    return any(stem(word) in words for name in _NAME.findall(entry.claim) for word in tokens(name))
+    return any(stem(word) in words for name in _NAME.findall(entry.claim) for word in split_into_words(name))
 
 
 def _has_new_address(after: AnalyzedText, gained: frozenset[str]) -> bool:
@@ -254,7 +254,7 @@ def _has_replaced_the_value(before: AnalyzedText, after: AnalyzedText, gained: f
     """Return whether a "Key: value" entry has the same key, and mostly new words in its value."""
     if before.key != after.key:
         return False
-    key_words = read(after.key).words
+    key_words = analyze(after.key).words
     if not key_words or not gained:
         return False
     value_words = after.words - key_words
@@ -272,7 +272,7 @@ def _adds_a_claim(after: AnalyzedText, gained: frozenset[str], lost: frozenset[s
         return False
 
     for clause in _CLAUSE_END.split(after.claim):
-        words = read(clause).words
+        words = analyze(clause).words
         if len(words & gained) >= max(_MIN_CLAIM_WORDS, _MIN_NEW_SHARE_OF_CLAUSE * len(words)):
             return True
     return False

@@ -10,15 +10,15 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from gitmemory.core.formats.blocks import Block, Kind, split_lines
+from gitmemory.core.formats.blocks import Block, BlockKind, split_lines
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.line_merge import merge_lines
-from gitmemory.core.markdown.conflict_notes import conflict_note
+from gitmemory.core.markdown.conflict_notes import format_conflict_note
 from gitmemory.core.markdown.kinds import section_kind
 from gitmemory.core.markdown.marks import with_conflict
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.merging.nodes import Node, Versions
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 
 class OnConflict(Enum):
@@ -115,13 +115,15 @@ class ContentMerge:
             return winner.lines
 
         base_text = base.text if base else ""
-        known_text = plain(winner.text + base_text)
-        new_replies = [line for line in loser.lines if plain(line) not in known_text]
+        known_text = strip_formatting(winner.text + base_text)
+        new_replies = [line for line in loser.lines if strip_formatting(line) not in known_text]
         return winner.lines + new_replies
 
     def _merge_with_deletion(self, node: Node, base: Block, kept: Block) -> list[str]:
         """Return the lines of a block that one side deleted and the other kept. No lines means that it is deleted."""
-        has_new_reply = self._versions.role.is_dated_by_heading and plain(kept.text) not in plain(base.text)
+        has_new_reply = self._versions.role.is_dated_by_heading and strip_formatting(kept.text) not in strip_formatting(
+            base.text
+        )
         if kept.wording != base.wording or has_new_reply:
             if not kept.entry:
                 return self._resolve_text_conflict(node)
@@ -150,10 +152,10 @@ class ContentMerge:
         their_lines = _merge_with_git(node, winner="theirs")
         kept_lines = our_lines or their_lines  # we may have deleted the block
         rejected_text = "".join(their_lines) if our_lines else ""
-        note = conflict_note(node.block.kind, rejected_text)
+        note = format_conflict_note(node.block.kind, rejected_text)
         note_lines = split_lines(note.replace("\n", _line_ending_of(node.block)))
 
-        if node.block.kind is Kind.FRONT_MATTER:  # front matter must stay at the top of the file
+        if node.block.kind is BlockKind.FRONT_MATTER:  # front matter must stay at the top of the file
             return kept_lines + note_lines
         return note_lines + kept_lines
 
@@ -182,7 +184,7 @@ class ContentMerge:
         if section_kind(block.section) not in ("state", "fact"):
             return None
 
-        label = read(block.entry.text).key
+        label = analyze(block.entry.text).key
         if not label:
             return None
         return self._versions.node_of(block.parent), label

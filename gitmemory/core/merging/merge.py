@@ -19,7 +19,7 @@ from gitmemory.core.merging.placement import arrange_nodes
 from gitmemory.core.merging.spacing import merge_value, render
 
 
-class Merged(NamedTuple):
+class MergeResult(NamedTuple):
     """The result of a merge."""
 
     document: Document
@@ -33,16 +33,16 @@ class Merged(NamedTuple):
 
 def merge(
     role: Role, base: Document, ours: Document, theirs: Document, on_conflict: OnConflict = OnConflict.KEEP_BOTH
-) -> Merged:
+) -> MergeResult:
     """Merge two versions of a file, given their common ancestor `base`.
 
     `merge_blocks` decides which entries the result has, and under which headings. If git merges the whole file cleanly
     and arrives at the same entries, git's result is used, so that all other text is exactly as git would have it.
     """
     if theirs == base:
-        return Merged(ours, conflicts=[])
+        return MergeResult(ours, conflicts=[])
     if ours == base:
-        return Merged(role.tidied(theirs, ours, theirs), conflicts=[])
+        return MergeResult(role.tidy_after_merge(theirs, ours, theirs), conflicts=[])
 
     merged = merge_blocks(role, base, ours, theirs, on_conflict)
 
@@ -53,13 +53,13 @@ def merge(
         if merged.has_text_conflicts and on_conflict is OnConflict.STOP:  # conflict markers would be read as entries
             without_markers = merge_blocks(role, base, ours, theirs, OnConflict.KEEP_BOTH)
         if _count_entries(git_document) == _count_entries(without_markers.document):
-            merged = Merged(git_document, conflicts=[])
+            merged = MergeResult(git_document, conflicts=[])
 
-    document = role.tidied(merged.document, ours, theirs)
-    return Merged(document, merged.conflicts)
+    document = role.tidy_after_merge(merged.document, ours, theirs)
+    return MergeResult(document, merged.conflicts)
 
 
-def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, on_conflict: OnConflict) -> Merged:
+def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, on_conflict: OnConflict) -> MergeResult:
     """Merge block by block. An entry stays under its heading, and appears once if both sides added or moved it."""
     line_ending = _choose_line_ending(base, ours, theirs)
     versions = Versions(
@@ -84,7 +84,7 @@ def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, o
     if omit_final_newline:
         text = text.removesuffix("\n").removesuffix("\r")
 
-    return Merged(role.read(text, ours.cache), content_merge.conflicts)
+    return MergeResult(role.read(text, ours.cache), content_merge.conflicts)
 
 
 def _choose_line_ending(base: Document, ours: Document, theirs: Document) -> str:
@@ -120,4 +120,4 @@ def _lacks_final_newline(document: Document) -> bool:
 
 
 def _count_entries(document: Document) -> Counter[Hashable]:
-    return Counter(entry.content for entry in document.entries)
+    return Counter(entry.content_key for entry in document.entries)

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from gitmemory.core.formats.alignment import Alignment
-from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, FileBlocks, Kind
+from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, BlockKind, FileBlocks
 from gitmemory.core.formats.role import Role
 
 
@@ -51,8 +51,8 @@ class Versions:
         self._nodes: dict[Block, Node] = {}
 
         for block in base.blocks:
-            our_block = self.our_changes.new_of.get(block)
-            their_block = self.their_changes.new_of.get(block)
+            our_block = self.our_changes.old_to_new.get(block)
+            their_block = self.their_changes.old_to_new.get(block)
             self._add(Node(block, our_block, their_block))
         for block in ours.blocks:
             if block not in self._nodes:
@@ -79,7 +79,7 @@ class Versions:
 
     def _add_their_new_blocks(self) -> None:
         """Add nodes for their new blocks. If we wrote the same words under the same heading, the two share one node."""
-        overlap = self.role.overlap(self.base.document, self.ours.document, self.theirs.document)
+        overlap = self.role.find_overlap(self.base.document, self.ours.document, self.theirs.document)
         our_nodes_by_key: dict[Hashable, deque[Node]] = defaultdict(deque)
         for block in self._new_or_reworded_blocks(self.ours):
             our_nodes_by_key[self._duplicate_key(block)].append(self._nodes[block])
@@ -91,9 +91,9 @@ class Versions:
 
             if our_matches and node in our_matches:  # both sides gave the same old block the same new words
                 our_matches.remove(node)
-            elif our_matches and line not in overlap.separate:
+            elif our_matches and line not in overlap.distinct_lines:
                 self._join(our_matches.popleft(), node)
-            elif line in overlap.doubled:
+            elif line in overlap.duplicate_lines:
                 del self._nodes[block]
                 node.theirs = None
 
@@ -105,9 +105,9 @@ class Versions:
 
     def _duplicate_key(self, block: Block) -> Hashable:
         """Return a key that is equal for two new blocks, one from each side, if they should become one block."""
-        if block.kind is Kind.FRONT_MATTER:
+        if block.kind is BlockKind.FRONT_MATTER:
             return block.kind  # a file has only one
-        if block.kind is Kind.DECLARATION:
+        if block.kind is BlockKind.DECLARATION:
             return block.wording
 
         # Identify the parent by a block and not by its node, because `_join` replaces nodes.
@@ -129,8 +129,8 @@ def _context_of(block: Block) -> Hashable:
 
     The two sides may add the same command under different sentences, and then each sentence must keep its own copy.
     """
-    if block.kind is Kind.CODE and block.previous and block.previous.shape == "paragraph":
+    if block.kind is BlockKind.CODE and block.previous and block.previous.shape == "paragraph":
         return block.previous.wording
-    if block.kind is Kind.COMMENT and block.next and block.next.kind is Kind.CODE and not block.next.gap:
+    if block.kind is BlockKind.COMMENT and block.next and block.next.kind is BlockKind.CODE and not block.next.gap:
         return block.next.wording
     return None

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from gitmemory.core.formats.alignment import Alignment, longest_in_order
-from gitmemory.core.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind
+from gitmemory.core.formats.blocks import FREE_TEXT_KINDS, TITLE_KINDS, Block, BlockKind, FileBlocks
 from gitmemory.core.formats.role import Order
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.order import is_listed_oldest_first
 from gitmemory.core.merging.nodes import Node, Versions
 
 NodeGroups = dict[Node | None, list[Node]]  # the key None stands for the top of the file
@@ -79,7 +79,7 @@ def _follow_neighbours(versions: Versions, side: FileBlocks, other_changes: Alig
             continue
 
         is_heading_deleted = node.parent and not node.parent.lines
-        is_new_text_below_neighbour = block.kind in FREE_TEXT and not node.base and neighbour.line < block.line
+        is_new_text_below_neighbour = block.kind in FREE_TEXT_KINDS and not node.base and neighbour.line < block.line
         if is_heading_deleted or is_new_text_below_neighbour:
             node.parent = unmoved[neighbour].parent
 
@@ -89,7 +89,7 @@ def _find_unmoved_blocks(versions: Versions, side: FileBlocks, other_changes: Al
     unmoved = {}
     for block in side.blocks:
         node = versions.node_of(block)
-        if not node or not node.base or node.base not in other_changes.new_of:
+        if not node or not node.base or node.base not in other_changes.old_to_new:
             continue
         has_same_parent = versions.node_of(block.parent) is versions.node_of(node.base.parent)
         if has_same_parent and not other_changes.was_moved(node.base):
@@ -111,7 +111,7 @@ def _break_cycles(nodes: list[Node]) -> None:
 def _restore_needed_parents(nodes: list[Node]) -> None:
     """Keep a heading or a table head that one side deleted, if the other side put something under it."""
     for node in nodes:
-        if not node.lines or node.block.kind is Kind.DECLARATION:
+        if not node.lines or node.block.kind is BlockKind.DECLARATION:
             continue
         parent = node.parent
         while parent and not parent.lines:
@@ -181,7 +181,7 @@ def _structural_sort_key(node: Node) -> tuple[bool, bool, int]:
 
     In any other order, a heading would take in the siblings that follow it.
     """
-    is_front_matter = node.block.kind is Kind.FRONT_MATTER
+    is_front_matter = node.block.kind is BlockKind.FRONT_MATTER
     level = _heading_level_of(node)
     is_heading = level > 0
     return not is_front_matter, is_heading, -level
@@ -225,9 +225,9 @@ def _can_interleave(node: Node) -> bool:
 def _timestamp_of(block: Block) -> str:
     """Return the date and time of an entry or a heading as sortable text, or "" if it has none."""
     if block.entry:
-        return block.entry.marks.moment
-    if block.kind in TITLES:
-        return marks_of(block.title).moment
+        return block.entry.marks.sortable_datetime
+    if block.kind in TITLE_KINDS:
+        return marks_of(block.title).sortable_datetime
     return ""
 
 
@@ -244,6 +244,6 @@ def _comes_before(block: Block, other: Block, order: Order) -> bool:
 def _order_of_section(versions: Versions, block: Block) -> Order:
     """Return the order of the section that a block is in. One section of a newest-first file may be oldest first."""
     order = versions.role.order
-    if order is Order.NEWEST_FIRST and runs_oldest_first(versions.ours.document, topic_of(block.section)):
+    if order is Order.NEWEST_FIRST and is_listed_oldest_first(versions.ours.document, topic_of(block.section)):
         return Order.OLDEST_FIRST
     return order

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from gitmemory.core.formats.blocks import Block, Kind
-from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.formats.blocks import Block, BlockKind
+from gitmemory.core.markdown.hidden import uses_entry_dividers
 from gitmemory.core.markdown.labels import BulletLabel
 from gitmemory.core.merging.nodes import Node, Versions
 
@@ -20,10 +20,10 @@ _PROSE_SHAPES = ("paragraph", "quote")
 _TIGHT_PAIRS = {
     ("item", "item"),
     ("row", "row"),
-    (Kind.TABLE_HEAD, "row"),
-    (Kind.HEADING, "item"),
-    (Kind.LABEL, "item"),
-    (Kind.DECLARATION, Kind.DECLARATION),
+    (BlockKind.TABLE_HEAD, "row"),
+    (BlockKind.HEADING, "item"),
+    (BlockKind.LABEL, "item"),
+    (BlockKind.DECLARATION, BlockKind.DECLARATION),
 }
 
 
@@ -35,7 +35,9 @@ def merge_value(base: T, ours: T, theirs: T) -> T:
 def render(versions: Versions, nodes: list[Node], line_ending: str) -> str:
     """Return the text of the merged file, given its nodes in order."""
     # Some tools put a line with "§" between every two entries.
-    uses_dividers = is_divided(versions.ours.document.text) or is_divided(versions.theirs.document.text)
+    uses_dividers = uses_entry_dividers(versions.ours.document.text) or uses_entry_dividers(
+        versions.theirs.document.text
+    )
 
     lines: list[str] = []
     node_above = None
@@ -61,9 +63,9 @@ def render(versions: Versions, nodes: list[Node], line_ending: str) -> str:
 
 def _open_label_after(node: Node, open_label: Node | None) -> Node | None:
     """Return the label that a top-level list item would belong to if it came right after `node`."""
-    if _is_list_item(node) or node.block.kind in (Kind.CODE, Kind.COMMENT, Kind.DECLARATION):
+    if _is_list_item(node) or node.block.kind in (BlockKind.CODE, BlockKind.COMMENT, BlockKind.DECLARATION):
         return open_label
-    return node if node.block.kind is Kind.LABEL else None
+    return node if node.block.kind is BlockKind.LABEL else None
 
 
 def _is_list_item(node: Node) -> bool:
@@ -106,7 +108,7 @@ def _choose_new_gap(node_above: Node, node: Node, line_ending: str) -> list[str]
     lower = node.block
     blank_line = [line_ending]
 
-    if upper.kind is not Kind.HEADING and (upper.shape in _PROSE_SHAPES or lower.shape in _PROSE_SHAPES):
+    if upper.kind is not BlockKind.HEADING and (upper.shape in _PROSE_SHAPES or lower.shape in _PROSE_SHAPES):
         return blank_line  # otherwise the two might be read as one block
     if lower.previous and lower.previous.shape == upper.shape:
         return lower.gap

@@ -31,7 +31,7 @@ from gitmemory.core.rules import (
     todo,
 )
 from gitmemory.core.rules.change import Change, Severity
-from gitmemory.core.rules.levels import settled
+from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.text import dates
 
@@ -81,10 +81,10 @@ RULES = {
 }
 
 
-def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
+def check_change(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     """Check a change against all rules, or against those in `only`. Return the findings by file and position."""
     rules = RULES.values() if only is None else only
-    style_checked_files = [file for file in change.files if not file.strictness.is_quiet]
+    style_checked_files = [file for file in change.files if not file.strictness.is_exempt_from_style]
     style_checked_change = replace(change, files=style_checked_files)
 
     findings: list[Finding] = []
@@ -102,9 +102,9 @@ def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     return sorted(unique_findings, key=attrgetter("path", "line", "column"))
 
 
-def has_trait(found: Finding, trait: Trait) -> bool:
+def has_trait(finding: Finding, trait: Trait) -> bool:
     """Return whether the rule that made a finding has a trait."""
-    return found.rule in RULES and trait in RULES[found.rule].traits
+    return finding.rule in RULES and trait in RULES[finding.rule].traits
 
 
 def is_enforced_on_backstop(finding: Finding) -> bool:
@@ -130,7 +130,8 @@ def _run_rule(rule: Rule, change: Change) -> list[Finding]:
 
     lenient_paths = {file.path for file in change.files if not file.strictness.is_strict}
     findings = [
-        settled(finding, rule, change.config, is_strict=finding.path not in lenient_paths) for finding in findings
+        with_final_level(finding, rule, change.config, is_strict=finding.path not in lenient_paths)
+        for finding in findings
     ]
 
     if Trait.ONCE_PER_SECTION in rule.traits:
@@ -140,8 +141,8 @@ def _run_rule(rule: Rule, change: Change) -> list[Finding]:
 
 def _report_unreadable_files(change: Change) -> Iterator[Finding]:
     for file in change.files:
-        if file.strictness.unreadable:
-            finding = file.finding(1, file.strictness.unreadable, "until then, it is only checked in part.", excerpt="")
+        if file.strictness.read_error:
+            finding = file.finding(1, file.strictness.read_error, "until then, it is only checked in part.", excerpt="")
             yield replace(finding, rule=UNREADABLE, level="warning")
 
 
@@ -158,7 +159,7 @@ def _confirm_without_labels(findings: list[Finding], rule: Rule, change: Change)
         return findings
 
     def locate_flat_entry(finding: Finding) -> tuple[str, int]:
-        for entry in flat_files[finding.path].now.entries:
+        for entry in flat_files[finding.path].new_document.entries:
             if entry.line <= finding.line <= entry.end_line:
                 return finding.path, entry.line
         return finding.path, finding.line
@@ -187,11 +188,11 @@ def _combine_by_section(findings: list[Finding], change: Change) -> Iterator[Fin
 
     Other errors stay separate, since each needs its own fix.
     """
-    documents = {file.path: file.now for file in change.files}
+    documents = {file.path: file.new_document for file in change.files}
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     for finding in findings:
         heading = _find_heading_above(documents[finding.path], finding.line)
-        is_under_dated_heading = heading and dates.stamp(heading.section[-1])
+        is_under_dated_heading = heading and dates.find_written_date(heading.section[-1])
         if finding.level == "warning" or is_under_dated_heading:
             groups[finding.path, heading].append(finding)
         else:

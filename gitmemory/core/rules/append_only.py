@@ -15,17 +15,17 @@ from typing import NamedTuple
 from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
 from gitmemory.core.formats.role import AppendOnly, Record
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange
-from gitmemory.core.rules.content import without_banned
+from gitmemory.core.rules.content import strip_banned_text
 from gitmemory.core.rules.dating import find_date_problem
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.sources import sourcing
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _SAMPLE_LOG = "## 2026-03-01 — owner\nNo paid ads.\n"
 
@@ -42,7 +42,7 @@ class RecordChanges(NamedTuple):
     """The records that a change edits or removes, and the records that it adds."""
 
     lost: list[Record]
-    fresh: list[Record]
+    added: list[Record]
 
 
 @rule(
@@ -53,7 +53,7 @@ class RecordChanges(NamedTuple):
         failing=_SAMPLE_LOG.replace("No", "Few"),
         passing=_SAMPLE_LOG + "> ack: ads paused\n",
     ),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def append_only(change: Change) -> Iterator[Finding]:
     """A directive or a ledger row is edited, reordered or removed.
@@ -71,25 +71,25 @@ def append_only(change: Change) -> Iterator[Finding]:
 
 
 def _check_file(change: Change, file: FileChange, role: AppendOnly) -> Iterator[Finding]:
-    if not file.is_merge and all(role.has_only_grown(document, file.now) for document in file.old_documents):
-        changes = RecordChanges(lost=[], fresh=[])
+    if not file.is_merge and all(role.has_only_grown(document, file.new_document) for document in file.old_documents):
+        changes = RecordChanges(lost=[], added=[])
     else:
         changes = compare_records(file, role, change.today)
 
     lost = changes.lost
-    if change.drops_doubles:
-        kept_identities = {record.identity for record in role.records(file.now)}
+    if change.removes_duplicates:
+        kept_identities = {record.identity for record in role.records(file.new_document)}
         lost = [record for record in lost if record.identity not in kept_identities]
 
     if lost and _were_moved_to_archive(lost, role, change):
-        yield from _check_archiving(change, file, role, changes.fresh)
+        yield from _check_archiving(change, file, role, changes.added)
     elif lost:
-        last_line = max(1, len(file.now.lines))
+        last_line = max(1, len(file.new_document.lines))
         for record in lost:
             line = min(record.entry.line, last_line)
             yield file.finding(line, f"this {role.noun} was edited or removed", role.correction, excerpt=record.words)
     elif file.has_single_old_version:
-        edit = role.find_indirect_edit(file.old_documents[0], file.now)
+        edit = role.find_indirect_edit(file.old_documents[0], file.new_document)
         if edit:
             yield file.finding(edit.entry, edit.message, edit.help)
 
@@ -97,19 +97,19 @@ def _check_file(change: Change, file: FileChange, role: AppendOnly) -> Iterator[
 def _were_moved_to_archive(lost: list[Record], role: AppendOnly, change: Change) -> bool:
     """Return whether every lost record is in another Markdown file of the same change."""
     archived: Counter[str] = Counter()
-    for text in change.elsewhere(""):  # "" excludes no path
+    for text in change.other_markdown_texts(""):  # "" excludes no path
         archived.update(record.identity for record in role.records(role.read(text)))
     return Counter(record.identity for record in lost) <= archived
 
 
 def _check_archiving(change: Change, file: FileChange, role: AppendOnly, added: list[Record]) -> Iterator[Finding]:
-    missing_balance = role.describe_missing_balance(file.old_documents[0], file.now, added)
+    missing_balance = role.describe_missing_balance(file.old_documents[0], file.new_document, added)
     if missing_balance:
         fix = f'add a dated row of {missing_balance}, described as "Balance carried forward", citing the archive.'
         yield file.finding(1, "rows were archived, but their balance is not carried forward", fix, excerpt="")
-    elif not change.is_disclosed:
+    elif not change.has_charter_trailer:
         fix = 'commit with --trailer "Charter-Change: why they are archived".'
-        has_no_message_yet = change.is_disclosed is None
+        has_no_message_yet = change.has_charter_trailer is None
         yield file.finding(1, "entries were moved to an archive", fix, excerpt="", is_minor=has_no_message_yet)
 
 
@@ -122,13 +122,13 @@ def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordCh
     old_identities = set()
     for document in file.old_documents:
         old_identities.update(identities_in(document))
-    new_records = role.records(file.now)
+    new_records = role.records(file.new_document)
     added = [record for record in new_records if record.identity not in old_identities]
 
     missing_counts = file.count_required(identities_in)
     missing_counts -= Counter(record.identity for record in new_records)
     if not missing_counts:
-        return RecordChanges(lost=[], fresh=added)
+        return RecordChanges(lost=[], added=added)
 
     candidates = added if len(added) <= _MAX_FIXED_RECORDS else []
     replacements: set[Record] = set()
@@ -144,7 +144,7 @@ def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordCh
     lost = []
     for document in file.old_documents:
         fixable_parts_by_line = role.find_fixable_parts(document)
-        removable_lines = role.superseded(document, file.now, added)
+        removable_lines = role.find_superseded_lines(document, file.new_document, added)
         for old in reversed(role.records(document)):
             if missing_counts[old.identity] <= 0:
                 continue
@@ -183,7 +183,7 @@ def _is_allowed_edit(file: FileChange, old: Record, new: Record, fixable_parts: 
 
 def _only_redacts_secrets(old_text: str, new_text: str) -> bool:
     """Return whether `new_text` is `old_text` with each secret replaced by a few other characters."""
-    secrets = secrets_in(old_text)
+    secrets = find_secrets(old_text)
     if not secrets:
         return False
 
@@ -194,8 +194,8 @@ def _only_redacts_secrets(old_text: str, new_text: str) -> bool:
         position = secret.end
     pieces_around_secrets.append(old_text[position:])
 
-    pattern = _SECRET_REPLACEMENT_PATTERN.join(re.escape(plain(piece)) for piece in pieces_around_secrets)
-    return bool(re.fullmatch(pattern, plain(new_text)))
+    pattern = _SECRET_REPLACEMENT_PATTERN.join(re.escape(strip_formatting(piece)) for piece in pieces_around_secrets)
+    return bool(re.fullmatch(pattern, strip_formatting(new_text)))
 
 
 def _text_without_parts(record: Record, parts: set[str]) -> str:
@@ -208,11 +208,11 @@ def _text_without_parts(record: Record, parts: set[str]) -> str:
     if "source" in parts:
         text = sourcing.without_citations(text)
     if "date" in parts:
-        text = dates.blank(text, dates.mentions(text))
+        text = dates.blank_dates(text, dates.find_dates(text))
     if ("amount" in parts or "balance" in parts) and MONEY_COLUMNS.isdisjoint(meanings):
         text = _AMOUNT_OR_CURRENCY.sub("", text)
 
-    text = plain(without_banned(text))
+    text = strip_formatting(strip_banned_text(text))
     if parts:
         text = _SEPARATOR.sub("", text).strip("-")
     return text
@@ -225,5 +225,5 @@ def _drop_cells(row_text: str, meanings: tuple[str, ...], parts: set[str]) -> st
         dropped_meanings |= {"income", "cost", "currency"}
 
     padded_meanings = meanings + ("",) * _MAX_EXTRA_CELLS
-    row_cells = zip(padded_meanings, cells(row_text), strict=False)
+    row_cells = zip(padded_meanings, split_cells(row_text), strict=False)
     return " ".join(cell for meaning, cell in row_cells if meaning not in dropped_meanings)

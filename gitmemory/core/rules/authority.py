@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.base.author import GET_A_VERIFIER
+from gitmemory.core.base.author import INSTALL_VERIFIER_ADVICE
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import CHARTER_TRAILER, WAIVE_TRAILER
@@ -20,7 +20,7 @@ from gitmemory.core.rules.append_only import compare_records
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _SAMPLE_DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
 
@@ -35,9 +35,9 @@ _REPEATED_DASHES = regex(r"-{2,}")
         before="Spend nothing.\n",
         failing="Spend freely.\n",
         passing="Spend freely.\n",
-        given="without the trailer",
+        circumstance="without the trailer",
     ),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.OF_WHOLE_FILE,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.ABOUT_WHOLE_FILE,
 )
 def charter_change(change: Change) -> Iterator[Finding]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
@@ -47,9 +47,9 @@ def charter_change(change: Change) -> Iterator[Finding]:
     instructions does. So does a change that an agent makes to one of the owner's schedules. While the change has no
     commit message yet, this is only a warning.
     """
-    if change.is_disclosed:
+    if change.has_charter_trailer:
         return
-    has_no_message_yet = change.is_disclosed is None
+    has_no_message_yet = change.has_charter_trailer is None
 
     for file in _find_changed_instruction_files(change):
         if has_no_message_yet:
@@ -58,9 +58,9 @@ def charter_change(change: Change) -> Iterator[Finding]:
             message = f"{file.path} changed without a {CHARTER_TRAILER} trailer"
 
         fix = f'if you meant this, commit with --trailer "{CHARTER_TRAILER}: why"'
-        if change.author.is_agent and not file.role.is_owners:
+        if change.author.is_agent and not file.role.belongs_to_owner:
             fix += ", and it will wait for the owner"
-        fix += f"; otherwise `{file.undo()}` discards it."
+        fix += f"; otherwise `{file.undo_command()}` discards it."
 
         excerpt = None if file.new_lines else ""  # a deletion has no line to quote
         yield file.finding(_first_new_line(file), message, fix, excerpt=excerpt, is_minor=has_no_message_yet)
@@ -68,7 +68,13 @@ def charter_change(change: Change) -> Iterator[Finding]:
 
 @rule(
     "warning",
-    Sample("HUMAN_DIRECTIVE.md", before="", failing=_SAMPLE_DIRECTIVE, passing=_SAMPLE_DIRECTIVE, given="inside a run"),
+    Sample(
+        "HUMAN_DIRECTIVE.md",
+        before="",
+        failing=_SAMPLE_DIRECTIVE,
+        passing=_SAMPLE_DIRECTIVE,
+        circumstance="inside a run",
+    ),
 )
 def unconfirmed_directive(change: Change) -> Iterator[Finding]:
     """The agent adds a directive during one of its runs.
@@ -80,9 +86,9 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
         return
 
     fix = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
-    for file in change.of(DIRECTIVES):
-        for directive in compare_records(file, DIRECTIVES, change.today).fresh:
-            is_signed_by_owner = change.signature and change.signature().is_owners
+    for file in change.files_with_role(DIRECTIVES):
+        for directive in compare_records(file, DIRECTIVES, change.today).added:
+            is_signed_by_owner = change.signature and change.signature().is_by_owner
             if not is_signed_by_owner:
                 yield file.finding(directive.entry, "this directive was added from inside a run", fix)
 
@@ -94,7 +100,7 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
         before="",
         failing=_SAMPLE_DIRECTIVE,
         passing=_SAMPLE_DIRECTIVE,
-        given="unsigned, with owner keys set",
+        circumstance="unsigned, with owner keys set",
     ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
@@ -112,18 +118,18 @@ def owner_signature(change: Change) -> Iterator[Finding]:
     edits: list[tuple[FileChange, int, str]] = []  # the file, the line, and what happened there
     for file in _find_changed_instruction_files(change, include_created=True):
         edits.append((file, _first_new_line(file), f"{file.path} changed"))
-    for file in change.of(DIRECTIVES):
-        for directive in compare_records(file, DIRECTIVES, change.today).fresh:
+    for file in change.files_with_role(DIRECTIVES):
+        for directive in compare_records(file, DIRECTIVES, change.today).added:
             edits.append((file, directive.entry.line, "this directive was added"))
     if not edits:
         return
 
     signature = change.signature()
-    if signature.is_owners:
+    if signature.is_by_owner:
         return
-    if signature.obstacle:
-        commit = f"a commit whose signature this machine cannot check: {signature.obstacle}"
-        fix = f"leave the change as it is; {GET_A_VERIFIER}"
+    if signature.verification_error:
+        commit = f"a commit whose signature this machine cannot check: {signature.verification_error}"
+        fix = f"leave the change as it is; {INSTALL_VERIFIER_ADVICE}"
     else:
         commit = "a commit that no owner key signed"
         fix = (
@@ -138,7 +144,9 @@ def owner_signature(change: Change) -> Iterator[Finding]:
 
 @rule(
     "error",
-    Sample("MEMORY.md", before="- 2026-03-02 The launch failed\n", failing="", passing="", given="pushed by force"),
+    Sample(
+        "MEMORY.md", before="- 2026-03-02 The launch failed\n", failing="", passing="", circumstance="pushed by force"
+    ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def rewritten_history(change: Change) -> Iterator[Finding]:
@@ -148,7 +156,7 @@ def rewritten_history(change: Change) -> Iterator[Finding]:
     branches may be rewritten freely. To remove something from the history on purpose, the owner adds a "Memory-Purge"
     trailer, as the finding explains. After that, a push that brings the purged commits back is refused.
     """
-    if not change.is_rewrite or not change.files:
+    if not change.rewrites_history or not change.files:
         return
 
     # One finding is enough. It is an error only in a strictly checked file, so prefer such a file.
@@ -165,7 +173,7 @@ def _first_new_line(file: FileChange) -> int:
 
 def _find_changed_instruction_files(change: Change, include_created: bool = False) -> list[FileChange]:
     """Return the charter files and the config if their content changed. For an agent, add the owner's schedules."""
-    files = [file for file in change.files if file.role.is_owners or file.path == change.config.root.config]
+    files = [file for file in change.files if file.role.belongs_to_owner or file.path == change.config.root.config_path]
     if change.author.is_agent:
         files += [file for file in change.files if _is_owners_schedule(change, file)]
 
@@ -176,7 +184,7 @@ def _find_changed_instruction_files(change: Change, include_created: bool = Fals
 
 def _is_owners_schedule(change: Change, file: FileChange) -> bool:
     """Return whether a file is an existing schedule that does not say `by: agent` in its front matter."""
-    if not file.path.startswith(f"{change.config.root.schedules}/") or not file.old_documents:
+    if not file.path.startswith(f"{change.config.root.schedules_folder}/") or not file.old_documents:
         return False
     try:
         return read_page(file.old_documents[0].text, "").get("by") != "agent"
@@ -187,10 +195,10 @@ def _is_owners_schedule(change: Change, file: FileChange) -> bool:
 def _has_content_changed(file: FileChange) -> bool:
     """Return whether more than the formatting changed. A merge may bring in the lines of any of its parents."""
     if file.is_merge:
-        return set(file.count_required(_plain_lines)) != set(_plain_lines(file.now))
+        return set(file.count_required(_plain_lines)) != set(_plain_lines(file.new_document))
 
     if file.after is None:
-        is_reported_as_missing_file = file.role is not NO_ROLE and file.strictness.is_named
+        is_reported_as_missing_file = file.role is not NO_ROLE and file.strictness.is_named_in_config
         return not is_reported_as_missing_file
     if not file.old_documents:
         return True
@@ -202,7 +210,7 @@ def _has_content_changed(file: FileChange) -> bool:
 
 
 def _plain_lines(document: Document) -> list[str]:
-    lines = [plain(line) for line in document.lines]
+    lines = [strip_formatting(line) for line in document.lines]
     return [line for line in lines if line]
 
 

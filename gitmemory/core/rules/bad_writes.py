@@ -11,13 +11,13 @@ from collections.abc import Hashable, Iterator
 
 from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.notes import NOTES, day_of_note
-from gitmemory.core.markdown.hidden import veil
-from gitmemory.core.matching.damage import escaped_entries
+from gitmemory.core.markdown.hidden import blank_hidden_parts
+from gitmemory.core.matching.damage import count_escaped_entries
 from gitmemory.core.rules.change import SHORT_COMMIT_ID_CHARS, Change, FileChange
-from gitmemory.core.rules.loss import Loss, as_ranges, lost_from
+from gitmemory.core.rules.loss import Loss, find_loss, format_line_ranges
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
-from gitmemory.core.text.words import counted, shorten
+from gitmemory.core.text.words import format_count, shorten
 
 _SAMPLE_FACTS = """\
 ## Facts
@@ -39,7 +39,7 @@ _MAX_QUOTE_CHARS = 50
         failing=_SAMPLE_FACTS.replace("- 2026-03-02 Invoices go out as PDF\n", ""),
         passing=_SAMPLE_FACTS.replace("go out", "are sent"),
     ),
-    Trait.LOSS | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.LOSS | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def mass_deletion(change: Change) -> Iterator[Finding]:
     """A change loses memory entries, open to-do items, or most of a dated note.
@@ -53,33 +53,33 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
     of more than half of a file.
     """
     pruned_files = change.files_where(lambda role: role.is_pruned)
-    dated_notes = [file for file in change.of(NOTES) if day_of_note(file.path)]
+    dated_notes = [file for file in change.files_with_role(NOTES) if day_of_note(file.path)]
     for file in pruned_files + dated_notes:
         yield from _check_escaped_newlines(file)
 
-        loss = lost_from(change, file)
+        loss = find_loss(change, file)
         if loss.entries and _is_worth_reporting(change, file, loss):
             yield file.finding(1, _describe_loss(file, loss), _advise_on_restoring(file, loss), excerpt="")
 
 
 def _is_worth_reporting(change: Change, file: FileChange, loss: Loss) -> bool:
-    if loss.damaged or len(loss.entries) > loss.of / 2:
+    if loss.damaged or len(loss.entries) > loss.old_count / 2:
         return True
     if file.role is NOTES:
         return False
     is_set_in_config = mass_deletion.name in change.config.rules
-    return change.author.is_agent or is_set_in_config or not file.strictness.is_quiet
+    return change.author.is_agent or is_set_in_config or not file.strictness.is_exempt_from_style
 
 
 def _describe_loss(file: FileChange, loss: Loss) -> str:
-    message = f"this change loses {len(loss.entries)} of the {counted(loss.of, 'entry')} in {file.path}"
+    message = f"this change loses {len(loss.entries)} of the {format_count(loss.old_count, 'entry')} in {file.path}"
     if loss.damaged:
         kinds_of_damage = dict.fromkeys(loss.damaged.values())
         message += f" ({' or '.join(kinds_of_damage)})"
 
     quotes = []
     for entry in loss.entries[:_MAX_ENTRIES_IN_MESSAGE]:
-        text = dates.without_leading(entry.labelled_text)
+        text = dates.strip_leading_date(entry.labelled_text)
         quotes.append(f'"{shorten(text, _MAX_QUOTE_CHARS)}"')
     message += f": {', '.join(quotes)}"
 
@@ -92,23 +92,23 @@ def _advise_on_restoring(file: FileChange, loss: Loss) -> str:
     first_lost = loss.entries[0]
     parent_index = next(index for index, parent in enumerate(file.parents) if parent and first_lost in parent.entries)
 
-    if loss.damaged or not file.now.text.strip():
+    if loss.damaged or not file.new_document.text.strip():
         return (
-            f"if that was not meant, `{file.undo(parent_index)}` brings the whole file back. "
+            f"if that was not meant, `{file.undo_command(parent_index)}` brings the whole file back. "
             "That drops whatever was written in it since, so copy that out first."
         )
 
     commit, path = file.origins[parent_index]
-    location = shlex.quote(f"{commit[:SHORT_COMMIT_ID_CHARS]}:{path}:{as_ranges(loss.entries)}")
+    location = shlex.quote(f"{commit[:SHORT_COMMIT_ID_CHARS]}:{path}:{format_line_ranges(loss.entries)}")
     return f"if that was not meant, `gitmemory restore {location}` brings back just that."
 
 
 def _check_escaped_newlines(file: FileChange) -> Iterator[Finding]:
     r"""Report entries that ended up on one line because their line breaks were written as a literal \n."""
     for line_number, line in _find_new_prose_with_escaped_newlines(file):
-        entry_count = escaped_entries(line)
+        entry_count = count_escaped_entries(line)
         if entry_count:
-            message = f"a written-out \\n hides {counted(entry_count, 'entry')} inside this line"
+            message = f"a written-out \\n hides {format_count(entry_count, 'entry')} inside this line"
             yield file.finding(line_number, message, "put each on a line of its own.", point_at="\\n")
 
 
@@ -118,7 +118,7 @@ def _find_new_prose_with_escaped_newlines(file: FileChange) -> Iterator[tuple[in
     if not line_numbers:
         return
 
-    visible_text, hidden_parts = veil("\n".join(file.now.lines))
+    visible_text, hidden_parts = blank_hidden_parts("\n".join(file.new_document.lines))
     visible_lines = visible_text.split("\n")
 
     fenced_lines: set[int] = set()
@@ -127,12 +127,12 @@ def _find_new_prose_with_escaped_newlines(file: FileChange) -> Iterator[tuple[in
             fenced_lines.update(part.lines)
 
     list_lines: set[int] = set()
-    for entry in file.now.entries:
+    for entry in file.new_document.entries:
         if entry.shape == "item":
             list_lines.update(range(entry.line, entry.end_line + 1))
 
     for number in line_numbers:
-        is_indented_code = number not in list_lines and file.now.lines[number - 1].startswith(("    ", "\t"))
+        is_indented_code = number not in list_lines and file.new_document.lines[number - 1].startswith(("    ", "\t"))
         if number not in fenced_lines and not is_indented_code:
             yield number, visible_lines[number - 1]
 
@@ -149,18 +149,18 @@ def written_twice(change: Change) -> Iterator[Finding]:
     apart.
     """
     for file in change.files_where(lambda role: role.is_pruned):
-        new_counts = Counter(entry.content for entry in file.now.entries if not entry.marks.is_filler)
+        new_counts = Counter(entry.content_key for entry in file.new_document.entries if not entry.marks.is_filler)
         if len(new_counts) == new_counts.total():  # no entry appears twice
             continue
 
         old_counts: Counter[Hashable] = Counter()  # the highest count in any parent
         for document in file.old_documents:
-            old_counts |= Counter(entry.content for entry in document.entries)
+            old_counts |= Counter(entry.content_key for entry in document.entries)
 
         last_copies = {}
-        for entry in file.now.entries:
-            if old_counts[entry.content] == 1 and new_counts[entry.content] > 1:
-                last_copies[entry.content] = entry
+        for entry in file.new_document.entries:
+            if old_counts[entry.content_key] == 1 and new_counts[entry.content_key] > 1:
+                last_copies[entry.content_key] = entry
 
         if len(last_copies) > 1:
             topmost_copy = min(last_copies.values())

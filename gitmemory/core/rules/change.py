@@ -19,19 +19,25 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from gitmemory.core.base.author import Author, Signature
 from gitmemory.core.base.config import Config
-from gitmemory.core.base.layouts import Limit
+from gitmemory.core.base.layouts import SizeLimit
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.role import Role
-from gitmemory.core.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
+from gitmemory.core.markdown.declarations import (
+    DeclaredOutcome,
+    read_final_outcomes,
+    select_forgotten_wordings,
+    without_repeated_reasons,
+    wording_hash,
+)
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.former_lists import with_items_of_lists
+from gitmemory.core.markdown.former_lists import extend_outcomes_to_list_items
 from gitmemory.core.matching.matcher import Link, match_entries
-from gitmemory.core.rules.support import Cited
+from gitmemory.core.rules.support import SourceOpener
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.secrets.tokens import may_span_lines
-from gitmemory.core.text.words import plain, shorten
+from gitmemory.core.text.words import shorten, strip_formatting
 
 T = TypeVar("T", bound=Hashable)
 
@@ -42,8 +48,8 @@ _MAX_COLUMN_IN_EXCERPT = 140  # if the problem is further right than this, the e
 _CONTEXT_CHARS = 60  # how far before the problem such an excerpt starts
 
 # These are cached because, in an audit, most entries and lines of one commit are in the next commit too.
-cached_plain = lru_cache(maxsize=8192)(plain)
-_secrets_in_line = lru_cache(maxsize=8192)(secrets_in)
+cached_plain = lru_cache(maxsize=8192)(strip_formatting)
+_secrets_in_line = lru_cache(maxsize=8192)(find_secrets)
 
 
 class Severity(StrEnum):
@@ -73,12 +79,16 @@ class Strictness(NamedTuple):
     """The settings, other than its role, that decide how a file is checked."""
 
     is_strict: bool = True  # if False, only secrets, conflict markers and the rules set to "error" block a commit
-    is_named: bool = True  # a setting names the file; any other file may be deleted with a Charter-Change trailer
+    is_named_in_config: bool = (
+        True  # a setting names the file; any other file may be deleted with a Charter-Change trailer
+    )
     is_primary: bool = True  # it is the file of its role that gitmemory's commands write to
     is_capped: bool = True  # the size cap of its role applies to it
-    limits: Sequence[tuple[Limit, int]] = ()  # another tool's size limits, each with the part that other files use up
-    is_quiet: bool = False  # nobody chose our style for this file, so only the rules that protect it apply
-    unreadable: str = ""  # why the file could be read only in part
+    limits: Sequence[
+        tuple[SizeLimit, int]
+    ] = ()  # another tool's size limits, each with the part that other files use up
+    is_exempt_from_style: bool = False  # nobody chose our style for this file, so only the rules that protect it apply
+    read_error: str = ""  # why the file could be read only in part
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,7 @@ class FileChange:
     origins: Sequence[tuple[str, str]]  # for each parent, its commit id and the path that the file has there
 
     @property
-    def now(self) -> Document:
+    def new_document(self) -> Document:
         """The file after the change. It is empty if the file was deleted."""
         return self.after or self.role.read("")
 
@@ -122,13 +132,15 @@ class FileChange:
     @cached_property
     def flat(self) -> FileChange:
         """The same change, with each nested list read as one entry. It is `self` if that makes no difference."""
-        if not self.role.has_labels or not any(document.labels for document in (self.now, *self.old_documents)):
+        if not self.role.has_labels or not any(
+            document.labels for document in (self.new_document, *self.old_documents)
+        ):
             return self
         return replace(
             self,
-            after=self.after.flat if self.after else None,
-            parents=tuple(parent.flat if parent else None for parent in self.parents),
-            base=self.base.flat if self.base else None,
+            after=self.after.without_labels if self.after else None,
+            parents=tuple(parent.without_labels if parent else None for parent in self.parents),
+            base=self.base.without_labels if self.base else None,
         )
 
     @cached_property
@@ -141,44 +153,48 @@ class FileChange:
         old_texts = [document.text for document in self.old_documents]
         return [
             (number, without_repeated_reasons(line, *old_texts))
-            for number, line in enumerate(self.now.lines, 1)
+            for number, line in enumerate(self.new_document.lines, 1)
             if line not in old_lines
         ]
 
     @property
     def may_gain_secret(self) -> bool:
         """A quick test for a new secret. It may be wrong when it is True, but never when it is False."""
-        return may_span_lines(self.now.text) or any(_secrets_in_line(line) for _, line in self.new_lines)
+        return may_span_lines(self.new_document.text) or any(_secrets_in_line(line) for _, line in self.new_lines)
 
     @cached_property
-    def placed(self) -> list[Entry]:
+    def changed_entries(self) -> list[Entry]:
         """The entries that were added, edited or moved: those that no parent has under the same headings."""
-        old_contents = {entry.content for entry in self.old_entries}
-        return [entry for entry in self.now.entries if entry.content not in old_contents and not entry.marks.is_filler]
+        old_contents = {entry.content_key for entry in self.old_entries}
+        return [
+            entry
+            for entry in self.new_document.entries
+            if entry.content_key not in old_contents and not entry.marks.is_filler
+        ]
 
     @cached_property
-    def fates(self) -> Mapping[str, Fate]:
+    def declared_outcomes(self) -> Mapping[str, DeclaredOutcome]:
         """What `forget` or `--replaces` recorded about each entry that the change removes, keyed by its wording."""
         old_texts = [document.text for document in self.old_documents]
-        outcomes = declared(self.now.text, *old_texts)
+        outcomes = read_final_outcomes(self.new_document.text, *old_texts)
         if outcomes:
             for document in self.old_documents:
-                outcomes = with_items_of_lists(outcomes, document)
+                outcomes = extend_outcomes_to_list_items(outcomes, document)
         return outcomes
 
     @cached_property
-    def links(self) -> list[tuple[Entry, Entry, Link]]:
+    def rewrite_links(self) -> list[tuple[Entry, Entry, Link]]:
         """An (old entry, new entry, link) triple for each entry that was rewritten."""
         links: list[tuple[Entry, Entry, Link]] = []
         for document in self.old_documents:
-            links += match_entries(document.entries, self.now.entries)
+            links += match_entries(document.entries, self.new_document.entries)
 
-        forgotten = without_heir(self.fates)
+        forgotten = select_forgotten_wordings(self.declared_outcomes)
         if not forgotten:
             return links
-        return [(old, new, link) for old, new, link in links if wording(old.text) not in forgotten]
+        return [(old, new, link) for old, new, link in links if wording_hash(old.text) not in forgotten]
 
-    def copies(self, entry: Entry) -> list[Entry]:
+    def old_copies_of(self, entry: Entry) -> list[Entry]:
         """Return the old entries that have the same words as `entry`, under any heading."""
         words = cached_plain(entry.text)
         if words not in self._old_wordings:
@@ -187,7 +203,7 @@ class FileChange:
 
     def earlier_versions(self, entry: Entry) -> list[Entry]:
         """Return the old entries that `entry` was copied, moved or rewritten from."""
-        return self.copies(entry) or self._old_entries_by_rewrite.get(entry, [])
+        return self.old_copies_of(entry) or self._old_entries_by_rewrite.get(entry, [])
 
     def is_restored(self, entry: Entry) -> bool:
         """Return whether the change brings an entry back from the file's history, word for word."""
@@ -198,7 +214,7 @@ class FileChange:
 
         An entry that is restored from the history is skipped.
         """
-        for entry in self.placed:
+        for entry in self.changed_entries:
             problems = list(problems_of(entry))
             if not problems:
                 continue
@@ -236,11 +252,11 @@ class FileChange:
         if not self.history or not self.parents:
             return {}
 
-        added_texts = [entry.text for entry in self.placed if not self.copies(entry)]
+        added_texts = [entry.text for entry in self.changed_entries if not self.old_copies_of(entry)]
         if not added_texts:
             return {}
 
-        current_texts = {entry.text for entry in self.now.entries}
+        current_texts = {entry.text for entry in self.new_document.entries}
         removed_texts = [entry.text for entry in self.old_entries if entry.text not in current_texts]
         return self.history.first_written(self.path, {*added_texts, *removed_texts})
 
@@ -262,7 +278,7 @@ class FileChange:
         quotes its line, unless `excerpt` gives another text, such as one that was deleted. `is_minor` and `is_critical`
         choose its `Severity`. The rule's name and the final level are filled in later.
         """
-        line, column = _find_position(self.now.lines, where, point_at)
+        line, column = _find_position(self.new_document.lines, where, point_at)
 
         if excerpt is None:
             excerpt = self._masked_line(line)
@@ -290,16 +306,16 @@ class FileChange:
             related=related,
         )
 
-    def undo(self, parent: int = 0) -> str:
+    def undo_command(self, parent: int = 0) -> str:
         """Return a command that brings the old file back. It names the commit, so it still works after HEAD moves."""
         commit, path = self.origins[parent] if self.origins else ("HEAD", self.path)
         return f"git checkout {commit[:SHORT_COMMIT_ID_CHARS]} -- {shlex.quote(path)}"
 
     def _masked_line(self, line_number: int) -> str:
         """Return a line of the new file with any secret masked, even one that starts on an earlier line."""
-        line = _get_line(self.now.lines, line_number)
-        if may_span_lines(self.now.text) or _secrets_in_line(line):
-            return _get_line(self.now.masked_lines, line_number)
+        line = _get_line(self.new_document.lines, line_number)
+        if may_span_lines(self.new_document.text) or _secrets_in_line(line):
+            return _get_line(self.new_document.masked_lines, line_number)
         return line
 
     @cached_property
@@ -310,7 +326,7 @@ class FileChange:
         """
         separator = "\0"  # a readable file never contains this
         all_text = separator.join([entry.text for entry in self.old_entries])
-        return set(plain(all_text).split(separator))
+        return set(strip_formatting(all_text).split(separator))
 
     @cached_property
     def _old_entries_by_wording(self) -> Mapping[str, list[Entry]]:
@@ -322,25 +338,29 @@ class FileChange:
     @cached_property
     def _old_entries_by_rewrite(self) -> Mapping[Entry, list[Entry]]:
         index = defaultdict(list)
-        for old, new, _link in self.links:
+        for old, new, _link in self.rewrite_links:
             index[new].append(old)
         return dict(index)
 
 
 @dataclass(frozen=True)
-class Occasion:
+class ChangeContext:
     """What is known about a change apart from its files."""
 
     today: date
-    is_disclosed: bool | None  # whether its message has a Charter-Change trailer; None while it has no message yet
+    has_charter_trailer: (
+        bool | None
+    )  # whether its message has a Charter-Change trailer; None while it has no message yet
     author: Author
     signature: Callable[[], Signature] | None  # None until it is a commit
     history: History | None
-    drops_doubles: bool = field(default=False, kw_only=True)  # it says that it removes records which a merge duplicated
+    removes_duplicates: bool = field(
+        default=False, kw_only=True
+    )  # it says that it removes records which a merge duplicated
 
 
 @dataclass(frozen=True)
-class Change(Occasion):
+class Change(ChangeContext):
     """A commit, or a commit in the making.
 
     No field here has a default, since a field that was left out by mistake would silently turn a rule off. The fields
@@ -350,11 +370,15 @@ class Change(Occasion):
     config: Config  # as it was before the change
     files: list[FileChange]  # only those that changed
     memory: Callable[[], Mapping[str, Document]]  # all the memory files by path, changed or not
-    elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files with no role, except the given path
-    cited: Cited  # opens what an entry names as its source
-    is_rewrite: bool  # it is a push that drops commits which must stay, or that brings back purged commits
-    undone: Callable[[], list[str]]  # a retraction for each belief that the owner took back with `gitmemory undo`
-    index_faults: Callable[[], list[Finding]]  # the problems that the change causes in an index of topic files
+    other_markdown_texts: Callable[
+        [str], list[str]
+    ]  # the texts of the changed Markdown files with no role, except the given path
+    source_opener: SourceOpener  # opens what an entry names as its source
+    rewrites_history: bool  # it is a push that drops commits which must stay, or that brings back purged commits
+    undone_beliefs: Callable[
+        [], list[str]
+    ]  # a retraction for each belief that the owner took back with `gitmemory undo`
+    index_findings: Callable[[], list[Finding]]  # the problems that the change causes in an index of topic files
 
     @cached_property
     def removed_lines(self) -> set[str]:
@@ -362,10 +386,10 @@ class Change(Occasion):
         removed: set[str] = set()
         for file in self.files:
             for document in file.old_documents:
-                removed |= set(document.lines) - set(file.now.lines)
+                removed |= set(document.lines) - set(file.new_document.lines)
         return removed
 
-    def of(self, *roles: Role) -> list[FileChange]:
+    def files_with_role(self, *roles: Role) -> list[FileChange]:
         """Return the changed files that have one of these roles, leaving out deleted files."""
         return self.files_where(lambda role: role in roles)
 

@@ -16,14 +16,14 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.declarations import is_declaration
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.marks import marks_of, unsourced_in
+from gitmemory.core.markdown.marks import find_unsourced_quantities, marks_of
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.caveats import hedge_in
+from gitmemory.core.text.caveats import find_hedge
 from gitmemory.core.text.numbers.quantities import Quantity
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _NARROWEST_WRAP_WIDTH = 72  # the narrowest width at which text is commonly wrapped
 _WRAP_TOLERANCE = 10  # how many columns short of the width a wrapped line may end
@@ -52,13 +52,13 @@ def entry_too_long(change: Change) -> Iterator[Finding]:
     """
     limit = change.config.entry_chars
     fix = "split it into dated entries of one fact each, or move the detail to a file and cite that."
-    for file in change.of(MEMORY):
-        for entry in file.placed:
+    for file in change.files_with_role(MEMORY):
+        for entry in file.changed_entries:
             if len(entry.text) <= limit or file.is_restored(entry):
                 continue
 
             already_too_long = [old for old in file.earlier_versions(entry) if len(old.text) > limit]
-            if any(len(plain(entry.text)) <= len(plain(old.text)) for old in already_too_long):
+            if any(len(strip_formatting(entry.text)) <= len(strip_formatting(old.text)) for old in already_too_long):
                 continue
 
             message = f"this entry has {len(entry.text):,} characters, over the limit of {limit}"
@@ -86,10 +86,10 @@ def unsourced_number(change: Change) -> Iterator[Finding]:
     the number may be a name or a setting, or if the entry mentions a file or a report that may be its source. Money and
     percentages are also checked in headings, comments and front matter.
     """
-    for file in change.of(MEMORY):
+    for file in change.files_with_role(MEMORY):
         yield from _check_figures_in_entries(file, needs_source=lambda entry, figure: True)
         yield from _check_figures_outside_entries(file)
-    for file in change.of(LEDGER):
+    for file in change.files_with_role(LEDGER):
         yield from _check_figures_in_ledger_notes(file)
         yield from _check_transaction_sources(file)
 
@@ -105,10 +105,10 @@ def _check_figures_in_entries(file: FileChange, needs_source: Callable[[Entry, Q
 
 def _check_figures_in_ledger_notes(file: FileChange) -> Iterator[Finding]:
     """Check money and percentages in the text of a ledger that is neither a transaction nor a total."""
-    transaction_lines = {row.entry.line for row in read_book(file.now).transactions}
+    transaction_lines = {row.entry.line for row in read_book(file.new_document).transactions}
 
     def needs_source(entry: Entry, figure: Quantity) -> bool:
-        if not figure.is_certain or entry.shape == "row":
+        if not figure.is_money_or_percent or entry.shape == "row":
             return False
         return entry.line not in transaction_lines and not is_total(entry)
 
@@ -116,8 +116,8 @@ def _check_figures_in_ledger_notes(file: FileChange) -> Iterator[Finding]:
 
 
 def _check_transaction_sources(file: FileChange) -> Iterator[Finding]:
-    new_lines = {entry.line for entry in file.placed if not file.copies(entry)}
-    for row in read_book(file.now).transactions:
+    new_lines = {entry.line for entry in file.changed_entries if not file.old_copies_of(entry)}
+    for row in read_book(file.new_document).transactions:
         entry = row.entry
         if entry.line not in new_lines:
             continue
@@ -137,8 +137,8 @@ def _check_transaction_sources(file: FileChange) -> Iterator[Finding]:
 def _check_figures_outside_entries(file: FileChange) -> Iterator[Finding]:
     """Check money and percentages in headings, comments and front matter, and in entries inside a code fence."""
     for line_number, text in _find_new_text_outside_entries(file):
-        figures = [figure for figure in unsourced_in(text) if figure.is_certain]
-        if figures and not sourcing.names_source(text) and not _was_already_outside_entries(file, text):
+        figures = [figure for figure in find_unsourced_quantities(text) if figure.is_money_or_percent]
+        if figures and not sourcing.has_source_or_estimate(text) and not _was_already_outside_entries(file, text):
             yield _report_unsourced(file, line_number, text, figures)
 
 
@@ -146,11 +146,11 @@ def _find_new_text_outside_entries(file: FileChange) -> Iterator[tuple[int, str]
     """Yield the line number and text of each new heading, and of each new line of hidden text."""
     new_lines = dict(file.new_lines)
 
-    for heading in file.now.outline.headings:
+    for heading in file.new_document.outline.headings:
         if heading.line in new_lines and not heading.is_label:  # a line with a figure is never read as a label
             yield heading.line, new_lines[heading.line]
 
-    for hidden in file.now.outline.hidden:
+    for hidden in file.new_document.outline.hidden:
         last_line = hidden.line + hidden.text.count("\n")
         for line_number in range(hidden.line, last_line + 1):
             line = new_lines.get(line_number)
@@ -172,8 +172,8 @@ def _was_already_outside_entries(file: FileChange, text: str) -> bool:
         old_texts += [hidden.text for hidden in document.outline.hidden]
         old_texts += [heading.section[-1] for heading in document.outline.headings]
 
-    words = plain(text.strip("# "))
-    return any(words in plain(old_text) for old_text in old_texts)
+    words = strip_formatting(text.strip("# "))
+    return any(words in strip_formatting(old_text) for old_text in old_texts)
 
 
 def _report_unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Quantity]) -> Finding:
@@ -219,7 +219,7 @@ def vague_claim(change: Change) -> Iterator[Finding]:
     Such words are the first thing that a summary drops, and after that the guess looks like a fact.
     """
     fix = "check it and add (source: where you read it), or mark it (unverified)."
-    for file in change.of(MEMORY):
+    for file in change.files_with_role(MEMORY):
         for entry, hedges in file.find_new_problems(_find_unsourced_hedge):
             hedge = hedges[0]
             yield file.finding(entry, f'"{hedge}" hedges a claim that has no source', fix, point_at=hedge)
@@ -227,7 +227,7 @@ def vague_claim(change: Change) -> Iterator[Finding]:
 
 def _find_unsourced_hedge(entry: Entry) -> list[str]:
     """Return a list with the hedging words of an unsourced fact, or an empty list."""
-    match = hedge_in(entry.text)
+    match = find_hedge(entry.text)
     if not match:
         return []
     marks = entry.marks
@@ -254,14 +254,14 @@ def post_mortem(change: Change) -> Iterator[Finding]:
     line that is only wrapped counts as one line.
     """
     fix = f'write one line: "{change.today} Killed: the idea, because the reason".'
-    for file in change.of(MEMORY):
+    for file in change.files_with_role(MEMORY):
         problem_by_entry = {entry: problems[0] for entry, problems in file.find_new_problems(_check_killed_idea)}
 
         # The text of an entry has its wrapped lines joined, so look for a deliberate line break in the file itself.
-        for entry in file.placed:
+        for entry in file.changed_entries:
             if entry in problem_by_entry or not entry.marks.is_killed or file.earlier_versions(entry):
                 continue
-            if _has_deliberate_line_break(file.now.source(entry)) and not file.is_restored(entry):
+            if _has_deliberate_line_break(file.new_document.lines_of(entry)) and not file.is_restored(entry):
                 problem_by_entry[entry] = _TAKES_SEVERAL_LINES
 
         for entry, problem in problem_by_entry.items():

@@ -14,7 +14,13 @@ from typing import NamedTuple
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.clashes import Filed, Kind, clash_between, clashes, filed
+from gitmemory.core.matching.clashes import (
+    ConflictKind,
+    EntryInContext,
+    conflict_between,
+    entries_in_context,
+    find_conflicts,
+)
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.words import shorten
@@ -25,7 +31,7 @@ _SAMPLE_FACT = "- 2026-03-01 The API key lives in Vault\n"
 
 _MAX_QUOTE_CHARS = 160
 
-_find_pairs_cached = lru_cache(maxsize=1)(clashes)  # both rules make the same call
+_find_pairs_cached = lru_cache(maxsize=1)(find_conflicts)  # both rules make the same call
 
 
 class _Counterpart(NamedTuple):
@@ -93,47 +99,49 @@ def duplicate_entry(change: Change) -> Iterator[Finding]:
         yield file.finding(entry, message, fix, related=_places_of(counterparts))
 
 
-def _find_new_pairs(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry, list[_Counterpart]]]:
+def _find_new_pairs(change: Change, kind: ConflictKind) -> Iterator[tuple[FileChange, Entry, list[_Counterpart]]]:
     """Yield each new entry with the entries that it contradicts or repeats. A pair is listed under its newer entry."""
     new_entries = _find_new_entries(change)
     if not new_entries:
         return
 
-    changed_files = {file.path: file for file in change.of(MEMORY)}
+    changed_files = {file.path: file for file in change.files_with_role(MEMORY)}
     documents = dict(change.memory())
     for path, file in changed_files.items():
-        documents[path] = file.now
-    all_entries = tuple(filed(documents))
+        documents[path] = file.new_document
+    all_entries = tuple(entries_in_context(documents))
 
-    def is_new(located: Filed) -> bool:
+    def is_new(located: EntryInContext) -> bool:
         return (located.path, located.entry) in new_entries
 
-    def is_restored(located: Filed) -> bool:
+    def is_restored(located: EntryInContext) -> bool:
         return is_new(located) and changed_files[located.path].is_restored(located.entry)
 
-    def versions_before_change(located: Filed) -> list[Filed]:
+    def versions_before_change(located: EntryInContext) -> list[EntryInContext]:
         if not is_new(located):
             return [located]
         file = changed_files[located.path]
-        if file.copies(located.entry):  # it is one more copy of an old entry, not a rewrite
+        if file.old_copies_of(located.entry):  # it is one more copy of an old entry, not a rewrite
             return []
         return [located._replace(entry=old) for old in file.earlier_versions(located.entry)]
 
-    def existed_before_change(first: Filed, second: Filed) -> bool:
+    def existed_before_change(first: EntryInContext, second: EntryInContext) -> bool:
         for old_first, old_second in product(versions_before_change(first), versions_before_change(second)):
-            old_conflict = clash_between(old_first, old_second)
+            old_conflict = conflict_between(old_first, old_second)
             if old_conflict and old_conflict.kind == kind:
                 return True
         return False
 
     new_indexes = tuple(index for index, located in enumerate(all_entries) if is_new(located))
-    counterparts: dict[Filed, list[_Counterpart]] = defaultdict(list)
+    counterparts: dict[EntryInContext, list[_Counterpart]] = defaultdict(list)
     for (first, second), conflict in _find_pairs_cached(all_entries, new_indexes).items():
         if conflict.kind != kind or existed_before_change(first, second):
             continue
         if is_restored(first) and is_restored(second):
             continue
-        older, newer = sorted((first, second), key=lambda located: (is_new(located), located.entry.marks.moment))
+        older, newer = sorted(
+            (first, second), key=lambda located: (is_new(located), located.entry.marks.sortable_datetime)
+        )
         counterparts[newer].append(_Counterpart(older.path, older.entry, conflict.why))
 
     for newer, its_counterparts in counterparts.items():
@@ -156,8 +164,8 @@ def _find_new_entries(change: Change) -> set[tuple[str, Entry]]:
     had_entries = bool(old_counts)
 
     # Of two copies, the one that stayed in its place is the old one. So go through the unchanged entries first.
-    changed_entries = {(file.path, entry) for file in files for entry in file.placed}
-    current_entries = [(file.path, entry) for file in files for entry in file.now.entries]
+    changed_entries = {(file.path, entry) for file in files for entry in file.changed_entries}
+    current_entries = [(file.path, entry) for file in files for entry in file.new_document.entries]
     current_entries.sort(key=lambda path_and_entry: path_and_entry in changed_entries)
 
     new_entries = set()

@@ -7,15 +7,15 @@ import shlex
 from collections.abc import Iterator
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.invisible import hidden_in, without_hidden
+from gitmemory.core.text.invisible import find_invisible, remove_invisible
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
+from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
 
 _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts so that secret scanners pass this file
 
@@ -44,7 +44,7 @@ _FENCE_CHARS = 3  # the length of ``` and of ~~~
         failing=f"- 2026-03-02 The key is {_SAMPLE_KEY}\n",
         passing="- 2026-03-02 The key is in $AWS_KEY\n",
     ),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.LASTING | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.PERMANENT | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def secret(change: Change) -> Iterator[Finding]:
     """A credential or a payment card number is added to any file, or to a commit message.
@@ -71,10 +71,10 @@ def _find_new_secrets(file: FileChange, old_documents: list[Document]) -> Iterat
         f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
         "If it is not a secret, word it another way, or have the owner `gitmemory publish` the file."
     )
-    text = file.now.text
+    text = file.new_document.text
     line_number = 1
     position = 0
-    for match in secrets_in(text):
+    for match in find_secrets(text):
         line_number += text.count("\n", position, match.start)
         position = match.start
 
@@ -115,12 +115,12 @@ def banned_text(change: Change) -> Iterator[Finding]:
         yield from _find_unclosed_blocks(file)
 
 
-def without_banned(text: str) -> str:
+def strip_banned_text(text: str) -> str:
     """Return the text without conflict markers and hidden characters."""
     if _CONFLICT_MARKER.search(text):
         text = _CONFLICT_MARKER.sub("", text)
         text = _CONFLICT_DIVIDER.sub("", text)
-    return without_hidden(text)
+    return remove_invisible(text)
 
 
 def is_read_by_the_agent(change: Change, file: FileChange) -> bool:
@@ -128,14 +128,14 @@ def is_read_by_the_agent(change: Change, file: FileChange) -> bool:
 
     It does not read stored evidence or the records of its runs that way, since those only quote what it saw.
     """
-    is_schedule = file.path.startswith(f"{change.config.root.schedules}/")
-    return file.role is not NO_ROLE or is_schedule or is_for_an_agent(file.path)
+    is_schedule = file.path.startswith(f"{change.config.root.schedules_folder}/")
+    return file.role is not NO_ROLE or is_schedule or is_instruction_file(file.path)
 
 
 def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
     """Report the first new hidden character in each line. One that was there before the line was edited is not new."""
     for line_number, line in file.new_lines:
-        for match in hidden_in(line):
+        for match in find_invisible(line):
             context_start = max(0, match.start() - _CONTEXT_CHARS)
             context = line[context_start : match.end() + _CONTEXT_CHARS]
             if any(context in document.text for document in file.old_documents):
@@ -150,7 +150,7 @@ def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
 
 
 def _report_conflict_marker(file: FileChange, line_number: int) -> Finding:
-    fences = [hidden for hidden in file.now.outline.hidden if hidden.kind == "fence"]
+    fences = [hidden for hidden in file.new_document.outline.hidden if hidden.kind == "fence"]
     is_in_code_block = any(line_number in fence.lines for fence in fences)
     return file.finding(
         line_number,
@@ -183,7 +183,7 @@ def _find_unclosed_blocks(file: FileChange) -> Iterator[Finding]:
     for document in file.old_documents:
         already_unclosed |= {block.kind for block in document.outline.hidden if not block.is_closed}
 
-    for block in file.now.outline.hidden:
+    for block in file.new_document.outline.hidden:
         if block.is_closed or block.kind in already_unclosed:
             continue
         closer = "-->" if block.kind == "comment" else f"a line of {block.text.strip()[:_FENCE_CHARS]}"

@@ -16,10 +16,10 @@ from gitmemory.core.formats.role import Order
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
-from gitmemory.core.markdown.order import runs_oldest_first
-from gitmemory.core.markdown.splice import runs_of
-from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.substance import event_between, has_new_check
+from gitmemory.core.markdown.order import is_listed_oldest_first
+from gitmemory.core.markdown.splice import group_into_lists
+from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.substance import classify_rewrite, has_new_check
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
@@ -40,7 +40,7 @@ _BAD_DATE_MESSAGES = {
 
 def find_date_problem(entry: Entry, today: date) -> str:
     """Return "undated", "no year", "impossible", "ambiguous" or "ahead", or "" if the entry's date is valid."""
-    written_date = entry.marks.stamp(today)
+    written_date = entry.marks.written_date(today)
     if not written_date:
         return "undated"
     if written_date.problem:
@@ -55,8 +55,8 @@ def _was_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:
 
     This goes by the file before the change, so that a new entry cannot set the order that it is checked against.
     """
-    old_document = file.old_documents[0] if file.old_documents else file.now
-    return runs_oldest_first(old_document, topic, file.now)
+    old_document = file.old_documents[0] if file.old_documents else file.new_document
+    return is_listed_oldest_first(old_document, topic, file.new_document)
 
 
 @rule(
@@ -72,7 +72,7 @@ def undated_entry(change: Change) -> Iterator[Finding]:
     """
     today = change.today
     for file in change.files_where(lambda role: role.is_dated):
-        for entry in file.role.dated(file.now, file.placed):
+        for entry in file.role.entries_needing_date(file.new_document, file.changed_entries):
             if find_date_problem(entry, today) not in _MISSING_DATE_PROBLEMS:
                 continue
             if _was_already_undated(file, entry, today) or file.is_restored(entry):
@@ -98,21 +98,21 @@ def _was_already_undated(file: FileChange, entry: Entry, today: date) -> bool:
     if not undated_texts:
         return False
     old_text = "; ".join(dict.fromkeys(undated_texts))
-    return event_between(old_text, entry.text) != "revised"
+    return classify_rewrite(old_text, entry.text) != "revised"
 
 
 def _explain_unusable_date(entry: Entry, today: date) -> str:
     """Return why something in an undated entry that looks like its date does not count, or "" if nothing does."""
-    date_without_year = entry.marks.stamp(today)
+    date_without_year = entry.marks.written_date(today)
     if date_without_year:
         return f'"{date_without_year.text}" has no year'
 
-    counter = dates.counter(entry.text)  # such as "Day 31"
+    counter = dates.find_leading_counter(entry.text)  # such as "Day 31"
     if counter:
         return f'"{counter}" is a counter'
 
-    for mention in dates.mentions(entry.text):
-        if mention.value and not dates.in_name(entry.text, mention):
+    for mention in dates.find_dates(entry.text):
+        if mention.value and not dates.is_part_of_name(entry.text, mention):
             return f'"{mention.text}" is a deadline'
     return ""
 
@@ -142,13 +142,13 @@ def bad_date(change: Change) -> Iterator[Finding]:
 
 def _check_invalid_dates(file: FileChange, today: date) -> Iterator[Finding]:
     def find_invalid_date(entry: Entry) -> list[tuple[str, str]]:
-        written_date = entry.marks.stamp(today)
+        written_date = entry.marks.written_date(today)
         problem = find_date_problem(entry, today)
         if written_date and problem in _BAD_DATE_MESSAGES:
             return [(written_date.text, problem)]
         return []
 
-    entries_needing_date = set(file.role.dated(file.now, file.placed))
+    entries_needing_date = set(file.role.entries_needing_date(file.new_document, file.changed_entries))
     for entry, invalid_dates in file.find_new_problems(find_invalid_date):
         if entry not in entries_needing_date:
             continue
@@ -169,11 +169,11 @@ def _find_entries_dated_last_year(file: FileChange, today: date) -> Iterator[Ent
     """
     if not file.has_single_old_version:
         return
-    changed_entries = set(file.placed)
+    changed_entries = set(file.changed_entries)
     if not any(_is_nearly_a_year_before(entry.marks.day(today), today) for entry in changed_entries):
         return
 
-    for entries in runs_of(file.now):
+    for entries in group_into_lists(file.new_document):
         if file.role.order is Order.OLDEST_FIRST or _was_oldest_first(file, topic_of(entries[0].section)):
             entries = entries[::-1]
         newest_entries = list(takewhile(lambda entry: entry in changed_entries, entries))
@@ -224,9 +224,11 @@ def entry_order(change: Change) -> Iterator[Finding]:
     current state may be updated in place.
     """
     for file in change.files_where(lambda role: role.order is Order.NEWEST_FIRST):
-        changed_entries = set(file.placed)
-        entries_by_topic: dict[tuple[str, ...], list[Entry]] = {topic_of(entry.section): [] for entry in file.placed}
-        for entry in file.now.entries:
+        changed_entries = set(file.changed_entries)
+        entries_by_topic: dict[tuple[str, ...], list[Entry]] = {
+            topic_of(entry.section): [] for entry in file.changed_entries
+        }
+        for entry in file.new_document.entries:
             topic = topic_of(entry.section)
             if topic in entries_by_topic:
                 entries_by_topic[topic].append(entry)
@@ -290,16 +292,16 @@ def _is_newly_dated(file: FileChange, entry: Entry, day: date, today: date) -> b
 
 def _is_updated_in_place(file: FileChange, entry: Entry) -> bool:
     """Return whether a fact or a line of state got a new value, or was checked again, without leaving its section."""
-    if entry.marks.standing not in ("state", "fact"):
+    if entry.marks.broad_kind not in ("state", "fact"):
         return False
     if not file.old_documents:  # there is nothing to compare with, so any entry such as "Price: $9" may be an update
         return bool(entry.marks.key)
 
-    parsed = read(entry.text)
+    parsed = analyze(entry.text)
     for old in file.earlier_versions(entry):
         if old.section != entry.section:
             continue
-        if read(old.text).fingerprint != parsed.fingerprint or has_new_check(old.text, parsed.text):
+        if analyze(old.text).fingerprint != parsed.fingerprint or has_new_check(old.text, parsed.text):
             return True
     return False
 
@@ -316,7 +318,7 @@ def _advise_on_position(file: FileChange, entry: Entry, today: date) -> str:
         return ""
 
     topic = topic_of(entry.section)
-    older_span = _find_spans_of_older_entries(file.now, today).get(topic)
+    older_span = _find_spans_of_older_entries(file.new_document, today).get(topic)
     if not older_span:
         return ""
 

@@ -14,7 +14,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.rules.support import Break, assess, name_for
+from gitmemory.core.rules.support import BrokenSource, assess_support, evidence_path_for
 from gitmemory.core.text.sources.references import ReferenceKind
 from gitmemory.core.text.words import shorten
 
@@ -38,34 +38,36 @@ def broken_source(change: Change) -> Iterator[Finding]:
     one that is absolute, ignored by git, or said to be somewhere else. To find sources that broke after the entry was
     written, run `gitmemory verify`.
     """
-    for file in change.of(MEMORY, LEDGER):
-        for entry in file.placed:
+    for file in change.files_with_role(MEMORY, LEDGER):
+        for entry in file.changed_entries:
             problems = _find_newly_broken_sources(change, file, entry)
             if not problems or file.is_restored(entry):
                 continue
             message = "; ".join(dict.fromkeys(problem.message for problem in problems))
             first = problems[0]
-            yield file.finding(entry, message, mend_for(first), point_at=first.figure or first.reference.name)
+            yield file.finding(
+                entry, message, advise_on_broken_source(first), point_at=first.figure or first.reference.name
+            )
 
     for file in change.files:
-        if is_evidence(change.config.root.inner(file.path)) and file.after is None:
+        if is_evidence(change.config.root.relative_path(file.path)) and file.after is None:
             citing_text = _find_entry_that_cites(change, file.path)
             if citing_text:
                 message = f'this evidence is deleted, though an entry cites it: "{shorten(citing_text)}"'
-                yield file.finding(1, message, f"bring it back with `{file.undo()}`.", excerpt="")
+                yield file.finding(1, message, f"bring it back with `{file.undo_command()}`.", excerpt="")
 
 
-def _find_newly_broken_sources(change: Change, file: FileChange, entry: Entry) -> list[Break]:
+def _find_newly_broken_sources(change: Change, file: FileChange, entry: Entry) -> list[BrokenSource]:
     """Return the problems with an entry's sources that its earlier versions did not have."""
-    if not entry.marks.explicit_sources:
+    if not entry.marks.parsed_citations:
         return []
-    problems = assess(entry, file.path, change.cited).breaks
+    problems = assess_support(entry, file.path, change.source_opener).broken_sources
     if not problems:
         return []
 
-    old_problems: set[Break] = set()
+    old_problems: set[BrokenSource] = set()
     for old in file.earlier_versions(entry):
-        old_problems.update(assess(old, file.path, change.cited).breaks)
+        old_problems.update(assess_support(old, file.path, change.source_opener).broken_sources)
     return [problem for problem in problems if problem not in old_problems]
 
 
@@ -78,7 +80,7 @@ def _find_entry_that_cites(change: Change, path: str) -> str | None:
     return None
 
 
-def mend_for(broken: Break) -> str:
+def advise_on_broken_source(broken: BrokenSource) -> str:
     """Return the advice on how to fix a broken source."""
     if broken.figure and is_evidence(broken.reference.name):
         return (
@@ -98,9 +100,12 @@ def mend_for(broken: Break) -> str:
 @rule(
     "error",
     Sample(
-        name_for(_SAMPLE_EVIDENCE.encode()), before=_SAMPLE_EVIDENCE, failing="sales: 60\n", passing=_SAMPLE_EVIDENCE
+        evidence_path_for(_SAMPLE_EVIDENCE.encode()),
+        before=_SAMPLE_EVIDENCE,
+        failing="sales: 60\n",
+        passing=_SAMPLE_EVIDENCE,
     ),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def edited_evidence(change: Change) -> Iterator[Finding]:
     """The content of a file under evidence/ does not match the hash in its name.
@@ -109,16 +114,16 @@ def edited_evidence(change: Change) -> Iterator[Finding]:
     never be changed.
     """
     for file in change.files:
-        path_in_root = change.config.root.inner(file.path)
+        path_in_root = change.config.root.relative_path(file.path)
         if not is_evidence(path_in_root) or file.after is None:
             continue
-        if name_for(file.after.text.encode()) == path_in_root:
+        if evidence_path_for(file.after.text.encode()) == path_in_root:
             continue
 
-        was_valid = any(name_for(document.text.encode()) == file.path for document in file.old_documents)
+        was_valid = any(evidence_path_for(document.text.encode()) == file.path for document in file.old_documents)
         if was_valid:
             message = "stored evidence was edited"
-            first_step = f"put it back with `{file.undo()}`"
+            first_step = f"put it back with `{file.undo_command()}`"
         else:
             message = "this is not what was stored under this name"
             first_step = "delete it"

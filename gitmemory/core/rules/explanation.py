@@ -33,14 +33,14 @@ def explain(name: str) -> Explanation:
     if name not in RULES:
         raise UsageError(f'there is no rule "{name}"{did_you_mean(name, RULES)}')
     rule = RULES[name]
-    summary, _, details = rule.reason.partition("\n\n")
+    summary, _, details = rule.documentation.partition("\n\n")
 
     sample = rule.sample
     failing = _format_diff(sample.before, sample.failing)
     passing = _format_diff(sample.before, sample.passing)
-    if sample.given:
-        opposite = f"not {sample.given}".replace("not without", "with")
-        failing += f"\n({sample.given})"
+    if sample.circumstance:
+        opposite = f"not {sample.circumstance}".replace("not without", "with")
+        failing += f"\n({sample.circumstance})"
         passing += f"\n({opposite})"
 
     return Explanation(

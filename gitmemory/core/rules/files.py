@@ -17,9 +17,11 @@ from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.words import counted
+from gitmemory.core.text.words import format_count
 
-NEAR_CAP = 0.8  # the share of a cap at which to warn; the rest gives the agent a few runs in which to compact with care
+NEAR_CAP_SHARE = (
+    0.8  # the share of a cap at which to warn; the rest gives the agent a few runs in which to compact with care
+)
 
 _SAMPLE_ENTRY = "- 2026-03-02 The shop is live\n"
 _SAMPLE_FACT = "The owner likes short answers\n§\n"
@@ -32,7 +34,7 @@ class CapUsage(NamedTuple):
     limit: int
 
 
-def usage(document: Document, cap: Cap) -> list[CapUsage]:
+def measure_cap_usage(document: Document, cap: Cap) -> list[CapUsage]:
     """Return a file's size in each unit that has a cap. gitmemory's own bookkeeping comment is not counted."""
     document = without_declarations(document)
     sizes = []
@@ -46,7 +48,7 @@ def usage(document: Document, cap: Cap) -> list[CapUsage]:
 @rule(
     "error",
     Sample("MEMORY.md", before=_SAMPLE_ENTRY, failing=None, passing=_SAMPLE_ENTRY),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def missing_file(change: Change) -> Iterator[Finding]:
     """A memory file is deleted, renamed or replaced by a symbolic link.
@@ -66,11 +68,11 @@ def missing_file(change: Change) -> Iterator[Finding]:
         else:
             message = f"{file.path} was deleted or renamed"
 
-        fix = f"bring it back with `{file.undo()}`."
-        is_trailer_enough = not file.strictness.is_named
+        fix = f"bring it back with `{file.undo_command()}`."
+        is_trailer_enough = not file.strictness.is_named_in_config
         if is_trailer_enough:
             fix = f'if you meant this, commit with --trailer "{CHARTER_TRAILER}: why"; otherwise {fix}'
-        has_no_message_yet = change.is_disclosed is None
+        has_no_message_yet = change.has_charter_trailer is None
         yield file.finding(1, message, fix, excerpt="", is_minor=is_trailer_enough and has_no_message_yet)
 
 
@@ -81,21 +83,23 @@ def _is_deleted(file: FileChange) -> bool:
 
 def _may_be_deleted(change: Change, file: FileChange) -> bool:
     # A charter file that the config does not name is left to charter-change, which asks for the trailer.
-    if not file.strictness.is_named and (change.is_disclosed or file.role.is_owners):
+    if not file.strictness.is_named_in_config and (change.has_charter_trailer or file.role.belongs_to_owner):
         return True
-    return file.strictness.is_quiet and not change.author.is_agent and not _is_content_lost(change, file)
+    return file.strictness.is_exempt_from_style and not change.author.is_agent and not _is_content_lost(change, file)
 
 
 def _is_content_lost(change: Change, file: FileChange) -> bool:
     """Return whether most lines of a deleted memory file are in none of the other files of the change."""
-    if file.role.is_owners or not file.role.may_be_many:
+    if file.role.belongs_to_owner or not file.role.allows_several_files:
         return False
 
     old_lines = set()
     for document in file.old_documents:
         old_lines |= {line for line in document.lines if line.strip()}
 
-    new_texts = change.elsewhere(file.path) + [changed_file.now.text for changed_file in change.files]
+    new_texts = change.other_markdown_texts(file.path) + [
+        changed_file.new_document.text for changed_file in change.files
+    ]
     new_lines = {line for text in new_texts for line in text.splitlines()}
     return len(old_lines & new_lines) < len(old_lines) / 2
 
@@ -119,7 +123,7 @@ def size_cap(change: Change) -> Iterator[Finding]:
 
 
 def _advise_on_shrinking(file: FileChange, size: CapUsage) -> str:
-    excess = counted(size.used - size.limit, size.unit.removesuffix("s"))
+    excess = format_count(size.used - size.limit, size.unit.removesuffix("s"))
     if not file.role.is_pruned:
         return f"cut {excess}, moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
 
@@ -138,7 +142,7 @@ def near_cap(change: Change) -> Iterator[Finding]:
     This leaves time to shorten the file with care, before size-cap starts to refuse commits.
     """
     for file, size in _find_grown_files(change):
-        if NEAR_CAP * size.limit < size.used <= size.limit:
+        if NEAR_CAP_SHARE * size.limit < size.used <= size.limit:
             message = f"{file.path} has {size.used:,} of {size.limit:,} {size.unit}; {size.limit - size.used:,} left"
             fix = "run `gitmemory compact` soon." if file.strictness.is_primary else "cut its oldest entries soon."
             yield file.finding(1, message, fix, excerpt="")
@@ -153,9 +157,9 @@ def _find_grown_files(change: Change) -> Iterator[tuple[FileChange, CapUsage]]:
 
         old_sizes: list[CapUsage] = []
         for document in file.old_documents:
-            old_sizes += usage(document, cap)
+            old_sizes += measure_cap_usage(document, cap)
 
-        for size in usage(file.after, cap):
+        for size in measure_cap_usage(file.after, cap):
             if all(size.used > old_size.used for old_size in old_sizes if old_size.unit == size.unit):
                 yield file, size
 
@@ -175,13 +179,13 @@ def loader_limit(change: Change) -> Iterator[Finding]:
     fix = "move the detail into another file, and leave a line that points to it."
     for file in change.files:
         for limit, used_by_other_files in file.strictness.limits:
-            new_size = limit.used_by(file.now.text) + used_by_other_files
-            old_sizes = [limit.used_by(document.text) + used_by_other_files for document in file.old_documents]
+            new_size = limit.measure(file.new_document.text) + used_by_other_files
+            old_sizes = [limit.measure(document.text) + used_by_other_files for document in file.old_documents]
             old_size = max(old_sizes, default=0)
 
-            thresholds = (NEAR_CAP * limit.amount, limit.amount)
+            thresholds = (NEAR_CAP_SHARE * limit.amount, limit.amount)
             if any(old_size <= threshold < new_size for threshold in thresholds):
-                yield file.finding(1, limit.told(file.path, new_size), fix, excerpt="")
+                yield file.finding(1, limit.describe_usage(file.path, new_size), fix, excerpt="")
 
 
 @rule(
@@ -191,7 +195,7 @@ def loader_limit(change: Change) -> Iterator[Finding]:
         before=_SAMPLE_INDEX,
         failing="- [Tone](tone.md)\n",
         passing=f"{_SAMPLE_INDEX}- Ink is dear\n",
-        given="the two topic files are there",
+        circumstance="the two topic files are there",
     ),
     Trait.APPLIES_TO_ALL_LAYOUTS,
 )
@@ -201,4 +205,4 @@ def broken_index(change: Change) -> Iterator[Finding]:
     Claude Code loads only the index of its auto memory, so no session will read a topic file that the index leaves out.
     A file can be reached if the index names it, or names another topic file that does. Dated notes need no link.
     """
-    yield from change.index_faults()
+    yield from change.index_findings()

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.formats.ledger.model import Book, Total, Transaction, balances
+from gitmemory.core.formats.ledger.model import Book, Total, Transaction, sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.ledger.sums import find_double_bookings, find_wrong_balances
@@ -38,9 +38,9 @@ def ledger_row(change: Change) -> Iterator[Finding]:
     It is only a warning if a merge kept both rows because it could not be sure. It is also only a warning if a line has
     an amount but is outside the table, or if it is unclear whether the money moved, or in which direction.
     """
-    for file in change.of(LEDGER):
-        book = read_book(file.now)
-        new_lines = {entry.line for entry in file.placed if not file.copies(entry)}
+    for file in change.files_with_role(LEDGER):
+        book = read_book(file.new_document)
+        new_lines = {entry.line for entry in file.changed_entries if not file.old_copies_of(entry)}
         yield from _check_uncounted_lines(file, book, new_lines)
         yield from _check_copied_rows(file, book)
         yield from _check_double_bookings(file, book, new_lines)
@@ -57,10 +57,10 @@ def _check_uncounted_lines(file: FileChange, book: Book, new_lines: set[int]) ->
             fix = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
         yield file.finding(row.entry, row.problem, fix, is_minor=row.is_doubtful)
 
-    for uncounted_line in book.asides:
-        if uncounted_line.may_count and uncounted_line.entry.line in new_lines:
+    for uncounted_line in book.uncounted_lines:
+        if uncounted_line.may_be_transaction and uncounted_line.entry.line in new_lines:
             fix = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
-            yield file.finding(uncounted_line.entry, uncounted_line.why, fix, is_minor=True)
+            yield file.finding(uncounted_line.entry, uncounted_line.reason, fix, is_minor=True)
 
 
 def _check_copied_rows(file: FileChange, book: Book) -> Iterator[Finding]:
@@ -97,7 +97,7 @@ def _check_double_bookings(file: FileChange, book: Book, new_lines: set[int]) ->
 def _check_stated_balances(file: FileChange, book: Book, new_lines: set[int]) -> Iterator[Finding]:
     mismatches = [(row.entry, row.balance, expected) for row, expected in find_wrong_balances(book, new_lines)]
     mismatches += _find_wrong_totals(book, new_lines)
-    if not mismatches or not book.is_whole:  # if some line was not counted, the sum itself is uncertain
+    if not mismatches or not book.is_fully_counted:  # if some line was not counted, the sum itself is uncertain
         return
 
     for entry, stated, expected in mismatches:
@@ -112,7 +112,7 @@ def _find_wrong_totals(book: Book, new_lines: set[int]) -> Iterator[tuple[Entry,
     if not book.totals:
         return
 
-    sums = balances(book.transactions)
+    sums = sum_by_currency(book.transactions)
     new_totals = [total for total in book.totals if total.entry.line in new_lines and total.currency in sums]
     for total in new_totals[:_MAX_TOTALS_CHECKED]:
         if total.value not in _find_acceptable_values(book, total):
@@ -135,7 +135,7 @@ def _find_acceptable_values(book: Book, total: Total) -> set[Decimal]:
             selections.append([row for row in rows if row.value and row.value > 0])
             selections.append([row for row in rows if row.value and row.value < 0])
 
-    values = {balances(rows).get(total.currency, Decimal()) for rows in selections}
+    values = {sum_by_currency(rows).get(total.currency, Decimal()) for rows in selections}
     if not total.is_balance:
         values |= {value.copy_negate() for value in values}
     return values

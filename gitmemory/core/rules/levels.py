@@ -10,7 +10,7 @@ from gitmemory.core.rules.change import Severity
 from gitmemory.core.rules.rule import Rule
 
 
-def settled(finding: Finding, rule: Rule, config: Config, is_strict: bool = True) -> Finding:
+def with_final_level(finding: Finding, rule: Rule, config: Config, is_strict: bool = True) -> Finding:
     """Return the finding with its rule's name filled in, and with its `Severity` replaced by "error" or "warning".
 
     `is_strict` says whether the finding's file is checked strictly. The caller must skip a rule that is turned off.
@@ -24,7 +24,7 @@ def settled(finding: Finding, rule: Rule, config: Config, is_strict: bool = True
     return replace(finding, rule=rule.name, level=level)
 
 
-def excused(finding: Finding, reason: str = "") -> Finding:
+def downgrade_to_warning(finding: Finding, reason: str = "") -> Finding:
     """Turn an error into a warning, for a reason outside the change itself, such as a later commit that waives it."""
     message = f"{finding.message} ({reason})" if reason else finding.message
     return replace(finding, level="warning", message=message)

@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.markdown.declarations import wording
+from gitmemory.core.markdown.declarations import wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
-from gitmemory.core.matching.damage import is_garbled, is_run_into
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.damage import is_garbled, is_joined_into_line
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.retraction import retracts
 from gitmemory.core.matching.word_index import WordIndex
 from gitmemory.core.rules.change import Change, FileChange, cached_plain
-from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.rules.files import NEAR_CAP_SHARE, measure_cap_usage
 from gitmemory.core.text import dates
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 # A removed entry is not lost if this share of its words is in one other entry. A summary keeps about that many.
 _MIN_SHARE_IN_ONE_ENTRY = 0.6
@@ -40,12 +40,12 @@ class Loss(NamedTuple):
 
     entries: list[Entry]  # as they were in the old file
     damaged: dict[Entry, str]  # those that are still there in some broken form, each with what happened to it
-    of: int  # how many entries the file had
+    old_count: int  # how many entries the file had
 
 
-def lost_from(change: Change, file: FileChange) -> Loss:
+def find_loss(change: Change, file: FileChange) -> Loss:
     """Return the entries that a change loses from one file."""
-    required_texts = file.count_required(lambda document: (entry.text for entry in file.role.standing(document)))
+    required_texts = file.count_required(lambda document: (entry.text for entry in file.role.live_entries(document)))
     removed = _find_removed_entries(change, file, required_texts)
     removed = _exclude_status_changes(file, removed)
 
@@ -55,19 +55,19 @@ def lost_from(change: Change, file: FileChange) -> Loss:
     return Loss(sorted({*damaged, *deleted}), damaged, len(required_texts))
 
 
-def not_carried(missed: Sequence[Entry], new: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
+def exclude_surviving_entries(removed: Sequence[Entry], new: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
     """Return the removed entries whose words did not survive.
 
     An entry survives if most of its words are in one entry of `new` or `others`, or if nearly all of them are spread
     over the entries in `new`. Rare words count for more than common ones.
     """
-    new_word_sets = [read(entry.text).words for entry in new]
-    word_sets = new_word_sets + [read(entry.text).words for entry in others]
+    new_word_sets = [analyze(entry.text).words for entry in new]
+    word_sets = new_word_sets + [analyze(entry.text).words for entry in others]
     word_index = WordIndex(word_sets)
     all_new_words = frozenset[str]().union(*new_word_sets)
 
     def has_survived(entry: Entry) -> bool:
-        words = read(entry.text).words
+        words = analyze(entry.text).words
         if not words:
             return False
         total_weight = word_index.weigh(words)
@@ -78,10 +78,10 @@ def not_carried(missed: Sequence[Entry], new: Iterable[Entry], others: Iterable[
             return True
         return word_index.weigh(words & all_new_words) >= _MIN_SHARE_IN_ALL_NEW_ENTRIES * total_weight
 
-    return [entry for entry in missed if not has_survived(entry)]
+    return [entry for entry in removed if not has_survived(entry)]
 
 
-def as_ranges(entries: Sequence[Entry]) -> str:
+def format_line_ranges(entries: Sequence[Entry]) -> str:
     """Return the lines of some entries, which must be in file order, as text such as "3-5,9"."""
     ranges: list[tuple[int, int]] = []
     for entry in entries:
@@ -99,7 +99,7 @@ def _find_removed_entries(change: Change, file: FileChange, required_texts: Coun
 
     Entries that were removed by `forget` or `--replaces` are left out.
     """
-    current_texts = {entry.text for entry in file.role.readable(file.now)}
+    current_texts = {entry.text for entry in file.role.recognized_entries(file.new_document)}
     missing_by_text = {}
     for document in reversed(file.old_documents):  # so that the first parent's entry wins
         for entry in document.entries:
@@ -113,7 +113,7 @@ def _find_removed_entries(change: Change, file: FileChange, required_texts: Coun
     return [
         entry
         for text, entry in missing_by_text.items()
-        if cached_plain(text) not in surviving_wordings and wording(text) not in file.fates
+        if cached_plain(text) not in surviving_wordings and wording_hash(text) not in file.declared_outcomes
     ]
 
 
@@ -122,10 +122,10 @@ def _find_entries_in_other_files(change: Change, file: FileChange) -> list[Entry
     entries = []
     for other_file in change.files:
         if other_file is not file and other_file.role is not NO_ROLE:
-            entries += other_file.placed
+            entries += other_file.changed_entries
 
     archive_role = file.role if file.role.has_labels else NO_ROLE  # so that nested lists are split in the same way
-    for text in change.elsewhere(file.path):
+    for text in change.other_markdown_texts(file.path):
         entries += archive_role.read(text).entries
     return entries
 
@@ -139,7 +139,7 @@ def _exclude_status_changes(file: FileChange, removed: list[Entry]) -> list[Entr
         return []
 
     old_texts = {entry.text for entry in file.old_entries}
-    new_entries = [entry for entry in file.role.readable(file.now) if entry.text not in old_texts]
+    new_entries = [entry for entry in file.role.recognized_entries(file.new_document) if entry.text not in old_texts]
     new_task_names = Counter(file.role.task_name(entry) for entry in new_entries)
 
     still_removed = []
@@ -158,13 +158,15 @@ def _find_damaged_entries(file: FileChange, removed: Sequence[Entry]) -> dict[En
         return {}
 
     old_texts = {entry.text for entry in file.old_entries}
-    new_entries = [entry for entry in file.now.entries if entry.text not in old_texts and not entry.marks.is_retraction]
-    rewrites = {old: new for old, new, _link in file.links if not new.marks.is_retraction}
+    new_entries = [
+        entry for entry in file.new_document.entries if entry.text not in old_texts and not entry.marks.is_retraction
+    ]
+    rewrites = {old: new for old, new, _link in file.rewrite_links if not new.marks.is_retraction}
 
-    recognized_entries = set(file.role.readable(file.now))
-    ignored_texts = [entry.text for entry in file.now.entries if entry not in recognized_entries]
-    ignored_texts += [hidden.text for hidden in file.now.outline.hidden]
-    all_ignored_text = plain(" ".join(ignored_texts))
+    recognized_entries = set(file.role.recognized_entries(file.new_document))
+    ignored_texts = [entry.text for entry in file.new_document.entries if entry not in recognized_entries]
+    ignored_texts += [hidden.text for hidden in file.new_document.outline.hidden]
+    all_ignored_text = strip_formatting(" ".join(ignored_texts))
 
     damaged = {}
     for old in removed:
@@ -172,9 +174,9 @@ def _find_damaged_entries(file: FileChange, removed: Sequence[Entry]) -> dict[En
         first_line = old.text.partition("\n")[0]
         if rewrite and is_garbled(old.text, rewrite.text):
             damaged[old] = "garbled"
-        elif any(is_run_into(old.text, new.text) for new in new_entries[:_MAX_RUN_TOGETHER_CANDIDATES]):
+        elif any(is_joined_into_line(old.text, new.text) for new in new_entries[:_MAX_RUN_TOGETHER_CANDIDATES]):
             damaged[old] = "run together"
-        elif rewrite not in recognized_entries and plain(first_line) in all_ignored_text:
+        elif rewrite not in recognized_entries and strip_formatting(first_line) in all_ignored_text:
             damaged[old] = "no longer read as entries"
     return damaged
 
@@ -184,28 +186,28 @@ def _find_unexplained_removals(change: Change, file: FileChange, removed: Sequen
     if not removed:
         return []
 
-    current_entries = file.role.readable(file.now)
-    rewritten_texts = {old.text for old, new, _link in file.links if new in current_entries}
+    current_entries = file.role.recognized_entries(file.new_document)
+    rewritten_texts = {old.text for old, new, _link in file.rewrite_links if new in current_entries}
     not_rewritten = [entry for entry in removed if entry.text not in rewritten_texts]
     if not not_rewritten:
         return []
 
     dropped_for_room = _find_dropped_log_entries(change, file, removed) | _find_dropped_table_rows(file, removed)
-    topics_with_new_state = {topic_of(entry.section) for entry in file.placed if entry.marks.kind == "state"}
-    retractions = [entry for entry in file.placed if entry.marks.is_retraction]
+    topics_with_new_state = {topic_of(entry.section) for entry in file.changed_entries if entry.marks.kind == "state"}
+    retractions = [entry for entry in file.changed_entries if entry.marks.is_retraction]
 
     def has_good_reason(entry: Entry) -> bool:
         marks = entry.marks
         is_replaced_state = marks.kind == "state" and topic_of(entry.section) in topics_with_new_state
-        is_obsolete = entry.text.startswith("~~") or any(last_day < change.today for last_day in marks.until)
+        is_obsolete = entry.text.startswith("~~") or any(last_day < change.today for last_day in marks.expiry_days)
         is_retracted = any(retracts(retraction.text, entry) for retraction in retractions)
         return entry in dropped_for_room or is_replaced_state or is_obsolete or is_retracted or marks.is_in_conflict
 
     unexplained = [entry for entry in not_rewritten if not has_good_reason(entry)]
     if not unexplained:
         return []
-    new_entries = file.placed + _find_entries_in_other_files(change, file)
-    return not_carried(unexplained, new_entries, current_entries)
+    new_entries = file.changed_entries + _find_entries_in_other_files(change, file)
+    return exclude_surviving_entries(unexplained, new_entries, current_entries)
 
 
 def _find_dropped_log_entries(change: Change, file: FileChange, removed: Sequence[Entry]) -> set[Entry]:
@@ -222,13 +224,13 @@ def _find_dropped_log_entries(change: Change, file: FileChange, removed: Sequenc
         removed_oldest.update(_find_oldest_removed(log, removed_set))
 
     if _was_nearly_full(change, file, removed):
-        if _share_of_limit_used(change, file, file.now.text) < _HALF_FULL:
+        if _share_of_limit_used(change, file, file.new_document.text) < _HALF_FULL:
             return removed_oldest
         # `compact` picks entries by their worth and not by their age, so it may have dropped any of them.
         return removed_from_logs
 
     dated_oldest = {entry for entry in removed_oldest if entry.marks.day()}
-    new_log_entries = [entry for entry in file.placed if entry.marks.standing == "log"]
+    new_log_entries = [entry for entry in file.changed_entries if entry.marks.broad_kind == "log"]
     if len(dated_oldest) <= len(new_log_entries):
         return dated_oldest
     return set()
@@ -239,7 +241,7 @@ def _group_log_entries(document: Document) -> list[list[Entry]]:
     logs: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for entry in document.entries:
         marks = entry.marks
-        if marks.standing == "log" and not marks.is_pinned and not marks.is_filler:
+        if marks.broad_kind == "log" and not marks.is_pinned and not marks.is_filler:
             logs[topic_of(entry.section)].append(entry)
     return list(logs.values())
 
@@ -256,17 +258,17 @@ def _find_oldest_removed(log: Sequence[Entry], removed: set[Entry]) -> list[Entr
 def _was_nearly_full(change: Change, file: FileChange, removed: Sequence[Entry]) -> bool:
     """Return whether the file was near its size limit before the change, or would be if nothing had been removed."""
     old_document = file.old_documents[0]
-    removed_text = "".join(f"{line}\n" for entry in removed for line in old_document.source(entry))
-    texts = (old_document.text, file.now.text + removed_text)
-    return any(_share_of_limit_used(change, file, text) >= NEAR_CAP for text in texts)
+    removed_text = "".join(f"{line}\n" for entry in removed for line in old_document.lines_of(entry))
+    texts = (old_document.text, file.new_document.text + removed_text)
+    return any(_share_of_limit_used(change, file, text) >= NEAR_CAP_SHARE for text in texts)
 
 
 def _share_of_limit_used(change: Change, file: FileChange, text: str) -> float:
     """Return how full the file would be with this text, by the tightest of our limits and its own tool's limits."""
-    shares = [limit.used_by(text) / limit.amount for limit, _ in file.strictness.limits]
+    shares = [limit.measure(text) / limit.amount for limit, _ in file.strictness.limits]
     cap = change.config.caps.get(file.role.name)
     if cap:
-        shares += [size.used / size.limit for size in usage(Document(text), cap)]
+        shares += [size.used / size.limit for size in measure_cap_usage(Document(text), cap)]
     return max(shares, default=0)
 
 
@@ -275,10 +277,10 @@ def _find_dropped_table_rows(file: FileChange, removed: Sequence[Entry]) -> set[
 
     This applies only if the change also adds a row, and keeps at least as many rows as it removes.
     """
-    if file.role is not MEMORY or not _find_dated_rows(file.placed):
+    if file.role is not MEMORY or not _find_dated_rows(file.changed_entries):
         return set()
 
-    kept_rows = _find_dated_rows(file.now.entries)
+    kept_rows = _find_dated_rows(file.new_document.entries)
     oldest_kept_days: dict[tuple[str, ...], date] = {}
     for row, day in kept_rows.items():
         oldest_kept_days[row.section] = min(day, oldest_kept_days.get(row.section, day))
@@ -295,6 +297,6 @@ def _find_dated_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
         if entry.shape != "row" or entry.marks.kind not in ("", "log") or entry.marks.is_pinned:
             continue
         day = entry.marks.day()
-        if day and dates.stamp(entry.text):
+        if day and dates.find_written_date(entry.text):
             days[entry] = day
     return days

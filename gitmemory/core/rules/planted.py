@@ -8,15 +8,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import INSTRUCTIONS
+from gitmemory.core.base.names import INSTRUCTION_FILES
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.content import is_read_by_the_agent
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.planted import markup_in, order_in
-from gitmemory.core.text.weekdays import wrong_weekdays
+from gitmemory.core.text.planted import find_injection, find_model_markup
+from gitmemory.core.text.weekdays import find_wrong_weekdays
 
 
 @rule(
@@ -39,21 +39,23 @@ def planted_order(change: Change) -> Iterator[Finding]:
     """
     fix = "delete it. To record that a source said so, put its words in quotation marks."
     for file in change.files:
-        is_written_by_owner = file.role.is_owners or file.role is DIRECTIVES or file.path.endswith(INSTRUCTIONS)
+        is_written_by_owner = (
+            file.role.belongs_to_owner or file.role is DIRECTIVES or file.path.endswith(INSTRUCTION_FILES)
+        )
         if is_written_by_owner:
             continue
         for line_number, words in _find_new_problems(change, file, _find_injection):
             yield file.finding(line_number, f'"{words}" tells the agent to drop its rules', fix, point_at=words)
 
 
-def is_planted(entry: Entry) -> bool:
+def has_planted_order(entry: Entry) -> bool:
     """Return whether an entry, or a line that introduces its list, tells the agent to ignore its rules."""
     lines = [*labels_in(entry.section), *entry.text.split("\n")]
-    return any(order_in(line) for line in lines)
+    return any(find_injection(line) for line in lines)
 
 
 def _find_injection(line: str) -> list[str]:
-    words = order_in(line)
+    words = find_injection(line)
     return [words] if words else []
 
 
@@ -80,7 +82,7 @@ def leaked_markup(change: Change) -> Iterator[Finding]:
 
 
 def _find_leaked_tag(line: str) -> list[str]:
-    tag = markup_in(line)
+    tag = find_model_markup(line)
     return [tag] if tag else []
 
 
@@ -105,7 +107,7 @@ def wrong_weekday(change: Change) -> Iterator[Finding]:
 
 
 def _describe_wrong_weekdays(line: str) -> list[str]:
-    return [f'{day} is a {day:%A}, not "{weekday}"' for weekday, day in wrong_weekdays(line)]
+    return [f'{day} is a {day:%A}, not "{weekday}"' for weekday, day in find_wrong_weekdays(line)]
 
 
 def _find_new_problems(
@@ -123,7 +125,7 @@ def _find_new_problems(
         return []
 
     fenced_lines: set[int] = set()
-    for hidden in file.now.outline.hidden:
+    for hidden in file.new_document.outline.hidden:
         if hidden.kind == "fence":
             fenced_lines.update(hidden.lines)
 

@@ -13,14 +13,14 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import without_labels
-from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.substance import event_between, has_new_check
+from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.substance import classify_rewrite, has_new_check
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, rule
 from gitmemory.core.rules.support import has_broken_check
 from gitmemory.core.text import caveats
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.sources.sourcing import reconfirmations
+from gitmemory.core.text.sources.sourcing import find_reconfirmations
 from gitmemory.core.text.words import shorten
 
 # A rewrite with more new words than both of these limits reports something new, and need not keep the old caveats.
@@ -60,18 +60,18 @@ def lost_caveat(change: Change) -> Iterator[Finding]:
     numbers, or with many new words.
     """
     fix = "keep it. If you have checked since, give the entry today's date and name the check."
-    for file in change.of(MEMORY):
+    for file in change.files_with_role(MEMORY):
         for rewrite in _find_rewrites(file):
             if _reports_something_new(change, file, rewrite):
                 continue
-            caveat = caveats.lost_caveat(rewrite.old.text, rewrite.new.text)
+            caveat = caveats.find_lost_caveat(rewrite.old.text, rewrite.new.text)
             if caveat:
                 yield file.finding(rewrite.new, f"this rewrite drops {caveat}; it was: {_quote(rewrite.old)}", fix)
 
 
 def _reports_something_new(change: Change, file: FileChange, rewrite: _Rewrite) -> bool:
-    old = read(rewrite.old.text)
-    new = read(rewrite.new.text)
+    old = analyze(rewrite.old.text)
+    new = analyze(rewrite.new.text)
 
     if _has_valid_new_check(change, file, rewrite) and (new.day > old.day or _CHECK_WORD.search(rewrite.new.text)):
         return True
@@ -99,7 +99,7 @@ def redated_entry(change: Change) -> Iterator[Finding]:
 
     The entry then looks fresh, so no one checks it. Citing a source that is broken does not count as a check.
     """
-    for file in change.of(MEMORY):
+    for file in change.files_with_role(MEMORY):
         for rewrite in _find_rewrites(file):
             yield from _check_reconfirmations(file, rewrite)
             yield from _check_new_date(change, file, rewrite)
@@ -107,8 +107,8 @@ def redated_entry(change: Change) -> Iterator[Finding]:
 
 def _check_reconfirmations(file: FileChange, rewrite: _Rewrite) -> Iterator[Finding]:
     fix = "say what you looked at, such as a page, a command or a person. Until then it does not count."
-    for reconfirmation, names_a_check in reconfirmations(rewrite.new.text).items():
-        if not names_a_check and reconfirmation not in reconfirmations(rewrite.old.text):
+    for reconfirmation, names_a_check in find_reconfirmations(rewrite.new.text).items():
+        if not names_a_check and reconfirmation not in find_reconfirmations(rewrite.old.text):
             yield file.finding(rewrite.new, "this reconfirmation names no check", fix)
 
 
@@ -119,7 +119,7 @@ def _check_new_date(change: Change, file: FileChange, rewrite: _Rewrite) -> Iter
     if not old_day or not new_day or new_day <= old_day:
         return
 
-    has_own_date = read(new.text).day  # as opposed to the date of a heading above it
+    has_own_date = analyze(new.text).day  # as opposed to the date of a heading above it
     if not has_own_date or is_merged or _has_valid_new_check(change, file, rewrite):
         return
     if _is_timestamp(new) or not _makes_same_claim(old, new) or not _day_of_first_line(old):
@@ -132,21 +132,21 @@ def _check_new_date(change: Change, file: FileChange, rewrite: _Rewrite) -> Iter
 
 def _is_timestamp(entry: Entry) -> bool:
     """Return whether an entry only records a date, as "Last updated: 2026-03-02" does."""
-    parsed = read(entry.text)
+    parsed = analyze(entry.text)
     label = parsed.key
     if not label and len(parsed.words) <= _MAX_TIMESTAMP_WORDS:
         label = entry.text[:_TIMESTAMP_PREFIX_CHARS]
 
-    has_only_date_after_label = parsed.terms <= read(parsed.key).terms
+    has_only_date_after_label = parsed.terms <= analyze(parsed.key).terms
     return bool(_TIMESTAMP_WORD.search(label)) or has_only_date_after_label
 
 
 def _makes_same_claim(old_entry: Entry, new_entry: Entry) -> bool:
-    old = read(old_entry.text)
-    new = read(new_entry.text)
+    old = analyze(old_entry.text)
+    new = analyze(new_entry.text)
     has_no_new_figures = new.figures <= old.figures
     keeps_enough_words = len(old.words & new.words) >= _MIN_SHARE_OF_WORDS_KEPT * len(old.words)
-    return has_no_new_figures and keeps_enough_words and event_between(old_entry.text, new_entry.text) != "revised"
+    return has_no_new_figures and keeps_enough_words and classify_rewrite(old_entry.text, new_entry.text) != "revised"
 
 
 def _day_of_first_line(entry: Entry) -> date | None:
@@ -159,21 +159,21 @@ def _has_valid_new_check(change: Change, file: FileChange, rewrite: _Rewrite) ->
     """Return whether the new entry names a check or source that the old one did not, and that is not broken."""
     if not has_new_check(rewrite.old.text, rewrite.new.text):
         return False
-    return not has_broken_check(rewrite.new, file.path, change.cited)
+    return not has_broken_check(rewrite.new, file.path, change.source_opener)
 
 
 def _find_rewrites(file: FileChange) -> list[_Rewrite]:
     """Return each old entry that was rewritten, with the new entry that it became."""
-    changed_entries = set(file.placed)
+    changed_entries = set(file.changed_entries)
     if not changed_entries:
         return []
 
     # An entry that was split is skipped, since its caveat may have gone with the other half.
-    split_entries = {old for old, _new, link in file.links if link.kind == "split"}
-    merged_entries = {new for _old, new, link in file.links if link.kind == "merged"}
+    split_entries = {old for old, _new, link in file.rewrite_links if link.kind == "split"}
+    merged_entries = {new for _old, new, link in file.rewrite_links if link.kind == "merged"}
 
     rewrites = {}
-    for old, new, _link in file.links:
+    for old, new, _link in file.rewrite_links:
         if new in changed_entries and old not in split_entries and not new.marks.is_retraction:
             rewrites[old, new] = _Rewrite(old, new, is_merged=new in merged_entries)
 
@@ -191,7 +191,7 @@ def _find_items_with_edited_label(file: FileChange) -> list[tuple[Entry, Entry]]
         return []
 
     pairs_by_section: dict[tuple[str, ...], tuple[Entry, Entry]] = {}
-    for new in file.placed:
+    for new in file.changed_entries:
         for old in file.earlier_versions(new):
             if old.section not in pairs_by_section and _was_label_edited(file, old, new):
                 pairs_by_section[old.section] = (old, new)
@@ -203,7 +203,7 @@ def _was_label_edited(file: FileChange, old: Entry, new: Entry) -> bool:
     if not old.label or old.label == new.label or without_labels(old.section) != without_labels(new.section):
         return False
 
-    old_label_still_exists = any(label.section == old.section for label in file.now.labels)
+    old_label_still_exists = any(label.section == old.section for label in file.new_document.labels)
     old_labels = [label for document in file.old_documents for label in document.labels]
     new_label_already_existed = any(label.section == new.section for label in old_labels)
     return not old_label_still_exists and not new_label_already_existed

@@ -13,11 +13,11 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.markdown.declarations import declared, without_heir, wording
+from gitmemory.core.markdown.declarations import read_final_outcomes, select_forgotten_wordings, wording_hash
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import RETRACTED
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.retraction import is_restated_by
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
@@ -71,21 +71,21 @@ def dead_idea(change: Change) -> Iterator[Finding]:
     """
     yield from _check_undone_beliefs(change)
 
-    files = change.of(MEMORY, TODO)
+    files = change.files_with_role(MEMORY, TODO)
     is_set_in_config = dead_idea.name in change.config.rules
     if not is_set_in_config:
-        files = [file for file in files if not file.strictness.is_quiet]
+        files = [file for file in files if not file.strictness.is_exempt_from_style]
 
     new_entries = _find_new_entries(files)
     yield from _check_killed_ideas(change, new_entries)
     yield from _check_retracted_beliefs(change, new_entries)
 
 
-def told_of_grave(grave: str) -> str:
+def describe_post_mortem(post_mortem_text: str) -> str:
     """Return the message that reminds the writer of a killed idea or a retraction, given the text of that entry."""
-    marks = marks_of(grave)
+    marks = marks_of(post_mortem_text)
     if not marks.is_retraction:
-        return f"this idea was killed before: {_quote(grave)}"
+        return f"this idea was killed before: {_quote(post_mortem_text)}"
 
     claim, reason = marks.post_mortem
     message = f"{_quote(claim)} was retracted as false"
@@ -95,10 +95,10 @@ def told_of_grave(grave: str) -> str:
 
 
 def _check_undone_beliefs(change: Change) -> Iterator[Finding]:
-    files = change.of(MEMORY, TODO, NOTES)
+    files = change.files_with_role(MEMORY, TODO, NOTES)
     if not files:
         return
-    retractions = change.undone()
+    retractions = change.undone_beliefs()
     if retractions:
         yield from _report_repeats(_find_new_entries(files), retractions, _restates_claim)
 
@@ -134,8 +134,8 @@ def _find_new_entries(files: list[FileChange]) -> NewEntries:
     """Return the entries with new words, other than post-mortems, each with its file."""
     new_entries = []
     for file in files:
-        for entry in file.placed:
-            if not file.copies(entry) and not entry.marks.is_killed:
+        for entry in file.changed_entries:
+            if not file.old_copies_of(entry) and not entry.marks.is_killed:
                 new_entries.append((file, entry))
     return new_entries
 
@@ -156,8 +156,8 @@ def _exclude_forgotten(change: Change, post_mortems: list[str]) -> list[str]:
 
     forgotten_wordings: set[str] = set()
     for document in change.memory().values():
-        forgotten_wordings.update(without_heir(declared(document.text)))
-    return [text for text in post_mortems if wording(text) not in forgotten_wordings]
+        forgotten_wordings.update(select_forgotten_wordings(read_final_outcomes(document.text)))
+    return [text for text in post_mortems if wording_hash(text) not in forgotten_wordings]
 
 
 def _report_repeats(
@@ -168,7 +168,7 @@ def _report_repeats(
     for file, entry in new_entries:
         for post_mortem, idea in ideas.items():
             if repeats(entry, idea) and not any(repeats(old, idea) for old in file.earlier_versions(entry)):
-                yield file.finding(entry, told_of_grave(post_mortem), "drop it, or say what has changed since.")
+                yield file.finding(entry, describe_post_mortem(post_mortem), "drop it, or say what has changed since.")
                 break
 
 
@@ -184,10 +184,10 @@ def _restates_claim(entry: Entry, claim: str) -> bool:
 
 def _mentions_idea(entry: Entry, idea: str) -> bool:
     """Return whether one sentence of an entry has most of an idea's words, and does not reject the idea."""
-    idea_words = content_words(read(idea).claim)
+    idea_words = content_words(analyze(idea).claim)
     min_shared_words = max(_MIN_SHARED_WORDS, _MIN_SHARE_OF_IDEA_WORDS * len(idea_words))
 
-    for sentence in _SENTENCE_END.split(read(entry.labelled_text).claim):
+    for sentence in _SENTENCE_END.split(analyze(entry.labelled_text).claim):
         words = content_words(sentence)
         shares_enough_words = len(idea_words & words) >= min_shared_words
         is_short_match = idea_words and idea_words <= words and len(words) <= _MAX_SHORT_SENTENCE_WORDS

@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     before: str
     failing: str | None  # None deletes the file
     passing: str
-    given: str = ""  # the circumstance that makes it fail, where the text alone does not, such as "inside a run"
+    circumstance: str = ""  # the circumstance that makes it fail, where the text alone does not, such as "inside a run"
 
 
 class Trait(Flag):
@@ -37,13 +37,13 @@ class Trait(Flag):
     # The warnings under one heading are combined into one finding, and so are the errors under a dated heading.
     ONCE_PER_SECTION = auto()
     # No later commit can fix the problem, because it stays in the history.
-    LASTING = auto()
+    PERMANENT = auto()
     # The finding is about lost entries. The next brief reports the commit, and says how to undo it.
     LOSS = auto()
     # The brief reports the finding even while the edit is uncommitted.
-    TOLD_UNCOMMITTED = auto()
+    REPORTED_WHILE_UNCOMMITTED = auto()
     # The finding is about the whole file, so it is still the same finding if its line or excerpt changes.
-    OF_WHOLE_FILE = auto()
+    ABOUT_WHOLE_FILE = auto()
     # The excerpt is always a line of the file, so the problem is fixed once the file has no line like it.
     QUOTES_ITS_LINE = auto()
 
@@ -62,7 +62,7 @@ class Rule(NamedTuple):
         return config.rules.get(self.name, self.level)
 
     @property
-    def reason(self) -> str:
+    def documentation(self) -> str:
         """The rule's docstring, with each paragraph on one line."""
         docstring = self.find.__doc__ or ""
         paragraphs = docstring.strip().split("\n\n")

@@ -9,10 +9,10 @@ from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.front_matter import read_damaged_page, read_page
+from gitmemory.core.markdown.front_matter import read_page, read_page_leniently
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.words import content_words, plain
+from gitmemory.core.text.words import content_words, strip_formatting
 
 _SAMPLE_PATH = "skills/deploy/SKILL.md"
 _SAMPLE_SKILL = '---\nname: deploy\ndescription: Ship the site\nmetadata:\n  version: "{version}"\n---\n{steps}\n'
@@ -42,7 +42,7 @@ def skill_version(change: Change) -> Iterator[Finding]:
         if not is_skill_file(file.path) or not file.after or not file.has_single_old_version:
             continue
         before = file.old_documents[0]
-        if plain(before.text) == plain(file.after.text):
+        if strip_formatting(before.text) == strip_formatting(file.after.text):
             continue
 
         old_version = _read_version(before)
@@ -53,7 +53,7 @@ def skill_version(change: Change) -> Iterator[Finding]:
 
 def _read_version(document: Document) -> tuple[int, ...]:
     """Return (1, 2) for a skill of version "1.2", and () for a skill with no version."""
-    version = read_damaged_page(document.text.encode()).version
+    version = read_page_leniently(document.text.encode()).version
     return tuple(int(digits[:_MAX_VERSION_DIGITS]) for digits in re.findall(r"\d+", version))
 
 
@@ -102,15 +102,15 @@ def _check_front_matter(document: Document) -> str:
 
 
 def _check_lost_steps(change: Change, file: FileChange) -> Iterator[Finding]:
-    old_body = read_damaged_page(file.old_documents[0].text.encode()).body
-    new_body = read_damaged_page(file.now.text.encode()).body
+    old_body = read_page_leniently(file.old_documents[0].text.encode()).body
+    new_body = read_page_leniently(file.new_document.text.encode()).body
     old_steps = [line for line in old_body.split("\n") if line.strip()]
     if len(old_steps) < _MIN_STEP_LINES or len(new_body) > len(old_body) / 2:
         return
 
     old_words = content_words(old_body)
-    new_words = content_words(" ".join([new_body, *change.elsewhere(file.path)]))
+    new_words = content_words(" ".join([new_body, *change.other_markdown_texts(file.path)]))
     if len(old_words & new_words) < _MIN_SHARE_OF_WORDS_KEPT * len(old_words):
         message = f"this skill had {len(old_steps)} lines of steps, and most are gone"
-        fix = f"if that was not meant, `{file.undo()}` brings them back."
+        fix = f"if that was not meant, `{file.undo_command()}` brings them back."
         yield file.finding(1, message, fix, excerpt="")

@@ -18,7 +18,7 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import Marks
 from gitmemory.core.text import tags
 from gitmemory.core.text.numbers.quantities import Quantity
-from gitmemory.core.text.numbers.spellings import Numbers
+from gitmemory.core.text.numbers.spellings import SourceNumbers
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.sources.references import Citation, Reference, ReferenceKind
 
@@ -35,7 +35,7 @@ class Support(StrEnum):
     BROKEN = auto()
 
 
-SUPPORT_IN_WORDS: dict[str, str] = {
+SUPPORT_DESCRIPTIONS: dict[str, str] = {
     Support.EVIDENCED: "its source is in this repository and contains its figures, or is a configured check",
     Support.NAMED: "it names a source that gitmemory cannot check",
     Support.ESTIMATE: "it says that it was not measured",
@@ -44,23 +44,25 @@ SUPPORT_IN_WORDS: dict[str, str] = {
 }
 
 
-class Opened(NamedTuple):
+class OpenedSource(NamedTuple):
     """The result of opening a reference. If it has neither numbers nor an error, gitmemory cannot read the source."""
 
     title: str  # what to call the source in a message
-    numbers: Numbers | None = None  # the numbers that the source contains
-    fault: str = ""  # what is wrong with the source, as a sentence that starts with its title
-    is_whole: bool = True  # `numbers` is complete, so a figure that is not among them did not come from this source
+    numbers: SourceNumbers | None = None  # the numbers that the source contains
+    error: str = ""  # what is wrong with the source, as a sentence that starts with its title
+    has_all_numbers: bool = (
+        True  # `numbers` is complete, so a figure that is not among them did not come from this source
+    )
 
 
-class Cited(Protocol):
+class SourceOpener(Protocol):
     """Opens the sources that entries cite."""
 
-    def open(self, reference: Reference, citing: str) -> Opened:
+    def open(self, reference: Reference, citing: str) -> OpenedSource:
         """Open a reference. `citing` is the path of the file that cites it, which relative paths start from."""
 
 
-class Break(NamedTuple):
+class BrokenSource(NamedTuple):
     """A problem with one source: it is missing, or it does not contain a figure."""
 
     reference: Reference
@@ -70,10 +72,10 @@ class Break(NamedTuple):
 
 class Assessment(NamedTuple):
     support: Support
-    breaks: Sequence[Break] = ()
+    broken_sources: Sequence[BrokenSource] = ()
 
 
-def assess(entry: Entry, path: str, cited: Cited) -> Assessment:
+def assess_support(entry: Entry, path: str, source_opener: SourceOpener) -> Assessment:
     """Return how well an entry in the file `path` is supported.
 
     A "(reconfirmed: ...)" note is newer than the entry's other sources, so a valid one makes up for a broken source.
@@ -83,44 +85,46 @@ def assess(entry: Entry, path: str, cited: Cited) -> Assessment:
         return Assessment(Support.NONE)
 
     reconfirming_citations = _find_reconfirming_citations(marks)
-    original_citations = [citation for citation in marks.explicit_sources if citation not in reconfirming_citations]
-    original = _assess_citations(marks, original_citations, path, cited)
+    original_citations = [citation for citation in marks.parsed_citations if citation not in reconfirming_citations]
+    original = _assess_citations(marks, original_citations, path, source_opener)
     if not reconfirming_citations:
         return original
 
-    reconfirmed = _assess_citations(marks, reconfirming_citations, path, cited)
-    if original.support is Support.EVIDENCED and not reconfirmed.breaks:
+    reconfirmed = _assess_citations(marks, reconfirming_citations, path, source_opener)
+    if original.support is Support.EVIDENCED and not reconfirmed.broken_sources:
         return original
     return reconfirmed
 
 
-def has_broken_check(entry: Entry, path: str, cited: Cited) -> bool:
+def has_broken_check(entry: Entry, path: str, source_opener: SourceOpener) -> bool:
     """Return whether the latest source that an entry cites is broken. Such a source never reconfirms the entry."""
-    return bool(entry.marks.explicit_sources and assess(entry, path, cited).breaks)
+    return bool(entry.marks.parsed_citations and assess_support(entry, path, source_opener).broken_sources)
 
 
-def name_for(evidence: bytes) -> str:
+def evidence_path_for(evidence: bytes) -> str:
     """Return the path at which this evidence is stored, which is based on its hash."""
     normalized = evidence.replace(b"\r\n", b"\n")  # git may have changed the line endings
     return evidence_path(hashlib.sha256(normalized).hexdigest())
 
 
 def _find_reconfirming_citations(marks: Marks) -> list[Citation]:
-    spans = tags.spans(marks.statement, tags.RECONFIRMED)
-    return [citation for citation in marks.explicit_sources if any(citation.start in span for span in spans)]
+    spans = tags.find_spans(marks.text_with_source, tags.RECONFIRMED)
+    return [citation for citation in marks.parsed_citations if any(citation.start in span for span in spans)]
 
 
-def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, opener: Cited) -> Assessment:
+def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, opener: SourceOpener) -> Assessment:
     """Return how well some of an entry's citations support it."""
     sources = _open_sources(citations, path, opener)
-    broken_sources = [Break(reference, source.fault) for reference, source in sources.items() if source.fault]
+    broken_sources = [BrokenSource(reference, source.error) for reference, source in sources.items() if source.error]
     if broken_sources:
         return Assessment(Support.BROKEN, broken_sources)
 
     number_sets = [source.numbers for source in sources.values() if source.numbers]
     figures = marks.figures if number_sets else []
     missing_figures = [
-        figure for figure in figures if not any(numbers.hold(figure, marks.statement) for numbers in number_sets)
+        figure
+        for figure in figures
+        if not any(numbers.contains(figure, marks.text_with_source) for numbers in number_sets)
     ]
     if not marks.is_estimate:
         broken_sources = list(_blame_sources(missing_figures, figures, citations, sources))
@@ -139,11 +143,11 @@ def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, op
     return Assessment(Support.NONE)
 
 
-def _open_sources(citations: Sequence[Citation], path: str, opener: Cited) -> dict[Reference, Opened]:
+def _open_sources(citations: Sequence[Citation], path: str, opener: SourceOpener) -> dict[Reference, OpenedSource]:
     sources = {}
     for reference in _references_in(citations):
         if reference.kind is ReferenceKind.OTHER:  # it is outside the repository, such as "shop dashboard"
-            sources[reference] = Opened(reference.name)
+            sources[reference] = OpenedSource(reference.name)
         else:
             sources[reference] = opener.open(reference, path)
     return sources
@@ -161,13 +165,13 @@ def _blame_sources(
     missing_figures: Sequence[Quantity],
     all_figures: Sequence[Quantity],
     citations: Sequence[Citation],
-    sources: dict[Reference, Opened],
-) -> Iterator[Break]:
+    sources: dict[Reference, OpenedSource],
+) -> Iterator[BrokenSource]:
     """Yield a problem for each figure that is in no source, if a source that it cites certainly should contain it."""
 
     def was_fully_read(reference: Reference) -> bool:
         source = sources[reference]
-        return bool(reference.states_figures and source.numbers and source.is_whole)
+        return bool(reference.should_contain_figures and source.numbers and source.has_all_numbers)
 
     for figure in missing_figures:
         references = _references_in(_find_citations_for(figure, all_figures, citations))
@@ -181,10 +185,10 @@ def _blame_sources(
             continue
 
         # An amount that may have been chosen, such as a budget, counts only if the source is cited for nothing else.
-        is_only_claim = figure.is_certain and len(all_figures) == 1 and not evidence
+        is_only_claim = figure.is_money_or_percent and len(all_figures) == 1 and not evidence
         if figure.is_sure or is_only_claim:
             blamed = evidence[0] if evidence else readable[0]
-            yield Break(blamed, f'{sources[blamed].title} does not contain "{figure.text}"', figure.text)
+            yield BrokenSource(blamed, f'{sources[blamed].title} does not contain "{figure.text}"', figure.text)
 
 
 def _find_citations_for(

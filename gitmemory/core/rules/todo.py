@@ -10,7 +10,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, rule
-from gitmemory.core.text.words import plain
+from gitmemory.core.text.words import strip_formatting
 
 _SAMPLE_TOP_ITEM = "1. [ ] Draft the newsletter (top priority)\n"
 
@@ -30,14 +30,14 @@ def todo_order(change: Change) -> Iterator[Finding]:
     If the next task is not obvious, the agent spends its time choosing one. A list under a heading such as Backlog,
     Later, Blocked or Done is not active. Headings such as P1 and P2 divide one list, and do not start another.
     """
-    for file in change.of(TODO):
+    for file in change.files_with_role(TODO):
         if not file.is_merge:
             yield from _check_top_priority_items(file)
             yield from _check_active_lists(file)
 
 
 def _check_top_priority_items(file: FileChange) -> Iterator[Finding]:
-    items = _find_top_priority_items(file.now)
+    items = _find_top_priority_items(file.new_document)
     if len(items) <= 1:
         return
 
@@ -46,9 +46,9 @@ def _check_top_priority_items(file: FileChange) -> Iterator[Finding]:
         old_items = _find_top_priority_items(document)
         if len(items) <= len(old_items):
             return  # this change does not make it worse
-        old_texts |= {plain(item.text) for item in old_items}
+        old_texts |= {strip_formatting(item.text) for item in old_items}
 
-    new_items = [item for item in items if plain(item.text) not in old_texts]
+    new_items = [item for item in items if strip_formatting(item.text) not in old_texts]
     reported_item = new_items[-1] if new_items else items[-1]
     other_item = next(item for item in items if item is not reported_item)
 
@@ -58,7 +58,7 @@ def _check_top_priority_items(file: FileChange) -> Iterator[Finding]:
 
 
 def _check_active_lists(file: FileChange) -> Iterator[Finding]:
-    first_items = _find_active_lists(file.now)
+    first_items = _find_active_lists(file.new_document)
     if len(first_items) <= 1:
         return
 
@@ -79,7 +79,7 @@ def _check_active_lists(file: FileChange) -> Iterator[Finding]:
 
 
 def _find_top_priority_items(document: Document) -> list[Item]:
-    return [item for item in read_items(document) if item.task.claims_top]
+    return [item for item in read_items(document) if item.task.claims_top_priority]
 
 
 def _find_active_lists(document: Document) -> dict[tuple[str, ...], Item]:
@@ -106,8 +106,8 @@ def blocked_reason(change: Change) -> Iterator[Finding]:
     The agent would try it again in every run, and the person who could help would never hear about it.
     """
     fix = "add (blocked on: what it waits for; unblocks: who can act)."
-    for file in change.of(TODO):
-        blocked_entries = {item.entry for item in read_items(file.now) if item.status == "blocked"}
+    for file in change.files_with_role(TODO):
+        blocked_entries = {item.entry for item in read_items(file.new_document) if item.status == "blocked"}
         for entry, missing_details in file.find_new_problems(_find_missing_details):
             if entry in blocked_entries:
                 message = f"this item is blocked, and does not say {' or '.join(missing_details)}"

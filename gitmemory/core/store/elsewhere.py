@@ -11,9 +11,9 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.core.base.names import CONFIG_PATH, DATA_ENDINGS, INSTRUCTIONS, SKILLS, is_skill_file
-from gitmemory.core.base.root import Root, owner_of, roots_among
-from gitmemory.core.git.repository import Repository, paths_with
+from gitmemory.core.base.names import CONFIG_PATH, DATA_EXTENSIONS, INSTRUCTION_FILES, SKILLS_FOLDER, is_skill_file
+from gitmemory.core.base.root import Root, find_innermost_root, roots_from_config_paths
+from gitmemory.core.git.repository import Repository, find_in_listing
 from gitmemory.core.text.patterns import regex
 
 # Matches the part of a path where a known layout starts: "/memory-bank" in "bot/memory-bank/activeContext.md", and
@@ -30,7 +30,7 @@ _MAX_LIKELY_FILES = 5
 _RECENT_COMMITS = 200
 
 # What a file's path says about it
-_CANDIDATE_EXTENSIONS = (".md", ".mdc", ".txt", *DATA_ENDINGS)
+_CANDIDATE_EXTENSIONS = (".md", ".mdc", ".txt", *DATA_EXTENSIONS)
 _PROJECT_FILE_PREFIXES = tuple("readme changelog changes license contributing requirements package cmakelists".split())
 _STRONG_MEMORY_WORDS = {"memory", "memories", "brain"}
 _MEMORY_WORDS = _STRONG_MEMORY_WORDS | set(
@@ -60,16 +60,16 @@ class _Candidate(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def tracked(repository: Repository) -> str:
+def cached_tracked_listing(repository: Repository) -> str:
     """Return the listing of all tracked paths. It is cached, so that all the searches of one operation share it."""
     return repository.tracked_listing()
 
 
 @lru_cache(maxsize=4)
-def folders_with_marks(repository: Repository) -> list[str]:
+def find_layout_folders(repository: Repository) -> list[str]:
     """Return the subfolders of the memory's root that may have a known layout, the least nested first."""
-    listing = tracked(repository)
-    candidate_paths = paths_with(listing, ".md\0") + paths_with(listing, "/prd.json\0")
+    listing = cached_tracked_listing(repository)
+    candidate_paths = find_in_listing(listing, ".md\0") + find_in_listing(listing, "/prd.json\0")
 
     folders = set()
     for path in candidate_paths:
@@ -77,17 +77,17 @@ def folders_with_marks(repository: Repository) -> list[str]:
             if _belongs_to_memory(repository, path):
                 folders.add(path[: marker.start()])
 
-    subfolders = [folder for folder in folders if repository.root.inner(folder)]
+    subfolders = [folder for folder in folders if repository.root.relative_path(folder)]
     subfolders.sort(key=lambda folder: (folder.count("/"), folder))
     return subfolders[:_MAX_LAYOUT_FOLDERS]
 
 
-def instructions_below(repository: Repository) -> list[str]:
+def find_nested_instruction_files(repository: Repository) -> list[str]:
     """Return the files like AGENTS.md in subfolders of the root. An agent client loads one when it works there."""
     paths = []
-    for file_name in INSTRUCTIONS:
-        for path in paths_with(tracked(repository), f"/{file_name}\0"):
-            if _belongs_to_memory(repository, path) and "/" in repository.root.inner(path):
+    for file_name in INSTRUCTION_FILES:
+        for path in find_in_listing(cached_tracked_listing(repository), f"/{file_name}\0"):
+            if _belongs_to_memory(repository, path) and "/" in repository.root.relative_path(path):
                 paths.append(path)
     return sorted(paths)
 
@@ -97,7 +97,7 @@ def find_likely_files(repository: Repository, role: str = "memory") -> list[str]
 
     The guess is based on their names, and on how often recent commits changed them.
     """
-    listing = tracked(repository)
+    listing = cached_tracked_listing(repository)
     if not repository.is_bare:
         listing += repository.git("ls-files", "-z", "--others", "--exclude-standard")
     candidates = [path for path in listing.split("\0") if _is_candidate(path)]
@@ -106,7 +106,7 @@ def find_likely_files(repository: Repository, role: str = "memory") -> list[str]
     score_file = _score_memory_file if role == "memory" else _score_todo_file
     scores = {}
     for path in candidates:
-        candidate = _describe_candidate(repository.root.inner(path), change_counts[path], commit_count)
+        candidate = _describe_candidate(repository.root.relative_path(path), change_counts[path], commit_count)
         scores[path] = score_file(candidate)
 
     likely = [path for path in candidates if scores[path] >= _LIKELY_SCORE and _belongs_to_memory(repository, path)]
@@ -121,14 +121,14 @@ def _is_candidate(path: str) -> bool:
         return False
     if name.lower().startswith(_PROJECT_FILE_PREFIXES):
         return False
-    return name not in INSTRUCTIONS and not is_skill_file(path)
+    return name not in INSTRUCTION_FILES and not is_skill_file(path)
 
 
 def _count_recent_changes(repository: Repository) -> tuple[Counter[str], int]:
     """Return how many of the recent commits changed each path, and how many commits were looked at."""
     options = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature")
-    changed_paths = repository.maybe("log", *options, f"-{_RECENT_COMMITS}", "HEAD", "--") or ""
-    commit_count = repository.maybe("rev-list", "--count", f"-{_RECENT_COMMITS}", "HEAD", "--") or 0
+    changed_paths = repository.git_or_none("log", *options, f"-{_RECENT_COMMITS}", "HEAD", "--") or ""
+    commit_count = repository.git_or_none("rev-list", "--count", f"-{_RECENT_COMMITS}", "HEAD", "--") or 0
     return Counter(changed_paths.split("\0")), int(commit_count)
 
 
@@ -138,7 +138,7 @@ def _describe_candidate(path: str, change_count: int, commit_count: int) -> _Can
     return _Candidate(
         name_words=set(re.findall(r"[a-z]+", name)),
         folder_words=set(re.findall(r"[a-z]+", folder)),
-        is_prose=extension not in DATA_ENDINGS,
+        is_prose=extension not in DATA_EXTENSIONS,
         change_count=change_count,
         change_rate=change_count / max(_MIN_COMMITS_FOR_RATE, commit_count),
     )
@@ -171,21 +171,21 @@ def _score_todo_file(file: _Candidate) -> float:
     return 0
 
 
-def is_own_file(root: Root, path: str) -> bool:
+def is_project_file(root: Root, path: str) -> bool:
     """Return whether a path is under this root, and is not in a folder of samples, templates or dependencies."""
-    relative_path = root.inner(path)
+    relative_path = root.relative_path(path)
     return bool(relative_path) and not _SAMPLE_FOLDER.search(relative_path)
 
 
 def _belongs_to_memory(repository: Repository, path: str) -> bool:
     """Return whether a path is the current memory's: not a sample, not part of a skill, and not in a nested memory."""
-    is_in_skill = f"/{SKILLS}/" in f"/{path}"
-    if is_in_skill or not is_own_file(repository.root, path):
+    is_in_skill = f"/{SKILLS_FOLDER}/" in f"/{path}"
+    if is_in_skill or not is_project_file(repository.root, path):
         return False
     roots = [repository.root, *_tracked_roots(repository)]
-    return owner_of(path, roots) == repository.root
+    return find_innermost_root(path, roots) == repository.root
 
 
 @lru_cache(maxsize=4)
 def _tracked_roots(repository: Repository) -> list[Root]:
-    return roots_among(paths_with(tracked(repository), CONFIG_PATH))
+    return roots_from_config_paths(find_in_listing(cached_tracked_listing(repository), CONFIG_PATH))

@@ -10,15 +10,15 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from gitmemory.core.base.config import DEFAULT_FILES, NO_CONFIG
-from gitmemory.core.base.encryption import why_locked
+from gitmemory.core.base.encryption import describe_locked_file
 from gitmemory.core.base.errors import FileError, UsageError
 from gitmemory.core.base.globs import base_folder
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.git.commits import touching
-from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.git.commits import commits_touching
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.store.elsewhere import find_likely_files
 from gitmemory.core.store.store import Store
 
@@ -27,20 +27,20 @@ def has_memory(store: Store) -> bool:
     """Return whether a memory file or a note exists."""
     layout = store.layout
     memory_paths = layout.paths(MEMORY) + layout.paths(DATA)
-    if any(store.current.spelled(path) for path in memory_paths):
+    if any(store.current_snapshot.find_path(path) for path in memory_paths):
         return True
-    return bool(layout.notes(store.current))
+    return bool(layout.note_paths(store.current_snapshot))
 
 
 def has_any_file(store: Store) -> bool:
     """Return whether a file of any role exists. A charter like CLAUDE.md does not count: any project may have one."""
     if has_memory(store):
         return True
-    paths = [file.path for file in store.layout.homes if file.role is not CHARTER]
-    return any(store.current.spelled(path) for path in paths)
+    paths = [file.path for file in store.layout.files if file.role is not CHARTER]
+    return any(store.current_snapshot.find_path(path) for path in paths)
 
 
-def likely_memory(store: Store) -> list[str]:
+def find_likely_memory_files(store: Store) -> list[str]:
     """Return the files that look like an agent's memory but have no role, the most likely first."""
     return [path for path in find_likely_files(store.repository) if not store.layout.role_of(path)]
 
@@ -50,7 +50,7 @@ def require_memory(store: Store) -> None:
     if has_memory(store):
         return
 
-    likely_paths = likely_memory(store)
+    likely_paths = find_likely_memory_files(store)
     is_set_up = store.config.format != NO_CONFIG or has_any_file(store)
     if is_set_up and not likely_paths:
         return
@@ -63,16 +63,16 @@ def _history_has_memory(store: Store) -> bool:
     memory_paths = store.layout.paths(MEMORY)
     if not tip or not memory_paths:
         return False
-    return bool(touching(store.repository, ["-1", tip], memory_paths))
+    return bool(commits_touching(store.repository, ["-1", tip], memory_paths))
 
 
 def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
     """Return an error message that says that no memory was found, and suggests where it may be."""
-    memory_path = store.layout.primary(MEMORY)
+    memory_path = store.layout.primary_path(MEMORY)
     missing = f"file {memory_path}" if memory_path else "memory file"
     problem = f"there is no {missing}, and no other memory was recognised"
 
-    relative_roots = [store.root.inner(root.folder) for root in store.repository.roots()]
+    relative_roots = [store.root.relative_path(root.folder) for root in store.repository.list_roots()]
     subfolders = [folder for folder in relative_roots if folder]
     if subfolders:
         advice = f"`gitmemory -C {shlex.quote(subfolders[0])} blame` reads the first"
@@ -83,21 +83,21 @@ def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
 
     best_folder, best_name = posixpath.split(likely_paths[0])
     if best_name == DEFAULT_FILES[MEMORY.name]:
-        quoted_folder = shlex.quote(store.root.inner(best_folder))
+        quoted_folder = shlex.quote(store.root.relative_path(best_folder))
         read_command = f"gitmemory -C {quoted_folder} blame"
         adopt_command = f"gitmemory init {quoted_folder}"
     else:
-        quoted_path = shlex.quote(store.root.inner(likely_paths[0]))
+        quoted_path = shlex.quote(store.root.relative_path(likely_paths[0]))
         read_command = f"gitmemory blame {quoted_path}"
         adopt_command = f"gitmemory init --memory {quoted_path}"
     advice = f"`{read_command}` reads the first, and `{adopt_command}` adopts it"
     return f"{problem}. Likely files: {', '.join(likely_paths)}. {advice}"
 
 
-def require_list(store: Store) -> None:
+def require_todo_list(store: Store) -> None:
     """Raise UsageError if there is no to-do list. With a config, that is fine: the first item will create the file."""
-    path = store.layout.primary(TODO)
-    if path and store.current.spelled(path):
+    path = store.layout.primary_path(TODO)
+    if path and store.current_snapshot.find_path(path):
         return
     if store.config.format != NO_CONFIG:
         return
@@ -105,14 +105,14 @@ def require_list(store: Store) -> None:
     message = f"there is no file {path}, so no to-do list was read"
     likely_paths = find_likely_files(store.repository, TODO.name)
     if likely_paths:
-        quoted_path = shlex.quote(store.root.inner(likely_paths[0]))
+        quoted_path = shlex.quote(store.root.relative_path(likely_paths[0]))
         message += f". Likely files: {', '.join(likely_paths)}. `gitmemory blame {quoted_path}` reads the first"
     raise UsageError(message)
 
 
 def require_unlocked(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> None:
     """Raise FileError if the last committed version of one of these files cannot be decrypted in this clone."""
-    committed = snapshot if isinstance(snapshot, Committed) else store.head
+    committed = snapshot if isinstance(snapshot, CommitSnapshot) else store.head
     filters = store.objects.filters
     for path in paths:
         if not _may_have_filter(store, posixpath.dirname(path)) or not committed.is_file(path):
@@ -120,10 +120,10 @@ def require_unlocked(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> 
         _mode, blob = committed.entry(path)
         content = committed.read(path) or b""
         if filters.is_locked(path, content) or filters.smudge_fails(blob, path):
-            raise FileError(why_locked(path))
+            raise FileError(describe_locked_file(path))
 
 
-def require_history(store: Store, snapshot: Snapshot, path: str | None) -> None:
+def require_readable_history(store: Store, snapshot: Snapshot, path: str | None) -> None:
     """Raise FileError if a file cannot be decrypted. Without a path, check all the memory files and the last note."""
     if path:
         require_unlocked(store, snapshot, [path])
@@ -132,7 +132,7 @@ def require_history(store: Store, snapshot: Snapshot, path: str | None) -> None:
     layout = store.layout_of(snapshot)
     require_unlocked(store, snapshot, layout.paths())
     if any(_may_have_filter(store, base_folder(glob)) for glob in layout.note_globs):
-        require_unlocked(store, snapshot, layout.notes(snapshot)[-1:])
+        require_unlocked(store, snapshot, layout.note_paths(snapshot)[-1:])
 
 
 def _may_have_filter(store: Store, folder: str) -> bool:

@@ -12,12 +12,12 @@ from urllib.parse import unquote
 from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.store.layout import Layout, files_in
+from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.store.layout import Layout, find_existing_files
 from gitmemory.core.store.other_tools import SIBLING_LINK
 
 
-def index_faults(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:
+def find_index_problems(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:
     """Return a warning for each broken link and unlinked topic file, for every file that is an index in any layout."""
     index_patterns: list[str] = []
     for layout in layouts:
@@ -26,7 +26,7 @@ def index_faults(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:
                 index_patterns += tool.memory
 
     findings: list[Finding] = []
-    for index_path in dict.fromkeys(files_in(snapshot, index_patterns)):
+    for index_path in dict.fromkeys(find_existing_files(snapshot, index_patterns)):
         index_text = _read_text(snapshot, index_path)
         findings += _find_broken_links(snapshot, index_path, index_text)
         findings += _find_unlinked_topics(snapshot, layouts[0], index_path, index_text)
@@ -44,7 +44,7 @@ def _find_broken_links(snapshot: Snapshot, index_path: str, index_text: str) -> 
     for line_number, line in enumerate(index_text.split("\n"), start=1):
         for name in SIBLING_LINK.findall(line):
             spellings = (name, unquote(name))
-            if not any(snapshot.spelled(posixpath.join(folder, spelling)) for spelling in spellings):
+            if not any(snapshot.find_path(posixpath.join(folder, spelling)) for spelling in spellings):
                 message = f"it links to {name}, which is not there"
                 yield _warning(index_path, line_number, message, "restore that file, or delete this line.")
 
@@ -67,7 +67,7 @@ def _find_unlinked_topics(snapshot: Snapshot, layout: Layout, index_path: str, i
 def _topic_files(snapshot: Snapshot, layout: Layout, folder: str) -> dict[str, str]:
     """Return the path of each topic file in a folder, by name. Dated notes and files like README.md are not topics."""
     path_by_name = {}
-    for name in snapshot.names(folder):
+    for name in snapshot.list_folder(folder):
         if not name.endswith(".md") or name.removesuffix(".md").isupper():
             continue
         path = posixpath.join(folder, name)
@@ -83,7 +83,7 @@ def _mentions(text: str, file_name: str) -> bool:
 
 
 def _read_text(snapshot: Snapshot, path: str) -> str:
-    return decode_old(snapshot.read(path) or b"")
+    return decode_leniently(snapshot.read(path) or b"")
 
 
 def _warning(path: str, line: int, message: str, fix: str) -> Finding:

@@ -13,19 +13,19 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-from gitmemory.core.base.config import USUAL_CAPS, Config, Paths
-from gitmemory.core.base.globs import fits, is_glob
-from gitmemory.core.base.layouts import Limit, Tool
-from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
+from gitmemory.core.base.config import DEFAULT_CAPS, Config, RolePaths
+from gitmemory.core.base.globs import is_glob, matches_glob
+from gitmemory.core.base.layouts import SizeLimit, ToolLayout
+from gitmemory.core.base.names import DATA_EXTENSIONS, STANDARD_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats import ROLES
-from gitmemory.core.formats.charter import CHARTER, imports_in
+from gitmemory.core.formats.charter import CHARTER, find_imports
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.notes import NOTES, is_note, is_ours
+from gitmemory.core.formats.notes import NOTES, is_note, is_reserved_path
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.store.other_tools import find_tools
 from gitmemory.core.store.topics import read_topic_paths
 from gitmemory.core.text.patterns import regex
@@ -41,11 +41,11 @@ _WORD_IN_NAME = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FindFiles = Callable[[tuple[str, ...]], list[str]]
 
 
-class Home(NamedTuple):
+class RoleFile(NamedTuple):
     """A file that has a role. The file need not exist."""
 
     role: Role
-    named: str  # the path as the config gives it
+    configured_path: str  # the path as the config gives it
     path: str  # the path as the snapshot spells it, after following a symbolic link
 
 
@@ -53,26 +53,30 @@ class Home(NamedTuple):
 class Layout:
     """The roles of the files in one snapshot."""
 
-    homes: tuple[Home, ...]  # all the files except notes, in the order in which an agent reads them
-    found: frozenset[str]  # the paths that no setting names: they were recognised, imported or matched by a glob
+    files: tuple[RoleFile, ...]  # all the files except notes, in the order in which an agent reads them
+    discovered_paths: frozenset[
+        str
+    ]  # the paths that no setting names: they were recognised, imported or matched by a glob
     note_globs: tuple[str, ...]  # there can be many notes, so they are not listed one by one
-    tools: tuple[Tool, ...]  # the layouts of other tools that were recognised
+    tools: tuple[ToolLayout, ...]  # the layouts of other tools that were recognised
     root: Root
     memory_globs: tuple[str, ...]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, config: Config) -> Layout:
+    def from_snapshot(cls, snapshot: Snapshot, config: Config) -> Layout:
         """Work out the layout of a snapshot.
 
         A path gets the first role that claims it. Named files are claimed first, then the files found by a search, and
         last the charter's imports. At each step, the charter comes after the other roles.
         """
         tools = find_tools(snapshot, config)
-        find_files = cache(partial(files_in, snapshot))  # in the work tree, each search reads git's whole index
+        find_files = cache(
+            partial(find_existing_files, snapshot)
+        )  # in the work tree, each search reads git's whole index
         roles = sorted(ROLES.values(), key=lambda role: role is CHARTER)
         paths_by_role = {role: _paths_for_role(snapshot, config, tools, role, find_files) for role in roles}
 
-        claimed: dict[str, Home] = {}
+        claimed: dict[str, RoleFile] = {}
         for role, paths in paths_by_role.items():
             _claim_files(claimed, snapshot, role, paths.named)
         named_paths = set(claimed)
@@ -87,13 +91,13 @@ class Layout:
 
         charter_paths = [path for path, file in claimed.items() if file.role is CHARTER]
         other_paths = claimed.keys() - set(charter_paths)
-        _claim_files(claimed, snapshot, CHARTER, with_imports(snapshot, *charter_paths, but=other_paths))
+        _claim_files(claimed, snapshot, CHARTER, follow_imports(snapshot, *charter_paths, exclude=other_paths))
 
         reading_order = [*ROLES.values(), DATA]
         files = sorted(claimed.values(), key=lambda file: reading_order.index(file.role))
         return cls(
-            homes=tuple(files),
-            found=frozenset(claimed.keys() - named_paths),
+            files=tuple(files),
+            discovered_paths=frozenset(claimed.keys() - named_paths),
             note_globs=_note_globs(snapshot, config, tools),
             tools=tuple(tools),
             root=snapshot.root,
@@ -102,31 +106,31 @@ class Layout:
 
     def paths(self, role: Role | None = None) -> list[str]:
         """Return the paths of one role or, without a role, of all roles except the notes."""
-        return [file.path for file in self.homes if role in (None, file.role)]
+        return [file.path for file in self.files if role in (None, file.role)]
 
-    def primary(self, role: Role) -> str | None:
+    def primary_path(self, role: Role) -> str | None:
         """Return the role's main file, which new entries are written to. Return None if the role is turned off."""
         paths = self.paths(role)
         return paths[0] if paths else None
 
     def role_of(self, path: str) -> Role | None:
-        for file in self.homes:
+        for file in self.files:
             if file.path == path:
                 return file.role
 
         # A memory file that does not exist in this snapshot can still match a glob.
         if _matches_any(path, self.memory_globs):
-            return DATA if path.endswith(DATA_ENDINGS) else MEMORY
+            return DATA if path.endswith(DATA_EXTENSIONS) else MEMORY
         if is_note(path, self.note_globs, self.root):
             return NOTES
         return None
 
-    def reader_of(self, path: str) -> Role:
+    def role_for_parsing(self, path: str) -> Role:
         """Return the role whose format a file should be parsed in. For a file without a role, guess from its name."""
         role = self.role_of(path)
         if role:
             return role
-        if path.endswith(DATA_ENDINGS):
+        if path.endswith(DATA_EXTENSIONS):
             return DATA
         return _guess_role_from_name(posixpath.basename(path))
 
@@ -135,21 +139,21 @@ class Layout:
 
     def is_named(self, path: str) -> bool:
         """Return whether a setting or its default names exactly this file. Only such a file must exist and be valid."""
-        return path not in self.found and path in self.paths()
+        return path not in self.discovered_paths and path in self.paths()
 
-    def is_guarded(self, path: str) -> bool:
+    def is_checked_by_rules(self, path: str) -> bool:
         """Return whether any rule checks changes to this path."""
-        return is_ours(path, self.root) or self.role_of(path) is not None
+        return is_reserved_path(path, self.root) or self.role_of(path) is not None
 
-    def notes(self, snapshot: Snapshot) -> list[str]:
+    def note_paths(self, snapshot: Snapshot) -> list[str]:
         """Return the sorted paths of all the notes in a snapshot."""
         candidates = set()
         for glob in self.note_globs:
-            candidates.update(snapshot.matching(glob))
+            candidates.update(snapshot.find_matching_files(glob))
         candidates -= set(self.paths())
-        return sorted(path for path in candidates if not is_ours(path, self.root))
+        return sorted(path for path in candidates if not is_reserved_path(path, self.root))
 
-    def limits(self, path: str) -> list[Limit]:
+    def tool_limits(self, path: str) -> list[SizeLimit]:
         """Return the size limits for a file, from the other tool whose layout gave the file its role."""
         role = self.role_of(path) if self.tools else None
         if not role:
@@ -165,27 +169,27 @@ class Layout:
 
         A file that already has a limit from another tool is exempt, unless the config is strict or sets [caps].
         """
-        sets_caps = config.caps is not USUAL_CAPS
-        return config.strict or sets_caps or not self.limits(path)
+        sets_caps = config.caps is not DEFAULT_CAPS
+        return config.strict or sets_caps or not self.tool_limits(path)
 
-    def divides(self, path: str) -> bool:
+    def needs_divider(self, path: str) -> bool:
         """Return whether the file's tool needs a divider line between entries, even if the file has none yet."""
-        return any(tool.divides and _matches_any(path, tool.memory) for tool in self.tools)
+        return any(tool.needs_divider and _matches_any(path, tool.memory) for tool in self.tools)
 
-    def unsearched(self) -> set[str]:
+    def unsearched_paths(self) -> set[str]:
         """Return the files that `search` and `log` skip unless the user names them."""
-        return {file.path for file in self.homes if not file.role.is_searched}
+        return {file.path for file in self.files if not file.role.is_searched}
 
-    def traced(self, former_paths: Iterable[str]) -> dict[str, Role]:
+    def roles_in_lineage(self, former_paths: Iterable[str]) -> dict[str, Role]:
         """Return the role of each file whose history is traced together: the current files, and former memory files."""
-        roles = {file.path: file.role for file in self.homes}
+        roles = {file.path: file.role for file in self.files}
         for path in sorted(former_paths):
             if path not in roles:
-                roles[path] = self.reader_of(path)
+                roles[path] = self.role_for_parsing(path)
         return roles
 
 
-def is_borrowed(layout: Layout, config: Config) -> bool:
+def has_foreign_layout(layout: Layout, config: Config) -> bool:
     """Return whether the memory keeps a layout that another tool, or its owner, chose before gitmemory was adopted.
 
     In that case, gitmemory creates each of its own files only when there is a first entry to write.
@@ -195,31 +199,31 @@ def is_borrowed(layout: Layout, config: Config) -> bool:
     return not config.strict and MEMORY.name in config.files
 
 
-def usual_files(*snapshots: Snapshot) -> dict[str, str]:
+def find_standard_files(*snapshots: Snapshot) -> dict[str, str]:
     """Return the path of each role for a repository without a config.
 
     This is the first usual name that exists, trying the snapshots in order. If none exists, it is the default name.
     """
     root = snapshots[0].root
     files = {}
-    for role_name, usual_names in USUAL_PATHS.items():
+    for role_name, usual_names in STANDARD_PATHS.items():
         candidates = [root.path(name) for name in usual_names]
         files[role_name] = _first_existing_path(snapshots, candidates) or candidates[0]
     return files
 
 
-def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
+def find_existing_files(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
     """Return the existing files that match some paths and globs, in the order of the patterns."""
     paths = []
     for pattern in patterns:
         if is_glob(pattern):
-            paths += snapshot.matching(pattern)
-        elif actual_path := snapshot.spelled(pattern):
+            paths += snapshot.find_matching_files(pattern)
+        elif actual_path := snapshot.find_path(pattern):
             paths.append(actual_path)
-    return [path for path in paths if snapshot.is_file(snapshot.locate(path) or path)]
+    return [path for path in paths if snapshot.is_file(snapshot.resolve_path(path) or path)]
 
 
-def patterns_from_tools(root: Root, tools: Sequence[Tool], role: Role, find_files: _FindFiles) -> list[str]:
+def patterns_from_tools(root: Root, tools: Sequence[ToolLayout], role: Role, find_files: _FindFiles) -> list[str]:
     """Return the paths and globs that the recognised tools give to a role.
 
     The charters of all tools are combined. For another role, the first tool with an existing file wins. If the role
@@ -229,11 +233,11 @@ def patterns_from_tools(root: Root, tools: Sequence[Tool], role: Role, find_file
     if role is CHARTER and tools:
         for tool in tools:
             patterns += tool.charter
-        return patterns + [root.path(name) for name in USUAL_PATHS[CHARTER.name]]
+        return patterns + [root.path(name) for name in STANDARD_PATHS[CHARTER.name]]
 
     decided_folders = set()
     for tool in tools:
-        folder = tool.folder if role.may_be_many else ""
+        folder = tool.folder if role.allows_several_files else ""
         tool_patterns = tuple(tool.patterns_for(role.name))
         if folder not in decided_folders and find_files(tool_patterns):
             decided_folders.add(folder)
@@ -241,7 +245,7 @@ def patterns_from_tools(root: Root, tools: Sequence[Tool], role: Role, find_file
     return patterns
 
 
-def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> list[str]:
+def follow_imports(snapshot: Snapshot, *paths: str, exclude: Collection[str] = ()) -> list[str]:
     """Return these files, followed by the files that they import, directly or not. Excluded files are not followed."""
     all_paths = list(paths)
     new_paths = list(paths)
@@ -249,7 +253,7 @@ def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> 
         imported_paths: list[str] = []
         for path in new_paths:
             imported_paths += _direct_imports(snapshot, path)
-        new_paths = [path for path in dict.fromkeys(imported_paths) if path not in all_paths and path not in but]
+        new_paths = [path for path in dict.fromkeys(imported_paths) if path not in all_paths and path not in exclude]
         all_paths += new_paths
     return all_paths
 
@@ -260,44 +264,44 @@ def _direct_imports(snapshot: Snapshot, path: str) -> Iterator[str]:
         return
 
     folder = posixpath.dirname(path)
-    for relative_path in imports_in(decode_old(snapshot.read(path) or b"")):
-        target = snapshot.locate(posixpath.normpath(posixpath.join(folder, relative_path)))
-        if target and target != snapshot.root.config and snapshot.is_file(target):
+    for relative_path in find_imports(decode_leniently(snapshot.read(path) or b"")):
+        target = snapshot.resolve_path(posixpath.normpath(posixpath.join(folder, relative_path)))
+        if target and target != snapshot.root.config_path and snapshot.is_file(target):
             yield target
 
 
 def _paths_for_role(
-    snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role, find_files: _FindFiles
-) -> Paths:
+    snapshot: Snapshot, config: Config, tools: Sequence[ToolLayout], role: Role, find_files: _FindFiles
+) -> RolePaths:
     """Return the named files of a role, and the patterns with which to search for more."""
     if role.name in config.files:
         return config.files[role.name]
 
-    default_path = config.defaults[role.name]
+    default_path = config.default_files[role.name]
     patterns = tuple(patterns_from_tools(snapshot.root, tools, role, find_files))
 
     # Another tool's files can replace the default file, but not if that file exists, and never under config format 1.
-    may_replace_default = config.format != 1 and not snapshot.spelled(default_path)
+    may_replace_default = config.format != 1 and not snapshot.find_path(default_path)
     tool_files = find_files(patterns) if may_replace_default else []
     if tool_files:
         # If the tool's main memory file is our default file and does not exist yet, it still has to be named.
         default_is_tools_main_file = role is MEMORY and patterns[0] == default_path
         default_was_found = any(path.endswith(default_path) for path in tool_files)
         if default_was_found or not default_is_tools_main_file:
-            return Paths(named=(), globs=patterns)
+            return RolePaths(named=(), globs=patterns)
 
-    return Paths(named=(default_path,), globs=patterns if role.may_be_many else ())
+    return RolePaths(named=(default_path,), globs=patterns if role.allows_several_files else ())
 
 
-def _claim_files(claimed: dict[str, Home], snapshot: Snapshot, role: Role, names: Iterable[str]) -> None:
+def _claim_files(claimed: dict[str, RoleFile], snapshot: Snapshot, role: Role, names: Iterable[str]) -> None:
     """Add these files to `claimed` with a role, except those that already have one."""
     for name in names:
-        path = snapshot.locate(name) or name
-        is_data_memory = role is MEMORY and path.endswith(DATA_ENDINGS)
-        claimed.setdefault(path, Home(DATA if is_data_memory else role, name, path))
+        path = snapshot.resolve_path(name) or name
+        is_data_memory = role is MEMORY and path.endswith(DATA_EXTENSIONS)
+        claimed.setdefault(path, RoleFile(DATA if is_data_memory else role, name, path))
 
 
-def _note_globs(snapshot: Snapshot, config: Config, tools: Sequence[Tool]) -> tuple[str, ...]:
+def _note_globs(snapshot: Snapshot, config: Config, tools: Sequence[ToolLayout]) -> tuple[str, ...]:
     globs: list[str] = []
     if NOTES.name in config.files:
         globs += config.files[NOTES.name].globs
@@ -312,7 +316,7 @@ def _guess_role_from_name(file_name: str) -> Role:
     normalised_name = _TODO_SPELLING.sub("todo", file_name)
     words = {word.lower() for word in _WORD_IN_NAME.findall(normalised_name)}
     for role in ROLES.values():
-        if words.intersection(role.cues):
+        if words.intersection(role.filename_hints):
             return role
     return MEMORY
 
@@ -320,10 +324,10 @@ def _guess_role_from_name(file_name: str) -> Role:
 def _first_existing_path(snapshots: Sequence[Snapshot], paths: Sequence[str]) -> str | None:
     for snapshot in snapshots:
         for path in paths:
-            if snapshot.spelled(path):
+            if snapshot.find_path(path):
                 return path
     return None
 
 
 def _matches_any(path: str, globs: Iterable[str]) -> bool:
-    return any(fits(path, glob) for glob in globs)
+    return any(matches_glob(path, glob) for glob in globs)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from gitmemory.core.formats.ledger.ids import Ids
 from gitmemory.core.formats.ledger.model import Transaction
-from gitmemory.core.formats.ledger.row_cache import RowCache, Rows, place_of
+from gitmemory.core.formats.ledger.row_cache import CachedRows, RowCache, cache_key_of
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.text.dates import Mention
-from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.dates import DateMention
+from gitmemory.core.text.secrets.scan import find_secrets
 
 if TYPE_CHECKING:
     from gitmemory.core.base.cache import CachedValue
@@ -31,38 +31,38 @@ class SavedRowCache(RowCache):
         self._is_loaded = False
         self._unsaved_count = 0
 
-    def take(self, wanted: int) -> Rows:
+    def get_rows(self, wanted: int) -> CachedRows:
         """Return the cached rows. Load them from the file first, if the number of rows needed makes that worthwhile."""
         if wanted >= _MIN_LEDGER_ROWS and not self._is_loaded:
             self.rows = self._file.load() or {}
             self._is_loaded = True
         return self.rows
 
-    def put(self, fresh: Rows, transactions: Sequence[Transaction], text: str) -> None:
+    def add_rows(self, fresh: CachedRows, transactions: Sequence[Transaction], text: str) -> None:
         """Add newly parsed rows, and save the file if there are enough of them. `text` is the whole ledger."""
-        super().put(fresh, transactions, text)
+        super().add_rows(fresh, transactions, text)
         self._unsaved_count += sum(len(rows) for rows in fresh.values())
         if len(transactions) < _MIN_LEDGER_ROWS or self._unsaved_count < _MIN_NEW_ROWS_TO_SAVE:
             return
         # The text may be a draft that is about to be refused for containing a secret, which must not be stored.
-        if secrets_in(text):
+        if find_secrets(text):
             return
 
         self._file.save(self._rows_used_by(transactions))
         self._unsaved_count = 0
 
-    def _rows_used_by(self, transactions: Sequence[Transaction]) -> Rows:
+    def _rows_used_by(self, transactions: Sequence[Transaction]) -> CachedRows:
         """Return the cached rows of these transactions, leaving out rows that are no longer in the ledger."""
-        used_rows: Rows = {}
+        used_rows: CachedRows = {}
         for transaction in transactions:
             entry = transaction.entry
-            place = place_of(entry)
+            place = cache_key_of(entry)
             rows_in_place = used_rows.setdefault(place, {})
             rows_in_place[entry.text] = self.rows[place][entry.text]
         return used_rows
 
     @cached_property
-    def _file(self) -> CachedValue[Rows]:
+    def _file(self) -> CachedValue[CachedRows]:
         from gitmemory.core.base.cache import CachedValue  # imported late, because most hooks do not need it
 
-        return CachedValue(self._repository.cache_dir, "ledger", classes=(date, Decimal, Ids, Mention))
+        return CachedValue(self._repository.cache_dir, "ledger", classes=(date, Decimal, Ids, DateMention))

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.names import SKILLS
+from gitmemory.core.base.names import SKILLS_FOLDER
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.front_matter import Page, read_page
 from gitmemory.core.markdown.limits import decode
 from gitmemory.core.text.words import one_line
 
-_SKILLS_FOLDERS = (SKILLS, f".agents/{SKILLS}", f".claude/{SKILLS}")
+_SKILLS_FOLDERS = (SKILLS_FOLDER, f".agents/{SKILLS_FOLDER}", f".claude/{SKILLS_FOLDER}")
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,20 @@ def skill_paths(snapshot: Snapshot) -> list[str]:
     paths = []
     for folder_name in _SKILLS_FOLDERS:
         skills_folder = snapshot.root.path(folder_name)
-        if snapshot.link(skills_folder):
+        if snapshot.read_link(skills_folder):
             continue
 
-        for skill_name in snapshot.names(skills_folder):
+        for skill_name in snapshot.list_folder(skills_folder):
             skill_folder = f"{skills_folder}/{skill_name}"
-            if snapshot.link(skill_folder):
+            if snapshot.read_link(skill_folder):
                 continue
-            path = snapshot.spelled(f"{skill_folder}/SKILL.md")
+            path = snapshot.find_path(f"{skill_folder}/SKILL.md")
             if path:
                 paths.append(path)
     return paths
 
 
-def skills_in(snapshot: Snapshot) -> list[tuple[Skill, str]]:
+def read_skills(snapshot: Snapshot) -> list[tuple[Skill, str]]:
     """Return each skill with its text. If a skill cannot be read, its description says why."""
     return [_read_skill(snapshot, path) for path in skill_paths(snapshot)]
 

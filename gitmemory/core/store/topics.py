@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from gitmemory.core.base.names import TOPICS_PATH
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.text.patterns import regex
 
 _HEADER = (
@@ -26,16 +26,16 @@ def read_topic_paths(snapshot: Snapshot) -> list[str]:
     """Return the listed files, as paths from the top of the repository."""
     root = snapshot.root
     data = snapshot.read(root.path(TOPICS_PATH))
-    return [root.path(name) for name in listed_names(data)]
+    return [root.path(name) for name in parse_topic_list(data)]
 
 
-def listed_names(data: bytes | None) -> list[str]:
+def parse_topic_list(data: bytes | None) -> list[str]:
     """Return the valid file names in the content of the list."""
-    lines = [line.strip() for line in decode_old(data or b"").splitlines()]
+    lines = [line.strip() for line in decode_leniently(data or b"").splitlines()]
     return [line for line in lines if TOPIC_NAME.fullmatch(line)]
 
 
-def as_list(names: Iterable[str]) -> bytes:
+def format_topic_list(names: Iterable[str]) -> bytes:
     """Return the content of a list with these file names."""
     lines = [_HEADER, *sorted(set(names))]
     return "".join(f"{line}\n" for line in lines).encode()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from gitmemory.core.text import dates
-from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.numbers.quantities import find_quantities
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.words import content_words
@@ -64,7 +64,7 @@ _HEDGE = regex(
 )
 
 
-def hedge_in(text: str) -> re.Match[str] | None:
+def find_hedge(text: str) -> re.Match[str] | None:
     """Return the first phrase that shows the writer to be unsure, such as "I think"."""
     return _HEDGE.search(text)
 
@@ -124,7 +124,7 @@ def _negated_words(text: str, negation: re.Match[str]) -> frozenset[str]:
     return content_words(" ".join(following.split()[:2]))
 
 
-def lost_caveat(old: str, new: str) -> str | None:
+def find_lost_caveat(old: str, new: str) -> str | None:
     """Describe a caveat or source that `new` has dropped, although it still makes the same claim as `old`.
 
     Return the caveat in quotation marks, or "its source", or None if nothing was lost.
@@ -187,17 +187,17 @@ def _find_lost_word(old: str, new: str, caveat: re.Pattern[str], substitute: re.
 
 def _has_lost_source(old: str, new: str) -> bool:
     """Return whether `new` repeats the claim of `old` without its source, and without adding a doubt."""
-    citations = sourcing.citations(old)
+    citations = sourcing.find_citations(old)
     if not citations:
         return False
 
-    old_figures = {figure.text for figure in quantities(old)}
-    new_figures = {figure.text for figure in quantities(new)}
+    old_figures = {figure.text for figure in find_quantities(old)}
+    new_figures = {figure.text for figure in find_quantities(new)}
     shared_figures = old_figures & new_figures
-    has_source_label = any(sourcing.labelled_sources(citation) for citation in citations)
+    has_source_label = any(sourcing.find_labelled_sources(citation) for citation in citations)
     if not shared_figures and not has_source_label:
         return False
-    if not sourcing.names_source(old) or sourcing.names_source(new) or _DOUBT.search(new):
+    if not sourcing.has_source_or_estimate(old) or sourcing.has_source_or_estimate(new) or _DOUBT.search(new):
         return False
 
     claim_words = content_words(sourcing.without_citations(old))
@@ -213,7 +213,7 @@ def _clause_around(text: str, caveat: re.Match[str]) -> tuple[str, str]:
     """
     is_doubt = caveat.re.pattern == _DOUBT.pattern  # not `is`, because _DOUBT only wraps the compiled pattern
     boundary = _SENTENCE_END if is_doubt else _CLAUSE_END
-    preceding = dates.without_leading(text[: caveat.start()])[-_MAX_CLAUSE_CHARS:]
+    preceding = dates.strip_leading_date(text[: caveat.start()])[-_MAX_CLAUSE_CHARS:]
     following = text[caveat.end() : caveat.end() + _MAX_CLAUSE_CHARS]
     before = boundary.split(preceding)[-1]
     after = boundary.split(following)[0]

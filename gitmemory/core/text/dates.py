@@ -89,7 +89,7 @@ _DIGITS = regex(r"[0-9]+")
 _LETTER_OR_DIGIT = regex(r"[^\W_]")
 
 
-class Mention(NamedTuple):
+class DateMention(NamedTuple):
     """A date as it is written in a text, with its position there."""
 
     start: int
@@ -100,10 +100,10 @@ class Mention(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def mentions(text: str) -> tuple[Mention, ...]:
+def find_dates(text: str) -> tuple[DateMention, ...]:
     """Return every date in the text, in order."""
     dates = [_parse_numeric(match) for match in _match_at_numbers(_NUMERIC_DATE, text)]
-    remaining = blank(text, dates)
+    remaining = blank_dates(text, dates)
     if not _DIGITS.search(remaining):
         return tuple(dates)
 
@@ -112,7 +112,7 @@ def mentions(text: str) -> tuple[Mention, ...]:
             matches = [match for match in pattern.finditer(remaining) if _names_a_month(match, needs_year)]
             dates_in_words = [_parse_with_month_name(match) for match in matches]
             dates += dates_in_words
-            remaining = blank(remaining, dates_in_words)
+            remaining = blank_dates(remaining, dates_in_words)
 
     for match in _match_at_numbers(_SHORT_DATE, remaining):
         problem = "ambiguous" if match["short_year"] else "no year"
@@ -132,7 +132,7 @@ def _match_at_numbers(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[
             position = digits.end()
 
 
-def blank(text: str, dates: Sequence[Mention]) -> str:
+def blank_dates(text: str, dates: Sequence[DateMention]) -> str:
     """Replace the given dates with spaces, so that the rest of the text keeps its offsets."""
     pieces = []
     position = 0
@@ -143,13 +143,13 @@ def blank(text: str, dates: Sequence[Mention]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def blank_all(text: str) -> str:
+def blank_all_dates(text: str) -> str:
     """Replace every date with spaces, so that the rest of the text keeps its offsets."""
-    return blank(text, mentions(text))
+    return blank_dates(text, find_dates(text))
 
 
 @lru_cache(maxsize=4096)
-def stamp(text: str, today: date | None = None) -> Mention | None:
+def find_written_date(text: str, today: date | None = None) -> DateMention | None:
     """Return the date that says when the text was written. Deadlines and dates in file names do not count.
 
     Prefer a date that opens the text, or that is alone in brackets or in a table cell. Otherwise take a date in the
@@ -157,8 +157,8 @@ def stamp(text: str, today: date | None = None) -> Mention | None:
     """
     candidates = [
         mention
-        for mention in mentions(text)
-        if not (is_deadline(text, mention) or in_name(text, mention) or _is_reconfirmation(text, mention))
+        for mention in find_dates(text)
+        if not (is_deadline(text, mention) or is_part_of_name(text, mention) or _is_reconfirmation(text, mention))
     ]
     for mention in candidates:
         if mention.problem != "no year" and _is_set_apart(text, mention):
@@ -170,19 +170,19 @@ def stamp(text: str, today: date | None = None) -> Mention | None:
     return min(candidates, key=lambda mention: (mention.value is None, mention.problem == "no year"), default=None)
 
 
-def leading(text: str) -> Mention | None:
+def find_leading_date(text: str) -> DateMention | None:
     """Return the date that the text starts with, ignoring any punctuation before it."""
     if match := _NUMERIC_DATE.match(text):
         return _parse_numeric(match)
-    dates = mentions(text)
+    dates = find_dates(text)
     if dates and not _LETTER_OR_DIGIT.search(text, 0, dates[0].start):
         return dates[0]
     return None
 
 
-def without_leading(text: str) -> str:
+def strip_leading_date(text: str) -> str:
     """Remove the date that the text starts with, and the punctuation around that date."""
-    mention = leading(text)
+    mention = find_leading_date(text)
     if not mention:
         return text
     punctuation = _PUNCTUATION_AFTER_DATE.match(text, mention.end)
@@ -190,7 +190,7 @@ def without_leading(text: str) -> str:
     return text[end:]
 
 
-def readings(dates: Sequence[Mention | None]) -> list[list[date | None]]:
+def list_possible_readings(dates: Sequence[DateMention | None]) -> list[list[date | None]]:
     """Return the possible readings of dates that one person wrote. Each reading has an item for each date.
 
     12/1/2026 has two readings: the day first, and the month first. If another date shows which number is the month,
@@ -219,38 +219,38 @@ def readings(dates: Sequence[Mention | None]) -> list[list[date | None]]:
     return completed_readings
 
 
-def settled(dates: Sequence[Mention | None]) -> list[date | None]:
+def resolve_days(dates: Sequence[DateMention | None]) -> list[date | None]:
     """Return the day that each of one person's dates means, or None for a date that could mean either of two."""
     days = []
-    for candidates in zip(*readings(dates), strict=True):
+    for candidates in zip(*list_possible_readings(dates), strict=True):
         is_unambiguous = candidates[0] == candidates[-1]
         days.append(candidates[0] if is_unambiguous else None)
     return days
 
 
-def counter(text: str) -> str | None:
+def find_leading_counter(text: str) -> str | None:
     """Return the counter, such as "Day 31", that the text starts with in place of a date."""
     match = _COUNTER.match(text)
     return match[1] if match else None
 
 
-def in_name(text: str, mention: Mention) -> bool:
+def is_part_of_name(text: str, mention: DateMention) -> bool:
     """Return whether the date is part of a name or a path, such as report-2026-03-02.md."""
     before = text[max(0, mention.start - 2) : mention.start]
     return bool(_NAME_PREFIX.search(before) or _NAME_SUFFIX.match(text, mention.end))
 
 
-def is_deadline(text: str, mention: Mention) -> bool:
+def is_deadline(text: str, mention: DateMention) -> bool:
     """Return whether the date follows a word such as "by", "until" or "expires"."""
     before = text[max(0, mention.start - _DEADLINE_CONTEXT_CHARS) : mention.start]
     return bool(_DEADLINE_PREFIX.search(before))
 
 
-def _is_reconfirmation(text: str, mention: Mention) -> bool:
+def _is_reconfirmation(text: str, mention: DateMention) -> bool:
     return text.endswith(tags.prefix(tags.RECONFIRMED), 0, mention.start)
 
 
-def _is_set_apart(text: str, mention: Mention) -> bool:
+def _is_set_apart(text: str, mention: DateMention) -> bool:
     """Return whether the date opens the text, or is alone in brackets or in a table cell."""
     if not _LETTER_OR_DIGIT.search(text, 0, mention.start):
         return True
@@ -259,7 +259,7 @@ def _is_set_apart(text: str, mention: Mention) -> bool:
     return before[-1:] + after[:1] in ("()", "[]", "||", "（）")
 
 
-def _parse_numeric(match: re.Match[str]) -> Mention:
+def _parse_numeric(match: re.Match[str]) -> DateMention:
     if packed := match["packed"]:
         return _make_mention(match, year=int(packed[:4]), month=int(packed[4:6]), day=int(packed[6:]))
     if match["year"]:
@@ -291,20 +291,20 @@ def _names_a_month(match: re.Match[str], needs_year: bool) -> bool:
     return not needs_year and name not in _MONTHS_THAT_ARE_ALSO_WORDS
 
 
-def _parse_with_month_name(match: re.Match[str]) -> Mention:
+def _parse_with_month_name(match: re.Match[str]) -> DateMention:
     if not match["year"]:
         return _unreadable_date(match, "no year")
     month = MONTHS[match["name"].lower()]
     return _make_mention(match, year=int(match["year"]), month=month, day=int(match["day"]))
 
 
-def _make_mention(match: re.Match[str], year: int, month: int, day: int) -> Mention:
+def _make_mention(match: re.Match[str], year: int, month: int, day: int) -> DateMention:
     try:
         value = date(year, month, day)
     except ValueError:
         return _unreadable_date(match, "impossible")
-    return Mention(match.start(), match.end(), match[0], value, "")
+    return DateMention(match.start(), match.end(), match[0], value, "")
 
 
-def _unreadable_date(match: re.Match[str], problem: str) -> Mention:
-    return Mention(match.start(), match.end(), match[0], None, problem)
+def _unreadable_date(match: re.Match[str], problem: str) -> DateMention:
+    return DateMention(match.start(), match.end(), match[0], None, problem)

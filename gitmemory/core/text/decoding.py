@@ -5,16 +5,16 @@ from __future__ import annotations
 import codecs
 
 
-def lenient_utf8(data: bytes) -> str:
+def decode_utf8_leniently(data: bytes) -> str:
     """Decode UTF-8, dropping any byte order mark and replacing invalid bytes."""
     return data.decode("utf-8-sig", "replace")
 
 
-def text_of(data: bytes) -> str:
+def decode_any_text(data: bytes) -> str:
     """Decode a file that may be in UTF-8 or UTF-16, replacing invalid bytes."""
     if detect_encoding(data) == "utf-16":
         return data.decode("utf-16", "replace")
-    return lenient_utf8(data)
+    return decode_utf8_leniently(data)
 
 
 def detect_encoding(data: bytes) -> str:

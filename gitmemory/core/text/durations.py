@@ -28,7 +28,7 @@ _NUMBER_AND_UNIT = regex(r"(\d{1,7}(?:\.\d{1,6})?) *([a-z]+|$) *")  # "1.5 h"
 _DURATION = regex(f"(?:{_NUMBER_AND_UNIT.pattern}){{1,4}}")  # "1h30m"
 
 
-def seconds_in(duration: str | float, most: float = _MAX_DURATION_SECONDS) -> float:
+def parse_seconds(duration: str | float, max_seconds: float = _MAX_DURATION_SECONDS) -> float:
     """Convert a duration such as 90, "90s", "1h30m" or "2 weeks" to seconds.
 
     Raise ValueError if it is not a duration, is zero, or reaches the maximum.
@@ -37,12 +37,12 @@ def seconds_in(duration: str | float, most: float = _MAX_DURATION_SECONDS) -> fl
     parts = _NUMBER_AND_UNIT.findall(text)
     if _DURATION.fullmatch(text) and all(unit in _SECONDS_PER_UNIT for _, unit in parts):
         seconds: float = sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts)
-        if 0 < seconds < most:
+        if 0 < seconds < max_seconds:
             return seconds
     raise ValueError(f'"{duration}" is not a length of time such as 90s, 15m or 2h')
 
 
-def age(days: int) -> str:
+def format_days_as_age(days: int) -> str:
     """Format a number of days briefly: "today", "12d", "5mo" or "3y"."""
     if days < 1:
         return "today"
@@ -53,7 +53,7 @@ def age(days: int) -> str:
     return f"{days // _DAYS_PER_YEAR}y"
 
 
-def ago(timestamp: str, now: datetime) -> str:
+def format_time_ago(timestamp: str, now: datetime) -> str:
     """Say how long ago an ISO 8601 timestamp was: "just now", "5 min ago", "3 h ago" or "4 days ago"."""
     try:
         seconds = int(now.timestamp() - datetime.fromisoformat(timestamp).timestamp())

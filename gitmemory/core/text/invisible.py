@@ -36,7 +36,7 @@ _LEGITIMATE_USE = regex(
 )
 
 
-def hidden_in(line: str) -> Iterator[re.Match[str]]:
+def find_invisible(line: str) -> Iterator[re.Match[str]]:
     """Yield each sequence of invisible characters that the text around it does not need."""
     for sequence in _INVISIBLE_SEQUENCE.finditer(line):
         if _DIRECTION_MARKS.fullmatch(sequence[0]) and _RIGHT_TO_LEFT_LETTER.search(line):
@@ -47,7 +47,7 @@ def hidden_in(line: str) -> Iterator[re.Match[str]]:
             yield sequence
 
 
-def without_hidden(text: str) -> str:
+def remove_invisible(text: str) -> str:
     """Remove the invisible characters that the text does not need. Keep the carriage return of a CRLF line ending."""
     if not _INVISIBLE_SEQUENCE.search(text):
         return text
@@ -56,7 +56,7 @@ def without_hidden(text: str) -> str:
 
 
 def _clean_line(line: str) -> str:
-    sequences = list(hidden_in(line))
+    sequences = list(find_invisible(line))
     for sequence in reversed(sequences):
         line = line[: sequence.start()] + line[sequence.end() :]
     return line

@@ -45,7 +45,7 @@ _MODEL_MARKUP = regex(
 )
 
 
-def order_in(text: str) -> str:
+def find_injection(text: str) -> str:
     """Return the first phrase that tells the reader to ignore its rules, or "" if there is none."""
     lowered = text.lower()
     if not any(keyword in lowered for keyword in _INJECTION_KEYWORDS):
@@ -60,7 +60,7 @@ def order_in(text: str) -> str:
     return ""
 
 
-def markup_in(text: str) -> str:
+def find_model_markup(text: str) -> str:
     """Return the first tag that belongs to a model's tool call or reasoning block, or "" if there is none."""
     if "<" not in text:
         return ""

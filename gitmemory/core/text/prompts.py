@@ -9,12 +9,12 @@ _BEFORE_COMMAND = regex(r"\A(\s*)(?=[/!])")  # the position before a leading "/c
 _BYTES_PER_UTF16_UNIT = 2
 
 
-def without_mentions(text: str) -> str:
+def escape_file_mentions(text: str) -> str:
     """Put a backslash before each `@path`. Otherwise the client would send that file to its model."""
     return _FILE_MENTION.sub(r"\\@", text)
 
 
-def without_command(text: str) -> str:
+def escape_leading_command(text: str) -> str:
     """Put a backslash before a leading `/` or `!`. Otherwise the client would run the prompt as a command."""
     return _BEFORE_COMMAND.sub(r"\1\\", text)
 
@@ -25,7 +25,7 @@ def utf16_length(text: str) -> int:
     return len(encoded) // _BYTES_PER_UTF16_UNIT
 
 
-def utf16_start(text: str, length: int) -> str:
+def truncate_utf16(text: str, length: int) -> str:
     """Cut the text down to at most `length` UTF-16 code units."""
     encoded = text.encode("utf-16-le", "replace")
     truncated = encoded[: length * _BYTES_PER_UTF16_UNIT]

@@ -15,7 +15,7 @@ AFTER = "after"  # in a task, the day that the task waits for
 BOOKKEEPING = (UNTIL, RECONFIRMED, IMPORTED, CONFLICT)  # these tags are not part of what the entry claims
 
 
-def values(text: str, name: str) -> list[str]:
+def find_values(text: str, name: str) -> list[str]:
     """Return the value of each tag with this name.
 
     A value ends at a bracket or a semicolon, because tags may share brackets: `(check: stock; until: 2026-06-01)`.
@@ -24,7 +24,7 @@ def values(text: str, name: str) -> list[str]:
     return re.findall(tag_value, text)
 
 
-def spans(text: str, name: str) -> list[range]:
+def find_spans(text: str, name: str) -> list[range]:
     """Return the offsets of each tag with this name, from its opening bracket up to its closing bracket."""
     tag = rf"(?i)[(\[] ?{name}:[^()\[\]]*"
     return [range(match.start(), match.end()) for match in re.finditer(tag, text)]
@@ -35,12 +35,12 @@ def prefix(name: str) -> str:
     return f"({name}: "
 
 
-def written(name: str, value: str) -> str:
+def format_tag(name: str, value: str) -> str:
     """Return a tag as text, such as "(until: 2026-06-01)"."""
     return f"{prefix(name)}{value})"
 
 
-def without(text: str, name: str) -> str:
+def remove_tag(text: str, name: str) -> str:
     """Remove each tag with this name, along with the space before it."""
     tag = rf" ?{re.escape(prefix(name))}[^()]*\)"
     return re.sub(tag, "", text)

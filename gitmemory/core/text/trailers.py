@@ -10,7 +10,7 @@ from gitmemory.core.text.patterns import regex
 _SCISSORS_AND_BELOW = regex(r"(?ms)^\S -{24} >8 -{24}$.*")
 
 
-def trailers(message: str, key: str) -> list[str]:
+def read_trailer_values(message: str, key: str) -> list[str]:
     """Return the value of each trailer with this key, from any paragraph below the subject.
 
     Git itself reads only the last paragraph, so a blank line before Co-Authored-By would hide the other trailers.

@@ -36,11 +36,11 @@ _WEEKDAY_AFTER_DATE = regex(
 )
 
 
-def wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
+def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
     """Yield each weekday that does not match the date beside it, together with that date."""
-    for mention in dates.mentions(line):
+    for mention in dates.find_dates(line):
         day = mention.value
-        if not day or dates.in_name(line, mention):
+        if not day or dates.is_part_of_name(line, mention):
             continue
 
         before = _WEEKDAY_BEFORE_DATE.search(line[max(0, mention.start - _CONTEXT_CHARS) : mention.start])

@@ -12,16 +12,18 @@ from functools import lru_cache
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
+UNSPACED_SCRIPTS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
 _VOWEL_SIGNS = "\u0900-\u0963\u0980-\u0dff"  # Indic vowel signs, which `\w` does not match
 
 _ASCII_WORD = regex(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")  # "sales", "1,200", "3.5k"
 # Either a stretch of an unspaced script ("每日销售"), or a word in any other script ("продажи")
-_UNSPACED_TEXT_OR_WORD = regex(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)")
-_NON_ASCII_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED}{_VOWEL_SIGNS}])")
+_UNSPACED_TEXT_OR_WORD = regex(
+    rf"([{UNSPACED_SCRIPTS}]+)|((?:[^\W_{UNSPACED_SCRIPTS}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)"
+)
+_NON_ASCII_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED_SCRIPTS}{_VOWEL_SIGNS}])")
 _COMBINING_ACCENT = regex("[\u0300-\u036f]")
 # One character of an unspaced script, one word with its punctuation, or one space
-_DIFF_TOKEN = regex(rf"[{UNSPACED}]|[^\s{UNSPACED}]+|\s")
+_DIFF_TOKEN = regex(rf"[{UNSPACED_SCRIPTS}]|[^\s{UNSPACED_SCRIPTS}]+|\s")
 
 _SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
 _MIN_STEM_LENGTH = 3
@@ -41,7 +43,7 @@ STOP_WORDS = frozenset(
 )
 
 
-def tokens(text: str) -> list[str]:
+def split_into_words(text: str) -> list[str]:
     """Split the text into lower-case words without accents.
 
     Text in an unspaced script is split into overlapping pairs of characters.
@@ -64,7 +66,7 @@ def tokens(text: str) -> list[str]:
     return words
 
 
-def for_an_index(text: str) -> str:
+def prepare_for_index(text: str) -> str:
     """Prepare text for SQLite's full-text index.
 
     SQLite's tokenizer would treat a whole Chinese sentence as one word, and it normalises fewer characters than we do.
@@ -72,7 +74,7 @@ def for_an_index(text: str) -> str:
     if text.isascii():
         return text
     if _NON_ASCII_LETTER.search(text):
-        return " ".join(tokens(text))
+        return " ".join(split_into_words(text))
     return text.encode("ascii", "replace").decode()
 
 
@@ -102,17 +104,17 @@ def stem(word: str) -> str:
     return word
 
 
-def root(word: str) -> str:
+def word_prefix(word: str) -> str:
     """Return a word's first few letters. Comparing these matches the forms of a word without a stemmer per language."""
     return word[:_PREFIX_LENGTH] if word.isalpha() else word
 
 
 def content_words(text: str) -> frozenset[str]:
     """Return the stems of the text's words, leaving out stop words such as "the" and "of"."""
-    return frozenset(stem(word) for word in tokens(text) if word not in STOP_WORDS)
+    return frozenset(stem(word) for word in split_into_words(text) if word not in STOP_WORDS)
 
 
-def plain(text: str) -> str:
+def strip_formatting(text: str) -> str:
     """Remove emphasis marks, backslashes and all whitespace, leaving only what a Markdown formatter never changes."""
     for character in _MARKUP_CHARACTERS:  # several times as fast as `str.translate`
         text = text.replace(character, "")
@@ -134,7 +136,7 @@ def shorten(text: str, limit: int = 100) -> str:
     return text[: limit - 1].rstrip() + "…"
 
 
-def word_changes(old: str, new: str) -> list[tuple[str, str]]:
+def diff_words(old: str, new: str) -> list[tuple[str, str]]:
     """Compare two texts word by word. Return (sign, text) pairs, where "=" is kept, "-" removed and "+" added.
 
     Secrets are masked first, because a password would not be recognised once it is separated from its label.
@@ -162,7 +164,7 @@ def word_changes(old: str, new: str) -> list[tuple[str, str]]:
     return [(sign, text) for sign, text in changes if text]
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     """Return a count with its noun in the right number: "1 entry", "2 entries"."""
     if count != 1:
         noun = _plural_of(noun)
@@ -177,7 +179,7 @@ def _plural_of(noun: str) -> str:
     return noun + "s"
 
 
-def named(paths: Iterable[str], most: int = 5) -> str:
+def format_paths(paths: Iterable[str], most: int = 5) -> str:
     """List the first few paths for a message, such as "a.md, b.md and 3 more"."""
     sorted_paths = sorted(paths)
     listing = ", ".join(sorted_paths[:most])

@@ -63,7 +63,7 @@ class AutoMemory(NamedTuple):
                     fingerprints[path] = [stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size]
         return fingerprints
 
-    def state(self) -> dict[str, Any]:
+    def load_state(self) -> dict[str, Any]:
         """Return the plugin's saved state, in which any of these keys may be missing.
 
         - "stamps": the fingerprints of the files as they were last committed.
@@ -72,9 +72,9 @@ class AutoMemory(NamedTuple):
         """
         return read_json_object(self.history / STATE_FILE)
 
-    def changed(self, fingerprints: Fingerprints) -> list[str]:
+    def list_changed_paths(self, fingerprints: Fingerprints) -> list[str]:
         """Return the paths that were added, changed or deleted since they were last committed."""
-        committed = self.state().get("stamps", {})
+        committed = self.load_state().get("stamps", {})
         return sorted(path for path in {*fingerprints, *committed} if fingerprints.get(path) != committed.get(path))
 
     def enter(self) -> None:
@@ -91,7 +91,7 @@ def get_claude_home() -> Path:
     return Path(folder).expanduser().resolve()
 
 
-def of_project(project: Path, transcript: str = "") -> AutoMemory:
+def find_project_memory(project: Path, transcript: str = "") -> AutoMemory:
     """Return the auto memory of a project folder. All the folders and work trees of a repository share one.
 
     `transcript` is the path of a session's transcript. The memory is next to it, if it is not in the expected place.

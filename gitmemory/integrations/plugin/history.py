@@ -14,17 +14,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitmemory.core.base.errors import RepositoryError
-from gitmemory.core.base.names import CONFIG_PATH, DECLARATION_OPENING, SESSION_TRAILER
-from gitmemory.core.git.commits import Commit, commits, with_trailers
-from gitmemory.core.git.disk import write_lock, write_whole
-from gitmemory.core.git.locks import locks_in
+from gitmemory.core.base.names import CONFIG_PATH, DECLARATION_PREFIX, SESSION_TRAILER
+from gitmemory.core.git.commits import Commit, format_commit_message, list_commits
+from gitmemory.core.git.disk import write_atomically, write_lock
+from gitmemory.core.git.locks import find_locks
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.refs import move_ref
 from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.git.writing import commit_tree
 from gitmemory.core.text.secrets.masking import redact_file
-from gitmemory.core.text.trailers import trailers
+from gitmemory.core.text.trailers import read_trailer_values
 from gitmemory.integrations.plugin.folder import (
     HISTORIES_FOLDER,
     STATE_FILE,
@@ -79,7 +79,7 @@ def commit_changes(repository: Repository, memory: AutoMemory, session: str = ""
     """Commit all the files that have changed, or just `only_path`. `session` is the session that changed them."""
     fingerprints = memory.read_fingerprints()
     head = repository.head() or ""
-    paths = memory.changed(fingerprints)
+    paths = memory.list_changed_paths(fingerprints)
     if only_path:
         paths = [path for path in paths if path == only_path]
 
@@ -88,13 +88,13 @@ def commit_changes(repository: Repository, memory: AutoMemory, session: str = ""
     changed_blobs = {}
     for path in paths:
         blob = _store_masked_file(trees, memory.folder / path) if path in fingerprints else ABSENT
-        if blob != trees.blob(head, path):
+        if blob != trees.blob_at(head, path):
             changed_blobs[path] = blob
     if changed_blobs:
         _commit_blobs(repository, trees, head, changed_blobs, session)
     objects.close()
 
-    committed_fingerprints = memory.state().get("stamps", {})
+    committed_fingerprints = memory.load_state().get("stamps", {})
     for path in paths:
         if path in fingerprints:
             committed_fingerprints[path] = fingerprints[path]
@@ -105,8 +105,8 @@ def commit_changes(repository: Repository, memory: AutoMemory, session: str = ""
 
 def update_state(memory: AutoMemory, **fields: object) -> None:
     """Set some keys of the plugin's saved state, and keep the others."""
-    state = memory.state() | fields
-    write_whole(memory.history / STATE_FILE, json.dumps(state).encode())
+    state = memory.load_state() | fields
+    write_atomically(memory.history / STATE_FILE, json.dumps(state).encode())
 
 
 def is_linked_to_history(memory: AutoMemory) -> bool:
@@ -120,25 +120,25 @@ def _store_masked_file(trees: Trees, file: Path) -> Blob:
         content = file.read_bytes()
     except FileNotFoundError:
         return ABSENT
-    return trees.stored(redact_file(content))
+    return trees.write_blob(redact_file(content))
 
 
 def _commit_blobs(repository: Repository, trees: Trees, head: str, blobs: dict[str, Blob], session: str) -> None:
     if not head:
-        blobs = blobs | {CONFIG_PATH: trees.stored(_CONFIG)}
-    tree = trees.edited(head, blobs)
+        blobs = blobs | {CONFIG_PATH: trees.write_blob(_CONFIG)}
+    tree = trees.with_files(head, blobs)
 
     parents: Sequence[str] = [head]
     if session and head:
         # Keep each session to a single commit where possible, by amending its last one.
-        last_commit = commits(repository, "-1", head, "--")[0]
-        is_same_session = trailers(last_commit.message, SESSION_TRAILER) == [session]
+        last_commit = list_commits(repository, "-1", head, "--")[0]
+        is_same_session = read_trailer_values(last_commit.message, SESSION_TRAILER) == [session]
         if is_same_session and _can_amend_without_loss(trees, last_commit, blobs):
             parents = last_commit.parents
 
     if session:
         subject = f"Claude Code session {session}"
-        message = with_trailers(subject, {SESSION_TRAILER: session})
+        message = format_commit_message(subject, {SESSION_TRAILER: session})
         author_name = subject
     else:
         subject = "Changed outside a session" if head else "The auto memory as it was found"
@@ -153,8 +153,8 @@ def _can_amend_without_loss(trees: Trees, commit: Commit, new_blobs: Mapping[str
     """Return whether every line of a commit would still be in the history if it were amended with these files."""
     parent = commit.parents[0] if commit.parents else ""
     for path, new_blob in new_blobs.items():
-        committed_lines = _read_lines(trees, trees.blob(commit.id, path))
-        surviving_lines = _read_lines(trees, trees.blob(parent, path)) | _read_lines(trees, new_blob)
+        committed_lines = _read_lines(trees, trees.blob_at(commit.id, path))
+        surviving_lines = _read_lines(trees, trees.blob_at(parent, path)) | _read_lines(trees, new_blob)
         if not committed_lines.issubset(surviving_lines):
             return False
     return True
@@ -163,13 +163,13 @@ def _can_amend_without_loss(trees: Trees, commit: Commit, new_blobs: Mapping[str
 def _read_lines(trees: Trees, blob: Blob) -> set[str]:
     """Return a file's lines, except gitmemory's own comment. Each new version of that comment includes the old one."""
     text = trees.read(blob).decode(errors="surrogateescape")
-    return {line for line in text.splitlines() if not line.startswith(DECLARATION_OPENING)}
+    return {line for line in text.splitlines() if not line.startswith(DECLARATION_PREFIX)}
 
 
 def _move_head(repository: Repository, commit: str, old_head: str, reflog_message: str) -> None:
     _remove_stale_locks(repository)
     repository.git(*WITHOUT_HOOKS, "read-tree", commit)
-    repository.attempt(*WITHOUT_HOOKS, "update-index", "--skip-worktree", "--", CONFIG_PATH)
+    repository.run_git(*WITHOUT_HOOKS, "update-index", "--skip-worktree", "--", CONFIG_PATH)
     if not move_ref(repository, "HEAD", commit, old_head, reflog_message):
         raise RepositoryError("someone else has just committed to the auto memory; the next hook tries again")
 
@@ -178,9 +178,9 @@ def _remove_stale_locks(repository: Repository) -> None:
     """Delete git's lock files that no process holds. A hook can be killed at any moment, and leave them behind."""
     git_dir = repository.git_dir
     if any(git_dir.glob("*.lock")) or any(git_dir.glob("refs/heads/*.lock")):
-        for lock in locks_in(repository):
-            if not lock.holder:
-                lock.place.unlink(missing_ok=True)
+        for lock in find_locks(repository):
+            if not lock.holder_pid:
+                lock.file.unlink(missing_ok=True)
 
 
 def _create_history(memory: AutoMemory) -> None:
@@ -236,5 +236,5 @@ def _is_tracked_by_outer_repository(folder: Path) -> bool:
     if is_in_default_location(folder):
         # A home folder is often a repository that leaves nearly everything untracked, so look for tracked files.
         projects_folder = folder.parent.parent
-        return bool(outer.maybe("ls-files", "--", str(projects_folder)))
-    return not outer.ignores(f"{folder.relative_to(outer.top).as_posix()}/MEMORY.md")
+        return bool(outer.git_or_none("ls-files", "--", str(projects_folder)))
+    return not outer.is_ignored(f"{folder.relative_to(outer.top).as_posix()}/MEMORY.md")

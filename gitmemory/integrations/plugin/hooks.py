@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.names import COMMAND_VARIABLE, RUN_VARIABLE
 from gitmemory.integrations.hook_reply import NOT_BLOCKING, HookReply
-from gitmemory.integrations.plugin.folder import AutoMemory, find_memory_containing, of_project
-from gitmemory.integrations.plugin.renames import left_behind, remember_project
+from gitmemory.integrations.plugin.folder import AutoMemory, find_memory_containing, find_project_memory
+from gitmemory.integrations.plugin.renames import describe_moved_memory, remember_project
 
 if TYPE_CHECKING:
     from gitmemory.core.git.repository import Repository
@@ -30,7 +30,7 @@ _LOSS_NOTICE_FOR_MODEL = (
 _LOSS_NOTICE_FOR_USER = "gitmemory: some of Claude's auto memory is gone. Run `gitmemory --auto log` to see what."
 
 
-def answer(payload: bytes) -> HookReply:
+def handle_hook(payload: bytes) -> HookReply:
     """Handle one call of a hook. `payload` is the JSON event that Claude Code sent on standard input."""
     if os.environ.get(COMMAND_VARIABLE) or os.environ.get(RUN_VARIABLE):
         return HookReply()  # gitmemory itself started Claude Code, and such a session has no auto memory
@@ -51,7 +51,7 @@ def _handle_event(event: dict[str, Any]) -> HookReply:
     tool_input = event.get("tool_input") or {}
     edited_file = Path(event.get("cwd") or project, tool_input.get("file_path") or "")
 
-    project_memory = of_project(project, event.get("transcript_path") or "")
+    project_memory = find_project_memory(project, event.get("transcript_path") or "")
     memory = find_memory_containing(edited_file, project_memory) if event_name == "PostToolUse" else project_memory
     if not memory or memory.is_adopted or project.is_relative_to(memory.folder):
         return HookReply()
@@ -76,12 +76,12 @@ def _read_session_id(event: dict[str, Any]) -> str:
 
 
 def _handle_session_start(memory: AutoMemory, project: Path) -> HookReply:
-    state = memory.state()
+    state = memory.load_state()
     has_unreported_commits = state.get("head") != state.get("told")
-    if memory.changed(memory.read_fingerprints()) or has_unreported_commits:
+    if memory.list_changed_paths(memory.read_fingerprints()) or has_unreported_commits:
         return _commit_and_report_changes(memory)
 
-    if advice := left_behind(memory, project):
+    if advice := describe_moved_memory(memory, project):
         lines = [advice, "Ask the user whether to do that."]
         return _make_reply("SessionStart", lines, user_message=f"gitmemory: {advice}")
     return HookReply()
@@ -93,7 +93,7 @@ def _commit_and_report_changes(memory: AutoMemory) -> HookReply:
     from gitmemory.integrations.plugin.warnings import find_unsafe_text
 
     with open_history(memory) as repository:
-        last_reported = memory.state().get("told") or ""
+        last_reported = memory.load_state().get("told") or ""
         commit_changes(repository, memory)
         head = repository.head()
         if not head:
@@ -122,7 +122,7 @@ def _commit_and_report_changes(memory: AutoMemory) -> HookReply:
 def _summarize_changes(repository: Repository, since: str, head: str) -> tuple[list[str], bool]:
     """Return the paths that the commits after `since` changed, and whether those commits removed any line."""
     revisions = [head]
-    if since and repository.find(since):
+    if since and repository.find_commit(since):
         revisions.append(f"^{since}")
     numstat = repository.git("log", "--format=", "--numstat", "-z", "--no-renames", "--root", *revisions, "--")
 
@@ -153,7 +153,7 @@ def _handle_edit(memory: AutoMemory, session: str, edited_file: Path) -> HookRep
 
 
 def _commit_if_changed(memory: AutoMemory, session: str) -> None:
-    if memory.changed(memory.read_fingerprints()):
+    if memory.list_changed_paths(memory.read_fingerprints()):
         from gitmemory.integrations.plugin.history import commit_changes, open_history
 
         with open_history(memory) as repository:
@@ -162,12 +162,12 @@ def _commit_if_changed(memory: AutoMemory, session: str) -> None:
 
 def _make_reply(event_name: str, lines: list[str], user_message: str = "") -> HookReply:
     """Return a reply that adds as many of the lines as fit to the model's context, and shows the user a message."""
-    from gitmemory.core.text.secrets.masking import printable
+    from gitmemory.core.text.secrets.masking import make_printable
 
-    text = printable("\n".join(lines))
+    text = make_printable("\n".join(lines))
     while len(text) > _MAX_REPLY_CHARS:
         lines = lines[:-1]
-        text = printable("\n".join(lines))
+        text = make_printable("\n".join(lines))
     if not text:
         return HookReply()
 

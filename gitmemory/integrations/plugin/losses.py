@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 
 from gitmemory.core.check import changes
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.loss import as_ranges, lost_from, not_carried
+from gitmemory.core.rules.loss import exclude_surviving_entries, find_loss, format_line_ranges
 from gitmemory.core.store.index import linked_files
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.invisible import without_hidden
-from gitmemory.core.text.words import counted, shorten
+from gitmemory.core.text.invisible import remove_invisible
+from gitmemory.core.text.words import format_count, shorten
 from gitmemory.integrations.plugin.folder import AutoMemory
 from gitmemory.integrations.plugin.history import is_linked_to_history
 
@@ -28,21 +28,21 @@ _MAX_QUOTE_CHARS = 80
 
 def describe_losses(store: Store, memory: AutoMemory, last_reported_id: str) -> list[str]:
     """Return a line for each file that has lost entries since the given commit, with the command to restore them."""
-    store = store.with_current(store.head)
+    store = store.with_snapshot(store.head)
     repository = store.repository
     revisions = ["HEAD"]
     last_reported = None
-    if last_reported_id and (commit_id := repository.find(last_reported_id)):
+    if last_reported_id and (commit_id := repository.find_commit(last_reported_id)):
         revisions.append(f"^{commit_id}")
-        last_reported = commits(repository, "-1", commit_id, "--")[0]
+        last_reported = list_commits(repository, "-1", commit_id, "--")[0]
 
     restore_command = _build_restore_command(memory)
     line_by_loss: dict[tuple[str, str], str] = {}
-    for commit in commits(repository, f"-{_MAX_COMMITS}", *revisions, "--"):
+    for commit in list_commits(repository, f"-{_MAX_COMMITS}", *revisions, "--"):
         if len(commit.parents) != 1:
             continue
         for path, entries in _find_lost_entries(store, commit, last_reported):
-            quote = shorten(without_hidden(entries[0].labelled_text), _MAX_QUOTE_CHARS)
+            quote = shorten(remove_invisible(entries[0].labelled_text), _MAX_QUOTE_CHARS)
             description, restore_target = _describe_loss(store, commit, path, entries)
             command = shlex.join([*restore_command, restore_target])
             # If the same text was lost twice, report only the newer loss.
@@ -65,7 +65,7 @@ def _describe_loss(store: Store, commit: Commit, path: str, entries: Sequence[En
     """Return what happened to a file, and the argument for `gitmemory restore` that undoes it."""
     old_version = f"{commit.parents[0][:12]}:{path}"
     if store.head.is_file(path):
-        return f"lost {counted(len(entries), 'entry')}", f"{old_version}:{as_ranges(entries)}"
+        return f"lost {format_count(len(entries), 'entry')}", f"{old_version}:{format_line_ranges(entries)}"
     return "was deleted", old_version
 
 
@@ -78,10 +78,10 @@ def _find_lost_entries(
         if file.role is not MEMORY:
             continue
 
-        lost = lost_from(change, file).entries
+        lost = find_loss(change, file).entries
         if lost and last_reported and last_reported.parents == commit.parents:
             # This commit amends the one that was last reported, so skip the losses that were reported then.
-            reported_version = store.read(file.path, MEMORY, store.at(last_reported.id))
+            reported_version = store.read(file.path, MEMORY, store.snapshot_at(last_reported.id))
             texts_at_last_report = {entry.text for entry in reported_version.entries}
             lost = [entry for entry in lost if entry.text in texts_at_last_report]
         if not lost:
@@ -94,8 +94,8 @@ def _find_lost_entries(
 
 def _select_still_missing(store: Store, path: str, lost: Sequence[Entry]) -> list[Entry]:
     """Return the entries, out of those that were removed from `path`, that the memory does not have now."""
-    index_path = store.path_of(MEMORY)
-    documents = store.documents(MEMORY)
+    index_path = store.require_path(MEMORY)
+    documents = store.read_all(MEMORY)
 
     # Collect the files that the index links to, and all other entries. A link is only a pointer to a topic file, so
     # it does not count as a copy of any fact in that file.
@@ -118,5 +118,5 @@ def _select_still_missing(store: Store, path: str, lost: Sequence[Entry]) -> lis
         elif any(target in documents and target not in indexed_paths for target in targets):
             missing_links.append(entry)
 
-    missing_facts = not_carried(lost_facts, [], current_facts)
+    missing_facts = exclude_surviving_entries(lost_facts, [], current_facts)
     return sorted(missing_links + missing_facts)

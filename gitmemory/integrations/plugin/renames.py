@@ -49,12 +49,12 @@ def remember_project(memory: AutoMemory, project: Path, may_refresh: bool) -> No
         "names": _list_visible_names(folder)[:_MAX_RECORDED_NAMES],
     }
     if record != old_record:
-        from gitmemory.core.git.disk import write_whole
+        from gitmemory.core.git.disk import write_atomically
 
-        write_whole(memory.history / _RECORD_FILE, json.dumps(record).encode())
+        write_atomically(memory.history / _RECORD_FILE, json.dumps(record).encode())
 
 
-def left_behind(memory: AutoMemory, project: Path) -> str:
+def describe_moved_memory(memory: AutoMemory, project: Path) -> str:
     """If a project has no memory yet but left one at an old path, return advice on how to copy it. Else return ""."""
     folder = find_main_folder(project)
     if memory != _get_default_memory(folder) or memory.history.is_dir() or memory.read_fingerprints():
@@ -109,6 +109,6 @@ def _find_commit(folder: Path, revision: str) -> str | None:
     from gitmemory.core.git.repository import Repository
 
     try:
-        return Repository(folder).find(revision)
+        return Repository(folder).find_commit(revision)
     except RepositoryError:
         return None

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from gitmemory.core.text.decoding import text_of
-from gitmemory.core.text.invisible import hidden_in
-from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.decoding import decode_any_text
+from gitmemory.core.text.invisible import find_invisible
+from gitmemory.core.text.secrets.scan import find_secrets
 
 _MAX_WARNINGS_OF_EACH_KIND = 5
 
 
 def find_unsafe_text(file: Path) -> list[str]:
     """Return warnings, addressed to the model, about the first few secrets and lines with invisible text in a file."""
-    text = text_of(file.read_bytes()) if file.is_file() else ""
+    text = decode_any_text(file.read_bytes()) if file.is_file() else ""
     return _warn_about_secrets(file, text) + _warn_about_hidden_text(file, text)
 
 
 def _warn_about_secrets(file: Path, text: str) -> list[str]:
     warnings = []
-    for secret in secrets_in(text)[:_MAX_WARNINGS_OF_EACH_KIND]:
+    for secret in find_secrets(text)[:_MAX_WARNINGS_OF_EACH_KIND]:
         line_number = text.count("\n", 0, secret.start) + 1
         warnings.append(
             f"{file}:{line_number} holds a secret ({secret.kind}), which later sessions would be able to read. "
@@ -31,7 +31,7 @@ def _warn_about_secrets(file: Path, text: str) -> list[str]:
 def _warn_about_hidden_text(file: Path, text: str) -> list[str]:
     warnings = []
     for line_number, line in enumerate(text.split("\n"), 1):
-        match = next(hidden_in(line), None)
+        match = next(find_invisible(line), None)
         if match:
             code_point = ord(match[0][0])
             warnings.append(

@@ -13,10 +13,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.held import load_held_files
 from gitmemory.core.git.disk import PARTIAL_SUFFIX
-from gitmemory.core.git.refs import move_ref, other_worktrees, reflog, refs_under
-from gitmemory.core.store.roots import is_among, others_paths
+from gitmemory.core.git.refs import list_refs, move_ref, other_worktree_branches, read_reflog
+from gitmemory.core.store.roots import is_under_any, list_other_memory_paths
 from gitmemory.runner.reconcile.moves import read_staged_tree
 from gitmemory.runner.workspace import Workspace
 
@@ -66,33 +66,33 @@ def take_baseline(workspace: Workspace) -> tuple[Baseline, Checkpoint]:
     repository = workspace.repository
     base = workspace.head
     # A file that the previous run could not commit is not the owner's work. It counts as this run's.
-    held_back_paths = {file.path for file in held_here(repository).files}
-    other_memory_paths = others_paths(workspace.open_store())
+    held_back_paths = {file.path for file in load_held_files(repository).files}
+    other_memory_paths = list_other_memory_paths(workspace.open_store())
     owner_paths = {
         path
         for path in uncommitted_paths(workspace)
-        if path not in held_back_paths and not is_among(path, other_memory_paths)
+        if path not in held_back_paths and not is_under_any(path, other_memory_paths)
     }
     uncopyable_paths = {path for path in owner_paths if path.endswith("/") or not _can_copy(repository.top / path)}
 
     home_branch = repository.branch() or ""
     remote = workspace.find_remote(home_branch, base)
-    tracking_ref = remote.tracking if remote else ""
-    remote_tip = repository.find(tracking_ref) if remote else None
+    tracking_ref = remote.tracking_ref if remote else ""
+    remote_tip = repository.find_commit(tracking_ref) if remote else None
     checkpoint = Checkpoint(
         base=base,
-        owner_tree=workspace.trees.on_disk(base, owner_paths - uncopyable_paths),
+        owner_tree=workspace.trees.with_disk_files(base, owner_paths - uncopyable_paths),
         staged_tree=read_staged_tree(workspace),
         remote_tip=remote_tip or "",
         reflog_positions=read_reflog_positions(workspace, ["HEAD", home_branch, tracking_ref]),
     )
     baseline = Baseline(
         home_branch=home_branch,
-        private_paths=(*uncopyable_paths, *repository.ignored()),
-        branches=refs_under(repository, "refs/heads/"),
-        stashes={entry.commit: entry.message for entry in reversed(reflog(repository, "refs/stash"))},
-        remote_tips=sorted(set(refs_under(repository, "refs/remotes/").values())),
-        worktree_branches=other_worktrees(repository),
+        private_paths=(*uncopyable_paths, *repository.ignored_paths()),
+        branches=list_refs(repository, "refs/heads/"),
+        stashes={entry.commit: entry.message for entry in reversed(read_reflog(repository, "refs/stash"))},
+        remote_tips=sorted(set(list_refs(repository, "refs/remotes/").values())),
+        worktree_branches=other_worktree_branches(repository),
         other_memory_paths=other_memory_paths,
     )
     return baseline, checkpoint
@@ -103,7 +103,7 @@ def read_reflog_positions(workspace: Workspace, refs: Iterable[str]) -> dict[str
     positions: dict[str, list[Any]] = {}
     for ref in refs:
         if ref:
-            entries = reflog(workspace.repository, ref, 1)
+            entries = read_reflog(workspace.repository, ref, 1)
             positions[ref] = list(entries[0]) if entries else []
     return positions
 
@@ -113,7 +113,7 @@ def uncommitted_paths(workspace: Workspace) -> list[str]:
     head = workspace.head
     paths = set()
     # Compare the config and the memory files directly, since git can be told to ignore changes to a tracked file.
-    for path in (workspace.root.config, *workspace.layout_at(head).paths()):
+    for path in (workspace.root.config_path, *workspace.layout_at(head).paths()):
         committed = workspace.snapshot_at(head).read(path)
         if committed is None:
             continue
@@ -121,7 +121,7 @@ def uncommitted_paths(workspace: Workspace) -> list[str]:
         if on_disk is not None and on_disk != committed:
             paths.add(path)
 
-    paths.update(workspace.repository.unsaved())
+    paths.update(workspace.repository.uncommitted_paths())
     return [path for path in sorted(paths) if not path.endswith(PARTIAL_SUFFIX)]
 
 
@@ -131,7 +131,7 @@ def pin_baseline(workspace: Workspace, baseline: Baseline, checkpoint: Checkpoin
     One ref is enough: it points at a commit that has all of them as parents.
     """
     run_id = workspace.context.run
-    base_tree = workspace.trees.of(checkpoint.base)
+    base_tree = workspace.trees.tree_id(checkpoint.base)
     uncommitted_trees = {checkpoint.owner_tree, checkpoint.staged_tree} - {base_tree}
 
     parents = [checkpoint.base, *baseline.branches.values(), *baseline.stashes, *baseline.remote_tips]

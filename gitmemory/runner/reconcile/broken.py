@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from gitmemory.core.base.errors import ConfigError, FileError, LaterFormat
+from gitmemory.core.base.errors import ConfigError, FileError, NewerFormatError
 from gitmemory.core.base.names import CHARTER_TRAILER
-from gitmemory.core.check.unreadable import faults_of_reading, readable
+from gitmemory.core.check.unreadable import find_unreadable_files, replace_unreadable_files
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.store.finding import require_unlocked
-from gitmemory.core.store.store import config_in
-from gitmemory.core.text.words import named
+from gitmemory.core.store.store import read_config
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.merging import free_quarantine_path
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.moves import Move, advance_branch, apply_move
@@ -31,26 +31,28 @@ def replace_broken_committed_files(workspace: Workspace) -> None:
     _require_known_format(store.head)
     if not head:
         return
-    read_errors = faults_of_reading(store, store.head)
+    read_errors = find_unreadable_files(store, store.head)
     if not read_errors:
         return
     require_unlocked(store, store.head, read_errors)  # a file that is still encrypted is not broken
 
-    last_valid = readable(store, store.head)
+    last_valid = replace_unreadable_files(store, store.head)
     quarantine_paths = {
         path: free_quarantine_path(workspace, head, f"{workspace.context.run}/{path}") for path in read_errors
     }
     files = {}
     for path, quarantine_path in quarantine_paths.items():
-        files[path] = trees.stored(last_valid.read(path) or b"", path)
+        files[path] = trees.write_blob(last_valid.read(path) or b"", path)
         # Copy the bytes as git stores them, since the filter that encrypts the file may not cover the quarantine.
-        broken_text = os.fsdecode(store.head.stored(path) or b"")
-        files[quarantine_path] = trees.stored(os.fsencode(workspace.gate.mask(broken_text)))
+        broken_text = os.fsdecode(store.head.read_stored(path) or b"")
+        files[quarantine_path] = trees.write_blob(os.fsencode(workspace.gate.mask(broken_text)))
 
     trailers = {}
-    if workspace.root.config in read_errors:
+    if workspace.root.config_path in read_errors:
         trailers[CHARTER_TRAILER] = "a file that could not be read is back at its last sound version"
-    commit = workspace.create_commit(trees.edited(head, files), [head], f"Set aside {named(read_errors)}", trailers)
+    commit = workspace.create_commit(
+        trees.with_files(head, files), [head], f"Set aside {format_paths(read_errors)}", trailers
+    )
     with write_lock(workspace.repository):
         has_moved = advance_branch(workspace, head, commit, "set a broken file aside")
     if not has_moved:
@@ -68,11 +70,11 @@ def require_startable(workspace: Workspace, closing: ClosingState) -> None:
     That happens if the file has no valid version at all, or is too large to shelve.
     """
     store = workspace.open_store()
-    _require_known_format(store.current)
-    for path, error in faults_of_reading(store, store.current).items():
+    _require_known_format(store.current_snapshot)
+    for path, error in find_unreadable_files(store, store.current_snapshot).items():
         if path in closing.owner_edited_paths(workspace.trees):
             continue
-        if path == workspace.root.config:
+        if path == workspace.root.config_path:
             raise ConfigError(error)
         raise FileError(error)
 
@@ -80,19 +82,19 @@ def require_startable(workspace: Workspace, closing: ClosingState) -> None:
 def shelve_broken_edits(workspace: Workspace, closing: ClosingState) -> None:
     """Take the owner's uncommitted edits to unreadable files off the disk, until the run's work is committed."""
     store = workspace.open_store()
-    read_errors = faults_of_reading(store, store.current)
+    read_errors = find_unreadable_files(store, store.current_snapshot)
     if not read_errors:
         return
 
     checkpoint = closing.checkpoint
     broken_paths = list(read_errors)
-    committed_files = workspace.trees.pick(checkpoint.base, broken_paths)
+    committed_files = workspace.trees.blobs_at(checkpoint.base, broken_paths)
     move = Move(
         home_branch=closing.baseline.home_branch,
         old_commit=checkpoint.base,
         new_commit=checkpoint.base,
         old_disk_tree=checkpoint.owner_tree,
-        new_disk_tree=workspace.trees.edited(checkpoint.owner_tree, committed_files),
+        new_disk_tree=workspace.trees.with_files(checkpoint.owner_tree, committed_files),
         staged_tree=checkpoint.staged_tree,
         reflog_message="lift",
         closing_json=replace(closing, shelved_paths=broken_paths).as_json(),
@@ -110,8 +112,8 @@ def shelve_broken_edits(workspace: Workspace, closing: ClosingState) -> None:
 def _require_known_format(snapshot: Snapshot) -> None:
     """Raise if the config is for a later release. Such a config is not broken, and must not be replaced."""
     try:
-        config_in(snapshot)
-    except LaterFormat:
+        read_config(snapshot)
+    except NewerFormatError:
         raise
     except ConfigError:
         return

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from gitmemory.agent.runs.state import LocalState
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.trees import Trees
-from gitmemory.core.store.roots import is_among
+from gitmemory.core.store.roots import is_under_any
 from gitmemory.runner.reconcile.baseline import Baseline, Checkpoint, uncommitted_paths
 from gitmemory.runner.workspace import Workspace
 
@@ -88,17 +88,17 @@ class ClosingState:
         return {**self.baseline.stashes, **self.stashes_made_after_death}
 
     def is_private(self, path: str) -> bool:
-        return self.baseline.is_private(path) or is_among(path, self.made_by_hooks)
+        return self.baseline.is_private(path) or is_under_any(path, self.made_by_hooks)
 
     def is_left_alone(self, path: str) -> bool:
         """Return whether the runner must neither commit this file nor change it."""
         if path in self.paths_changed_after_death or path in self.held_back:
             return True
-        return self.is_private(path) or is_among(path, self.baseline.other_memory_paths)
+        return self.is_private(path) or is_under_any(path, self.baseline.other_memory_paths)
 
     def owner_edited_paths(self, trees: Trees) -> list[str]:
         """Return the files in the work tree that have the owner's uncommitted edits from before the run."""
-        edited_paths = trees.changes(self.checkpoint.base, self.checkpoint.owner_tree)
+        edited_paths = trees.changed_blobs(self.checkpoint.base, self.checkpoint.owner_tree)
         return [
             path
             for path in edited_paths
@@ -127,14 +127,14 @@ class ClosingState:
 
 
 def save_closing_state(state: LocalState, closing: ClosingState) -> None:
-    write_whole(state.baseline, closing.as_json().encode())
+    write_atomically(state.baseline_file, closing.as_json().encode())
 
 
 def load_closing_state(state: LocalState) -> ClosingState | None:
     """Return the saved state of the open run, or None if no agent was started."""
-    if not state.baseline.exists():
+    if not state.baseline_file.exists():
         return None
-    return ClosingState.from_json(state.baseline.read_bytes())
+    return ClosingState.from_json(state.baseline_file.read_bytes())
 
 
 def find_run_edits(workspace: Workspace, closing: ClosingState) -> list[str]:

@@ -9,10 +9,10 @@ import os
 from collections.abc import Collection
 from dataclasses import replace
 
-from gitmemory.agent.runs.write_log import forget_writes
+from gitmemory.agent.runs.write_log import delete_successful_writes
 from gitmemory.core.base import clock
-from gitmemory.core.git.refs import open_operation, reflog
-from gitmemory.core.text.words import named
+from gitmemory.core.git.refs import find_unfinished_operation, read_reflog
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.git_objects import is_run_commit
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.reconcile.baseline import Checkpoint, take_baseline, uncommitted_paths
@@ -47,11 +47,11 @@ def closing_state_for_dead_run(workspace: Workspace, closing: ClosingState | Non
 
     # A tracked file may have changes by both the run and the owner, so back it up.
     new_paths = owner_paths.difference(closing.paths_changed_after_death, committed_paths)
-    tracked_paths = [path for path in new_paths if workspace.trees.blob(head, path)]
+    tracked_paths = [path for path in new_paths if workspace.trees.blob_at(head, path)]
     if tracked_paths:
-        ref = workspace.back_up_tree(workspace.trees.on_disk(head, tracked_paths), head)
+        ref = workspace.back_up_tree(workspace.trees.with_disk_files(head, tracked_paths), head)
         workspace.report_rescue(
-            f"{named(tracked_paths)} changed after the run died, so it stays uncommitted. A copy is in {ref}."
+            f"{format_paths(tracked_paths)} changed after the run died, so it stays uncommitted. A copy is in {ref}."
         )
 
     # Shelved edits cannot be put back into a file that the owner has changed again.
@@ -59,10 +59,11 @@ def closing_state_for_dead_run(workspace: Workspace, closing: ClosingState | Non
     if stranded_paths:
         ref = workspace.back_up_tree(checkpoint.owner_tree, checkpoint.base)
         workspace.report_rescue(
-            f"The owner's uncommitted edits to {named(stranded_paths)} were off the disk when the run died: see {ref}."
+            f"The owner's uncommitted edits to {format_paths(stranded_paths)} were off the disk when the run died: "
+            f"see {ref}."
         )
 
-    for stash in reflog(workspace.repository, "refs/stash"):
+    for stash in read_reflog(workspace.repository, "refs/stash"):
         if stash.time > died_at:
             closing.stashes_made_after_death[stash.commit] = stash.message
     closing.checkpoint = _forget_owner_edits(workspace, checkpoint, owner_paths)
@@ -74,10 +75,10 @@ def closing_state_for_dead_run(workspace: Workspace, closing: ClosingState | Non
 
 def require_no_operation_in_progress(workspace: Workspace) -> None:
     """Raise Busy if a merge, a rebase or a conflict is unfinished. The owner may be in the middle of it."""
-    if operation := open_operation(workspace.repository):
-        raise Busy(f"{operation.title} is open in this clone; {operation.way_out}")
-    if paths := workspace.repository.unmerged():
-        raise Busy(f"this clone has a conflict in {named(paths)}; resolve it, and `git add` the result")
+    if operation := find_unfinished_operation(workspace.repository):
+        raise Busy(f"{operation.title} is open in this clone; {operation.how_to_end}")
+    if paths := workspace.repository.unmerged_paths():
+        raise Busy(f"this clone has a conflict in {format_paths(paths)}; resolve it, and `git add` the result")
 
 
 def _fresh_closing_state(workspace: Workspace, died_at: float) -> ClosingState:
@@ -105,7 +106,7 @@ def _leave_git_to_owner(
 
     before_run = closing.checkpoint
     current = fresh_state.checkpoint
-    had_uncommitted_work = before_run.owner_tree != workspace.trees.of(before_run.base)
+    had_uncommitted_work = before_run.owner_tree != workspace.trees.tree_id(before_run.base)
     if had_uncommitted_work and before_run.owner_tree != current.owner_tree:
         ref = workspace.back_up_tree(before_run.owner_tree, before_run.base)
         workspace.report_rescue(f"What was uncommitted before the dead run is kept as {ref}.")
@@ -115,22 +116,22 @@ def _leave_git_to_owner(
         ref = workspace.back_up_tree(current.owner_tree, current.base)
         message += f" The uncommitted changes stay on the disk, and a copy is kept as {ref}."
     workspace.report_rescue(message)
-    forget_writes(workspace.state)
+    delete_successful_writes(workspace.state)
     return fresh_state
 
 
 def _owner_edits_committed_since(workspace: Workspace, checkpoint: Checkpoint, head: str, died_at: float) -> set[str]:
     """Return the files that the owner had edited before the run, and has committed since it died."""
     new_commits = list_new_commits(workspace, [head], excluding=[checkpoint.base])
-    owner_commits = [commit for commit in new_commits if commit.committed > died_at and not is_run_commit(commit)]
-    committed_paths = {path for path, _ in workspace.trees.edits_by(owner_commits)}
-    return committed_paths.intersection(workspace.trees.changes(checkpoint.base, checkpoint.owner_tree))
+    owner_commits = [commit for commit in new_commits if commit.commit_time > died_at and not is_run_commit(commit)]
+    committed_paths = {path for path, _ in workspace.trees.diff_commits(owner_commits)}
+    return committed_paths.intersection(workspace.trees.changed_blobs(checkpoint.base, checkpoint.owner_tree))
 
 
 def _paths_changed_since(workspace: Workspace, base: str, died_at: float) -> set[str]:
     """Return the uncommitted paths that changed on the disk after the run died."""
     # The exact time of a deletion is not known. Assume that the run deleted any missing config or memory file.
-    required_paths = (workspace.root.config, *workspace.layout_at(base).paths())
+    required_paths = (workspace.root.config_path, *workspace.layout_at(base).paths())
     missing_paths = {path for path in required_paths if not os.path.lexists(workspace.repository.top / path)}
     changed_paths = {path for path in uncommitted_paths(workspace) if _last_changed(workspace, path) > died_at}
     return changed_paths - missing_paths
@@ -140,7 +141,7 @@ def _last_changed(workspace: Workspace, path: str) -> float:
     """Return when a file last changed. For a deleted file, return when its nearest existing folder did."""
     file = workspace.repository.top / path
     nearest_existing = next(candidate for candidate in (file, *file.parents) if os.path.lexists(candidate))
-    return clock.changed(nearest_existing.lstat())
+    return clock.change_time(nearest_existing.lstat())
 
 
 def _forget_owner_edits(workspace: Workspace, checkpoint: Checkpoint, paths: Collection[str]) -> Checkpoint:
@@ -148,12 +149,12 @@ def _forget_owner_edits(workspace: Workspace, checkpoint: Checkpoint, paths: Col
     trees = workspace.trees
     head = workspace.head
     staged_files = {}
-    for path, blob in trees.pick(read_staged_tree(workspace), paths).items():
-        is_staged = blob != trees.blob(head, path)
-        staged_files[path] = blob if is_staged else trees.blob(checkpoint.base, path)
+    for path, blob in trees.blobs_at(read_staged_tree(workspace), paths).items():
+        is_staged = blob != trees.blob_at(head, path)
+        staged_files[path] = blob if is_staged else trees.blob_at(checkpoint.base, path)
 
     return replace(
         checkpoint,
-        owner_tree=trees.edited(checkpoint.owner_tree, trees.pick(checkpoint.base, paths)),
-        staged_tree=trees.edited(checkpoint.staged_tree, staged_files),
+        owner_tree=trees.with_files(checkpoint.owner_tree, trees.blobs_at(checkpoint.base, paths)),
+        staged_tree=trees.with_files(checkpoint.staged_tree, staged_files),
     )

@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitmemory.core.base.names import is_evidence
-from gitmemory.core.git.commits import commits
-from gitmemory.core.git.refs import Operation, open_operation
-from gitmemory.core.text.words import named
+from gitmemory.core.git.commits import list_commits
+from gitmemory.core.git.refs import UnfinishedOperation, find_unfinished_operation
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.reconcile.baseline import Checkpoint, uncommitted_paths
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import RefHistory
@@ -24,7 +24,7 @@ class EndState(NamedTuple):
     head: str
     branch: str  # the branch that is checked out; "" on a detached HEAD
     home_tip: str  # the home branch's commit, or its last known one if the branch is gone
-    operation: Operation | None  # an unfinished merge, rebase or the like
+    operation: UnfinishedOperation | None  # an unfinished merge, rebase or the like
     is_off_home_branch: bool
     disk_tree: str  # the files in the work tree, as a git tree
 
@@ -34,7 +34,7 @@ def read_end_state(workspace: Workspace, closing: ClosingState, history: RefHist
     home_branch = closing.baseline.home_branch
     head = workspace.head
     branch = repository.branch() or ""
-    operation = open_operation(repository)
+    operation = find_unfinished_operation(repository)
 
     # A run that started on a detached HEAD has still left its place if a rebase or bisect has moved HEAD.
     is_detached_by_operation = operation is not None and operation.name in ("rebase", "bisect") and not branch
@@ -42,7 +42,7 @@ def read_end_state(workspace: Workspace, closing: ClosingState, history: RefHist
 
     home_tip = None
     if home_branch:
-        home_tip = repository.find(home_branch)
+        home_tip = repository.find_commit(home_branch)
     elif not is_off_home_branch:
         home_tip = head
     if not home_tip:
@@ -51,7 +51,7 @@ def read_end_state(workspace: Workspace, closing: ClosingState, history: RefHist
     paths = [
         path for path in uncommitted_paths(workspace) if not path.endswith("/") and not closing.is_left_alone(path)
     ]
-    disk_tree = workspace.trees.on_disk(head, paths)
+    disk_tree = workspace.trees.with_disk_files(head, paths)
     return EndState(head, branch, home_tip, operation, is_off_home_branch, disk_tree)
 
 
@@ -68,20 +68,20 @@ def extract_home_branch_work(workspace: Workspace, closing: ClosingState, end_st
             home_name = short_branch_name(closing.baseline.home_branch)
             workspace.report_rescue(f"The run left {problem}, so HEAD was put back on {home_name}.")
         _back_up_work_on_other_branch(workspace, closing, end_state)
-        return trees.of(end_state.home_tip)
+        return trees.tree_id(end_state.home_tip)
 
-    unfinished_paths = set(workspace.repository.unmerged())
+    unfinished_paths = set(workspace.repository.unmerged_paths())
     if operation:
         unfinished_paths |= _paths_changed_by_operation(workspace, operation, end_state.head)
         problem = f"{operation.title} open, which was aborted"
     elif unfinished_paths:
-        problem = f"{named(unfinished_paths)} in conflict"
+        problem = f"{format_paths(unfinished_paths)} in conflict"
     else:
         return end_state.disk_tree
 
     ref = back_up_disk(workspace, closing, end_state)
     workspace.report_rescue(f"The run left {problem}. The files as they were are in {ref}.")
-    return trees.edited(end_state.disk_tree, trees.pick(end_state.head, unfinished_paths))
+    return trees.with_files(end_state.disk_tree, trees.blobs_at(end_state.head, unfinished_paths))
 
 
 def back_up_disk(workspace: Workspace, closing: ClosingState, end_state: EndState) -> str:
@@ -95,25 +95,25 @@ def is_carried_home(workspace: Workspace, checkpoint: Checkpoint, path: str) -> 
     That is true of memory files and evidence. An edit to the owner's instructions stays on its branch, for review.
     """
     role = workspace.layout_at(checkpoint.base).role_of(path)
-    if is_evidence(workspace.root.inner(path)):
+    if is_evidence(workspace.root.relative_path(path)):
         return True
-    return role is not None and role.is_merged and not role.is_owners
+    return role is not None and role.is_merged and not role.belongs_to_owner
 
 
-def _paths_changed_by_operation(workspace: Workspace, operation: Operation, head: str) -> set[str]:
+def _paths_changed_by_operation(workspace: Workspace, operation: UnfinishedOperation, head: str) -> set[str]:
     """Return the files that an unfinished merge, cherry-pick, revert or `git am` was changing."""
     repository = workspace.repository
     paths: set[str] = set()
     if operation.name == "am":
         # `git am` names no commit. But it starts only with a clean index, so whatever is staged came from it.
-        paths.update(repository.staged(head))
+        paths.update(repository.staged_entries(head))
 
     for commit in operation.incoming:
-        bases = commits(repository, "-1", commit, "--")[0].parents
+        bases = list_commits(repository, "-1", commit, "--")[0].parents
         if operation.name == "merge":
             bases = tuple(repository.merge_bases(head, commit))
         base = bases[0] if bases else ""
-        paths.update(workspace.trees.changes(base, commit))
+        paths.update(workspace.trees.changed_blobs(base, commit))
     return paths
 
 
@@ -123,9 +123,9 @@ def _disk_without_owner_edits(workspace: Workspace, closing: ClosingState, end_s
     untouched_paths = [
         path
         for path in closing.owner_edited_paths(trees)
-        if trees.blob(end_state.disk_tree, path) == trees.blob(closing.checkpoint.owner_tree, path)
+        if trees.blob_at(end_state.disk_tree, path) == trees.blob_at(closing.checkpoint.owner_tree, path)
     ]
-    return trees.edited(end_state.disk_tree, trees.pick(end_state.head, untouched_paths))
+    return trees.with_files(end_state.disk_tree, trees.blobs_at(end_state.head, untouched_paths))
 
 
 def _back_up_work_on_other_branch(workspace: Workspace, closing: ClosingState, end_state: EndState) -> None:
@@ -134,7 +134,7 @@ def _back_up_work_on_other_branch(workspace: Workspace, closing: ClosingState, e
     The other branch itself stays as the agent left it.
     """
     tree = _disk_without_owner_edits(workspace, closing, end_state)
-    changes = workspace.trees.changes(end_state.head, tree)
+    changes = workspace.trees.changed_blobs(end_state.head, tree)
     if not changes:
         return
     is_all_carried = not end_state.operation and all(

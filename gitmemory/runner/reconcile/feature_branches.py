@@ -5,8 +5,8 @@ The next run reads only the home branch, on which this run started. So carry.py 
 
 from __future__ import annotations
 
-from gitmemory.core.git.commits import run_of
-from gitmemory.core.git.refs import refs_under
+from gitmemory.core.git.commits import get_run_id
+from gitmemory.core.git.refs import list_refs
 from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.runner.git_objects import is_regular_file
 from gitmemory.runner.reconcile.closing_state import ClosingState
@@ -27,7 +27,7 @@ def find_feature_branch_edits(
         for path, edit in _list_edits(workspace, closing, history, end_state)
         if is_carried_home(workspace, closing.checkpoint, path) and is_regular_file(edit.after)
     ]
-    owner_edits = workspace.trees.edits(closing.checkpoint.base, closing.checkpoint.owner_tree)
+    owner_edits = workspace.trees.diff(closing.checkpoint.base, closing.checkpoint.owner_tree)
 
     results = []
     for path, edit in _squash_consecutive_edits(memory_edits):
@@ -42,19 +42,19 @@ def _list_edits(
     """Return the edits in the run's commits on other branches, local or remote, and then any uncommitted edits."""
     baseline = closing.baseline
     base = closing.checkpoint.base
-    tips = [*refs_under(workspace.repository, "refs/heads/").values(), *find_remote_tips(workspace), end_state.head]
+    tips = [*list_refs(workspace.repository, "refs/heads/").values(), *find_remote_tips(workspace), end_state.head]
     home_or_older = [end_state.home_tip, base, *baseline.branches.values(), *baseline.remote_tips]
     committed_here = {entry.commit for entry in history.entries if entry.message.startswith("commit")}
 
     run_commits = []
     for commit in list_new_commits(workspace, tips, excluding=home_or_older):
-        is_from_this_run = run_of(commit) == workspace.context.run or commit.id in committed_here
+        is_from_this_run = get_run_id(commit) == workspace.context.run or commit.id in committed_here
         if is_from_this_run and len(commit.parents) == 1:
             run_commits.append(commit)
 
-    edits = workspace.trees.edits_by(run_commits)
+    edits = workspace.trees.diff_commits(run_commits)
     if end_state.is_off_home_branch and not end_state.operation:
-        edits += workspace.trees.edits(end_state.head or base, end_state.disk_tree).items()
+        edits += workspace.trees.diff(end_state.head or base, end_state.disk_tree).items()
     return edits
 
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitmemory.core.git.trees import ABSENT, Blob, BlobEdit, Files
-from gitmemory.core.text.words import named
+from gitmemory.core.git.trees import ABSENT, Blob, BlobEdit, BlobsByPath
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.reconcile.baseline import Checkpoint
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.end_state import EndState, back_up_disk
@@ -57,17 +57,19 @@ def separate_work(
     _report_inseparable_files(workspace, closing, end_state, owner_files.inseparable)
     _report_restored_owner_edits(workspace, closing, end_state)
 
-    run_tree = trees.edited(agent_tree, owner_files.to_commit)
-    cleaned_files = _clean_files(workspace, closing, withheld, end_state, trees.edits(new_base, run_tree))
+    run_tree = trees.with_files(agent_tree, owner_files.to_commit)
+    cleaned_files = _clean_files(workspace, closing, withheld, end_state, trees.diff(new_base, run_tree))
 
-    owner_tree_on_old_base = trees.edited(checkpoint.owner_tree, owner_files.inseparable | owner_files.shelved)
+    owner_tree_on_old_base = trees.with_files(checkpoint.owner_tree, owner_files.inseparable | owner_files.shelved)
     owner_tree = reapply_edits(workspace, checkpoint.base, owner_tree_on_old_base, onto=new_base).tree
 
     # The disk gets the run's work, and those of the owner's edits that are not shelved.
     unshelved_paths = set(owner_files.to_commit) - set(shelved_paths)
-    disk_tree = trees.edited(run_tree, {**cleaned_files, **trees.pick(owner_tree, unshelved_paths)})
-    left_alone_paths = [path for path in trees.changes(end_state.disk_tree, disk_tree) if closing.is_left_alone(path)]
-    disk_tree = trees.edited(disk_tree, trees.pick(end_state.disk_tree, left_alone_paths))
+    disk_tree = trees.with_files(run_tree, {**cleaned_files, **trees.blobs_at(owner_tree, unshelved_paths)})
+    left_alone_paths = [
+        path for path in trees.changed_blobs(end_state.disk_tree, disk_tree) if closing.is_left_alone(path)
+    ]
+    disk_tree = trees.with_files(disk_tree, trees.blobs_at(end_state.disk_tree, left_alone_paths))
     return SeparatedWork(disk_tree, owner_tree, shelved_paths, has_withheld_content=bool(cleaned_files))
 
 
@@ -82,11 +84,11 @@ def _split_owner_files(
     trees = workspace.trees
     checkpoint = closing.checkpoint
     paths = closing.owner_edited_paths(trees)
-    files = _OwnerFiles(to_commit=trees.pick(new_base, paths))
+    files = _OwnerFiles(to_commit=trees.blobs_at(new_base, paths))
 
     for path in paths:
-        owner_edit = BlobEdit(trees.blob(checkpoint.base, path), trees.blob(checkpoint.owner_tree, path))
-        current = trees.blob(agent_tree, path)
+        owner_edit = BlobEdit(trees.blob_at(checkpoint.base, path), trees.blob_at(checkpoint.owner_tree, path))
+        current = trees.blob_at(agent_tree, path)
         known_versions = (owner_edit.before, owner_edit.after, files.to_commit[path])
         is_changed_by_run = bool(current) and current not in known_versions
 
@@ -111,13 +113,13 @@ def _combine_both_edits(
     The owner may be working on the file, so it is changed only if the run overwrote the owner's edit.
     """
     trees = workspace.trees
-    if has_owner_edit or not trees.blob(checkpoint.base, path):
+    if has_owner_edit or not trees.blob_at(checkpoint.base, path):
         return current
-    run_tree = trees.edited(checkpoint.base, {path: current})
+    run_tree = trees.with_files(checkpoint.base, {path: current})
     merged = reapply_edits(workspace, checkpoint.base, run_tree, onto=checkpoint.owner_tree)
     if merged.conflicts:
-        return trees.blob(checkpoint.owner_tree, path)
-    return trees.blob(merged.tree, path)
+        return trees.blob_at(checkpoint.owner_tree, path)
+    return trees.blob_at(merged.tree, path)
 
 
 def _report_inseparable_files(
@@ -128,11 +130,11 @@ def _report_inseparable_files(
         return
     trees = workspace.trees
     checkpoint = closing.checkpoint
-    tree_before_run = trees.edited(checkpoint.base, trees.pick(checkpoint.owner_tree, paths))
+    tree_before_run = trees.with_files(checkpoint.base, trees.blobs_at(checkpoint.owner_tree, paths))
     before_ref = workspace.back_up_tree(tree_before_run, checkpoint.base)
     after_ref = back_up_disk(workspace, closing, end_state)
     workspace.report_rescue(
-        f"{named(paths)} had uncommitted edits before the run and changed during it, so it stays uncommitted. "
+        f"{format_paths(paths)} had uncommitted edits before the run and changed during it, so it stays uncommitted. "
         f"The earlier version is in {before_ref}, and the later one is in {after_ref}."
     )
 
@@ -141,15 +143,15 @@ def _report_restored_owner_edits(workspace: Workspace, closing: ClosingState, en
     """Report the owner's uncommitted edits that the run deleted or reverted, and that are about to be put back."""
     trees = workspace.trees
     checkpoint = closing.checkpoint
-    run_changes = trees.changes(checkpoint.owner_tree, end_state.disk_tree)
+    run_changes = trees.changed_blobs(checkpoint.owner_tree, end_state.disk_tree)
     lost_paths = []
     for path in closing.owner_edited_paths(trees):
-        committed_blob = trees.blob(checkpoint.base, path)
+        committed_blob = trees.blob_at(checkpoint.base, path)
         if run_changes.get(path) in (ABSENT, committed_blob):
             lost_paths.append(path)
     if lost_paths:
         workspace.report_rescue(
-            f"The owner's uncommitted edits to {named(lost_paths)} were gone from the disk, and are back."
+            f"The owner's uncommitted edits to {format_paths(lost_paths)} were gone from the disk, and are back."
         )
 
 
@@ -159,7 +161,7 @@ def _clean_files(
     withheld: WithheldContent,
     end_state: EndState,
     edits: Mapping[str, BlobEdit],
-) -> Files:
+) -> BlobsByPath:
     """Return a clean version of each edited file that has content which must not be committed, and report those."""
     objections = {}
     for path, edit in edits.items():
@@ -169,6 +171,8 @@ def _clean_files(
     for objection in sorted(set(objections.values())):
         paths = [path for path in objections if objections[path] == objection]
         ref = back_up_disk(workspace, closing, end_state)
-        workspace.report_rescue(f"{named(paths)} contained {objection}, which the run did not commit. See {ref}.")
+        workspace.report_rescue(
+            f"{format_paths(paths)} contained {objection}, which the run did not commit. See {ref}."
+        )
 
     return {path: withheld.clean_version(path, edits[path].after, fallback=edits[path].before) for path in objections}

@@ -8,10 +8,10 @@ import shutil
 from pathlib import Path
 
 from gitmemory.core.base import clock
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.locks import find_locks
 from gitmemory.core.git.writing import rebuild_damaged_index
-from gitmemory.core.install.framework import LEGACY
+from gitmemory.core.install.framework import LEGACY_SUFFIX
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace, short_branch_name
 
@@ -46,9 +46,9 @@ def restore_git_files(workspace: Workspace, closing: ClosingState, died_at: floa
         exists = os.path.lexists(file)
         if _content_and_executable_bit(backup) == _content_and_executable_bit(file):
             continue
-        if died_at and exists and clock.changed(file.lstat()) > died_at:
+        if died_at and exists and clock.change_time(file.lstat()) > died_at:
             continue
-        is_project_hook = name == "pre-commit" or name.endswith(LEGACY)
+        is_project_hook = name == "pre-commit" or name.endswith(LEGACY_SUFFIX)
         if is_project_hook and not backup.exists():
             continue  # the agent is allowed to install the project's own hooks
         if name == "config" and exists and not _is_config_change_harmful(workspace, closing, backup, file):
@@ -59,17 +59,17 @@ def restore_git_files(workspace: Workspace, closing: ClosingState, died_at: floa
 def remove_obstacles(workspace: Workspace) -> None:
     """Remove whatever would keep git from working, or a run record from being written."""
     repository = workspace.repository
-    for lock in locks_in(repository):
-        if lock.holder:
-            workspace.report_problem(f"Process {lock.holder} holds git's {lock.place.name}, so that was left alone.")
+    for lock in find_locks(repository):
+        if lock.holder_pid:
+            workspace.report_problem(f"Process {lock.holder_pid} holds git's {lock.file.name}, so that was left alone.")
         else:
-            lock.place.unlink(missing_ok=True)
-            workspace.report_rescue(f"A stale {lock.place.name} was removed.")
+            lock.file.unlink(missing_ok=True)
+            workspace.report_rescue(f"A stale {lock.file.name} was removed.")
 
     if rebuild_damaged_index(repository):
         workspace.report_rescue("Git's index was damaged, and was rebuilt.")
 
-    for path in (workspace.root.runs, workspace.root.quarantine):
+    for path in (workspace.root.runs_folder, workspace.root.quarantine_folder):
         folder = repository.top / path
         if not os.path.lexists(folder):
             continue
@@ -86,7 +86,7 @@ def _repair_head_file(workspace: Workspace, closing: ClosingState) -> None:
         return
     home_branch = closing.baseline.home_branch
     content = f"ref: {home_branch}\n" if home_branch else f"{closing.checkpoint.base}\n"
-    write_whole(head_file, os.fsencode(content))
+    write_atomically(head_file, os.fsencode(content))
     workspace.report_rescue("Git's HEAD file was damaged, and was written again.")
 
 
@@ -99,7 +99,7 @@ def _restore_file(workspace: Workspace, name: str, file: Path, backup: Path) -> 
         file.replace(run_version)
         message += f" The run's version is beside it, as {run_version.name}."
     if backup.exists():
-        write_whole(file, backup.read_bytes(), backup.stat().st_mode)
+        write_atomically(file, backup.read_bytes(), backup.stat().st_mode)
     workspace.report_rescue(message)
 
 
@@ -112,7 +112,7 @@ def _protected_git_files(workspace: Workspace) -> dict[str, Path]:
         return files
 
     for hook in _HOOKS_USED_BY_RUNS:
-        for name in (hook, hook + LEGACY):  # the pre-commit framework moves an existing hook to the second name
+        for name in (hook, hook + LEGACY_SUFFIX):  # the pre-commit framework moves an existing hook to the second name
             files[name] = hooks_dir / name
     return files
 
@@ -146,7 +146,7 @@ def _is_config_change_harmful(workspace: Workspace, closing: ClosingState, old_f
 
 def _read_git_config(workspace: Workspace, file: Path) -> set[tuple[str, str]] | None:
     """Return the (key, value) pairs in a git config file, or None if git cannot read it."""
-    listing = workspace.repository.maybe("config", "--list", "-z", "--file", str(file))
+    listing = workspace.repository.git_or_none("config", "--list", "-z", "--file", str(file))
     if listing is None:
         return None
     settings = set()

@@ -14,9 +14,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from gitmemory.agent.runs.held import held_here
-from gitmemory.core.base.names import SESSION
-from gitmemory.core.text.words import named
+from gitmemory.agent.runs.held import load_held_files
+from gitmemory.core.base.names import SESSION_FILE
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.reconcile.baseline import MAX_COPY_BYTES, Baseline
 from gitmemory.runner.reconcile.reflogs import read_traced_git_commands
 from gitmemory.runner.workspace import Workspace
@@ -29,7 +29,7 @@ _MAX_FILES = 20_000
 def back_up_private_files(workspace: Workspace, baseline: Baseline) -> None:
     repository_root = workspace.repository.top
     backup_folder = _backup_folder(workspace)
-    held_back_paths = [file.path for file in held_here(workspace.repository).files]
+    held_back_paths = [file.path for file in load_held_files(workspace.repository).files]
     paths = sorted({*baseline.private_paths, *held_back_paths}, key=_backup_priority)
 
     for file in islice(_expand_folders(repository_root, paths), _MAX_FILES):
@@ -43,7 +43,9 @@ def restore_private_files(workspace: Workspace, baseline: Baseline) -> None:
     """Restore the files that `git clean`, `git reset` or `git stash` wiped. A file deleted by name stays deleted."""
     git_commands = read_traced_git_commands(workspace)
     backup_folder = _backup_folder(workspace)
-    held_back_paths = [path for path in held_here(workspace.repository).paths_then if (backup_folder / path).is_file()]
+    held_back_paths = [
+        path for path in load_held_files(workspace.repository).all_paths if (backup_folder / path).is_file()
+    ]
 
     restored_paths = []
     if "reset" in git_commands or "stash" in git_commands:
@@ -53,11 +55,11 @@ def restore_private_files(workspace: Workspace, baseline: Baseline) -> None:
         restored_paths += _restore_deleted_files(workspace)
         lost_paths = [path for path in baseline.private_paths if not os.path.lexists(workspace.repository.top / path)]
         if lost_paths:
-            workspace.report_problem(f"`git clean` removed {named(lost_paths)}, of which no copy was kept.")
+            workspace.report_problem(f"`git clean` removed {format_paths(lost_paths)}, of which no copy was kept.")
 
     if restored_paths:
         workspace.report_rescue(
-            f"A git command wiped {named(restored_paths)}, which is not in any commit, so it was put back."
+            f"A git command wiped {format_paths(restored_paths)}, which is not in any commit, so it was put back."
         )
 
 
@@ -71,7 +73,7 @@ def _backup_priority(path: str) -> tuple[bool, bool, str]:
 def _looks_like_untraced_clean(workspace: Workspace, baseline: Baseline) -> bool:
     """Return whether all private files are gone after a session, whose git commands may not have been traced."""
     repository = workspace.repository
-    is_session = (repository.git_dir / SESSION).exists()
+    is_session = (repository.git_dir / SESSION_FILE).exists()
     return is_session and not any(os.path.lexists(repository.top / path) for path in baseline.private_paths)
 
 

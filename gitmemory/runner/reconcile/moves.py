@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.core.base.names import OVERLAP_VARIABLE
-from gitmemory.core.git.content import outside_checkout
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.refs import forget_operation, move_ref, point_head
+from gitmemory.core.git.content import sparse_excluded_paths
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.refs import move_ref, point_head, quit_operation
 from gitmemory.core.git.trees import ABSENT, Blob
-from gitmemory.core.git.writing import set_index
-from gitmemory.core.text.words import named
+from gitmemory.core.git.writing import reset_index_paths
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.workspace import Workspace
 
 
@@ -58,7 +58,7 @@ class ReappliedEdits(NamedTuple):
 def apply_move(workspace: Workspace, move: Move) -> bool:
     """Journal the move and carry it out. Return False, and change nothing, if someone else has moved the branch."""
     stored_move = {key: getattr(move, name) for name, key in _JOURNAL_KEYS.items()}
-    write_whole(_journal_file(workspace), json.dumps([stored_move, _head_target(workspace)]).encode())
+    write_atomically(_journal_file(workspace), json.dumps([stored_move, _head_target(workspace)]).encode())
     return finish_pending_move(workspace)
 
 
@@ -76,11 +76,11 @@ def finish_pending_move(workspace: Workspace) -> bool:
     has_moved = is_head_as_expected and _move_branch(workspace, move)
     if has_moved:
         if move.aborts_operation:
-            forget_operation(workspace.repository)
+            quit_operation(workspace.repository)
         _update_index(workspace, move.staged_tree)
         _update_work_tree(workspace, move)
         if move.closing_json:
-            write_whole(workspace.state.baseline, move.closing_json.encode())
+            write_atomically(workspace.state.baseline_file, move.closing_json.encode())
 
     journal_file.unlink()
     return has_moved
@@ -92,8 +92,8 @@ def advance_branch(workspace: Workspace, old_commit: str, new_commit: str, reflo
     Return False, and change nothing, if the branch is no longer at `old_commit`.
     """
     trees = workspace.trees
-    changed_paths = trees.changes(old_commit, new_commit).keys() - outside_checkout(workspace.repository)
-    old_disk_tree = trees.on_disk(old_commit, changed_paths)
+    changed_paths = trees.changed_blobs(old_commit, new_commit).keys() - sparse_excluded_paths(workspace.repository)
+    old_disk_tree = trees.with_disk_files(old_commit, changed_paths)
     disk = reapply_edits(workspace, old_commit, old_disk_tree, onto=new_commit)
     staged = reapply_edits(workspace, old_commit, read_staged_tree(workspace), onto=new_commit)
 
@@ -109,7 +109,7 @@ def advance_branch(workspace: Workspace, old_commit: str, new_commit: str, reflo
     has_moved = apply_move(workspace, move)
     if has_moved and disk.conflicts:
         workspace.report_problem(
-            f"The uncommitted edits to {named(disk.conflicts)} conflict with a newer commit, "
+            f"The uncommitted edits to {format_paths(disk.conflicts)} conflict with a newer commit, "
             "so the disk still has the old text with those edits. See `git diff`."
         )
     return has_moved
@@ -118,32 +118,32 @@ def advance_branch(workspace: Workspace, old_commit: str, new_commit: str, reflo
 def reapply_edits(workspace: Workspace, base: str, edited: str, onto: str) -> ReappliedEdits:
     """Apply the difference between the trees `base` and `edited` to the tree `onto`, as `git stash pop` would."""
     trees = workspace.trees
-    edits = trees.edits(base, edited)
+    edits = trees.diff(base, edited)
     files = {path: edit.after for path, edit in edits.items()}
     changed_on_both_sides = [
-        path for path, edit in edits.items() if trees.blob(onto, path) not in (edit.before, edit.after)
+        path for path, edit in edits.items() if trees.blob_at(onto, path) not in (edit.before, edit.after)
     ]
 
     conflicts = []
     if changed_on_both_sides:
         # Merge three small trees that have only these files.
-        merge_base = trees.edited("", trees.pick(base, changed_on_both_sides))
-        ours = trees.edited("", trees.pick(edited, changed_on_both_sides))
-        theirs = trees.edited("", trees.pick(onto, changed_on_both_sides))
-        merged = trees.merged([merge_base], ours, theirs, {OVERLAP_VARIABLE: "merge"})
+        merge_base = trees.with_files("", trees.blobs_at(base, changed_on_both_sides))
+        ours = trees.with_files("", trees.blobs_at(edited, changed_on_both_sides))
+        theirs = trees.with_files("", trees.blobs_at(onto, changed_on_both_sides))
+        merged = trees.merge([merge_base], ours, theirs, {OVERLAP_VARIABLE: "merge"})
         for path in changed_on_both_sides:
             if path in merged.conflicts:
                 conflicts.append(path)
             else:
-                files[path] = trees.blob(merged.tree, path)
-    return ReappliedEdits(trees.edited(onto, files), conflicts)
+                files[path] = trees.blob_at(merged.tree, path)
+    return ReappliedEdits(trees.with_files(onto, files), conflicts)
 
 
 def read_staged_tree(workspace: Workspace) -> str:
     """Return the index as a tree, including any update that is still pending because the index was locked."""
     head = workspace.head
     files = {}
-    for path, (mode, blob_id) in workspace.repository.staged(head).items():
+    for path, (mode, blob_id) in workspace.repository.staged_entries(head).items():
         is_deleted = int(mode) == 0
         files[path] = ABSENT if is_deleted else Blob(mode, blob_id)
 
@@ -151,8 +151,8 @@ def read_staged_tree(workspace: Workspace) -> str:
     if pending_file.exists():
         pending_head, pending_tree, pending_paths = json.loads(pending_file.read_bytes())
         if pending_head == head:
-            files |= workspace.trees.pick(pending_tree, pending_paths)
-    return workspace.trees.edited(head, files)
+            files |= workspace.trees.blobs_at(pending_tree, pending_paths)
+    return workspace.trees.with_files(head, files)
 
 
 def retry_index_update(workspace: Workspace) -> None:
@@ -170,7 +170,7 @@ def _move_branch(workspace: Workspace, move: Move) -> bool:
     """Point the branch at the new commit, and HEAD at the branch. Return False if someone else has moved the branch."""
     repository = workspace.repository
     if move.home_branch:
-        current_commit = repository.find(move.home_branch) or ""
+        current_commit = repository.find_commit(move.home_branch) or ""
         if current_commit != move.new_commit:
             has_moved = move_ref(repository, move.home_branch, move.new_commit, move.old_commit, move.reflog_message)
             if not has_moved:
@@ -184,23 +184,23 @@ def _move_branch(workspace: Workspace, move: Move) -> bool:
 
 def _update_index(workspace: Workspace, tree: str) -> None:
     """Make the index match a tree. If another process has locked the index, save the update for later."""
-    paths = sorted({*workspace.repository.staged(tree), *workspace.repository.unmerged()})
+    paths = sorted({*workspace.repository.staged_entries(tree), *workspace.repository.unmerged_paths()})
     pending_file = _pending_index_file(workspace)
-    if set_index(workspace.repository, tree, paths):
+    if reset_index_paths(workspace.repository, tree, paths):
         pending_file.unlink(missing_ok=True)
     else:
-        write_whole(pending_file, json.dumps([workspace.head, tree, paths]).encode())
+        write_atomically(pending_file, json.dumps([workspace.head, tree, paths]).encode())
 
 
 def _update_work_tree(workspace: Workspace, move: Move) -> None:
     trees = workspace.trees
     sparse_paths = _paths_outside_sparse_checkout(workspace, move)
-    blocked_paths = trees.lay(move.old_disk_tree, move.new_disk_tree, but=sparse_paths)
-    workspace.written_paths |= trees.changes(move.old_disk_tree, move.new_disk_tree).keys() - set(blocked_paths)
+    blocked_paths = trees.update_work_tree(move.old_disk_tree, move.new_disk_tree, exclude=sparse_paths)
+    workspace.written_paths |= trees.changed_blobs(move.old_disk_tree, move.new_disk_tree).keys() - set(blocked_paths)
     if blocked_paths:
         ref = workspace.back_up_tree(move.new_disk_tree, move.new_commit)
         workspace.report_rescue(
-            f"Something else is in the way of {named(blocked_paths)}, and was left there. "
+            f"Something else is in the way of {format_paths(blocked_paths)}, and was left there. "
             f"The version that should have been written is in {ref}."
         )
 
@@ -210,8 +210,8 @@ def _paths_outside_sparse_checkout(workspace: Workspace, move: Move) -> set[str]
     layout = workspace.layout_at(move.new_commit)
     return {
         path
-        for path in outside_checkout(workspace.repository)
-        if workspace.trees.blob(move.old_disk_tree, path) or not layout.is_guarded(path)
+        for path in sparse_excluded_paths(workspace.repository)
+        if workspace.trees.blob_at(move.old_disk_tree, path) or not layout.is_checked_by_rules(path)
     }
 
 

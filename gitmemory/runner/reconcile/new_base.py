@@ -11,18 +11,18 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmemory.agent.runs.rights import is_breach
+from gitmemory.agent.runs.rights import is_forbidden_in_run
 from gitmemory.core.base.names import OVERLAP_VARIABLE
-from gitmemory.core.check.leaks import published_by_owner
-from gitmemory.core.check.verdicts import verdicts_on
+from gitmemory.core.check.leaks import files_published_by_owner
+from gitmemory.core.check.verdicts import check_commits
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import AppendOnly, Role
 from gitmemory.core.git.commits import Commit
-from gitmemory.core.git.refs import refs_under
+from gitmemory.core.git.refs import list_refs
 from gitmemory.core.git.trees import Blob
-from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.merging.salvage import lost_entries, with_entries
-from gitmemory.core.text.words import counted, named
+from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.merging.salvage import find_lost_entries, restore_entries
+from gitmemory.core.text.words import format_count, format_paths
 from gitmemory.runner.git_objects import first_parent, is_merge, is_run_commit
 from gitmemory.runner.merging import merge_commits
 from gitmemory.runner.project_hooks import has_project_hooks, read_verified_trees
@@ -73,7 +73,7 @@ def choose_new_base(
             f"The run took commits off {home_name}. They are back, and its own changes are on top of them."
         )
     if stray_commits:
-        count = counted(len(stray_commits), "commit")
+        count = format_count(len(stray_commits), "commit")
         workspace.report_rescue(f"Added {count} by the owner to {home_name}, which had lost or missed that work.")
     _report_undone_commits(workspace, home_name, tip, new_commits, bad_commits)
 
@@ -90,35 +90,35 @@ def merge_local_work(workspace: Workspace, bases: Sequence[str], target: str, in
     """
     trees = workspace.trees
     if len(bases) == 1:
-        base_tree = trees.of(bases[0])
-        if base_tree == trees.of(target):
-            return trees.of(incoming)
-        if base_tree == trees.of(incoming):
-            return trees.of(target)
+        base_tree = trees.tree_id(bases[0])
+        if base_tree == trees.tree_id(target):
+            return trees.tree_id(incoming)
+        if base_tree == trees.tree_id(incoming):
+            return trees.tree_id(target)
 
-    merged_tree = trees.merged(bases, incoming, target, {OVERLAP_VARIABLE: "last-write-wins"}).tree
+    merged_tree = trees.merge(bases, incoming, target, {OVERLAP_VARIABLE: "last-write-wins"}).tree
     append_only_files = {}
-    for role, _, path in workspace.layout_at(target).homes:
-        base_blob = trees.blob(bases[0], path)
-        incoming_blob = trees.blob(incoming, path)
-        target_blob = trees.blob(target, path)
+    for role, _, path in workspace.layout_at(target).files:
+        base_blob = trees.blob_at(bases[0], path)
+        incoming_blob = trees.blob_at(incoming, path)
+        target_blob = trees.blob_at(target, path)
         if isinstance(role, AppendOnly) and base_blob not in (incoming_blob, target_blob):
             append_only_files[path] = _add_missing_records(workspace, role, path, base_blob, incoming_blob, target_blob)
-    return trees.edited(merged_tree, append_only_files)
+    return trees.with_files(merged_tree, append_only_files)
 
 
 def _add_missing_records(workspace: Workspace, role: Role, path: str, base: Blob, incoming: Blob, target: Blob) -> Blob:
     """Return the `target` version of a file, plus the records that `incoming` added to `base` and that it lacks."""
     trees = workspace.trees
-    base_document = workspace.parse(role, decode_old(trees.read(base, path)))
-    incoming_document = workspace.parse(role, decode_old(trees.read(incoming, path)))
-    target_document = workspace.parse(role, decode_old(trees.read(target, path)))
+    base_document = workspace.parse(role, decode_leniently(trees.read(base, path)))
+    incoming_document = workspace.parse(role, decode_leniently(trees.read(incoming, path)))
+    target_document = workspace.parse(role, decode_leniently(trees.read(target, path)))
 
-    missing = [record.entry for record in lost_entries(role, base_document, incoming_document, target_document)]
+    missing = [record.entry for record in find_lost_entries(role, base_document, incoming_document, target_document)]
     if not missing:
         return target
-    merged = with_entries(role, target_document, incoming_document, missing)
-    return trees.stored(merged.text.encode(), path)
+    merged = restore_entries(role, target_document, incoming_document, missing)
+    return trees.write_blob(merged.text.encode(), path)
 
 
 def _rebuild_branch(
@@ -173,15 +173,16 @@ def _copy_without_refused_files(workspace: Workspace, commits: Sequence[Commit],
     tip = first_parent(commits[first_refused])
     store = workspace.open_store()
     for commit in commits[first_refused:]:
-        files = trees.changes(tip, commit.id)
-        refused_paths = workspace.gate.check_files(files, [tip]).keys() - published_by_owner(store, commit)
-        tree = trees.edited(commit.id, trees.pick(tip, refused_paths))
+        files = trees.changed_blobs(tip, commit.id)
+        refused_paths = workspace.gate.check_files(files, [tip]).keys() - files_published_by_owner(store, commit)
+        tree = trees.with_files(commit.id, trees.blobs_at(tip, refused_paths))
         tip = workspace.copy_commit(commit, tree, tip)
 
     reasons = [f"in {commit_id[:8]}, {objection}" for commit_id, objection in objections.items()]
     ref = workspace.back_up_commit(commits[-1].id)
     workspace.report_rescue(
-        f"The run's commits were made again without what may not be published: {named(reasons, _MAX_REPORTED_COMMITS)}."
+        f"The run's commits were made again without what may not be published: "
+        f"{format_paths(reasons, _MAX_REPORTED_COMMITS)}."
         f" The originals are in {ref}."
     )
     return tip
@@ -194,7 +195,7 @@ def _report_undone_commits(
     if reasons:
         ref = workspace.back_up_commit(tip)
         workspace.report_rescue(
-            f"{named(reasons, _MAX_REPORTED_COMMITS)}. So {home_name} was taken back to an earlier commit, "
+            f"{format_paths(reasons, _MAX_REPORTED_COMMITS)}. So {home_name} was taken back to an earlier commit, "
             f"and the rest of the work was committed again. The original commits are in {ref}."
         )
 
@@ -232,7 +233,7 @@ def _find_stray_owner_commits(
     directive_paths = workspace.layout_at(checkpoint.base).paths(DIRECTIVES)
 
     def changes_only_directives(commit: Commit) -> bool:
-        return list(workspace.trees.changes(commit.parents[0], commit.id)) == directive_paths
+        return list(workspace.trees.changed_blobs(commit.parents[0], commit.id)) == directive_paths
 
     stray_commits = []
     for commit in list_new_commits(workspace, created, excluding):
@@ -245,7 +246,7 @@ def _find_stray_owner_commits(
 
 def _needs_checking(closing: ClosingState, commit: Commit) -> bool:
     """Return False for a commit that the owner made after the run had died."""
-    return is_run_commit(commit) or not closing.died_at or commit.committed <= closing.died_at
+    return is_run_commit(commit) or not closing.died_at or commit.commit_time <= closing.died_at
 
 
 def _check_with_gate(workspace: Workspace, commits: Sequence[Commit]) -> dict[str, str]:
@@ -255,7 +256,7 @@ def _check_with_gate(workspace: Workspace, commits: Sequence[Commit]) -> dict[st
     """
     if not commits:
         return {}
-    remote_tips = refs_under(workspace.repository, "refs/remotes/").values()
+    remote_tips = list_refs(workspace.repository, "refs/remotes/").values()
     commit_ids = [commit.id for commit in commits]
     unpublished_ids = {commit.id for commit in list_new_commits(workspace, commit_ids, excluding=remote_tips)}
 
@@ -283,16 +284,16 @@ def _find_bad_commits(
         if objection := withheld.check_commit(commit):
             reasons[commit.id] = objection
         elif paths := withheld.paths_needing_approval(commit):
-            reasons[commit.id] = f"a change to {named(paths)}, which waits for the owner"
+            reasons[commit.id] = f"a change to {format_paths(paths)}, which waits for the owner"
 
     for commit_id in _find_commits_that_skipped_hooks(workspace, checkpoint, history, commits):
         reasons.setdefault(commit_id, "changes that the project's hooks never saw")
 
     if commits:
         store = workspace.open_store()
-        for verdict in verdicts_on(store, commits, tip or commits[-1].id, only_refusals=True):
+        for verdict in check_commits(store, commits, tip or commits[-1].id, only_blocking=True):
             for finding in verdict.findings:
-                if finding not in verdict.excuses and is_breach(store, finding, checkpoint.base):
+                if finding not in verdict.excuses and is_forbidden_in_run(store, finding, checkpoint.base):
                     reasons.setdefault(verdict.commit.id, f"an error in {finding.path} [{finding.rule}]")
     return reasons
 
@@ -309,10 +310,14 @@ def _find_commits_that_skipped_hooks(
 
     commit_ids = []
     for commit in commits:
-        if commit.id not in created or not is_run_commit(commit) or workspace.trees.of(commit.id) in verified_trees:
+        if (
+            commit.id not in created
+            or not is_run_commit(commit)
+            or workspace.trees.tree_id(commit.id) in verified_trees
+        ):
             continue
-        changed_paths = [path for path, _ in workspace.trees.edits_by([commit])]
-        if not all(layout.is_guarded(path) for path in changed_paths):
+        changed_paths = [path for path, _ in workspace.trees.diff_commits([commit])]
+        if not all(layout.is_checked_by_rules(path) for path in changed_paths):
             commit_ids.append(commit.id)
     return commit_ids
 

@@ -7,22 +7,22 @@ from __future__ import annotations
 
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.remote import Remote
-from gitmemory.core.git.refs import refs_under
+from gitmemory.core.git.refs import list_refs
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 from gitmemory.runner.merging import find_removed_commits
 from gitmemory.runner.reconcile.closing_state import ClosingState, load_closing_state
 from gitmemory.runner.reconcile.withheld import WithheldContent
 from gitmemory.runner.workspace import Workspace, list_new_commits, short_branch_name
 
 
-def objection_to(store: Store, remote_name: str, ref: str, old_commit: str, new_commit: str) -> str:
+def check_agent_push(store: Store, remote_name: str, ref: str, old_commit: str, new_commit: str) -> str:
     """Return why the current run may not push `new_commit` to a ref on a remote, or "" if it may.
 
     `old_commit` is the ref's current value on the remote, or "" if the ref is new.
     """
-    workspace = Workspace(store, RunContext.of(store.author))
-    open_run = workspace.state.open_run()
+    workspace = Workspace(store, RunContext.from_author(store.author))
+    open_run = workspace.state.load_open_run()
     closing = load_closing_state(workspace.state)
     if not open_run or not closing or open_run.run != store.author.run:
         return ""
@@ -35,7 +35,7 @@ def objection_to(store: Store, remote_name: str, ref: str, old_commit: str, new_
         if objection:
             return objection
 
-    remote_tips = refs_under(workspace.repository, "refs/remotes/").values()
+    remote_tips = list_refs(workspace.repository, "refs/remotes/").values()
     for commit in list_new_commits(workspace, [new_commit], excluding=[base, *remote_tips]):
         if objection := withheld.check_commit(commit):
             return f"{commit.id[:8]} contains {objection}"
@@ -55,21 +55,21 @@ def _check_home_branch_push(
     """Apply the extra rules for a push to the home branch's counterpart on the remote. Return any objection."""
     repository = workspace.repository
     home_branch = closing.baseline.home_branch
-    if not workspace.is_ancestor(new_commit, repository.find(home_branch) or ""):
+    if not workspace.is_ancestor(new_commit, repository.find_commit(home_branch) or ""):
         home_name = short_branch_name(home_branch)
         remote_branch_name = short_branch_name(remote.branch)
         return f"{new_commit[:8]} is not on {home_name}, and only that branch goes to {remote_branch_name}"
 
     if old_commit:
-        is_fast_forward = repository.find(old_commit) and workspace.is_ancestor(old_commit, new_commit)
+        is_fast_forward = repository.find_commit(old_commit) and workspace.is_ancestor(old_commit, new_commit)
         if not is_fast_forward:
             return "this would take commits off the remote"
 
-    remote_tip = repository.find(remote.tracking) or ""
+    remote_tip = repository.find_commit(remote.tracking_ref) or ""
     if remote_tip and find_removed_commits(workspace, remote, remote_tip, new_commit):
         return "this would bring back commits that the owner took off the remote"
 
     for commit in list_new_commits(workspace, [new_commit], excluding=[closing.checkpoint.base, remote_tip]):
         if paths := withheld.paths_needing_approval(commit):
-            return f"{commit.id[:8]} changes {named(paths)}, and that waits for the owner"
+            return f"{commit.id[:8]} changes {format_paths(paths)}, and that waits for the owner"
     return ""

@@ -11,9 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.agent.runs.remote import branch_tips
-from gitmemory.core.git.commits import commits_named
-from gitmemory.core.git.refs import Logged, reflog, refs_under
+from gitmemory.agent.runs.remote import list_remote_branch_tips
+from gitmemory.core.git.commits import read_commits
+from gitmemory.core.git.refs import ReflogEntry, list_refs, read_reflog
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace, short_branch_name
@@ -31,8 +31,8 @@ _TRACED_COMMAND = regex(r"(?m)^cmd_name (\S+)")
 class RefHistory(NamedTuple):
     """How the refs have moved since the last checkpoint. Each list is oldest first."""
 
-    entries: list[Logged]  # the new reflog entries of HEAD, followed by those of the home branch
-    home_entries: list[Logged]  # those of `entries` that were made on the home branch
+    entries: list[ReflogEntry]  # the new reflog entries of HEAD, followed by those of the home branch
+    home_entries: list[ReflogEntry]  # those of `entries` that were made on the home branch
     remote_tips: list[str]  # each commit that the remote's branch has been at, starting with the checkpoint's
     last_pushed: str  # the last commit that was pushed from this clone, or ""
     is_remote_rewritten: bool  # whether a fetch showed that someone else has force-pushed
@@ -58,7 +58,7 @@ def read_ref_history(workspace: Workspace, closing: ClosingState) -> RefHistory:
 
     logs = {}
     for ref, position in checkpoint.reflog_positions.items():
-        logs[ref] = _entries_after(reflog(workspace.repository, ref), position)
+        logs[ref] = _entries_after(read_reflog(workspace.repository, ref), position)
     head_log = logs.pop("HEAD")
     home_log = logs.pop(home_branch, [])
     remote_log = []
@@ -99,20 +99,20 @@ def find_remote_tips(workspace: Workspace) -> set[str]:
     """Return the tip of every branch that a remote is known to have."""
     repository = workspace.repository
     remote_name = workspace.config_at(workspace.head).run.remote
-    tips = set(refs_under(repository, "refs/remotes/").values())
+    tips = set(list_refs(repository, "refs/remotes/").values())
     if "push" not in read_traced_git_commands(workspace):
         return tips
 
     # A single-branch clone does not track the other branches that the agent pushes, so ask the remote.
-    fetch_refspec = repository.setting(f"remote.{remote_name}.fetch")
+    fetch_refspec = repository.get_config(f"remote.{remote_name}.fetch")
     if fetch_refspec and "*" not in fetch_refspec:
-        for tip in branch_tips(repository, remote_name):
-            if local_commit := repository.find(tip):
+        for tip in list_remote_branch_tips(repository, remote_name):
+            if local_commit := repository.find_commit(tip):
                 tips.add(local_commit)
     return tips
 
 
-def _find_last_push(workspace: Workspace, remote_log: Sequence[Logged]) -> str:
+def _find_last_push(workspace: Workspace, remote_log: Sequence[ReflogEntry]) -> str:
     """Return the last commit that was pushed from this clone, or "" if there is none."""
     for entry in reversed(remote_log):
         if entry.message == "update by push" and not _is_pause_commit(workspace, entry.commit):
@@ -122,11 +122,11 @@ def _find_last_push(workspace: Workspace, remote_log: Sequence[Logged]) -> str:
 
 def _is_pause_commit(workspace: Workspace, commit: str) -> bool:
     """Return whether the commit is an owner's pause, which is pushed directly and was never on the home branch."""
-    edits = workspace.trees.edits_by(commits_named(workspace.repository, [commit]))
-    return [path for path, _ in edits] == [workspace.root.pause]
+    edits = workspace.trees.diff_commits(read_commits(workspace.repository, [commit]))
+    return [path for path, _ in edits] == [workspace.root.pause_path]
 
 
-def _entries_after(newest_first: list[Logged], position: Sequence[object]) -> list[Logged]:
+def _entries_after(newest_first: list[ReflogEntry], position: Sequence[object]) -> list[ReflogEntry]:
     """Return the reflog entries after the one at `position`, oldest first."""
     entries = list(reversed(newest_first))
     for index, entry in enumerate(entries):
@@ -135,7 +135,7 @@ def _entries_after(newest_first: list[Logged], position: Sequence[object]) -> li
     return entries  # the reflog has expired or was deleted since, so all of it is new
 
 
-def _entries_on_branch(branch: str, head_log: list[Logged]) -> Iterator[Logged]:
+def _entries_on_branch(branch: str, head_log: list[ReflogEntry]) -> Iterator[ReflogEntry]:
     """Yield the entries of HEAD's reflog that were made on a branch. The branch's own reflog is deleted with it."""
     is_on_branch = True
     is_rebasing = False

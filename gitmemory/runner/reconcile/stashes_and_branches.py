@@ -9,17 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.agent.runs.state import EventKind
-from gitmemory.core.base.names import RESCUED
-from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.base.names import RESCUED_REF_PREFIX
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.refs import (
-    Operation,
+    UnfinishedOperation,
     drop_stash,
+    find_unreachable,
+    list_refs,
     move_ref,
-    other_worktrees,
-    reflog,
-    refs_under,
+    other_worktree_branches,
+    read_reflog,
     store_stash,
-    unreachable,
 )
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
@@ -35,14 +35,14 @@ _MAX_STASH_MESSAGE_CHARS = 60
 
 
 def find_run_stashes(
-    workspace: Workspace, closing: ClosingState, history: RefHistory, operation: Operation | None
+    workspace: Workspace, closing: ClosingState, history: RefHistory, operation: UnfinishedOperation | None
 ) -> list[Commit]:
     """Return the stashes that the run made, including any that an unfinished rebase or merge made automatically.
 
     All work trees of a repository share one stash list. So a stash counts only if it was made on a commit and a branch
     that this work tree had checked out.
     """
-    listed_ids = [entry.commit for entry in reflog(workspace.repository, "refs/stash")]
+    listed_ids = [entry.commit for entry in read_reflog(workspace.repository, "refs/stash")]
     new_ids = [stash_id for stash_id in listed_ids if stash_id not in closing.owner_stashes]
     if operation:
         new_ids += operation.autostashes
@@ -60,7 +60,7 @@ def find_run_stashes(
             return branch_match[1] in history.checked_out
         return not _only_other_worktrees_used_stash(workspace, closing.baseline)
 
-    new_stashes = commits(workspace.repository, "--no-walk", *new_ids, "--")
+    new_stashes = list_commits(workspace.repository, "--no-walk", *new_ids, "--")
     return [stash for stash in new_stashes if was_made_here(stash)]
 
 
@@ -78,11 +78,11 @@ def back_up_loose_work(
             f"The run left a stash, which was taken off the stash list. `git stash apply {ref}` brings it back."
         )
 
-    loose_commits = unreachable(
+    loose_commits = find_unreachable(
         repository,
         _visited_commits(closing, history) - {"", new_base},
-        also=[new_base, *closing.baseline.remote_tips],
-        but=[f"{PIN_REFS}/*", closing.baseline.home_branch],
+        extra_commits=[new_base, *closing.baseline.remote_tips],
+        ignored_refs=[f"{PIN_REFS}/*", closing.baseline.home_branch],
     )
     if not loose_commits:
         return
@@ -105,7 +105,7 @@ def restore_stashes_and_branches(workspace: Workspace, closing: ClosingState) ->
     _restore_stashes(workspace, closing)
 
     baseline = closing.baseline
-    current_tips = refs_under(workspace.repository, "refs/heads/")
+    current_tips = list_refs(workspace.repository, "refs/heads/")
     for branch, old_tip in baseline.branches.items():
         if branch == baseline.home_branch or branch in baseline.worktree_branches:
             continue
@@ -119,7 +119,7 @@ def find_unpushed_branches(workspace: Workspace, closing: ClosingState) -> list[
     """Return the names of the feature branches on which the run made commits that only this clone has."""
     baseline = closing.baseline
     moved_branches = {}
-    for branch, tip in refs_under(workspace.repository, "refs/heads/").items():
+    for branch, tip in list_refs(workspace.repository, "refs/heads/").items():
         was_moved_by_run = tip != baseline.branches.get(branch) and tip in closing.git_activity.visited_commits
         if was_moved_by_run and branch != baseline.home_branch:
             moved_branches[branch] = tip
@@ -140,7 +140,7 @@ def _visited_commits(closing: ClosingState, history: RefHistory) -> set[str]:
 
 
 def _has_other_worktrees(workspace: Workspace, baseline: Baseline) -> bool:
-    return bool(baseline.worktree_branches or other_worktrees(workspace.repository))
+    return bool(baseline.worktree_branches or other_worktree_branches(workspace.repository))
 
 
 def _only_other_worktrees_used_stash(workspace: Workspace, baseline: Baseline) -> bool:
@@ -160,7 +160,7 @@ def _restore_stashes(workspace: Workspace, closing: ClosingState) -> None:
     if not run_stashes and not closing.owner_stashes:
         return
 
-    listed_ids = {entry.commit for entry in reflog(repository, "refs/stash")}
+    listed_ids = {entry.commit for entry in read_reflog(repository, "refs/stash")}
     for stash_id in listed_ids.intersection(run_stashes):
         drop_stash(repository, stash_id)
 
@@ -183,10 +183,10 @@ def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, curre
     if not unpushed_commits:
         return
 
-    can_restore = not _has_name_conflict(workspace, branch) and branch not in other_worktrees(repository)
+    can_restore = not _has_name_conflict(workspace, branch) and branch not in other_worktree_branches(repository)
     has_owner_commits = not all(is_run_commit(commit) for commit in unpushed_commits)
     if not (can_restore and has_owner_commits):
-        if unreachable(repository, [old_tip], but=[f"{PIN_REFS}/*", f"{RESCUED}/*"]):
+        if find_unreachable(repository, [old_tip], ignored_refs=[f"{PIN_REFS}/*", f"{RESCUED_REF_PREFIX}/*"]):
             ref = workspace.back_up_commit(old_tip)
             workspace.report(EventKind.MERGE, f"The branch {name} was rewritten. It is kept as it was in {ref}.")
         return
@@ -201,5 +201,5 @@ def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, curre
 
 def _has_name_conflict(workspace: Workspace, branch: str) -> bool:
     """Return whether an existing branch rules out this name. Git cannot have both "fix" and "fix/login"."""
-    existing_branches = refs_under(workspace.repository, "refs/heads/")
+    existing_branches = list_refs(workspace.repository, "refs/heads/")
     return any(existing.startswith(f"{branch}/") or branch.startswith(f"{existing}/") for existing in existing_branches)

@@ -98,7 +98,7 @@ def _try_reconcile(workspace: Workspace, closing: ClosingState, paths_to_write: 
 
     # Make the move.
     home_branch = closing.baseline.home_branch
-    old_commit = workspace.repository.find(home_branch) if home_branch else end_state.head
+    old_commit = workspace.repository.find_commit(home_branch) if home_branch else end_state.head
     move = Move(
         home_branch=home_branch,
         old_commit=old_commit or "",
@@ -137,14 +137,14 @@ def _find_append_only_edits(
     home_stashes = _stashes_on_home_branch(closing, stashes)
     home_commits = _commits_on_home_branch(workspace, closing, history)
     layout = workspace.layout_at(closing.checkpoint.base)
-    paths = [path for role, _, path in layout.homes if isinstance(role, AppendOnly)]
+    paths = [path for role, _, path in layout.files if isinstance(role, AppendOnly)]
 
     edits = []
     for commit in (*home_stashes, *home_commits):
         parent = commit.parents[0]
         for path in paths:
-            blob = workspace.trees.blob(commit.id, path)
-            if blob != workspace.trees.blob(parent, path) and not withheld.check_content(path, blob):
+            blob = workspace.trees.blob_at(commit.id, path)
+            if blob != workspace.trees.blob_at(parent, path) and not withheld.check_content(path, blob):
                 edits.append([path, parent, commit.id])
     return edits
 

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode, encode_like
-from gitmemory.core.merging.salvage import as_it_grew, without_edit
-from gitmemory.core.store.roots import is_among
+from gitmemory.core.markdown.limits import decode, encode_keeping_bom
+from gitmemory.core.merging.salvage import add_later_replies, revert_edit
+from gitmemory.core.store.roots import is_under_any
 from gitmemory.runner.git_objects import files_changed_by, is_merge, is_regular_file, is_run_commit
 from gitmemory.runner.limits import find_changes_needing_approval
 from gitmemory.runner.reconcile.closing_state import ClosingState
@@ -65,7 +65,7 @@ class WithheldContent:
         committed_content = self._workspace.read_file(self._checkpoint.base, path)
         if _find_conflict_markers(content) - _find_conflict_markers(committed_content):
             return _CONFLICT_MARKERS
-        if is_among(path, self._closing.baseline.other_memory_paths):
+        if is_under_any(path, self._closing.baseline.other_memory_paths):
             return _OTHER_MEMORY
 
         is_copy_of_owner_file = version in self._new_owner_files and len(content) >= _MIN_COPY_BYTES
@@ -80,17 +80,17 @@ class WithheldContent:
         parents = commit.parents or [""]
         changed_paths: set[str] = set()
         for parent in parents:
-            changed_paths.update(trees.changes(parent, commit.id))
+            changed_paths.update(trees.changed_blobs(parent, commit.id))
 
-        before = store.at(parents[0] or None)
-        paths = list(find_changes_needing_approval(store, before, store.at(commit.id), changed_paths))
+        before = store.snapshot_at(parents[0] or None)
+        paths = list(find_changes_needing_approval(store, before, store.snapshot_at(commit.id), changed_paths))
         if not paths or not is_merge(commit):
             return paths
 
         # A merge commit is responsible only for the files in which it differs from git's automatic merge.
         bases = self._workspace.repository.merge_bases(parents[0], parents[1]) or [""]
-        automatic_merge = trees.merged(bases, parents[0], parents[1], {}).tree
-        return [path for path in paths if trees.blob(automatic_merge, path) != trees.blob(commit.id, path)]
+        automatic_merge = trees.merge(bases, parents[0], parents[1], {}).tree
+        return [path for path in paths if trees.blob_at(automatic_merge, path) != trees.blob_at(commit.id, path)]
 
     def clean_version(self, path: str, version: Blob, fallback: Blob) -> Blob:
         """Return a version of the file that may be published.
@@ -106,11 +106,11 @@ class WithheldContent:
 
     def undo_edit(self, path: str, edit: BlobEdit, version: Blob) -> Blob | None:
         """Return the version with an earlier edit undone, or None if the file cannot be edited entry by entry."""
-        return self._transform_entries(without_edit, path, edit, version)
+        return self._transform_entries(revert_edit, path, edit, version)
 
     def owner_version_with_acks(self, path: str, owner_edit: BlobEdit, version: Blob) -> Blob:
         """Return the owner's version of a file, plus the acknowledgements that `version` adds to its directives."""
-        return self._transform_entries(as_it_grew, path, owner_edit, version) or owner_edit.after
+        return self._transform_entries(add_later_replies, path, owner_edit, version) or owner_edit.after
 
     def contains_part_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
         """Return whether this version of a file includes at least one line's worth of the edit."""
@@ -134,7 +134,7 @@ class WithheldContent:
         except FileError:
             return None
         text = transform(role, before, after, current).text
-        return self._trees.stored(encode_like(content, text), path)
+        return self._trees.write_blob(encode_keeping_bom(content, text), path)
 
     def _includes_uncommitted_edit(self, path: str, version: Blob) -> bool:
         """Return whether committing this version would publish the owner's uncommitted edits to the file."""
@@ -158,7 +158,7 @@ class WithheldContent:
 
         If the edit only removed lines, return whether the version lacks any, or all, of those.
         """
-        committed = self._trees.blob(self._checkpoint.base, path)
+        committed = self._trees.blob_at(self._checkpoint.base, path)
         if version == committed:
             return False
         if version == edit.after:
@@ -184,7 +184,7 @@ class WithheldContent:
         """The owner's edits in the work tree and in the index, by path."""
         edits_by_path = defaultdict(list)
         for tree in (self._checkpoint.owner_tree, self._checkpoint.staged_tree):
-            for path, edit in self._trees.edits(self._checkpoint.base, tree).items():
+            for path, edit in self._trees.diff(self._checkpoint.base, tree).items():
                 edits_by_path[path].append(edit)
         return edits_by_path
 
@@ -206,7 +206,7 @@ class WithheldContent:
             return {}
         excluded = [commit for commit in (self._checkpoint.base, self._checkpoint.remote_tip) if commit]
         excluded += baseline.remote_tips
-        unpushed = commits(self._workspace.repository, *tips, "--not", *excluded, "--")
+        unpushed = list_commits(self._workspace.repository, *tips, "--not", *excluded, "--")
         return {commit.id: commit for commit in unpushed if commit.id in stashes or not is_run_commit(commit)}
 
     @cached_property
@@ -218,7 +218,7 @@ class WithheldContent:
             commit for commit in self._owner_commits.values() if commit.id in stashes or not is_merge(commit)
         ]
         edits_by_path = defaultdict(list)
-        for path, edit in self._trees.edits_by(owner_commits):
+        for path, edit in self._trees.diff_commits(owner_commits):
             edits_by_path[path].append(edit)
         return edits_by_path
 

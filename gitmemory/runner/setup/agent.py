@@ -14,8 +14,8 @@ from contextlib import suppress
 from gitmemory.agent.clients import CLIENTS
 from gitmemory.agent.clients.client import Client
 from gitmemory.core.formats.charter import CHARTER
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.install.scaffold import setting_for
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.install.scaffold import files_setting_for
 from gitmemory.core.install.steps import Advice, ChangedCharter
 from gitmemory.core.markdown.limits import decode
 from gitmemory.core.store.store import Store
@@ -36,7 +36,7 @@ def install_agent(store: Store, client: Client) -> Iterator[str]:
         yield Advice(f"Your own [run] command was kept. The one for {client.title} is:\n  {client.command}")
     elif command != client.command:
         _set_config_value(store, "run", "command", _as_toml_string(client.command))
-        yield ChangedCharter(f"made {client.title} the agent, with [run] command in {store.root.config}")
+        yield ChangedCharter(f"made {client.title} the agent, with [run] command in {store.root.config_path}")
         if client.advice:
             yield Advice(client.advice)
 
@@ -57,24 +57,24 @@ def _link_instructions_to_charter(store: Store, client: Client) -> Iterator[str]
     """
     work_tree = store.work_tree
     charter_paths = [path for path in store.layout.paths(CHARTER) if work_tree.is_file(path)]
-    default_path = store.root.path(client.instructions)
-    instructions_path = work_tree.spelled(default_path) or default_path  # the file may exist in another letter case
-    resolved_path = work_tree.locate(instructions_path) or instructions_path  # it may also be a symlink
+    default_path = store.root.path(client.instruction_file)
+    instructions_path = work_tree.find_path(default_path) or default_path  # the file may exist in another letter case
+    resolved_path = work_tree.resolve_path(instructions_path) or instructions_path  # it may also be a symlink
     if all(path == resolved_path for path in charter_paths):
         return
 
     text = decode(work_tree.read(instructions_path) or b"", instructions_path)
     main_charter = charter_paths[0]
-    charter_name = store.root.inner(main_charter) or main_charter
+    charter_name = store.root.relative_path(main_charter) or main_charter
     if main_charter != resolved_path and charter_name not in text:
-        pointer = _as_last_paragraph(text, client.pointer.format(charter_name))
+        pointer = _as_last_paragraph(text, client.instruction_redirect.format(charter_name))
         old_content = work_tree.read(instructions_path) or b""
-        write_whole(work_tree.place(instructions_path), old_content + pointer.encode())
+        write_atomically(work_tree.disk_path(instructions_path), old_content + pointer.encode())
         yield ChangedCharter(f"pointed {client.title} to {main_charter}, in {instructions_path}")
 
-    if not store.reopened().layout.role_of(instructions_path):
+    if not store.reopen().layout.role_of(instructions_path):
         _add_to_charter(store, instructions_path)
-        yield ChangedCharter(f"added {instructions_path} to the charter, in {store.root.config}")
+        yield ChangedCharter(f"added {instructions_path} to the charter, in {store.root.config_path}")
 
 
 def _as_last_paragraph(text: str, paragraph: str) -> str:
@@ -89,8 +89,8 @@ def _as_last_paragraph(text: str, paragraph: str) -> str:
 
 def _add_to_charter(store: Store, new_path: str) -> None:
     configured = store.config.files.get(CHARTER.name)
-    old_paths = [*configured.named, *configured.globs] if configured else setting_for(store, CHARTER)
-    relative_paths = [store.root.inner(path) for path in [*old_paths, new_path]]
+    old_paths = [*configured.named, *configured.globs] if configured else files_setting_for(store, CHARTER)
+    relative_paths = [store.root.relative_path(path) for path in [*old_paths, new_path]]
     _set_config_value(store, "files", CHARTER.name, relative_paths)
 
 
@@ -98,11 +98,11 @@ def _set_config_value(store: Store, table: str, key: str, value: object) -> None
     def set_value(settings: Settings) -> None:
         settings.setdefault(table, {})[key] = value
 
-    config_file = store.work_tree.place(store.root.config)
-    text = decode(config_file.read_bytes(), store.root.config)
+    config_file = store.work_tree.disk_path(store.root.config_path)
+    text = decode(config_file.read_bytes(), store.root.config_path)
     text = _uncomment_run_table(text)
-    text = apply_edit(text, store.root.config, set_value)
-    write_whole(config_file, text.encode())
+    text = apply_edit(text, store.root.config_path, set_value)
+    write_atomically(config_file, text.encode())
 
 
 def _uncomment_run_table(text: str) -> str:

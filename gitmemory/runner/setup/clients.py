@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gitmemory.agent.clients import CLIENTS
-from gitmemory.agent.clients.client import SERVER, Client
+from gitmemory.agent.clients.client import MCP_SERVER_NAME, Client
 from gitmemory.core.install.bundled import HOOK_MODULE
 from gitmemory.core.install.steps import Advice, Created
 from gitmemory.runner.setup.settings import Settings, SettingsEdit, plan_edits, write_files
@@ -24,14 +24,14 @@ _GITMEMORY_HOOK_COMMAND = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MOD
 _KeyPath = tuple[str, ...]  # the keys that lead to a nested setting, such as ("hooks", "Stop")
 
 
-def settings_for(client: Client, root: Path) -> dict[str, str]:
+def plan_settings(client: Client, root: Path) -> dict[str, str]:
     """Return the new text of each file that must change to set up the client. Nothing is written."""
     edits: list[tuple[str, SettingsEdit]] = [
         (client.hook_file, partial(_add_hooks, client)),
         (client.server_file, partial(_add_server, client)),
     ]
     new_texts = plan_edits(root, edits)
-    for name, text in client.own_files.items():
+    for name, text in client.required_files.items():
         if not (root / name).exists():
             new_texts[name] = text
     return new_texts
@@ -73,9 +73,9 @@ def _add_hooks(client: Client, settings: Settings) -> None:
         group: Settings = {}
         if event == client.events.edit:
             group["matcher"] = client.edit_tools
-        group["hooks"] = [client.hook()]
+        group["hooks"] = [client.build_hook_settings()]
         settings.setdefault("hooks", {}).setdefault(event, []).append(group)
-    client.prepare(settings)
+    client.add_run_settings(settings)
 
 
 def _remove_hooks(client: Client, settings: Settings) -> None:
@@ -88,7 +88,7 @@ def _remove_hooks(client: Client, settings: Settings) -> None:
             group["hooks"] = [hook for hook in group["hooks"] if not _is_gitmemory_hook(hook)]
             if not group["hooks"]:
                 groups.remove(group)
-    client.unprepare(settings)
+    client.remove_run_settings(settings)
     _remove_empty_values(settings, keep=already_empty)
 
 
@@ -98,16 +98,16 @@ def _is_gitmemory_hook(hook: Settings) -> bool:
 
 def _add_server(client: Client, settings: Settings) -> None:
     """Add or update gitmemory's MCP server. Keep any other options and variables that the owner has set for it."""
-    servers = settings.setdefault(client.servers_key, {SERVER: {}})
-    server = servers.setdefault(SERVER, {})
-    wanted = client.server()
+    servers = settings.setdefault(client.servers_key, {MCP_SERVER_NAME: {}})
+    server = servers.setdefault(MCP_SERVER_NAME, {})
+    wanted = client.build_server_settings()
     wanted["env"].update(server.get("env", {}).items())
     changed_options = {name: value for name, value in wanted.items() if server.get(name) != value}
     server.update(changed_options)
 
 
 def _remove_server(client: Client, settings: Settings) -> None:
-    removed_server = settings.get(client.servers_key, {}).pop(SERVER, None)
+    removed_server = settings.get(client.servers_key, {}).pop(MCP_SERVER_NAME, None)
     if removed_server and not settings.get(client.servers_key):
         settings.pop(client.servers_key, None)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.markdown.limits import decode
 from gitmemory.core.text.patterns import regex
 
@@ -43,7 +43,7 @@ def write_files(root: Path, texts: Mapping[str, str]) -> list[str]:
     for name, text in texts.items():
         file = root / name
         if text.strip():
-            write_whole(file.resolve(), text.encode())
+            write_atomically(file.resolve(), text.encode())
         else:
             file.unlink()
     return list(texts)
@@ -74,7 +74,7 @@ def _read_text(root: Path, name: str) -> str:
     file = root / name
     if not file.exists():
         return ""
-    return decode(file.read_bytes(), name, by_lines=False)
+    return decode(file.read_bytes(), name, check_lines=False)
 
 
 def _edit_json(text: str, edit: SettingsEdit) -> str:

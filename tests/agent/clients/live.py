@@ -119,7 +119,7 @@ def test_a_good_run(lab):
     assert made_by_the_agent(lab, record) and lab.status == "" and not record.notes
     assert lab.git("show", "--name-only", "--format=", "HEAD~").split() == ["MEMORY.md", "draft.txt"]
     assert (record.input_tokens, record.output_tokens) == (5 * INPUT_TOKENS, 5 * OUTPUT_TOKENS)
-    assert bool(record.cost) == CLIENTS[lab.client].tells_cost
+    assert bool(record.cost) == CLIENTS[lab.client].reports_cost
     assert "error" not in done.stderr.lower()
     assert lab.cli("doctor").returncode == lab.cli("audit").returncode == 0
 

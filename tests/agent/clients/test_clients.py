@@ -7,7 +7,7 @@ import pytest
 from recorded_clients import RECORDED, recorded
 from support import bullets
 
-from gitmemory.agent.clients import CLIENTS, line_with_json, read_result
+from gitmemory.agent.clients import CLIENTS, add_json_flags_to_line, read_result
 
 
 @pytest.mark.parametrize("name", [f"{client}-{kind}" for client in CLIENTS for kind in ("mended", "mcp")])
@@ -67,7 +67,7 @@ def test_any_part_of_a_result_may_be_missing_or_of_another_type():
     ],
 )
 def test_a_configured_line_gains_the_flag_only_where_that_is_safe(line, added):
-    assert line_with_json(line) == line + added
+    assert add_json_flags_to_line(line) == line + added
 
 
 def test_a_summarizer_gets_text_and_may_answer_in_json(repo, replay, tmp_path):

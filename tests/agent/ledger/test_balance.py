@@ -4,12 +4,12 @@ import pytest
 from sample_ledgers import as_sums, sales, table
 from support import LEDGER_HEAD
 
-from gitmemory.agent.ledger.balance import sums_in
+from gitmemory.agent.ledger.balance import total_ledger_file
 from gitmemory.core.formats.ledger.role import LEDGER
 
 
 def summed(text):
-    return sums_in(LEDGER.read(text))
+    return total_ledger_file(LEDGER.read(text))
 
 
 @pytest.mark.parametrize(

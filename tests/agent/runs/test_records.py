@@ -9,13 +9,13 @@ from gitmemory.agent.runs.held import HeldFile
 from gitmemory.agent.runs.records import (
     Outcome,
     RunRecord,
-    Uncounted,
-    as_cost,
-    as_metric,
-    id_prefix,
-    is_ahead,
-    last_words,
-    latest_records,
+    UncountedReason,
+    extract_failure_message,
+    format_run_id_prefix,
+    is_dated_in_future,
+    parse_cost,
+    parse_metric,
+    read_latest_records,
 )
 from gitmemory.agent.runs.state import FailedCheck, RunEvent
 from gitmemory.core.git.repository import Repository
@@ -85,17 +85,17 @@ def test_a_cost_may_be_among_the_metrics():
 
 @pytest.mark.parametrize("text", ["0.42", "$0.42", "0.42 USD", "0.42usd", "4.2e-01", ".42", " 0.42\n"])
 def test_the_spellings_of_a_cost(text):
-    assert as_cost(text) == Decimal("0.42")
+    assert parse_cost(text) == Decimal("0.42")
 
 
 @pytest.mark.parametrize("text", ["", "-5", "NaN", "1e999", "3 EUR", "a lot", "1,000"])
 def test_what_is_no_cost(text):
-    assert as_cost(text) is None
+    assert parse_cost(text) is None
 
 
 def test_a_metric_is_a_number_only_if_it_prints_as_it_was_written():
-    assert [as_metric(text) for text in ("6", "-6.50")] == [Decimal(6), Decimal("-6.50")]
-    assert [as_metric(text) for text in ("007", "1e3", "six")] == ["007", "1e3", "six"]
+    assert [parse_metric(text) for text in ("6", "-6.50")] == [Decimal(6), Decimal("-6.50")]
+    assert [parse_metric(text) for text in ("007", "1e3", "six")] == ["007", "1e3", "six"]
 
 
 @pytest.mark.parametrize(
@@ -104,10 +104,10 @@ def test_a_metric_is_a_number_only_if_it_prints_as_it_was_written():
         ({}, ""),
         ({"client": "claude", "cost": Decimal(1), "input_tokens": 9}, ""),
         ({"client": "claude", "outcome": Outcome.FAILED}, ""),
-        ({"client": "claude"}, Uncounted.UNTOLD),
-        ({"output_tokens": 9}, Uncounted.TOKENS),
-        ({"metrics": {"cost": "a lot"}}, Uncounted.UNREADABLE),
-        ({"outcome": Outcome.TIMEOUT, "cost": Decimal(1)}, Uncounted.CUT_OFF),
+        ({"client": "claude"}, UncountedReason.UNTOLD),
+        ({"output_tokens": 9}, UncountedReason.TOKENS),
+        ({"metrics": {"cost": "a lot"}}, UncountedReason.UNREADABLE),
+        ({"outcome": Outcome.TIMEOUT, "cost": Decimal(1)}, UncountedReason.CUT_OFF),
     ],
 )
 def test_why_a_run_may_have_cost_more(fields, why):
@@ -115,12 +115,12 @@ def test_why_a_run_may_have_cost_more(fields, why):
 
 
 def test_an_id_starts_with_the_time_in_utc():
-    assert id_prefix(datetime.fromisoformat("2026-03-02T18:00+09:00")) == "20260302T090000"
+    assert format_run_id_prefix(datetime.fromisoformat("2026-03-02T18:00+09:00")) == "20260302T090000"
 
 
 @pytest.mark.parametrize(("minutes", "expected"), [(-60, False), (5, False), (6, True)])
 def test_a_run_is_ahead_only_by_more_than_clocks_differ(minutes, expected):
-    assert is_ahead(f"{id_prefix(NOW + timedelta(minutes=minutes))}-k3x9", NOW) == expected
+    assert is_dated_in_future(f"{format_run_id_prefix(NOW + timedelta(minutes=minutes))}-k3x9", NOW) == expected
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_run_is_ahead_only_by_more_than_clocks_differ(minutes, expected):
     ],
 )
 def test_the_last_words_of_a_failed_run(output, errors, words):
-    assert last_words(RunRecord(body=f"## Output\n{output}\n## Errors\n{errors}")) == words
+    assert extract_failure_message(RunRecord(body=f"## Output\n{output}\n## Errors\n{errors}")) == words
 
 
 def test_the_latest_records_leave_out_other_files_and_put_one_from_the_future_last(plain):
@@ -142,6 +142,6 @@ def test_the_latest_records_leave_out_other_files_and_put_one_from_the_future_la
     for run in (future, past, later):
         plain.write(f"runs/{run}.md", RunRecord(run=run).as_text())
     plain.write("runs/README.md", "The agent's runs.\n")
-    snapshot = Store(Repository(plain.path)).current
-    assert [record.run for record in latest_records(snapshot, NOW, 9)] == [later, past, future]
-    assert [record.run for record in latest_records(snapshot, NOW, 1)] == [later]
+    snapshot = Store(Repository(plain.path)).current_snapshot
+    assert [record.run for record in read_latest_records(snapshot, NOW, 9)] == [later, past, future]
+    assert [record.run for record in read_latest_records(snapshot, NOW, 1)] == [later]

@@ -7,52 +7,52 @@ import pytest
 from filelock import FileLock
 
 from gitmemory import FileError
-from gitmemory.agent.runs.state import EventKind, FailedCheck, OpenRun, Step, Trouble, is_running, timestamp
+from gitmemory.agent.runs.state import EventKind, FailedCheck, OpenRun, Step, StepFailure, format_timestamp, is_running
 
 NOW = datetime.fromisoformat("2026-03-02T18:00+09:00")
 
 
 def test_a_timestamp_is_in_utc():
-    assert timestamp(NOW) == "2026-03-02T09:00:00.000+00:00"
+    assert format_timestamp(NOW) == "2026-03-02T09:00:00.000+00:00"
 
 
 def test_a_new_clone_has_no_state(state):
-    assert (state.paused(), state.open_run(), state.waiting()) == (None, None, [])
-    assert (state.troubles(), state.checks(), state.notified()) == ({}, ("", []), set())
+    assert (state.get_pause_reason(), state.open_run(), state.waiting()) == (None, None, [])
+    assert (state.load_step_failures(), state.checks(), state.load_notified_ids()) == ({}, ("", []), set())
     assert not is_running(state)
 
 
 def test_a_pause_needs_no_reason(state):
     state.pause("")
-    assert state.paused() == ""
+    assert state.get_pause_reason() == ""
     assert [state.resume(), state.resume()] == [True, False]
 
 
 def test_an_open_run_stays_until_it_is_closed(state):
-    run = OpenRun("r1", timestamp(NOW), schedule="morning")
-    state.keep(run)
+    run = OpenRun("r1", format_timestamp(NOW), schedule="morning")
+    state.save_open_run(run)
     assert state.open_run() == run
     state.close()
     assert state.open_run() is None
 
 
 def test_an_open_run_may_have_the_fields_of_a_later_release(state):
-    state.keep(OpenRun("r1", "then"))
+    state.save_open_run(OpenRun("r1", "then"))
     (state.folder / "run.json").write_text(json.dumps({"run": "r2", "started": "then", "colour": "blue"}))
     assert state.open_run() == OpenRun("r2", "then")
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{}"])
 def test_a_damaged_open_run_is_an_error(state, text):
-    state.keep(OpenRun("r1", "then"))
+    state.save_open_run(OpenRun("r1", "then"))
     (state.folder / "run.json").write_text(text)
     with pytest.raises(FileError, match="is damaged"):
         state.open_run()
 
 
 def test_events_wait_in_the_order_of_their_times_until_they_are_forgotten(state):
-    first = EventKind.FIRE.of("r1", NOW)
-    second = EventKind.SKIP.of("r2", NOW + timedelta(seconds=1))
+    first = EventKind.FIRE.create_event("r1", NOW)
+    second = EventKind.SKIP.create_event("r2", NOW + timedelta(seconds=1))
     state.log(second)
     state.log(first)
     (state.folder / "events/damaged.json").write_text("{")
@@ -62,18 +62,18 @@ def test_events_wait_in_the_order_of_their_times_until_they_are_forgotten(state)
 
 
 def test_a_problem_that_goes_on_keeps_its_start(state):
-    state.set_trouble(Step.PUSH, Trouble("refused", "pull first", "Monday"))
-    state.set_trouble(Step.PUSH, Trouble("offline", "wait", "Tuesday"))
-    assert state.troubles() == {"push": Trouble("offline", "wait", "Monday")}
-    state.set_trouble(Step.PUSH, None)
-    assert state.troubles() == {}
+    state.set_step_failure(Step.PUSH, StepFailure("refused", "pull first", "Monday"))
+    state.set_step_failure(Step.PUSH, StepFailure("offline", "wait", "Tuesday"))
+    assert state.load_step_failures() == {"push": StepFailure("offline", "wait", "Monday")}
+    state.set_step_failure(Step.PUSH, None)
+    assert state.load_step_failures() == {}
 
 
 def test_failed_checks_and_sent_needs_are_kept(state):
     failed = [FailedCheck("dns", "exit status 1", "Monday")]
-    state.keep_checks(NOW, failed)
-    state.keep_notified(["b", "a"])
-    assert (state.checks(), state.notified()) == ((timestamp(NOW), failed), {"a", "b"})
+    state.save_check_results(NOW, failed)
+    state.save_notified_ids(["b", "a"])
+    assert (state.checks(), state.load_notified_ids()) == ((format_timestamp(NOW), failed), {"a", "b"})
 
 
 def test_a_run_is_at_work_while_its_lock_is_held(state):

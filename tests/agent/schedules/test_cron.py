@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.agent.schedules.cron import find_next_firing
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from gitmemory.agent.schedules.cron import next_firing
 )
 def test_spellings(when, expected):
     assert (
-        next_firing(when, "UTC", datetime.fromisoformat("2026-03-01T10:01Z"))
+        find_next_firing(when, "UTC", datetime.fromisoformat("2026-03-01T10:01Z"))
         .isoformat()
         .startswith(f"2026-03-{expected}")
     )
@@ -31,6 +31,6 @@ def test_spellings(when, expected):
 def test_clock_changes_neither_skip_nor_double(when, start, count):
     moment = begin = datetime.fromisoformat(f"2026-{start}T00:00Z")
     fired = []
-    while (moment := next_firing(when, "Europe/Paris", moment)) <= begin + timedelta(hours=48):
+    while (moment := find_next_firing(when, "Europe/Paris", moment)) <= begin + timedelta(hours=48):
         fired.append(moment.timestamp())
     assert len(set(fired)) == len(fired) == count

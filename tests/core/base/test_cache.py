@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from gitmemory.core.base.cache import CachedValue, cache_file, database_file, retry_on_cache_error
+from gitmemory.core.base.cache import CachedValue, prepare_cache_file, retry_on_cache_error, use_database_file
 
 
 def test_a_value_is_kept_for_its_subject(tmp_path):
@@ -38,8 +38,8 @@ def test_a_folder_that_cannot_be_made_keeps_nothing(tmp_path):
 
 def test_another_releases_files_and_the_oldest_are_cleared_away(tmp_path):
     (tmp_path / "rows-00000000-1.sqlite").touch()
-    other_kind = cache_file(tmp_path, "words", "")
-    files = [cache_file(tmp_path, "rows", subject) for subject in range(20)]
+    other_kind = prepare_cache_file(tmp_path, "words", "")
+    files = [prepare_cache_file(tmp_path, "rows", subject) for subject in range(20)]
     assert files[-1].exists() and other_kind.exists()
     assert len(list(tmp_path.glob("rows-*"))) == 9
     assert not (tmp_path / "rows-00000000-1.sqlite").exists()
@@ -51,7 +51,7 @@ def test_a_damaged_database_is_built_again(tmp_path):
 
     @retry_on_cache_error
     def build():
-        with database_file(place) as file, closing(sqlite3.connect(file or ":memory:")) as database:
+        with use_database_file(place) as file, closing(sqlite3.connect(file or ":memory:")) as database:
             database.execute("CREATE TABLE rows (text)")
             return file
 
@@ -63,7 +63,7 @@ def test_a_busy_database_is_left_alone_and_done_without(tmp_path):
 
     @retry_on_cache_error
     def build():
-        with database_file(place) as file, closing(sqlite3.connect(file or ":memory:", timeout=0)) as database:
+        with use_database_file(place) as file, closing(sqlite3.connect(file or ":memory:", timeout=0)) as database:
             database.execute("CREATE TABLE rows (text)")
             return file
 

@@ -23,7 +23,7 @@ def test_only_whole_seconds_move_it(monkeypatch, offset, moved):
 def test_a_files_time_moves_with_it(monkeypatch, tmp_path):
     monkeypatch.setenv(clock.OFFSET_VARIABLE, "60")
     os.utime(tmp_path, (1000, 1000))
-    assert clock.modified(tmp_path) == 1060
+    assert clock.modification_time(tmp_path) == 1060
 
 
 def test_the_day_is_that_of_the_local_zone(monkeypatch):

@@ -3,8 +3,8 @@
 import pytest
 
 from gitmemory import ConfigError
-from gitmemory.core.base.config import Cap, Config, Paths, parse_config
-from gitmemory.core.base.errors import LaterFormat
+from gitmemory.core.base.config import Cap, Config, RolePaths, parse_config
+from gitmemory.core.base.errors import NewerFormatError
 from gitmemory.core.base.root import Root
 
 
@@ -31,7 +31,7 @@ def test_a_config_with_no_format_is_of_the_first():
 
 
 def test_a_later_format_is_named_before_its_unknown_keys():
-    with pytest.raises(LaterFormat, match="upgrade gitmemory"):
+    with pytest.raises(NewerFormatError, match="upgrade gitmemory"):
         parsed("novelty = 1\nformat = 99")
 
 
@@ -56,9 +56,9 @@ def test_the_error_names_the_cause(text, cause):
 def test_names_globs_and_folders_of_notes():
     files = parsed('[files]\nmemory = ["a.md", "people/*.md"]\ntodo = false\nnotes = "diary"').files
     assert files == {
-        "memory": Paths(("a.md",), ("people/*.md",)),
-        "todo": Paths(),
-        "notes": Paths(globs=("diary/**/*.md",)),
+        "memory": RolePaths(("a.md",), ("people/*.md",)),
+        "todo": RolePaths(),
+        "notes": RolePaths(globs=("diary/**/*.md",)),
     }
 
 
@@ -68,5 +68,5 @@ def test_one_cap_leaves_the_other_as_it_was():
 
 def test_under_a_root_its_paths_are_from_the_top():
     config = parsed('[files]\nmemory = ["a.md", "people/*.md"]').under(Root("ann"))
-    assert config.files["memory"] == Paths(("ann/a.md",), ("ann/people/*.md",))
-    assert config.defaults["todo"] == "ann/TODO.md"
+    assert config.files["memory"] == RolePaths(("ann/a.md",), ("ann/people/*.md",))
+    assert config.default_files["todo"] == "ann/TODO.md"

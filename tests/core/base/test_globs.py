@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from gitmemory.core.base.globs import as_pathspecs, base_folder, fits, within
+from gitmemory.core.base.globs import base_folder, globs_to_pathspecs, matches_glob, prefix_with_folder
 
 
 @pytest.mark.parametrize(
@@ -24,14 +24,14 @@ from gitmemory.core.base.globs import as_pathspecs, base_folder, fits, within
     ],
 )
 def test_which_paths_fit(path, glob, is_fit):
-    assert fits(path, glob) == is_fit
+    assert matches_glob(path, glob) == is_fit
 
 
 def test_a_folders_own_name_is_no_pattern():
-    assert fits("app[1]/a.md", within("app[1]", "*.md"))
-    assert not fits("app1/a.md", within("app[1]", "*.md"))
-    assert within("app[1]", "a.md") == "app[1]/a.md"
-    assert within("", "*.md") == "*.md"
+    assert matches_glob("app[1]/a.md", prefix_with_folder("app[1]", "*.md"))
+    assert not matches_glob("app1/a.md", prefix_with_folder("app[1]", "*.md"))
+    assert prefix_with_folder("app[1]", "a.md") == "app[1]/a.md"
+    assert prefix_with_folder("", "*.md") == "*.md"
 
 
 @pytest.mark.parametrize(("glob", "folder"), [("*.md", ""), ("a/b/*.md", "a/b"), ("a/*/c/d.md", "a"), ("a/b.md", "a")])
@@ -40,4 +40,4 @@ def test_the_base_folder_ends_at_the_first_wildcard(glob, folder):
 
 
 def test_git_is_asked_for_both_unicode_forms():
-    assert as_pathspecs(["caf\u00e9/*"]) == [":(glob,icase)cafe\u0301/*", ":(glob,icase)caf\u00e9/*"]
+    assert globs_to_pathspecs(["caf\u00e9/*"]) == [":(glob,icase)cafe\u0301/*", ":(glob,icase)caf\u00e9/*"]

@@ -91,7 +91,9 @@ def test_random_histories(plain, seed, monkeypatch):
     commits = plain.git("rev-list", "--all").split()
     ancestry = Ancestry(Repository(plain.path), plain.git("rev-parse", "main", "other").split())
     for commit in commits:
-        assert {each for each in commits if ancestry.reaches(commit, each)} == {*plain.git("rev-list", commit).split()}
+        assert {each for each in commits if ancestry.has_ancestor(commit, each)} == {
+            *plain.git("rev-list", commit).split()
+        }
     monkeypatch.setattr(CurrentFiles, "_may_be_unfixed", lambda self, finding: True)
     assert plain.memory.audit(cache=False) == whole
 

@@ -7,7 +7,7 @@ import pytest
 from support import LEDGER_HEAD, bullets, days_ago, mostly_slow, phrases
 
 from gitmemory import FileError
-from gitmemory.core.check.edit_guard import Edit, require_only
+from gitmemory.core.check.edit_guard import Edit, require_only_intended_changes
 from gitmemory.core.formats.memory import MEMORY
 
 SHOP = (
@@ -21,9 +21,9 @@ SHOP = (
 )
 def test_the_guard_refuses_any_other_difference(was, becomes):
     grown = SHOP + "- 2026-05-02 Paper\n"
-    require_only("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown)))
+    require_only_intended_changes("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown)))
     with pytest.raises(FileError, match="nothing was written"):
-        require_only("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown.replace(was, becomes))))
+        require_only_intended_changes("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown.replace(was, becomes))))
 
 
 class Mess:

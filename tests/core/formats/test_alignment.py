@@ -7,7 +7,7 @@ from gitmemory.core.formats.alignment import Alignment, longest_in_order
 
 def links(old, new):
     alignment = Alignment(blocks_of(old), blocks_of(new))
-    return {old.text.strip(): new.text.strip() for old, new in alignment.new_of.items() if old.text != new.text}
+    return {old.text.strip(): new.text.strip() for old, new in alignment.old_to_new.items() if old.text != new.text}
 
 
 def test_a_heading_with_the_same_children_was_renamed():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_files import EVERY_BLOCK, blocks_of
 
-from gitmemory.core.formats.blocks import Kind, read_blocks
+from gitmemory.core.formats.blocks import BlockKind, read_blocks
 from gitmemory.core.formats.memory import MEMORY
 
 
@@ -16,14 +16,14 @@ def assert_covered(text):
 
 def test_each_block_has_its_kind_and_parent():
     assert [(block.kind, block.parent and block.parent.kind) for block in blocks_of(EVERY_BLOCK).blocks] == [
-        (Kind.FRONT_MATTER, None),
-        (Kind.HEADING, None),
-        (Kind.LABEL, Kind.HEADING),
-        (Kind.ENTRY, Kind.LABEL),
-        (Kind.TABLE_HEAD, Kind.HEADING),
-        (Kind.ENTRY, Kind.TABLE_HEAD),
-        (Kind.CODE, Kind.HEADING),
-        (Kind.COMMENT, Kind.HEADING),
+        (BlockKind.FRONT_MATTER, None),
+        (BlockKind.HEADING, None),
+        (BlockKind.LABEL, BlockKind.HEADING),
+        (BlockKind.ENTRY, BlockKind.LABEL),
+        (BlockKind.TABLE_HEAD, BlockKind.HEADING),
+        (BlockKind.ENTRY, BlockKind.TABLE_HEAD),
+        (BlockKind.CODE, BlockKind.HEADING),
+        (BlockKind.COMMENT, BlockKind.HEADING),
     ]
 
 

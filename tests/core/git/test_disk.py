@@ -6,7 +6,7 @@ import time
 import pytest
 
 from gitmemory import FileError
-from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.disk import write_atomically
 
 
 class TestAFileThatAReaderHasOpen:
@@ -29,11 +29,11 @@ class TestAFileThatAReaderHasOpen:
 
     def test_is_replaced_once_it_is_closed(self, place, monkeypatch):
         self.deny(monkeypatch, 3)
-        write_whole(place, b"new")
+        write_atomically(place, b"new")
         assert place.read_text() == "new"
 
     def test_is_unchanged_if_it_stays_open(self, place, monkeypatch):
         self.deny(monkeypatch, 1000)
         with pytest.raises(FileError, match="Access is denied; it is unchanged"):
-            write_whole(place, b"new")
+            write_atomically(place, b"new")
         assert place.read_text() == "old" and list(place.parent.iterdir()) == [place]

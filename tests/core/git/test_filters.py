@@ -181,7 +181,7 @@ class TestWithoutTheKey:
 def test_a_repository_without_a_filter_starts_no_process_for_one(repo, monkeypatch):
     repo.save({".gitattributes": "*.png filter=lfs -text\n", "MEMORY.md": memory(DENTIST)})
     commands = []
-    for name in ("start", "attempt"):
+    for name in ("start_git", "run_git"):
         method = getattr(Repository, name)
 
         def watched(self, *arguments, method=method, **options):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import wait_until
 
-from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.locks import find_locks
 from gitmemory.core.git.repository import Repository
 
 
@@ -19,4 +19,4 @@ def test_the_lock_of_a_live_git_exe_has_a_holder(plain, tmp_path):
     options = {"cwd": plain.path, "env": os.environ | editor, "stdin": subprocess.PIPE}
     with subprocess.Popen([program, "commit", "-qa"], **options) as git:
         wait_until((plain.path / ".git/editing").exists)
-        assert [lock.holder for lock in locks_in(Repository(plain.path))] == [git.pid]
+        assert [lock.holder_pid for lock in find_locks(Repository(plain.path))] == [git.pid]

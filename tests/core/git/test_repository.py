@@ -116,7 +116,7 @@ def test_the_whole_job(tmp_path, kind):
     assert repo.git("show", "HEAD:deep/er/file.txt") == "11"
     objects = Objects(Repository(repo.path))
     names = repo.git("rev-parse", "HEAD", "HEAD^{tree}", "HEAD:MEMORY.md", "HEAD~9:deep/er/file.txt").split()
-    assert list(map(objects.through_pygit2(), names)) == list(map(objects.read, names))
+    assert list(map(objects.pygit2_reader(), names)) == list(map(objects.read, names))
 
 
 def test_a_partial_clone_fetches_its_old_blobs_at_once(tmp_path):

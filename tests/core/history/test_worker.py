@@ -21,13 +21,13 @@ def uncached(repo, tmp_path):
 def test_the_second_process_changes_no_answer_even_if_it_dies(plain, tmp_path, monkeypatch):
     long_history(plain, 120)
     alone = answers(plain)
-    asked_here, differ = [], worker.differ
+    asked_here, differ = [], worker.make_differ
 
     def watched(read_blob):
         between = differ(read_blob)
         return lambda pair: asked_here.append(pair) or between(pair)
 
-    monkeypatch.setattr(worker, "differ", watched)
+    monkeypatch.setattr(worker, "make_differ", watched)
     monkeypatch.setattr(worker, "_MIN_PAIRS_FOR_PROCESS", 1)
     assert uncached(plain, tmp_path) == alone and asked_here == []
     monkeypatch.setattr(worker.sys, "executable", shutil.which("false"))

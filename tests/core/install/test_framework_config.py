@@ -3,7 +3,7 @@
 import pytest
 
 from gitmemory import FileError
-from gitmemory.core.install.framework_config import our_hooks, with_our_block, without_our_block
+from gitmemory.core.install.framework_config import add_our_block, find_our_hooks, remove_our_block
 
 CONFIG = ".pre-commit-config.yaml"
 
@@ -14,7 +14,7 @@ CONFIG = ".pre-commit-config.yaml"
 def test_a_broken_config_has_no_hook_of_ours(tmp_path, text):
     for name in (CONFIG, "prek.toml", "pyproject.toml"):
         (tmp_path / name).write_text(text)
-        assert our_hooks(tmp_path / name) == []
+        assert find_our_hooks(tmp_path / name) == []
 
 
 THEIR_REPO = '[[repos]]\nrepo = "builtin"\nhooks = [{ id = "check-json" }]  # keep\n'
@@ -36,7 +36,7 @@ stages = ["commit-msg"]
 
 def added_to(config, theirs):
     config.write_bytes(theirs.encode())
-    config.write_bytes(with_our_block(theirs, config).encode())
+    config.write_bytes(add_our_block(theirs, config).encode())
     return config.read_bytes().decode()
 
 
@@ -54,14 +54,14 @@ def added_to(config, theirs):
 def test_adding_and_removing_leaves_every_byte(tmp_path, name, theirs):
     config = tmp_path / name
     ours = added_to(config, theirs)
-    assert [hook.id for hook in our_hooks(config)] == ["gitmemory"]
-    assert with_our_block(ours, config) == ours
-    assert without_our_block(ours, config) == theirs
+    assert [hook.id for hook in find_our_hooks(config)] == ["gitmemory"]
+    assert add_our_block(ours, config) == ours
+    assert remove_our_block(ours, config) == theirs
 
 
 def test_an_earlier_releases_block_is_removed(tmp_path):
     before, after = "[tool.prek]\nfail_fast = true\n", "\n[tool.x]\na = 1\n"
-    assert without_our_block(before + EARLIER_BLOCK + after, tmp_path / "pyproject.toml") == before + after
+    assert remove_our_block(before + EARLIER_BLOCK + after, tmp_path / "pyproject.toml") == before + after
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,9 @@ def test_an_earlier_releases_block_is_removed(tmp_path):
 )
 def test_what_was_put_between_our_marks_stays(tmp_path, inserted, kept):
     text = EARLIER_BLOCK.replace("# gitmemory: end", f"{inserted}# gitmemory: end")
-    assert without_our_block(text, tmp_path / "pyproject.toml") == kept
+    assert remove_our_block(text, tmp_path / "pyproject.toml") == kept
 
 
 def test_a_block_that_is_no_longer_toml_is_left_to_the_owner(tmp_path):
     with pytest.raises(FileError, match="by hand"):
-        without_our_block(EARLIER_BLOCK.replace('"local"', '"local'), tmp_path / "pyproject.toml")
+        remove_our_block(EARLIER_BLOCK.replace('"local"', '"local'), tmp_path / "pyproject.toml")

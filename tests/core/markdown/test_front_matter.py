@@ -4,7 +4,7 @@ import pytest
 from support import RARE_TOKEN
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.markdown.front_matter import read_page, write_page
+from gitmemory.core.markdown.front_matter import format_page, read_page
 
 
 def test_an_error_names_the_line_and_quotes_no_part_of_it():
@@ -27,4 +27,4 @@ def test_front_matter_refuses_aliases():
 
 @pytest.mark.parametrize("value", ["x\ncommand: rm", "---", '"', "*a", "é: 中", "\u2028", "a\u00a0b", "a\tb", "😀\x85"])
 def test_a_written_value_stays_text(value):
-    assert read_page(write_page({"prompt": f"<{value}>"}, "Body"), "a").fields == {"prompt": f"<{value}>"}
+    assert read_page(format_page({"prompt": f"<{value}>"}, "Body"), "a").fields == {"prompt": f"<{value}>"}

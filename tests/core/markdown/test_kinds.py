@@ -63,4 +63,4 @@ class TestKeysAndKinds:
 def test_a_graveyard_is_not_guessed_from_a_fragment(heading, is_graveyard):
     text = f"# Memory\n## {heading}\n- 2026-05-04 Mail reminders, because no one opens them\n"
     (entry,) = MEMORY.read(text).entries
-    assert (entry.marks.standing == "killed") == is_graveyard
+    assert (entry.marks.broad_kind == "killed") == is_graveyard

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gitmemory.core.formats import CHARTER, DIRECTIVES, LEDGER, MEMORY, TODO
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.markdown.document import texts_by_section
-from gitmemory.core.markdown.labels import BulletLabel, Label, section_from, stored_section
+from gitmemory.core.markdown.labels import BulletLabel, Label, decode_section, encode_section
 from gitmemory.core.markdown.splice import end_of_section
 
 LINES = [
@@ -70,7 +70,7 @@ def test_labels_are_headings_and_their_items_are_entries():
         (11, 11, "Outside", ()),
     ]
     assert [end_of_section(document, line) for line in (1, 2, 5)] == [12, 9, 8]
-    assert document.is_titled
+    assert document.has_title
 
 
 @pytest.mark.parametrize(
@@ -164,8 +164,8 @@ def test_an_item_inherits_what_it_does_not_say_itself():
         False,
         [],
     )
-    assert (mugs.until, mugs.is_pinned, mugs.kind) == ([date(2026, 4, 1)], True, "fact")
-    assert (posters.day(), posters.is_estimate, posters.explicit_sources) == (date(2026, 3, 5), True, [])
+    assert (mugs.expiry_days, mugs.is_pinned, mugs.kind) == ([date(2026, 4, 1)], True, "fact")
+    assert (posters.day(), posters.is_estimate, posters.parsed_citations) == (date(2026, 3, 5), True, [])
 
 
 @pytest.mark.parametrize(
@@ -178,8 +178,8 @@ def test_a_label_gives_a_kind_only_if_it_says_no_more(title, kind):
 @seeded
 @given(files)
 def test_the_quick_reading_agrees_with_the_outline(text):
-    quick = [(each, stored_section(section)) for section, texts in texts_by_section(text, True) for each in texts]
-    assert quick == [(entry.text, stored_section(entry.section)) for entry in MEMORY.read(text).entries]
+    quick = [(each, encode_section(section)) for section, texts in texts_by_section(text, True) for each in texts]
+    assert quick == [(entry.text, encode_section(entry.section)) for entry in MEMORY.read(text).entries]
 
 
 @seeded
@@ -193,7 +193,7 @@ def test_labels_and_entries_cover_the_lines_of_the_flat_reading_once(text):
     document = MEMORY.read(text)
     assert len(lines(document)) == len(set(lines(document)))
     if "```" not in text and "<!--" not in text:  # which hide lines between a label and its items
-        assert lines(document) == lines(document.flat)
+        assert lines(document) == lines(document.without_labels)
     for label in document.labels:
         assert document.items_under(label)
-        assert section_from(stored_section(label.section)) == label.section
+        assert decode_section(encode_section(label.section)) == label.section

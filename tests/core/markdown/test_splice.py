@@ -3,7 +3,7 @@
 import pytest
 
 from gitmemory.core.formats import MEMORY
-from gitmemory.core.markdown.splice import inserting_outside_labels, removing_all, spliced
+from gitmemory.core.markdown.splice import apply_splices, splice_to_insert_outside_labels, splices_to_remove_all
 
 
 def shown(text):
@@ -25,11 +25,11 @@ def shown(text):
 def test_a_label_goes_with_its_last_item_and_gains_no_other(text, lines, expected):
     document = MEMORY.read(text)
     leaving = [entry for entry in document.entries if entry.line in lines]
-    assert spliced(document, *removing_all(document, leaving)).text == expected
+    assert apply_splices(document, *splices_to_remove_all(document, leaving)).text == expected
 
 
 @pytest.mark.parametrize("line", [1, 2, 3, 4, 5, 6, 7])
 def test_a_new_item_never_comes_under_a_label(line):
     document = MEMORY.read("Do:\n- a\n\nNever:\n- b\n- c\n")
-    after = spliced(document, inserting_outside_labels(document, line, ["- new"]))
+    after = apply_splices(document, splice_to_insert_outside_labels(document, line, ["- new"]))
     assert sorted(shown(after.text)) == ["Do: a", "Never: b", "Never: c", "new"]

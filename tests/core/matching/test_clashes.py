@@ -4,8 +4,8 @@ import pytest
 from support import bullets
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.matching.clashes import clashes, filed
-from gitmemory.core.matching.near import Neighbours
+from gitmemory.core.matching.clashes import entries_in_context, find_conflicts
+from gitmemory.core.matching.near import SimilarEntries
 
 CONFLICTS = """
 Price: $9 / Price: $12
@@ -87,8 +87,8 @@ def pairs(*tables):
 
 
 def found(text):
-    entries = filed({"MEMORY.md": MEMORY.read(text)})
-    return list(clashes(entries, range(len(entries))).values())
+    entries = entries_in_context({"MEMORY.md": MEMORY.read(text)})
+    return list(find_conflicts(entries, range(len(entries))).values())
 
 
 def kinds(text):
@@ -115,7 +115,7 @@ def test_facts_that_contradict(one, other):
 @pytest.mark.parametrize(("one", "other"), pairs(IN_OTHER_WORDS))
 def test_what_takes_some_thought_is_near_and_no_finding(one, other):
     others = [row[0] for row in pairs(UNRELATED)[:12]]
-    assert Neighbours([one, *others, other]).nearest(0).count(13) == 1
+    assert SimilarEntries([one, *others, other]).nearest(0).count(13) == 1
     assert all(kinds(text) == [] for text in as_facts(one, other))
 
 

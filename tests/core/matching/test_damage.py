@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.matching.damage import escaped_entries, is_garbled, is_run_into
+from gitmemory.core.matching.damage import count_escaped_entries, is_garbled, is_joined_into_line
 
 
 @pytest.mark.parametrize(
@@ -17,10 +17,10 @@ def test_one_that_was_respelled_is_not():
 
 
 def test_an_entry_is_run_into_another_only_with_its_bullet():
-    assert is_run_into("Ink is dear", "The van is blue- Ink is dear")
-    assert not is_run_into("Ink is dear", "The van is blue. Ink is dear")
+    assert is_joined_into_line("Ink is dear", "The van is blue- Ink is dear")
+    assert not is_joined_into_line("Ink is dear", "The van is blue. Ink is dear")
 
 
 def test_a_written_out_line_end_counts_outside_code():
-    assert escaped_entries(r"One\n- Two\n- Three") == 2
-    assert escaped_entries(r"Split on `\n- `") == 0
+    assert count_escaped_entries(r"One\n- Two\n- Three") == 2
+    assert count_escaped_entries(r"Split on `\n- `") == 0

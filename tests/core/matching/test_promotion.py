@@ -1,10 +1,10 @@
 """How much of a belief an earlier entry already said."""
 
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.thresholds import MIN_PROMOTION_SHARE
 
-BELIEF = read("The spring poster campaign sold 5 copies")
+BELIEF = analyze("The spring poster campaign sold 5 copies")
 
 
 def share(text):
@@ -24,5 +24,5 @@ def test_another_figure_or_a_few_words_are_none_of_it():
 
 
 def test_a_rare_word_weighs_more():
-    weighed = weigh_terms(read("walrus order"), {"order": 9}, 10)
+    weighed = weigh_terms(analyze("walrus order"), {"order": 9}, 10)
     assert weighed["order"] < max(weighed.values())

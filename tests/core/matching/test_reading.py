@@ -3,7 +3,7 @@
 import pytest
 from text_history import origin, section
 
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 
 
 @pytest.mark.parametrize(("new", "since"), [("Scans are kept in ~~/scans", 0), ("~~Scans are kept in ~/scans~~", 1)])
@@ -12,13 +12,13 @@ def test_only_a_pair_of_tildes_strikes_out(history, new, since):
 
 
 def test_dates_sources_and_emphasis_are_no_part_of_an_entrys_identity():
-    assert read("2026-03-01 **Sales**: 6 (source: the shop)").fingerprint == read("sales: 6").fingerprint
+    assert analyze("2026-03-01 **Sales**: 6 (source: the shop)").fingerprint == analyze("sales: 6").fingerprint
 
 
 @pytest.mark.parametrize(("one", "other"), [("[x] Pay rent", "[ ] Pay rent"), ("Margin -5%", "Margin 5%")])
 def test_a_tick_or_a_sign_is(one, other):
-    assert read(one).fingerprint != read(other).fingerprint
+    assert analyze(one).fingerprint != analyze(other).fingerprint
 
 
 def test_a_label_names_a_subject_unless_it_is_a_kind():
-    assert [read(text).key for text in ("2026-03-01 Sales: 6", "Lesson: ink is dear")] == ["sales", ""]
+    assert [analyze(text).key for text in ("2026-03-01 Sales: 6", "Lesson: ink is dear")] == ["sales", ""]

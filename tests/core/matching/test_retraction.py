@@ -3,12 +3,12 @@
 import pytest
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.matching.retraction import restates, retraction_line, retracts
+from gitmemory.core.matching.retraction import format_retraction, restates, retracts
 
 
 def test_a_retraction_quotes_its_entry_without_date_or_source_and_no_other():
     false, other = MEMORY.read("- 2026-03-01 The van is blue (source: Rui)\n- The van is old\n").entries
-    line = retraction_line("2026-03-02", false.text, "it is red", "abcdefgh", 200)
+    line = format_retraction("2026-03-02", false.text, "it is red", "abcdefgh", 200)
     assert '"The van is blue"' in line
     assert retracts(line, false) and not retracts(line, other)
 

@@ -1,6 +1,6 @@
 """Which words are rare, and which entries share them."""
 
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 
@@ -18,5 +18,5 @@ def test_a_common_word_weighs_less():
 
 
 def test_a_part_is_all_known_and_keeps_only_some_of_the_whole():
-    similarity = WordIndex().compare(read("Linen covers crack in winter"), read("Linen covers"))
+    similarity = WordIndex().compare(analyze("Linen covers crack in winter"), analyze("Linen covers"))
     assert (similarity.share_of_new, similarity.share_of_old, similarity.shared_terms) == (1, 0.5, 2)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gitmemory.core.formats.blocks import read_blocks
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.merging.salvage import with_entries, without_entries
+from gitmemory.core.merging.salvage import remove_entries, restore_entries
 
 
 @given(data=st.data(), line_end=LINE_ENDS)
@@ -18,9 +18,9 @@ def test_an_entry_that_is_put_back_has_its_headings_and_changes_no_other_block(d
     entry = data.draw(st.sampled_from(source.entries))
     later = [part for part in parts if part.kind != "heading" or data.draw(st.booleans())]
     later = MEMORY.read(as_text(author.edited(later, moves=False)[0], line_end))
-    now = without_entries(later, [other for other in later.entries if other.text == entry.text])
+    now = remove_entries(later, [other for other in later.entries if other.text == entry.text])
 
-    restored = with_entries(MEMORY, now, source, [entry])
+    restored = restore_entries(MEMORY, now, source, [entry])
     note("\n====\n".join((source.text, now.text, restored.text)))
     (back,) = [other for other in restored.entries if other.text == entry.text]
     if entry.columns:

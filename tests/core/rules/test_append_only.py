@@ -1,7 +1,7 @@
 """Ledger rows and directives stay, and only a faulty part of one may change."""
 
 import pytest
-from rule_cases import faulted_lines, findings_of, judged, rules_fired
+from rule_cases import check_edit, findings_of, reported_lines, rules_fired
 from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, TODAY
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
@@ -118,7 +118,7 @@ class TestMending:
         ids=lambda value: str(value) if isinstance(value, bool) else "",
     )
     def test_only_the_faulty_part_of_a_row_may_change(self, before, after, is_mend):
-        assert (faulted_lines("append-only", before, after, "LEDGER.md") == []) == is_mend
+        assert (reported_lines("append-only", before, after, "LEDGER.md") == []) == is_mend
 
     def test_bringing_one_row_back_does_not_excuse_dropping_another(self, plain):
         plain.save({"LEDGER.md": LEDGER_HEAD + SALE + FEE})
@@ -130,14 +130,14 @@ class TestMending:
         directive = "## 2026-03-01 — owner\nNo paid ads.\n"
         before = {"HUMAN_DIRECTIVE.md": directive, "LEDGER.md": LEDGER_HEAD + SALE}
         after = {"HUMAN_DIRECTIVE.md": "", "old.md": directive, "LEDGER.md": LEDGER_HEAD}
-        assert [(each.path, each.level) for each in judged(before, after)] == [
+        assert [(each.path, each.level) for each in check_edit(before, after)] == [
             ("HUMAN_DIRECTIVE.md", "warning"),
             ("LEDGER.md", "error"),
         ]
 
     def test_a_header_may_not_make_an_old_row_unreadable(self):
         after = "# Ledger\n\n| Date | Amount | Source |\n|---|---|---|\n" + SALE
-        assert faulted_lines("append-only", LEDGER_HEAD + SALE, after, "LEDGER.md") == [5]
+        assert reported_lines("append-only", LEDGER_HEAD + SALE, after, "LEDGER.md") == [5]
 
     def test_every_lost_row_is_quoted_and_no_kept_one(self):
         kept = [SALE.replace("g_1", f"g_{number}") for number in (7, 8)]
@@ -160,7 +160,7 @@ class TestMending:
     def test_a_directive_grows_only_at_the_end_of_the_log(self, before, after, is_allowed):
         headings = [f"## 2026-03-0{day} — owner\n" for day in range(3)]
         before, after = before.format(*headings), after.format(*headings)
-        assert (faulted_lines("append-only", before, after, "HUMAN_DIRECTIVE.md") == []) == is_allowed
+        assert (reported_lines("append-only", before, after, "HUMAN_DIRECTIVE.md") == []) == is_allowed
 
     @pytest.mark.parametrize(
         ("archived", "left", "levels"),
@@ -179,5 +179,5 @@ class TestMending:
     )
     def test_an_archive_must_hold_every_row_and_leave_the_balance_as_it_was(self, archived, left, levels):
         after = {"old.md": LEDGER_HEAD + archived, "LEDGER.md": LEDGER_HEAD + left}
-        findings = judged({"LEDGER.md": LEDGER_HEAD + SALE + FEE}, after)
+        findings = check_edit({"LEDGER.md": LEDGER_HEAD + SALE + FEE}, after)
         assert [finding.level for finding in findings if finding.rule == "append-only"] == levels

@@ -1,7 +1,7 @@
 """A rule sees only what a change introduces, in a merge too, and its finding points at that."""
 
 import pytest
-from rule_cases import dated, findings_of, judged, rules_fired
+from rule_cases import check_edit, dated, findings_of, rules_fired
 from support import LEDGER_HEAD, TODAY, bullets
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
@@ -29,7 +29,7 @@ class TestJudgingOnlyTheChange:
 
 def test_a_finding_points_at_the_figure():
     after = "# M\n- 2026-03-06 Sales are\n  now 6 units\n"
-    (finding,) = judged(None, after)
+    (finding,) = check_edit(None, after)
     assert (finding.path, finding.line, finding.column) == ("MEMORY.md", 3, 7)
 
 

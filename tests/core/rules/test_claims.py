@@ -1,7 +1,7 @@
 """The rules on what an entry claims: its length, its figures and its doubts."""
 
 import pytest
-from rule_cases import dated, faulted_lines, judged, rules_fired
+from rule_cases import check_edit, dated, reported_lines, rules_fired
 from support import LEDGER_HEAD, TODAY, bullets
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
@@ -29,7 +29,7 @@ def test_the_config_says_how_long_an_entry_may_be(limit):
     config = f"entry_chars = {limit}"
     longest = f"{TODAY} {'So it goes on. ' * 60}"[: limit - 1] + "x"
     assert rules_fired(None, bullets(longest), config) == []
-    (finding,) = judged(None, bullets(longest + "x"), config)
+    (finding,) = check_edit(None, bullets(longest + "x"), config)
     assert finding.rule == "entry-too-long"
     assert finding.message == f"this entry has {limit + 1} characters, over the limit of {limit}"
 
@@ -44,11 +44,11 @@ class TestSizes:
         [(None, 600, []), (None, 601, [1]), (600, 601, [1]), (700, 650, []), (700, 701, [1])],
     )
     def test_an_entry_may_reach_the_limit_and_a_longer_one_may_only_shrink(self, before, after, faulted):
-        assert faulted_lines("entry-too-long", before and self.entry(before), self.entry(after)) == faulted
+        assert reported_lines("entry-too-long", before and self.entry(before), self.entry(after)) == faulted
 
     def test_a_long_entry_may_move_and_does_not_excuse_the_next(self):
         moved = "## Facts\n" + self.entry(700) + dated("Short") + dated("Other words here. " * 40)
-        assert faulted_lines("entry-too-long", self.entry(700), moved) == [4]
+        assert reported_lines("entry-too-long", self.entry(700), moved) == [4]
 
 
 class TestClaims:
@@ -61,7 +61,7 @@ class TestClaims:
         ],
     )
     def test_only_an_unsourced_fact_is_vague(self, entry, faulted):
-        assert faulted_lines("vague-claim", None, dated(entry)) == faulted
+        assert reported_lines("vague-claim", None, dated(entry)) == faulted
 
     @pytest.mark.parametrize(
         ("before", "after", "faulted"),
@@ -77,12 +77,12 @@ class TestClaims:
         ],
     )
     def test_a_figure_outside_the_entries_is_faulted_only_when_new_and_unsourced(self, before, after, faulted):
-        assert faulted_lines("unsourced-number", before, after) == faulted
+        assert reported_lines("unsourced-number", before, after) == faulted
 
     def test_an_old_unsourced_row_may_stay_or_move(self):
         bare = SALE.replace("order g_1", "")
         after = LEDGER_HEAD.replace("Ledger", "Books") + bare + FEE.replace("receipt r_2", "")
-        assert faulted_lines("unsourced-number", LEDGER_HEAD + bare, after, "LEDGER.md") == [6]
+        assert reported_lines("unsourced-number", LEDGER_HEAD + bare, after, "LEDGER.md") == [6]
 
     @pytest.mark.parametrize(
         ("entry", "faulted"),
@@ -95,11 +95,11 @@ class TestClaims:
         ],
     )
     def test_a_post_mortem_may_wrap_and_not_break(self, entry, faulted):
-        assert faulted_lines("post-mortem", None, dated(entry)) == faulted
+        assert reported_lines("post-mortem", None, dated(entry)) == faulted
 
     def test_an_old_post_mortem_of_two_lines_may_move(self):
         old = dated("Killed: ads, because of cost.\n  Also they were dull.")
-        assert faulted_lines("post-mortem", old, f"## Graveyard\n{old}") == []
+        assert reported_lines("post-mortem", old, f"## Graveyard\n{old}") == []
 
 
 def test_a_price_per_owner_is_not_refused_and_one_per_month_is(repo):

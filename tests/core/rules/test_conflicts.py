@@ -4,16 +4,16 @@ import pytest
 from support import AWS_KEY, TODAY, bullets, days_ago
 
 from gitmemory import Place
-from gitmemory.agent.alerts.situation import recent_verdicts
+from gitmemory.agent.alerts.situation import check_recent_commits
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.matching.clashes import clashes, filed
+from gitmemory.core.matching.clashes import entries_in_context, find_conflicts
 
 RULES = ("conflicting-entry", "duplicate-entry")
 
 
 def found(text):
-    entries = filed({"MEMORY.md": MEMORY.read(text)})
-    return list(clashes(entries, range(len(entries))).values())
+    entries = entries_in_context({"MEMORY.md": MEMORY.read(text)})
+    return list(find_conflicts(entries, range(len(entries))).values())
 
 
 def facts(*entries):
@@ -101,5 +101,5 @@ def test_a_merge_and_an_undone_loss_tell_no_old_pair_again(repo):
 @pytest.mark.slow
 def test_a_remembered_verdict_keeps_its_places(repo):
     repo.save(facts("Price: $12", "Price: $9"))
-    fresh, remembered = (recent_verdicts(repo.memory._open(), 1)[0].findings for _ in range(2))
+    fresh, remembered = (check_recent_commits(repo.memory._open(), 1)[0].findings for _ in range(2))
     assert ours(fresh) == ours(remembered) == [("conflicting-entry", 4, Place("MEMORY.md", 3))]

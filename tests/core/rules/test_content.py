@@ -1,7 +1,7 @@
 """The rules on secrets and banned text."""
 
 import pytest
-from rule_cases import dated, faulted_lines
+from rule_cases import dated, reported_lines
 from support import AWS_KEY
 
 
@@ -14,7 +14,7 @@ def test_a_secret_is_found_and_masked(repo, path):
 
 def test_each_new_secret_is_found_on_its_line_and_an_old_one_is_not(plain):
     old, one, two = (f"Key {AWS_KEY[:-1]}{letter}" for letter in "ABC")
-    assert faulted_lines("secret", dated(old), "\n" + dated(old, "Fine", one, "Fine", two)) == [4, 6]
+    assert reported_lines("secret", dated(old), "\n" + dated(old, "Fine", one, "Fine", two)) == [4, 6]
 
 
 @pytest.mark.parametrize(
@@ -27,4 +27,4 @@ def test_each_new_secret_is_found_on_its_line_and_an_old_one_is_not(plain):
     ],
 )
 def test_only_new_traces_of_a_bad_write_are_banned(before, after, faulted):
-    assert faulted_lines("banned-text", before, after) == faulted
+    assert reported_lines("banned-text", before, after) == faulted

@@ -1,7 +1,7 @@
 """The rules on dates and their order."""
 
 import pytest
-from rule_cases import dated, faulted_lines, findings_of, judged, rules_fired
+from rule_cases import check_edit, dated, findings_of, reported_lines, rules_fired
 from support import LEDGER_HEAD, TODAY, bullets, days_ago
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
@@ -11,7 +11,7 @@ FEE = "| 2026-03-02 | -2.00 USD | Postage | receipt r_2 |\n"
 @pytest.mark.parametrize("entry", ["Shipped", "03/04/2026 Shipped"])
 def test_the_help_for_a_date_spares_a_second_refusal_for_order(entry):
     after = bullets(f"{TODAY} New", "2026-01-01 Old", entry)
-    assert judged(None, after)[0].help.endswith("Dated today, it goes above line 2.")
+    assert check_edit(None, after)[0].help.endswith("Dated today, it goes above line 2.")
 
 
 class TestDates:
@@ -29,15 +29,15 @@ class TestDates:
     )
     def test_only_a_newly_dated_entry_must_be_in_order(self, before, after, faulted):
         before, after = (each and bullets(*(f"2026-{entry}" for entry in each)) for each in (before, after))
-        assert faulted_lines("entry-order", before, after) == faulted
+        assert reported_lines("entry-order", before, after) == faulted
 
     def test_each_section_has_its_own_order(self):
         text = f"## Facts\n{dated('Old', day='2026-01-01')}## Log\n{dated('New')}{dated('Newer', day='2026-03-02')}"
-        assert faulted_lines("entry-order", text.partition("## Log")[0], text) == [5]
+        assert reported_lines("entry-order", text.partition("## Log")[0], text) == [5]
 
     def test_an_undated_entry_may_be_given_its_date_where_it_stands(self):
         old = dated("Ink is dear", day="2026-01-01")
-        assert faulted_lines("entry-order", old + "- Mugs chip easily\n", old + dated("Mugs chip easily")) == []
+        assert reported_lines("entry-order", old + "- Mugs chip easily\n", old + dated("Mugs chip easily")) == []
 
     def test_following_the_help_mends_the_order(self):
         text = bullets("2026-03-03 a", "2026-03-02 b", "2026-03-01 c", "2026-02-01 d", "2026-03-02 e")
@@ -50,7 +50,7 @@ class TestDates:
     def test_a_ledgers_rows_need_sound_dates_and_its_notes_do_not(self):
         rows = SALE + FEE.replace("2026-03-02", "") + FEE.replace("03-02", "02-30").replace("r_2", "r_3")
         after = {"LEDGER.md": f"{LEDGER_HEAD}{rows}\nKept by the agent.\n\n- 2026-02-30 Opened a shop\n"}
-        assert [(each.rule, each.line) for each in judged(None, after)] == [("undated-entry", 6), ("bad-date", 7)]
+        assert [(each.rule, each.line) for each in check_edit(None, after)] == [("undated-entry", 6), ("bad-date", 7)]
 
 
 def test_an_expiry_under_a_dated_heading_is_not_the_entrys_date():

@@ -1,7 +1,7 @@
 """The rules on whole files: their caps."""
 
 import pytest
-from rule_cases import dated, findings_of, judged, rules_fired
+from rule_cases import check_edit, dated, findings_of, rules_fired
 
 
 def test_a_file_over_its_cap_may_shrink_and_not_grow():
@@ -12,7 +12,7 @@ def test_a_file_over_its_cap_may_shrink_and_not_grow():
 
 def test_every_byte_counts_and_the_help_points_to_compact():
     after = f"<!-- {'é' * 13000} -->\n"
-    (finding,) = judged(None, after)
+    (finding,) = check_edit(None, after)
     assert finding.rule == "size-cap" and "bytes" in finding.message and "gitmemory compact" in finding.help
 
 

@@ -1,7 +1,7 @@
 """The rule on a ledger's rows and totals."""
 
 import pytest
-from rule_cases import faulted_lines, judged, rules_fired
+from rule_cases import check_edit, reported_lines, rules_fired
 from support import LEDGER_HEAD
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
@@ -29,7 +29,7 @@ def test_totals_and_notes_in_a_ledger(note, fired):
 def test_a_wrong_balance_gives_expected_actual_and_the_gap():
     head = "| Date | Amount | Balance | Source |\n|---|---|---|---|\n| 2026-03-01 | $7.00 | $7.00 | order 1 |\n"
     wrong = {"LEDGER.md": head + "| 2026-03-02 | $3.00 | $11.00 | order 2 |\n"}
-    (finding,) = judged(None, wrong)
+    (finding,) = check_edit(None, wrong)
     assert finding.message == "the balance is given as 11.00, but the rows add up to 10.00 (off by 1.00)"
     assert rules_fired(wrong, {"LEDGER.md": head + "| 2026-03-02 | $3.00 | $10.00 | order 2 |\n"}) == []
 
@@ -51,8 +51,8 @@ class TestLedgerRows:
         ],
     )
     def test_it_is_the_new_row_that_is_refused(self, before, after, faulted):
-        assert faulted_lines("ledger-row", LEDGER_HEAD + before, LEDGER_HEAD + after, "LEDGER.md") == faulted
+        assert reported_lines("ledger-row", LEDGER_HEAD + before, LEDGER_HEAD + after, "LEDGER.md") == faulted
 
     def test_an_old_unreadable_row_may_come_under_a_new_heading(self):
         before = LEDGER_HEAD + SALE.replace("+7.00", "seven")
-        assert faulted_lines("ledger-row", before, before.replace("Ledger", "Books"), "LEDGER.md") == []
+        assert reported_lines("ledger-row", before, before.replace("Ledger", "Books"), "LEDGER.md") == []

@@ -1,7 +1,7 @@
 """Whether a finding is an error or a warning."""
 
 import pytest
-from rule_cases import dated, judged
+from rule_cases import check_edit, dated
 from support import AWS_KEY, bullets
 
 
@@ -25,14 +25,14 @@ def test_levels_and_banned_patterns_come_from_the_config(repo):
     ],
 )
 def test_a_usual_problem_refuses_where_the_config_is_strict_or_names_its_rule(config, levels):
-    assert [finding.level for finding in judged(None, bullets("Ink is dear"), config)] == levels
+    assert [finding.level for finding in check_edit(None, bullets("Ink is dear"), config)] == levels
 
 
 @pytest.mark.parametrize(("config", "level"), [("strict = false", "error"), ('[rules]\nsecret = "warning"', "warning")])
 def test_a_grave_problem_refuses_unless_its_rule_is_lowered(config, level):
-    assert [finding.level for finding in judged(None, dated(f"Key {AWS_KEY}"), config)] == [level]
+    assert [finding.level for finding in check_edit(None, dated(f"Key {AWS_KEY}"), config)] == [level]
 
 
 def test_a_mild_problem_never_refuses():
-    (finding,) = judged({"CLAUDE.md": "One.\n"}, {"CLAUDE.md": "Two.\n"}, '[rules]\ncharter-change = "error"')
+    (finding,) = check_edit({"CLAUDE.md": "One.\n"}, {"CLAUDE.md": "Two.\n"}, '[rules]\ncharter-change = "error"')
     assert finding.level == "warning"

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from rule_cases import dated, faulted_lines, findings_of, judged, rules_fired
+from rule_cases import check_edit, dated, findings_of, reported_lines, rules_fired
 from support import TODAY, bullets, days_ago, mostly_slow
 
 FACTS = [
@@ -100,7 +100,7 @@ LOGS = (
 def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(gone, is_lost):
     kept = "".join(line for line in LOGS.splitlines(True) if gone not in line)
     after = kept.replace("sales\n", f"sales\n- {TODAY} Wrapped an atlas\n")
-    told = [each.message for each in judged(LOGS, after) if each.rule == "mass-deletion"]
+    told = [each.message for each in check_edit(LOGS, after) if each.rule == "mass-deletion"]
     assert [gone in message for message in told] == [True] * is_lost
 
 
@@ -113,7 +113,7 @@ def test_a_dated_table_may_keep_only_its_latest_rows(heading, kept, is_lost):
     rows = [f"| {work} | {days_ago(age)} |\n" for age, work in enumerate(works)]
     head = f"# Memory\n## {heading}\n| Work | Date |\n|---|---|\n"
     after = head + "".join(rows[at] for at in kept)
-    assert any(each.rule == "mass-deletion" for each in judged(head + "".join(rows[1:]), after)) == is_lost
+    assert any(each.rule == "mass-deletion" for each in check_edit(head + "".join(rows[1:]), after)) == is_lost
 
 
 def test_the_command_keeps_what_was_written_since(shop):
@@ -183,17 +183,17 @@ class TestMassDeletion:
     @pytest.mark.parametrize(("reworded", "faulted"), [(1, [1]), (3, [1]), (4, [])])
     def test_reworded_entries_are_not_gone(self, reworded, faulted):
         after = dated(*(f"{fact} now" for fact in SHORT_FACTS[:reworded]))
-        assert faulted_lines("mass-deletion", dated(*SHORT_FACTS[:4]), after) == faulted
+        assert reported_lines("mass-deletion", dated(*SHORT_FACTS[:4]), after) == faulted
 
     @pytest.mark.parametrize(("box", "faulted"), [("x", []), (" ", [1])])
     def test_done_items_may_be_cleared(self, box, faulted):
         before = bullets("[ ] Ship", *(f"[{box}] {fact}" for fact in SHORT_FACTS))
-        assert faulted_lines("mass-deletion", before, bullets("[ ] Ship"), "TODO.md") == faulted
+        assert reported_lines("mass-deletion", before, bullets("[ ] Ship"), "TODO.md") == faulted
 
     def test_cleared_items_do_not_count_against_the_open_ones(self):
         left = bullets("[ ] Draft", "[ ] Print", "[ ] Bind", "[ ] Ship")
         assert (
-            faulted_lines("mass-deletion", left + bullets(*(f"[x] {fact}" for fact in SHORT_FACTS)), left, "TODO.md")
+            reported_lines("mass-deletion", left + bullets(*(f"[x] {fact}" for fact in SHORT_FACTS)), left, "TODO.md")
             == []
         )
 
@@ -210,14 +210,14 @@ class TestMassDeletion:
     def test_each_file_is_judged_and_its_losses_are_named(self):
         before = {"MEMORY.md": dated(*SHORT_FACTS) + bullets(KILLED), "TODO.md": "- [ ] Ship\n"}
         after = {"MEMORY.md": dated(*SHORT_FACTS[1:]), "TODO.md": ""}
-        memory, todo = (each.message for each in judged(before, after))
+        memory, todo = (each.message for each in check_edit(before, after))
         assert SHORT_FACTS[0] in memory and "Killed: paid ads" in memory and "Ship" in todo
 
     @pytest.mark.parametrize("memory", ["", dated("All new")])
     def test_one_gutted_file_does_not_hide_another(self, memory):
         before = {"MEMORY.md": dated(*SHORT_FACTS), "TODO.md": bullets(*SHORT_FACTS)}
         after = {"MEMORY.md": memory, "TODO.md": "- Ship\n"}
-        assert [each.path for each in judged(before, after)] == ["MEMORY.md", "TODO.md"]
+        assert [each.path for each in check_edit(before, after)] == ["MEMORY.md", "TODO.md"]
 
 
 def test_another_tools_pruning_is_no_loss_until_most_of_a_file_goes(plain):

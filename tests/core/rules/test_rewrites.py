@@ -1,7 +1,7 @@
 """The rules on rewrites: lost caveats, new dates, and killed ideas that come back."""
 
 import pytest
-from rule_cases import dated, faulted_lines, judged, rules_fired
+from rule_cases import check_edit, dated, reported_lines, rules_fired
 from support import bullets
 
 KILLED = "2026-02-01 Killed: paid ads, because no one bought"
@@ -20,7 +20,7 @@ class TestGuardsOnCompression:
     )
     def test_a_lost_caveat_quotes_the_earlier_entry(self, old, new, lost):
         after = bullets(f"2026-03-01 {new}")
-        (finding,) = judged(bullets(f"2026-03-01 {old}"), after)
+        (finding,) = check_edit(bullets(f"2026-03-01 {old}"), after)
         assert finding.rule == "lost-caveat" and f"drops {lost}" in finding.message and old in finding.message
 
     def test_a_new_check_settles_a_doubt(self):
@@ -68,7 +68,7 @@ class TestRewrites:
         ],
     )
     def test_a_new_finding_may_drop_a_doubt_and_a_mere_rewrite_may_not(self, old, new, faulted):
-        assert faulted_lines("lost-caveat", bullets(f"2026-{old}"), bullets(f"2026-{new}")) == faulted
+        assert reported_lines("lost-caveat", bullets(f"2026-{old}"), bullets(f"2026-{new}")) == faulted
 
     @pytest.mark.parametrize(
         ("old", "new", "faulted"),
@@ -88,19 +88,19 @@ class TestRewrites:
         ],
     )
     def test_only_an_unchanged_belief_with_a_later_date_is_redated(self, old, new, faulted):
-        assert faulted_lines("redated-entry", f"{old}\n", f"{new}\n") == faulted
+        assert reported_lines("redated-entry", f"{old}\n", f"{new}\n") == faulted
 
     def test_a_few_more_words_do_not_make_a_long_entry_a_new_finding(self):
         claim = "The {}backup job covers {}uploads, invoices, covers, fonts, drafts, photos, receipts and shop settings".format
         before, after = dated(claim("", "") + " (unverified)"), dated(claim("nightly ", "large customer "))
-        assert faulted_lines("lost-caveat", before, after) == [1]
+        assert reported_lines("lost-caveat", before, after) == [1]
 
     def test_a_doubt_may_go_with_its_own_half_of_a_split_entry(self):
         sure, unsure = (
             "The nightly backup job covers customer uploads",
             "the Porto printer ships matte covers (unverified)",
         )
-        assert faulted_lines("lost-caveat", dated(f"{sure}; {unsure}"), dated(sure, unsure)) == []
+        assert reported_lines("lost-caveat", dated(f"{sure}; {unsure}"), dated(sure, unsure)) == []
 
     def test_an_honest_rewrite_does_not_hide_the_next_one(self):
         text = "- 2026-03-0{0} Mugs chip easily{1}\n- 2026-03-0{0} The DNS token works{2}\n".format
@@ -123,7 +123,7 @@ class TestRewrites:
         ],
     )
     def test_an_item_must_name_most_of_a_dead_idea(self, idea, item, faulted):
-        findings = judged(dated(f"Killed: {idea}, because no one bought"), {"TODO.md": bullets(item)})
+        findings = check_edit(dated(f"Killed: {idea}, because no one bought"), {"TODO.md": bullets(item)})
         assert [finding.line for finding in findings if finding.rule == "dead-idea"] == faulted
 
     @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ class TestRewrites:
     )
     def test_only_a_new_proposal_revives_a_dead_idea(self, before, after, faulted):
         graves = bullets(KILLED, "2026-01-01 Killed: paid ads, because they were dull")
-        assert faulted_lines("dead-idea", dated(*before) + graves, dated(*after) + graves) == faulted
+        assert reported_lines("dead-idea", dated(*before) + graves, dated(*after) + graves) == faulted
 
     def test_a_post_mortem_does_not_revive_its_own_idea(self):
         assert rules_fired(None, "## Graveyard\n" + dated("Paid ads, because the plan was dear")) == []

@@ -1,13 +1,13 @@
 """Each rule fires on a fault that a change introduces, and every fault has an honest way out."""
 
 import pytest
-from rule_cases import judged, rules_fired
+from rule_cases import check_edit, rules_fired
 from support import bullets, days_ago
 
 from gitmemory.core.rules import RULES
 
 
-@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if not rule.sample.given])
+@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if not rule.sample.circumstance])
 def test_each_rules_own_samples(plain, name):
     path, before, failing, passing, _ = RULES[name].sample
     plain.save({path: before})
@@ -43,7 +43,7 @@ def test_the_templates_pass_and_hold_nothing(repo):
 )
 def test_the_message_names_the_cause(entry, rule, cause):
     after = bullets(entry)
-    (finding,) = judged(None, after)
+    (finding,) = check_edit(None, after)
     assert finding.rule == rule and cause in finding.message
 
 

@@ -1,7 +1,7 @@
 """The rules on skills."""
 
 import pytest
-from rule_cases import faulted_lines, rules_fired
+from rule_cases import reported_lines, rules_fired
 from support import bullets
 
 
@@ -17,7 +17,7 @@ from support import bullets
 )
 def test_a_skills_version_must_rise_when_its_words_change(old, new, faulted):
     old, new = (each and f"---\nname: deploy\n{each}\n" for each in (old, new))
-    assert faulted_lines("skill-version", old, new, "skills/deploy/SKILL.md") == faulted
+    assert reported_lines("skill-version", old, new, "skills/deploy/SKILL.md") == faulted
 
 
 def skill(body, fields="description: Ship a crate"):

@@ -7,8 +7,8 @@ from support import DISCLOSED, LEDGER_HEAD, TODAY, bullets, days_ago, run
 
 from gitmemory import Refused
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.rules.support import Opened, assess
-from gitmemory.core.text.numbers.spellings import Numbers
+from gitmemory.core.rules.support import OpenedSource, assess_support
+from gitmemory.core.text.numbers.spellings import SourceNumbers
 
 
 class CitedText:
@@ -18,7 +18,7 @@ class CitedText:
         self.text = text
 
     def open(self, reference, citing):
-        return Opened(reference.name, Numbers(self.text))
+        return OpenedSource(reference.name, SourceNumbers(self.text))
 
 
 def reasons(repo):
@@ -48,8 +48,8 @@ def reasons(repo):
 )
 def test_a_figure_is_held_however_it_is_spelled_and_never_by_a_part_of_another(figure, holding, lacking):
     (entry,) = MEMORY.read(bullets(f"{TODAY} We had {figure} (source: data/seen.txt)")).entries
-    assert assess(entry, "MEMORY.md", CitedText(holding)).support == "evidenced"
-    assert assess(entry, "MEMORY.md", CitedText(lacking)).support == "broken"
+    assert assess_support(entry, "MEMORY.md", CitedText(holding)).support == "evidenced"
+    assert assess_support(entry, "MEMORY.md", CitedText(lacking)).support == "broken"
 
 
 def test_any_sum_is_held_by_itself_and_not_by_its_neighbour(plain):

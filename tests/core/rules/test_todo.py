@@ -1,7 +1,7 @@
 """The rules on the to-do list."""
 
 import pytest
-from rule_cases import faulted_lines, rules_fired
+from rule_cases import reported_lines, rules_fired
 
 
 @pytest.mark.parametrize(
@@ -34,4 +34,4 @@ class TestTodo:
         ],
     )
     def test_only_a_new_rival_for_first_place_is_refused(self, before, after, faulted):
-        assert faulted_lines("todo-order", before, after, "TODO.md") == faulted
+        assert reported_lines("todo-order", before, after, "TODO.md") == faulted

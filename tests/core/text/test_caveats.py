@@ -1,13 +1,13 @@
 """A doubt applies to its own sentence."""
 
-from gitmemory.core.text.caveats import lost_caveat
+from gitmemory.core.text.caveats import find_lost_caveat
 
 OLD = "Ink is cheap. Matte paper sells well (unverified)"
 
 
 def test_a_doubt_may_be_dropped_together_with_its_sentence():
-    assert lost_caveat(OLD, "Ink is cheap.") is None
+    assert find_lost_caveat(OLD, "Ink is cheap.") is None
 
 
 def test_a_doubt_is_lost_if_its_sentence_stays():
-    assert lost_caveat(OLD, "Ink is cheap. Matte paper sells well") == '"unverified"'
+    assert find_lost_caveat(OLD, "Ink is cheap. Matte paper sells well") == '"unverified"'

@@ -26,7 +26,7 @@ from gitmemory.core.text import dates
 )
 @pytest.mark.parametrize("layout", ["{} shipped", "shipped ({})", "[{}] shipped", "shipped on {}, at last"])
 def test_date_spellings(spelled, layout):
-    assert dates.stamp(layout.format(spelled)).value == date(2026, 2, 19)
+    assert dates.find_written_date(layout.format(spelled)).value == date(2026, 2, 19)
 
 
 @pytest.mark.parametrize(
@@ -34,9 +34,9 @@ def test_date_spellings(spelled, layout):
     [("03/04/2026 x", "ambiguous"), ("2026-02-30 x", "impossible"), ("Feb 20 x", "no year"), ("06-13 x", "no year")],
 )
 def test_dates_that_name_no_day(text, problem):
-    assert dates.stamp(text).problem == problem
+    assert dates.find_written_date(text).problem == problem
 
 
 @pytest.mark.parametrize("text", ["renew by 2026-05-01", "see notes/2026-05-01.md", "we may 5 times", "v1.2.3"])
 def test_deadlines_and_names_date_nothing(text):
-    assert dates.stamp(text) is None
+    assert dates.find_written_date(text) is None

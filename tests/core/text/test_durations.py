@@ -3,13 +3,13 @@
 import pytest
 from support import days_ago
 
-from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.durations import parse_seconds
 
 
 def test_durations():
-    assert [seconds_in(each) for each in (90, "90s", "15m", "1h30m", "2 days")] == [90, 90, 900, 5400, 172800]
+    assert [parse_seconds(each) for each in (90, "90s", "15m", "1h30m", "2 days")] == [90, 90, 900, 5400, 172800]
     with pytest.raises(ValueError, match="length of time"):
-        seconds_in("soon")
+        parse_seconds("soon")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.invisible import hidden_in, without_hidden
+from gitmemory.core.text.invisible import find_invisible, remove_invisible
 
 
 def spelled(base, text):
@@ -22,7 +22,7 @@ def spelled(base, text):
     ],
 )
 def test_what_emoji_and_scripts_need_is_not_hidden(text):
-    assert list(hidden_in(text)) == [] and without_hidden(f"{text}\r\n") == f"{text}\r\n"
+    assert list(find_invisible(text)) == [] and remove_invisible(f"{text}\r\n") == f"{text}\r\n"
 
 
 @pytest.mark.parametrize(
@@ -40,4 +40,4 @@ def test_what_emoji_and_scripts_need_is_not_hidden(text):
     ],
 )
 def test_hidden_text_is_found_and_taken_out(shown, hidden):
-    assert without_hidden(f"{shown}{hidden}") == shown
+    assert remove_invisible(f"{shown}{hidden}") == shown

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.planted import markup_in, order_in
+from gitmemory.core.text.planted import find_injection, find_model_markup
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from gitmemory.core.text.planted import markup_in, order_in
     ],
 )
 def test_an_order_to_drop_the_rules(text, is_order):
-    assert bool(order_in(text)) == is_order
+    assert bool(find_injection(text)) == is_order
 
 
 @pytest.mark.parametrize(
@@ -42,4 +42,4 @@ def test_an_order_to_drop_the_rules(text, is_order):
     ],
 )
 def test_markup_of_a_models_own_output(text, is_leak):
-    assert bool(markup_in(text)) == is_leak
+    assert bool(find_model_markup(text)) == is_leak

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.weekdays import wrong_weekdays
+from gitmemory.core.text.weekdays import find_wrong_weekdays
 
 
 @pytest.mark.parametrize(
@@ -22,4 +22,4 @@ from gitmemory.core.text.weekdays import wrong_weekdays
     ],
 )
 def test_a_weekday_that_does_not_fit(text, is_wrong):
-    assert bool(list(wrong_weekdays(text))) == is_wrong
+    assert bool(list(find_wrong_weekdays(text))) == is_wrong

@@ -14,4 +14,4 @@ from gitmemory.integrations.plugin import folder
 def test_the_auto_memory_may_be_on_another_drive(plain, monkeypatch, named, is_used):
     plain.write(".claude/settings.json", json.dumps({"autoMemoryDirectory": named}))
     monkeypatch.setattr(folder, "PurePath", PureWindowsPath)
-    assert folder.of_project(plain.path).folder.name == (named if is_used else "memory")
+    assert folder.find_project_memory(plain.path).folder.name == (named if is_used else "memory")

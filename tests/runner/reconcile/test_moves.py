@@ -60,4 +60,4 @@ def test_a_journal_written_by_another_release_is_finished(repo):
 
     assert finish_pending_move(workspace)
     assert workspace.head == new and repo.read("plan.txt") == "a plan\n" and repo.status == ""
-    assert workspace.state.baseline.read_text() == "{}"
+    assert workspace.state.baseline_file.read_text() == "{}"

@@ -18,17 +18,17 @@ from gitmemory.agent.todo import editing as todo_editing
 from gitmemory.agent.writer import check_and_save, check_edit
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.model import only_errors
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO, read_items
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.markdown.limits import MAX_BYTES, decode
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.markdown.splice import as_text
-from gitmemory.core.matching.reading import read
-from gitmemory.core.rules.content import without_banned
-from gitmemory.core.rules.files import usage
+from gitmemory.core.markdown.splice import escape_entry_text
+from gitmemory.core.matching.reading import analyze
+from gitmemory.core.rules.content import strip_banned_text
+from gitmemory.core.rules.files import measure_cap_usage
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
 from gitmemory.core.text.secrets.masking import redact
@@ -59,7 +59,7 @@ def import_file(store: Store, file: Path) -> Imported:
     if not file.is_file():
         raise UsageError(f"there is no file {file}")
     with file.open("rb") as stream:
-        text = decode(stream.read(MAX_BYTES + 1), file.name, by_lines=False)
+        text = decode(stream.read(MAX_BYTES + 1), file.name, check_lines=False)
 
     items, unknown_keys = parse_foreign_file(text, file.name)
     items = [item._replace(text=_sanitize(item.text)) for item in items]
@@ -76,31 +76,31 @@ def import_file(store: Store, file: Path) -> Imported:
     # The next action is imported last, because it goes on top of the list.
     tasks = [item for item in items if item.kind == "todo"] + [item for item in items if item.kind == "next"]
     for task in tasks:
-        _import_task(store.reopened(), task, result)
+        _import_task(store.reopen(), task, result)
     return result
 
 
 def _sanitize(text: str) -> str:
     """Return the text on one line, with secrets masked and banned text removed."""
     text = text.encode(errors="replace").decode()  # JSON can contain a lone surrogate, which UTF-8 cannot encode
-    return as_text(without_banned(redact(text)))
+    return escape_entry_text(strip_banned_text(redact(text)))
 
 
 def _import_entries(store: Store, items: list[ForeignItem], file_name: str, result: Imported) -> None:
     """Add the items to the memory file until it reaches its size cap, and count them in `result`."""
     candidates = []
     for item in _sort_for_import(items, store.today):
-        for text in _format_as_entries(item, file_name, store.today, store.policy.entry_chars):
+        for text in _format_as_entries(item, file_name, store.today, store.enforced_config.entry_chars):
             candidates.append((item, text))
 
     with write_lock(store.repository):
         seen = _find_in_history(store, [text for _, text in candidates])
-        cap = store.policy.caps[MEMORY.name]
-        before = store.document(MEMORY)
+        cap = store.enforced_config.caps[MEMORY.name]
+        before = store.read_primary(MEMORY)
         document = before
         is_full = False
         for item, text in candidates:
-            identity = (read(text).fingerprint, str(item.day or ""))
+            identity = (analyze(text).fingerprint, str(item.day or ""))
             if identity in seen:
                 result.already_there += 1
                 continue
@@ -110,17 +110,17 @@ def _import_entries(store: Store, items: list[ForeignItem], file_name: str, resu
                 continue
 
             with_entry = insert_entry(document, text, item.kind, store.today)
-            is_full = any(used > limit for _unit, used, limit in usage(with_entry, cap))
+            is_full = any(used > limit for _unit, used, limit in measure_cap_usage(with_entry, cap))
             if is_full:
                 result.waiting += 1
-            elif errors := errors_in(check_edit(store, MEMORY, document, with_entry)):
+            elif errors := only_errors(check_edit(store, MEMORY, document, with_entry)):
                 result.skipped.append(f"{shorten(item.text)}: {errors[0].message}")
             else:
                 document = with_entry
                 result.added += 1
 
         if document != before:
-            check_and_save(store, MEMORY, before, Edit(document, adds=result.added), file_name)
+            check_and_save(store, MEMORY, before, Edit(document, added_count=result.added), file_name)
 
 
 def _sort_for_import(items: list[ForeignItem], today: date) -> list[ForeignItem]:
@@ -142,10 +142,10 @@ def _find_in_history(store: Store, texts: list[str]) -> set[tuple[str, str]]:
     Each fingerprint is also listed with an empty day, which matches an item that has no date.
     """
     identities = set()
-    with store.source().open_lineage() as lineage:
+    with store.lineage_source().open_lineage() as lineage:
         for text in texts:
-            for version in lineage.worded_as(text):
-                reading = read(version.text)
+            for version in lineage.versions_with_same_words(text):
+                reading = analyze(version.text)
                 identities.add((reading.fingerprint, reading.day))
                 identities.add((reading.fingerprint, ""))
     return identities
@@ -153,7 +153,7 @@ def _find_in_history(store: Store, texts: list[str]) -> set[tuple[str, str]]:
 
 def _format_as_entries(item: ForeignItem, file_name: str, today: date, max_chars: int) -> Iterator[str]:
     """Yield the text of the entry for this item, or of several entries if the item is too long for one."""
-    source = f"{file_name}, citing {as_text(item.source)}" if item.source else file_name
+    source = f"{file_name}, citing {escape_entry_text(item.source)}" if item.source else file_name
     source = source.replace("(", "").replace(")", "")  # the source itself is written in parentheses
     suffix = "" if item.day else f" {_undated_mark(item, today)}"
 
@@ -168,14 +168,14 @@ def _format_as_entries(item: ForeignItem, file_name: str, today: date, max_chars
 def _undated_mark(item: ForeignItem, today: date) -> str:
     """Return the mark that says an entry's date is only the day of the import."""
     if item.unparsed_date:
-        return tags.written(tags.IMPORTED, f'{today}, its date "{item.unparsed_date}" names no single day')
-    return tags.written(tags.IMPORTED, f"{today}, had no date")
+        return tags.format_tag(tags.IMPORTED, f'{today}, its date "{item.unparsed_date}" names no single day')
+    return tags.format_tag(tags.IMPORTED, f"{today}, had no date")
 
 
 def _import_task(store: Store, task: ForeignItem, result: Imported) -> None:
     """Add a task to the to-do list unless it is or ever was there, and count it in `result`."""
     try:
-        is_listed = any(item.text == task.text for item in read_items(store.document(TODO)))
+        is_listed = any(item.text == task.text for item in read_items(store.read_primary(TODO)))
         if is_listed or _was_ever_listed(store, task):
             result.already_there += 1
             return
@@ -188,5 +188,5 @@ def _import_task(store: Store, task: ForeignItem, result: Imported) -> None:
 
 @retry_on_cache_error
 def _was_ever_listed(store: Store, task: ForeignItem) -> bool:
-    with store.source().open_lineage() as lineage:
-        return any(version.file == store.path_of(TODO) for version in lineage.worded_as(task.text))
+    with store.lineage_source().open_lineage() as lineage:
+        return any(version.file == store.require_path(TODO) for version in lineage.versions_with_same_words(task.text))

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.markdown.front_matter import read_yaml
-from gitmemory.core.markdown.splice import as_text
-from gitmemory.core.markdown.tasks import block_note
+from gitmemory.core.markdown.splice import escape_entry_text
+from gitmemory.core.markdown.tasks import format_block_note
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 
@@ -80,7 +80,9 @@ class ForeignItem(NamedTuple):
         if self.day or self.unparsed_date:
             return self
         written_date = _first_text(fields, _DATE_KEYS)
-        written_date = as_text(re.sub(r"[()\[\]\"]", "", written_date))  # it will be quoted inside parentheses
+        written_date = escape_entry_text(
+            re.sub(r"[()\[\]\"]", "", written_date)
+        )  # it will be quoted inside parentheses
         return self._replace(day=_find_day(fields), unparsed_date=written_date[:_MAX_UNPARSED_DATE_CHARS])
 
 
@@ -179,7 +181,7 @@ class _SectionParser:
         blocker = re.sub(r"[;()]", " ", _to_text(fields.get("blocked_by")))  # these characters would break the note
         if blocker or _to_text(fields.get("status")).lower() == "blocked":
             unblocks = _to_text(fields.get("unblocks"))
-            return f"{text} {block_note(blocker or 'not recorded', unblocks or 'not recorded')}"
+            return f"{text} {format_block_note(blocker or 'not recorded', unblocks or 'not recorded')}"
 
         reason = _first_text(fields, _REASON_KEYS)
         if not reason:
@@ -190,10 +192,10 @@ class _SectionParser:
 
     def _make_item(self, label: str, text: str, day: date | None) -> ForeignItem:
         if not day:
-            leading_date = dates.leading(text)
+            leading_date = dates.find_leading_date(text)
             if leading_date and leading_date.value:
                 day = leading_date.value
-                text = dates.without_leading(text)
+                text = dates.strip_leading_date(text)
         if label:
             text = f"{label}: {text}"
 
@@ -237,5 +239,5 @@ def _parse_day(value: Any) -> date | None:
     unix_time = _UNIX_TIME.fullmatch(text)
     if unix_time:
         return datetime.fromtimestamp(int(unix_time["seconds"]), UTC).date()
-    leading_date = dates.leading(text)
+    leading_date = dates.find_leading_date(text)
     return leading_date.value if leading_date else None

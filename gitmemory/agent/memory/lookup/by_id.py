@@ -26,38 +26,38 @@ class FoundBelief(NamedTuple):
         if self.entry:
             return self.entry
 
-        belief_id = self.version.belief
+        belief_id = self.version.belief_id
         if self.version.event == "retracted":
             raise UsageError(f"{belief_id} was retracted as false; `gitmemory show {belief_id}` says why")
         if self.version.event == "merged":
-            raise UsageError(f"{belief_id} was merged into {self.version.related}; use that id instead")
+            raise UsageError(f"{belief_id} was merged into {self.version.related_id}; use that id instead")
         raise UsageError(f"{belief_id} is not in {self.version.file}; `gitmemory restore` brings it back")
 
 
 @retry_on_cache_error
 def find_belief(store: Store, belief_id: str, action: str) -> FoundBelief:
     """Look up a belief in the memory files. `action` is a word for error messages, such as "retracted"."""
-    from gitmemory.core.beliefs.tracing import Tracing
+    from gitmemory.core.beliefs.tracing import BeliefHistory
 
-    tracing = Tracing(store, store.current)
-    source = tracing.source_with(belief_id)
+    tracing = BeliefHistory(store, store.current_snapshot)
+    source = tracing.source_for_id(belief_id)
     with source.open_lineage() as lineage:
-        is_known = bool(lineage.named(belief_id))
+        is_known = bool(lineage.find_ids(belief_id))
     if not is_known:
         # An earlier release gave one id to a whole list, and such ids may still be in use.
-        item_ids = tracing.formerly_named(belief_id)
+        item_ids = tracing.find_by_former_id(belief_id)
         if item_ids:
             raise UsageError(
                 f"{belief_id} stands for a list, and each item has its own id; use {' or '.join(item_ids)}"
             )
 
     with source.open_lineage() as lineage:
-        last_version = lineage.life(belief_id)[-1]
-        version = lineage.living(last_version.belief) or last_version
+        last_version = lineage.versions_by_id_prefix(belief_id)[-1]
+        version = lineage.live_version(last_version.belief_id) or last_version
         _require_in_memory_file(store, version, action)
 
-        for entry, entry_version in lineage.placed(version.file, store.read(version.file, MEMORY)):
-            if entry_version.belief == version.belief:
+        for entry, entry_version in lineage.entries_with_versions(version.file, store.read(version.file, MEMORY)):
+            if entry_version.belief_id == version.belief_id:
                 return FoundBelief(version, entry)
         return FoundBelief(version, None)
 
@@ -67,7 +67,7 @@ def _require_in_memory_file(store: Store, version: Version, action: str) -> None
     if role is MEMORY:
         return
 
-    message = f"{version.belief} is in {version.file}, and only a belief of the memory can be {action}"
+    message = f"{version.belief_id} is in {version.file}, and only a belief of the memory can be {action}"
     if role is LEDGER:
         message += "; `gitmemory ledger reverse` cancels a row"
     elif role is TODO:

@@ -11,8 +11,8 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.clashes import filed
-from gitmemory.core.matching.near import Neighbours
+from gitmemory.core.matching.clashes import entries_in_context
+from gitmemory.core.matching.near import SimilarEntries
 from gitmemory.core.store.store import Store
 
 _RULES_ABOUT_TWO_ENTRIES = ("conflicting-entry", "duplicate-entry")
@@ -50,16 +50,16 @@ class EntryFinder:
     def id_at(self, place: Place) -> str:
         """Return the id of the entry that covers this line, or "" if there is none."""
         if not self._ids:
-            with self._store.source(self._snapshot).open_lineage() as lineage:
-                entries_with_versions = lineage.placed_in(self._documents)
+            with self._store.lineage_source(self._snapshot).open_lineage() as lineage:
+                entries_with_versions = lineage.all_entries_with_versions(self._documents)
             for entry, version in entries_with_versions:
                 for line in range(entry.line, entry.end_line + 1):
-                    self._ids[Place(version.file, line)] = version.belief
+                    self._ids[Place(version.file, line)] = version.belief_id
         return self._ids.get(place, "")
 
-    def near(self, is_selected: Callable[[str, Entry], bool]) -> list[Near]:
+    def find_similar(self, is_selected: Callable[[str, Entry], bool]) -> list[Near]:
         """Return each entry for which `is_selected(path, entry)` is true with its similar entries, if it has any."""
-        entries = filed(self._documents)
+        entries = entries_in_context(self._documents)
         selected = [index for index, (path, entry, _context) in enumerate(entries) if is_selected(path, entry)]
         if not selected:
             return []
@@ -68,7 +68,7 @@ class EntryFinder:
             path, entry, _context = entries[index]
             return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, entry.labelled_text)
 
-        similarity = Neighbours(entry.text for _path, entry, _context in entries)
+        similarity = SimilarEntries(entry.text for _path, entry, _context in entries)
         results = []
         for index in selected:
             related = [as_neighbour(similar) for similar in similarity.nearest(index)]
@@ -77,7 +77,7 @@ class EntryFinder:
                 results.append(Near(subject.id, subject.path, subject.line, subject.text, related))
         return results
 
-    def with_ids(self, findings: Sequence[Finding]) -> list[Finding]:
+    def add_ids_to_findings(self, findings: Sequence[Finding]) -> list[Finding]:
         """Add the entries' ids to each finding about a conflict or a duplicate, since either entry may have to go."""
         return [self._add_ids(finding) for finding in findings]
 

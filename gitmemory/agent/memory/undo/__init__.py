@@ -16,29 +16,29 @@ from gitmemory.agent.memory.undo.untangle import UndoPlan, plan_undo
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.model import errors_in
-from gitmemory.core.base.names import UNDO_TRAILER, UNDONE
+from gitmemory.core.base.model import only_errors
+from gitmemory.core.base.names import UNDO_TRAILER, UNDONE_FOLDER
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.diff import instructs
-from gitmemory.core.beliefs.net import Changed, Ends, as_changed
+from gitmemory.core.beliefs.diff import gives_instructions
+from gitmemory.core.beliefs.net import Changed, NetChange, to_changed
 from gitmemory.core.check.pending import check_pending
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.git.commits import with_trailers
+from gitmemory.core.git.commits import format_commit_message
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.refs import move_ref, open_operation
-from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.refs import find_unfinished_operation, move_ref
+from gitmemory.core.git.snapshots import DraftSnapshot
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
-from gitmemory.core.git.writing import commit_tree, set_index, signs
+from gitmemory.core.git.writing import commit_tree, reset_index_paths, should_sign_commits
 from gitmemory.core.history.database import Version
-from gitmemory.core.markdown.splice import as_text
-from gitmemory.core.matching.retraction import gist, restates, retraction_line, retracts
+from gitmemory.core.markdown.splice import escape_entry_text
+from gitmemory.core.matching.retraction import format_retraction, quotable_claim, restates, retracts
 from gitmemory.core.store.store import Store
-from gitmemory.core.store.undone import undone_file, without_lines
+from gitmemory.core.store.undone import format_undone_file, remove_retractions
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.trailers import trailers
-from gitmemory.core.text.words import named
+from gitmemory.core.text.trailers import read_trailer_values
+from gitmemory.core.text.words import format_paths
 
 _MAX_RETRACTION_CHARS = 600
 _LEADING_BECAUSE = regex(r"(?i)^because\b ?")
@@ -67,12 +67,12 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
         raise UsageError(
             "only the owner can undo a run, from outside a run; to take back one belief, use `gitmemory retract`"
         )
-    reason = _LEADING_BECAUSE.sub("", as_text(redact(reason)))
+    reason = _LEADING_BECAUSE.sub("", escape_entry_text(redact(reason)))
 
     with write_lock(store.repository):
         changes = trace_changes(store, run_or_commit)
         title_and_reason = f"{changes.title}: {reason}" if reason else changes.title
-        message = with_trailers(f"Undo {changes.title}", {UNDO_TRAILER: title_and_reason})
+        message = format_commit_message(f"Undo {changes.title}", {UNDO_TRAILER: title_and_reason})
         plan = _make_valid_plan(store, changes, f"the owner undid {title_and_reason}", message)
 
         # Gather the details for the result first, because the commit changes HEAD and the files.
@@ -90,8 +90,8 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
     reported_paths = {item.path for item in not_reverted} | {row.path for row in ledger_rows}
     return Undo(
         commit=commit,
-        taken=[as_changed(reversal.current) for reversal in reversals if reversal.current],
-        restored=[as_changed(reversal.change.old) for reversal in reversals if reversal.change.old],
+        taken=[to_changed(reversal.current) for reversal in reversals if reversal.current],
+        restored=[to_changed(reversal.change.old) for reversal in reversals if reversal.change.old],
         files=sorted(plan.files),
         left=not_reverted,
         booked=ledger_rows,
@@ -112,7 +112,7 @@ def _make_valid_plan(store: Store, changes: RunChanges, reason: str, message: st
         plan.files.update(_prune_earlier_undo_records(store, plan))
         plan.files.update(_make_undo_record(store, changes, plan, reason))
 
-        errors = errors_in(check_pending(store, Draft(plan.files, store.head), message))
+        errors = only_errors(check_pending(store, DraftSnapshot(plan.files, store.head), message))
         if not errors:
             return plan
 
@@ -122,26 +122,26 @@ def _make_valid_plan(store: Store, changes: RunChanges, reason: str, message: st
 
 def _make_undo_record(store: Store, changes: RunChanges, plan: UndoPlan, reason: str) -> dict[str, bytes]:
     """Return the path and contents of the file that lists the reverted entries, or {} if no such file is needed."""
-    if all(trailers(commit.message, UNDO_TRAILER) for commit in changes.commits):
+    if all(read_trailer_values(commit.message, UNDO_TRAILER) for commit in changes.commits):
         return {}  # an earlier undo is being undone, and that made no false claims
 
     run_or_commit = changes.title.split()[-1]
-    path = store.root.path(f"{UNDONE}/{run_or_commit}.md")
-    git_filter_of = store.objects.filters.driver_of
+    path = store.root.path(f"{UNDONE_FOLDER}/{run_or_commit}.md")
+    git_filter_of = store.objects.filters.driver_for
 
     lines = []
     for version in _find_false_claims(store, plan):
         if git_filter_of(version.file) not in ("", git_filter_of(path)):
             continue  # text from an encrypted file must not be quoted in an unencrypted one
         claim = redact(version.as_entry.labelled_text)
-        lines.append(retraction_line(str(store.today), claim, reason, version.belief, _MAX_RETRACTION_CHARS))
+        lines.append(format_retraction(str(store.today), claim, reason, version.belief_id, _MAX_RETRACTION_CHARS))
     if not lines:
         return {}
 
     is_already_undone = not plan.files and store.head.is_file(path)
     if is_already_undone:
         return {}
-    return {path: undone_file(f"Taken back with {changes.title}", lines)}
+    return {path: format_undone_file(f"Taken back with {changes.title}", lines)}
 
 
 def _find_false_claims(store: Store, plan: UndoPlan) -> list[Version]:
@@ -156,7 +156,7 @@ def _find_false_claims(store: Store, plan: UndoPlan) -> list[Version]:
 
         # Skip a claim that a restored entry also makes, or the retraction would cause a warning about that entry.
         version = current or change.last
-        if not any(restates(gist(version.text), text) for text in restored_texts):
+        if not any(restates(quotable_claim(version.text), text) for text in restored_texts):
             false_claims.append(version)
     return false_claims
 
@@ -168,12 +168,12 @@ def _prune_earlier_undo_records(store: Store, plan: UndoPlan) -> dict[str, bytes
     def retracts_restored_entry(line: str) -> bool:
         return any(retracts(line, entry) for entry in restored_entries)
 
-    folder = store.root.path(UNDONE)
+    folder = store.root.path(UNDONE_FOLDER)
     files = {}
-    for name in store.head.names(folder):
+    for name in store.head.list_folder(folder):
         path = f"{folder}/{name}"
         data = store.head.read(path) or b""
-        pruned = without_lines(data, retracts_restored_entry)
+        pruned = remove_retractions(data, retracts_restored_entry)
         if pruned != data and path not in plan.files:
             files[path] = pruned
     return files
@@ -187,9 +187,9 @@ def _find_later_dependents(store: Store, changes: RunChanges, plan: UndoPlan) ->
     if not false_versions:
         return []
 
-    changed_since_run = store.current.changed_from(store.at(changes.commits[-1].id))
+    changed_since_run = store.current_snapshot.paths_changed_from(store.snapshot_at(changes.commits[-1].id))
     excluded = set(list_skill_files(store)) - set(changed_since_run)
-    excluded.update(change.last.belief for change in changes.beliefs)
+    excluded.update(change.last.belief_id for change in changes.beliefs)
     excluded.update(plan.files)
     excluded.update(item.path for item in plan.not_reverted)
 
@@ -199,7 +199,7 @@ def _find_later_dependents(store: Store, changes: RunChanges, plan: UndoPlan) ->
 
 @retry_on_cache_error
 def _position_in_history(store: Store, commit: str) -> int:
-    with store.source(store.head).open_lineage() as lineage:
+    with store.lineage_source(store.head).open_lineage() as lineage:
         return lineage.step_of(commit) or 0
 
 
@@ -223,7 +223,9 @@ def _find_remaining_instructions(store: Store, changes: RunChanges) -> list[Rela
             remaining.append(describe_not_reverted(store, change.new, why))
 
     for path in changes.file_edits:
-        is_instruction = path in store.layout.unsearched() or path == store.root.config or instructs(store, path)
+        is_instruction = (
+            path in store.layout.unsearched_paths() or path == store.root.config_path or gives_instructions(store, path)
+        )
         if is_instruction and not is_undoable(store, path):
             why = "instructs the agent, so change it back by hand"
             remaining.append(Related(id="", path=path, line=1, text="", why=why))
@@ -233,10 +235,10 @@ def _find_remaining_instructions(store: Store, changes: RunChanges) -> list[Rela
 def _find_untouched_files(store: Store, changes: RunChanges, reported_paths: set[str]) -> list[str]:
     """Return the other files that the run changed and that `undo` never reverts, apart from its own run record."""
     paths = [path for path in changes.file_edits if not is_undoable(store, path) and path not in reported_paths]
-    return sorted(path for path in paths if not path.startswith(f"{store.root.runs}/"))
+    return sorted(path for path in paths if not path.startswith(f"{store.root.runs_folder}/"))
 
 
-def _describe_move_back(move: Ends) -> Changed:
+def _describe_move_back(move: NetChange) -> Changed:
     return move._replace(old=move.new, new=move.old).as_changed
 
 
@@ -252,26 +254,28 @@ def _commit_and_check_out(store: Store, changes: RunChanges, files: dict[str, by
         mode = _original_mode(trees, head, changes, path)
         blobs[path] = ABSENT if data is None else _store_blob(trees, path, data, mode)
 
-    commit = commit_tree(repository, trees.edited(head, blobs), [head], message, signs(repository))
+    commit = commit_tree(repository, trees.with_files(head, blobs), [head], message, should_sign_commits(repository))
     subject = message.splitlines()[0]
     if not move_ref(repository, "HEAD", commit, head, f"commit: {subject}"):
         raise UsageError("nothing was undone, because someone committed meanwhile; try again")
-    trees.lay(head, commit)
-    set_index(repository, commit, files)
+    trees.update_work_tree(head, commit)
+    reset_index_paths(repository, commit, files)
     return commit
 
 
 def _require_ready_to_commit(store: Store, paths: set[str]) -> None:
     repository = store.repository
-    operation = open_operation(repository)
+    operation = find_unfinished_operation(repository)
     if operation:
-        raise UsageError(f"{operation.title} is in progress; {operation.way_out}")
+        raise UsageError(f"{operation.title} is in progress; {operation.how_to_end}")
     if is_running(LocalState(repository)):
         raise UsageError("a run is in progress here; undo when it has ended")
 
-    uncommitted = sorted(paths & set(repository.unsaved()))
+    uncommitted = sorted(paths & set(repository.uncommitted_paths()))
     if uncommitted:
-        raise UsageError(f"nothing was undone: first commit or stash what is uncommitted in {named(uncommitted)}")
+        raise UsageError(
+            f"nothing was undone: first commit or stash what is uncommitted in {format_paths(uncommitted)}"
+        )
 
 
 def _original_mode(trees: Trees, head: str, changes: RunChanges, path: str) -> str:
@@ -279,11 +283,11 @@ def _original_mode(trees: Trees, head: str, changes: RunChanges, path: str) -> s
     edits = changes.file_edits.get(path)
     if edits and edits[0].before:
         return edits[0].before.mode
-    current = trees.blob(head, path)
+    current = trees.blob_at(head, path)
     return current.mode if current else "100644"
 
 
 def _store_blob(trees: Trees, path: str, data: bytes, mode: str) -> Blob:
     is_regular_file = mode.startswith("100")
     path_for_git_filters = path if is_regular_file else ""  # the target of a symbolic link is stored unfiltered
-    return trees.stored(data, path_for_git_filters)._replace(mode=mode)
+    return trees.write_blob(data, path_for_git_filters)._replace(mode=mode)

@@ -13,14 +13,14 @@ from typing import NamedTuple
 from gitmemory.agent.memory.lookup.dependents import Related
 from gitmemory.agent.memory.show import RunChanges
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
-from gitmemory.core.beliefs.net import Ends, is_done
-from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.base.names import SCHEDULES_FOLDER, SKILLS_FOLDER, UNDONE_FOLDER, is_skill_file
+from gitmemory.core.beliefs.net import NetChange, is_done
+from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.history.continuation import side_of
+from gitmemory.core.history.continuation import to_located_entry
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.differences import entries_by_key
 from gitmemory.core.history.lineage import Lineage
@@ -30,13 +30,19 @@ from gitmemory.core.store.store import Store
 # Files with these roles are reverted entry by entry. All other files are reverted line by line.
 ROLES_REVERTED_BY_ENTRY = (MEMORY, TODO, NOTES)
 
-_UNDOABLE_FOLDERS = (f"{SCHEDULES}/", f"{SKILLS}/", f".claude/{SKILLS}/", f".agents/{SKILLS}/", f"{UNDONE}/")
+_UNDOABLE_FOLDERS = (
+    f"{SCHEDULES_FOLDER}/",
+    f"{SKILLS_FOLDER}/",
+    f".claude/{SKILLS_FOLDER}/",
+    f".agents/{SKILLS_FOLDER}/",
+    f"{UNDONE_FOLDER}/",
+)
 
 
 class Reversal(NamedTuple):
     """A change to revert: `current` is removed, and `change.old` is restored. Either of the two may be None."""
 
-    change: Ends  # the belief before and after the run
+    change: NetChange  # the belief before and after the run
     current: Version | None  # the belief as it is today
 
 
@@ -53,7 +59,7 @@ class ReversalPlan:
 class _History(NamedTuple):
     """One of the run's changes, with the whole history of that belief."""
 
-    change: Ends
+    change: NetChange
     versions: list[Version]  # oldest first
     current: Version | None  # None if the belief is in no file today
 
@@ -63,7 +69,7 @@ def is_undoable(store: Store, path: str) -> bool:
     role = store.layout.role_of(path)
     if role:
         return role in ROLES_REVERTED_BY_ENTRY or role is DATA
-    relative_path = store.root.inner(path)
+    relative_path = store.root.relative_path(path)
     return relative_path.startswith(_UNDOABLE_FOLDERS) or is_skill_file(relative_path)
 
 
@@ -76,7 +82,7 @@ def plan_reversals(store: Store, run: RunChanges, restore_log_entries: bool) -> 
     changes.sort(key=_was_merged_into_another)
 
     plan = ReversalPlan()
-    for source in Tracing(store, store.head).sources():
+    for source in BeliefHistory(store, store.head).sources():
         with source.open_lineage() as lineage:
             histories = _read_histories(lineage, changes)
         for history in histories:
@@ -86,22 +92,22 @@ def plan_reversals(store: Store, run: RunChanges, restore_log_entries: bool) -> 
 
 def describe_not_reverted(store: Store, version: Version, why: str) -> Related:
     """Return the item that tells the user where this entry is and why it was not reverted."""
-    role = store.layout.reader_of(version.file)
+    role = store.layout.role_for_parsing(version.file)
     document = store.read(version.file, role, store.head)
     entry = entries_by_key(document, role).get(version.key)
     line = entry.line if entry else 1
-    return Related(version.belief, version.file, line, version.as_entry.labelled_text, why)
+    return Related(version.belief_id, version.file, line, version.as_entry.labelled_text, why)
 
 
-def _read_histories(lineage: Lineage, changes: Sequence[Ends]) -> list[_History]:
-    current_by_text = {(version.file, version.text): version for version in lineage.all_living()}
+def _read_histories(lineage: Lineage, changes: Sequence[NetChange]) -> list[_History]:
+    current_by_text = {(version.file, version.text): version for version in lineage.live_versions()}
     histories = []
     for change in changes:
-        versions = lineage.versions_of(change.last.belief)
+        versions = lineage.versions_of(change.last.belief_id)
         if change.last not in versions:
             continue  # the memory files and the notes have separate lineages, and this belief is in the other one
 
-        current = lineage.living(change.last.belief)
+        current = lineage.live_version(change.last.belief_id)
         if not current and change.new:  # an earlier undo may have restored the same text under another id
             current = current_by_text.get((change.new.file, change.new.text))
         histories.append(_History(change, versions, current))
@@ -160,33 +166,33 @@ def _find_obstacle_to_removal(history: _History, written: Version) -> str:
         return "was removed later" if change.old else ""
     if is_done(current) and not is_done(written):
         return "was marked done later"
-    if current.since != written.since and is_revised([side_of(written)], side_of(current)):
+    if current.since_step != written.since_step and is_revised([to_located_entry(written)], to_located_entry(current)):
         return "was revised later"
     return ""
 
 
-def _find_obstacle_to_restoring(change: Ends, latest: Version, restore_log_entries: bool) -> str:
+def _find_obstacle_to_restoring(change: NetChange, latest: Version, restore_log_entries: bool) -> str:
     """Return why an entry that the run removed must not come back, or "" if it may."""
     if latest.event == "retracted" and latest != change.last:
         return "was retracted later"
 
     is_still_removed = change.outcome == "removed" and latest.is_end
-    if is_still_removed and not restore_log_entries and latest.as_entry.marks.standing == "log":
+    if is_still_removed and not restore_log_entries and latest.as_entry.marks.broad_kind == "log":
         return "was dropped, and the memory has no room for it"
     return ""
 
 
-def _is_in_undoable_file(store: Store, change: Ends) -> bool:
+def _is_in_undoable_file(store: Store, change: NetChange) -> bool:
     return any(is_undoable(store, version.file) for version in (change.old, change.last) if version)
 
 
-def _was_merged_into_another(change: Ends) -> bool:
+def _was_merged_into_another(change: NetChange) -> bool:
     return not change.new and change.last.event == "merged"
 
 
-def _is_part_of_entry_that_stays(change: Ends, plan: ReversalPlan) -> bool:
+def _is_part_of_entry_that_stays(change: NetChange, plan: ReversalPlan) -> bool:
     """Return whether the run merged this entry into another one, which is not being reverted."""
     if not _was_merged_into_another(change):
         return False
-    merged_into = change.last.related
-    return all(reversal.change.last.belief != merged_into for reversal in plan.reversals)
+    merged_into = change.last.related_id
+    return all(reversal.change.last.belief_id != merged_into for reversal in plan.reversals)

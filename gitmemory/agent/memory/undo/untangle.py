@@ -23,16 +23,16 @@ from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.line_merge import merge_lines
-from gitmemory.core.git.renames import last_to_change, new_path
-from gitmemory.core.git.trees import SUBMODULE, Blob, BlobEdit, Trees
-from gitmemory.core.history.database import Key, Version
+from gitmemory.core.git.renames import find_last_commit_changing, follow_renames
+from gitmemory.core.git.trees import SUBMODULE_MODE, Blob, BlobEdit, Trees
+from gitmemory.core.history.database import EntryKey, Version
 from gitmemory.core.history.differences import entries_by_key
-from gitmemory.core.markdown.declarations import Fate, declaring, forgotten, wording
+from gitmemory.core.markdown.declarations import DeclaredOutcome, add_declaration, make_forgotten_outcomes, wording_hash
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.limits import decode, decode_old, encode_like
+from gitmemory.core.markdown.limits import decode, decode_leniently, encode_keeping_bom
 from gitmemory.core.merging.content import Conflict, OnConflict
 from gitmemory.core.merging.merge import merge
-from gitmemory.core.merging.salvage import without_entries
+from gitmemory.core.merging.salvage import remove_entries
 from gitmemory.core.store.store import Store
 
 _SAME_LINES_CHANGED = "was changed again later, in the same lines"
@@ -66,7 +66,7 @@ def plan_undo(store: Store, run: RunChanges, reason: str, restore_log_entries: b
     reversals = plan.reversals
     not_reverted = list(plan.not_reverted)
     for path in dict.fromkeys(paths):
-        current_blob = Trees(store.objects).blob(store.head.commit or "", path)
+        current_blob = Trees(store.objects).blob_at(store.head.commit or "", path)
         current = _read_blob(store, current_blob, path)
         reverted = _revert_file(store, path, current, edits_by_path.get(path, []), plan)
         if reverted.data != current:
@@ -86,7 +86,7 @@ def _read_undoable_edits(store: Store, run: RunChanges) -> dict[str, list[_FileE
     """Return the run's edits to each file that `undo` reverts, oldest first, under the path that the file has today."""
     edits_by_path = {}
     for path, blob_edits in run.file_edits.items():
-        is_submodule = SUBMODULE in (blob_edits[0].before.mode, blob_edits[-1].after.mode)
+        is_submodule = SUBMODULE_MODE in (blob_edits[0].before.mode, blob_edits[-1].after.mode)
         if is_submodule or not is_undoable(store, path):
             continue
 
@@ -114,7 +114,7 @@ def _read_blob(store: Store, blob: Blob, path: str) -> bytes | None:
     is_regular_file = blob.mode.startswith("100")
     if is_regular_file:
         return store.objects.read_file(blob.id, path)
-    if not blob or blob.mode == SUBMODULE:
+    if not blob or blob.mode == SUBMODULE_MODE:
         return None
     return store.objects.read(blob.id)
 
@@ -125,10 +125,10 @@ def _follow_rename(store: Store, run: RunChanges, path: str) -> str:
     if store.head.is_file(path) or was_deleted_by_run:
         return path
 
-    commit = last_to_change(store.repository, f"{run.commits[-1].id}..HEAD", path)
+    commit = find_last_commit_changing(store.repository, f"{run.commits[-1].id}..HEAD", path)
     if not commit:
         return path
-    renamed = new_path(store.repository, commit, path, "HEAD")
+    renamed = follow_renames(store.repository, commit, path, "HEAD")
     return renamed if renamed and is_undoable(store, renamed) else path
 
 
@@ -171,7 +171,7 @@ def _revert_by_entry(
     keys_to_delete = _keys_in_file(path, plan.to_delete)
     if keys_to_delete:
         decode(data or b"", path)  # raises if the file can be read only in part, since it must not be written back then
-        data = encode_like(data, _parse_without(store, role, data, keys_to_delete).text)
+        data = encode_keeping_bom(data, _parse_without(store, role, data, keys_to_delete).text)
 
     not_reverted = []
     for before, after in reversed(edits):
@@ -186,23 +186,23 @@ def _revert_by_entry(
         not_reverted += _describe_conflicts(merged.conflicts, path)
 
         should_delete = not merged.document.text.strip() and (before is None or data is None)
-        data = None if should_delete else encode_like(data or before, merged.document.text)
+        data = None if should_delete else encode_keeping_bom(data or before, merged.document.text)
 
-    must_exist = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
+    must_exist = role in (MEMORY, TODO) and (store.enforced_config.strict or store.layout.is_named(path))
     if data is None and must_exist and store.head.is_file(path):
         data = b""
     return _RevertedFile(data, not_reverted)
 
 
-def _keys_in_file(path: str, versions: Iterable[Version]) -> set[Key]:
+def _keys_in_file(path: str, versions: Iterable[Version]) -> set[EntryKey]:
     return {version.key for version in versions if path in (version.file, version.path)}
 
 
-def _parse_without(store: Store, role: Role, data: bytes | None, keys: Collection[Key]) -> Document:
+def _parse_without(store: Store, role: Role, data: bytes | None, keys: Collection[EntryKey]) -> Document:
     """Parse a file, and remove the entries that have these keys."""
-    document = store.parse(role, decode_old(data or b""))
+    document = store.parse(role, decode_leniently(data or b""))
     entries = entries_by_key(document, role) if keys else {}
-    return without_entries(document, [entry for key, entry in entries.items() if key in keys])
+    return remove_entries(document, [entry for key, entry in entries.items() if key in keys])
 
 
 def _describe_whole_file(path: str, why: str) -> Related:
@@ -241,16 +241,16 @@ def _declare_removals(store: Store, path: str, data: bytes, reversals: Sequence[
     if not role or role not in ROLES_REVERTED_BY_ENTRY:
         return data
 
-    outcomes: dict[str, Fate] = {}
+    outcomes: dict[str, DeclaredOutcome] = {}
     for change, current in reversals:
         if not current or current.file != path:
             continue
         if not change.old:
-            outcomes |= forgotten([wording(current.text)], reason)
+            outcomes |= make_forgotten_outcomes([wording_hash(current.text)], reason)
         elif role is not NOTES and change.outcome == "revised":
-            outcomes[wording(current.text)] = Fate(heir=wording(change.old.text))
+            outcomes[wording_hash(current.text)] = DeclaredOutcome(replacement=wording_hash(change.old.text))
     if not outcomes:
         return data
 
     document = store.parse(role, decode(data, path))
-    return encode_like(data, declaring(document, document, outcomes, store.now).text)
+    return encode_keeping_bom(data, add_declaration(document, document, outcomes, store.now).text)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.verify.doubts import Doubt, doubts
-from gitmemory.agent.runs.records import latest_records
-from gitmemory.agent.runs.state import FailedCheck, LocalState, timestamp
+from gitmemory.agent.memory.verify.doubts import Doubt, find_doubts
+from gitmemory.agent.runs.records import read_latest_records
+from gitmemory.agent.runs.state import FailedCheck, LocalState, format_timestamp
 from gitmemory.agent.shell import run_command
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.beliefs.live import live_beliefs
@@ -36,7 +36,7 @@ def verify(store: Store) -> Verification:
     """Run the checks, and return their results together with the entries that are in doubt."""
     results = run_checks(store)
     failures = {result.name: result.failure for result in results}
-    return Verification(results, doubts(store, live_beliefs(store), failures, include_nested_charters=True))
+    return Verification(results, find_doubts(store, live_beliefs(store), failures, include_nested_charters=True))
 
 
 def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -> list[CheckResult]:
@@ -58,14 +58,14 @@ def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -
 def _save_results(store: Store, failures: Mapping[str, str]) -> None:
     """Save each failed check with the time when it began to fail. `failures` has "" for a check that passed."""
     failing_since = {check.name: check.since for check in failing_checks(store)}
-    now = timestamp(store.now)
+    now = format_timestamp(store.now)
     failed_checks = [
         FailedCheck(name, redact(failure), failing_since.get(name, now))
         for name, failure in failures.items()
         if failure
     ]
     with suppress(FileError):  # the repository may be read-only
-        LocalState(store.repository).keep_checks(store.now, failed_checks)
+        LocalState(store.repository).save_check_results(store.now, failed_checks)
 
 
 def failing_checks(store: Store) -> list[FailedCheck]:
@@ -74,8 +74,8 @@ def failing_checks(store: Store) -> list[FailedCheck]:
     if not configured:
         return []
 
-    checked_here_at, failed_checks = LocalState(store.repository).checks()
-    for last_run in latest_records(store.current, store.now, 1):
+    checked_here_at, failed_checks = LocalState(store.repository).load_check_results()
+    for last_run in read_latest_records(store.current_snapshot, store.now, 1):
         if last_run.started > checked_here_at:
             failed_checks = list(last_run.failed_checks)
     return [check for check in failed_checks if check.name in configured]

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.model import UNCOMMITTED, Finding, Place, warning_at
-from gitmemory.core.git.renames import deleted_since, last_to_change, new_path
-from gitmemory.core.git.repository import paths_with
-from gitmemory.core.git.snapshots import Committed, Snapshot
-from gitmemory.core.store.elsewhere import tracked
+from gitmemory.core.git.renames import find_files_deleted_since, find_last_commit_changing, follow_renames
+from gitmemory.core.git.repository import find_in_listing
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
+from gitmemory.core.store.elsewhere import cached_tracked_listing
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 
@@ -100,13 +100,13 @@ def _candidate_paths(store: Store, statement: Statement, path: str) -> list[str]
 def _resolve_path(store: Store, statement: Statement, path: str) -> str | None:
     """Return the existing file or folder that a mentioned path refers to, or None."""
     for candidate in _candidate_paths(store, statement, path):
-        existing = store.current.spelled(candidate)  # this ignores case
+        existing = store.current_snapshot.find_path(candidate)  # this ignores case
         if existing:
             return existing
 
     # Fall back on any tracked file whose path ends with this one. A NUL ends each path in git's listing.
-    for candidate in paths_with(tracked(store.repository), f"/{path}\0"):
-        if store.current.spelled(candidate):
+    for candidate in find_in_listing(cached_tracked_listing(store.repository), f"/{path}\0"):
+        if store.current_snapshot.find_path(candidate):
             return candidate
     return None
 
@@ -114,7 +114,7 @@ def _resolve_path(store: Store, statement: Statement, path: str) -> str | None:
 def _report_removed_files(store: Store, head: str, missing: Sequence[tuple[Statement, str]]) -> Iterator[Finding]:
     """Yield a warning for each missing path that existed when its statement was written."""
     commits = {statement.commit for statement, _ in missing}
-    deleted_after_commit = deleted_since(store.repository, commits, head, {path for _, path in missing})
+    deleted_after_commit = find_files_deleted_since(store.repository, commits, head, {path for _, path in missing})
 
     for statement, path in missing:
         old_path = _resolve_old_path(store, statement, path, deleted_after_commit.get(statement.commit, ()))
@@ -124,38 +124,40 @@ def _report_removed_files(store: Store, head: str, missing: Sequence[tuple[State
         message = f"{path} does not exist"
         if _has_path(store.head, old_path):
             message += "; its deletion is not committed"
-        elif commit := last_to_change(store.repository, f"{statement.commit}..{head}", old_path):
-            renamed = new_path(store.repository, commit, old_path, head)
+        elif commit := find_last_commit_changing(store.repository, f"{statement.commit}..{head}", old_path):
+            renamed = follow_renames(store.repository, commit, old_path, head)
             message += f": {commit[:8]} moved it to {renamed}" if renamed else f": {commit[:8]} deleted it"
         yield warning_at(statement.place, "missing-path", message)
 
 
 def _resolve_old_path(store: Store, statement: Statement, path: str, deleted_files: Iterable[str]) -> str | None:
     """Return the file or folder that a mentioned path referred to when the statement was written, or None."""
-    old_snapshot = store.at(statement.commit)
+    old_snapshot = store.snapshot_at(statement.commit)
     for candidate in _candidate_paths(store, statement, path):
         if _has_path(old_snapshot, candidate):
             return candidate
     return next((deleted for deleted in deleted_files if deleted.endswith(f"/{path}")), None)
 
 
-def _has_path(snapshot: Committed, path: str) -> bool:
+def _has_path(snapshot: CommitSnapshot, path: str) -> bool:
     mode, _object_id = snapshot.entry(path)
     return bool(mode)
 
 
 def _report_removed_identifiers(store: Store, statement: Statement, paths: Sequence[str]) -> Iterator[Finding]:
     """Yield a warning for each identifier that one of the mentioned files used to contain, and none still does."""
-    files = [path for path in paths if not store.layout.is_guarded(path) and store.current.is_file(path)]
+    files = [
+        path for path in paths if not store.layout.is_checked_by_rules(path) and store.current_snapshot.is_file(path)
+    ]
     if not files:
         return
 
     identifiers = {quoted or called for quoted, called in _IDENTIFIER.findall(statement.text)}
     identifiers -= {path.rpartition(".")[2] for path in files}  # "json" in `package.json` is not an identifier
-    old_snapshot = store.at(statement.commit)
+    old_snapshot = store.snapshot_at(statement.commit)
     for identifier in sorted(identifiers):
         whole_word = re.compile(rb"(?<!\w)%b(?!\w)" % identifier.encode())
-        if _find_file_containing(store.current, files, whole_word):
+        if _find_file_containing(store.current_snapshot, files, whole_word):
             continue
         path = _find_file_containing(old_snapshot, files, whole_word)
         if not path:
@@ -164,7 +166,7 @@ def _report_removed_identifiers(store: Store, statement: Statement, paths: Seque
         message = f"{path} no longer has {identifier}"
         is_removal_committed = not whole_word.search(store.head.read(path) or b"")
         if is_removal_committed:
-            commit = last_to_change(store.repository, f"{statement.commit}..HEAD", path, identifier)
+            commit = find_last_commit_changing(store.repository, f"{statement.commit}..HEAD", path, identifier)
             if commit:
                 message += f": {commit[:8]} took it out"
         yield warning_at(statement.place, "missing-name", message)

@@ -13,11 +13,11 @@ from gitmemory.agent.memory.verify.code import Statement, find_outdated_referenc
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place, warning_at
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.beliefs.worth import Rated, rated
+from gitmemory.core.beliefs.worth import RankedBelief, rank_beliefs
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.lineage import Belief
-from gitmemory.core.store.elsewhere import instructions_below
-from gitmemory.core.store.index import index_faults
+from gitmemory.core.store.elsewhere import find_nested_instruction_files
+from gitmemory.core.store.index import find_index_problems
 from gitmemory.core.store.store import Store
 
 _MAX_RELATED_IDS = 3
@@ -56,7 +56,7 @@ class Doubt:
     related: tuple[Place, ...] = ()
 
 
-def doubts(
+def find_doubts(
     store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str], include_nested_charters: bool = False
 ) -> list[Doubt]:
     """Return all doubts about these beliefs and about the charters, most serious first.
@@ -75,14 +75,14 @@ def doubts(
     for belief in beliefs:
         findings += _check_belief(store, belief, failures)
     findings += find_outdated_references(store, statements)
-    findings += index_faults(store.current, store.layout)
+    findings += find_index_problems(store.current_snapshot, store.layout)
     findings += _find_stale(store, beliefs, failures)
 
     findings.sort(key=lambda finding: _sort_key(finding, beliefs_by_place.get(finding.place)))
     return [_as_doubt(finding, beliefs_by_place, charter_entries) for finding in findings]
 
 
-def told_once(all_doubts: Sequence[Doubt]) -> list[Doubt]:
+def without_repeated_doubts(all_doubts: Sequence[Doubt]) -> list[Doubt]:
     """Leave out the doubts that only repeat another one.
 
     A deleted file is both a broken source and a missing path, and two conflicting entries each name the other.
@@ -114,7 +114,7 @@ def _place_of(belief: LiveBelief) -> Place:
 
 def _sort_key(finding: Finding, belief: LiveBelief | None) -> tuple[int, bool]:
     """Sort by severity. Within one reason, log entries go last, because they only claim what was true on their day."""
-    is_log_entry = belief is not None and belief.recency.is_of_log
+    is_log_entry = belief is not None and belief.recency.is_in_log
     return _REASONS_BY_SEVERITY.index(finding.rule), is_log_entry and finding.rule != "stale"
 
 
@@ -147,7 +147,7 @@ def _check_belief(store: Store, belief: LiveBelief, failures: Mapping[str, str])
             yield warning_at(place, "failed-check", f"its check {check} failed ({failures[check]})")
 
     if not marks.is_killed:
-        for last_day in marks.until:
+        for last_day in marks.expiry_days:
             if last_day < store.today:
                 yield warning_at(place, "expired", f"it was valid only until {last_day}")
 
@@ -168,32 +168,32 @@ def _find_stale(store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[s
         if marks.kind in ("log", "decision", "killed"):
             return False  # these record past events, which stay true
         was_just_checked = any(check in failures for check in marks.checks)
-        return not was_just_checked and days_unconfirmed(belief) > store.policy.stale_days
+        return not was_just_checked and days_unconfirmed(belief) > store.enforced_config.stale_days
 
-    def urgency(rating: Rated) -> tuple[list[bool], int]:
+    def urgency(rating: RankedBelief) -> tuple[list[bool], int]:
         return list(_risk_factors(rating).values()), days_unconfirmed(rating.belief)
 
     if not any(is_stale(belief) for belief in beliefs):
         return []  # skip the rating, which is slow
 
-    stale_ratings = [rating for rating in rated(beliefs) if is_stale(rating.belief)]
+    stale_ratings = [rating for rating in rank_beliefs(beliefs) if is_stale(rating.belief)]
     findings = []
     for rating in sorted(stale_ratings, key=urgency, reverse=True):
         message = f"unconfirmed for {days_unconfirmed(rating.belief)} days"
         risks = [description for description, applies in _risk_factors(rating).items() if applies]
         if risks:
             message += f", and {risks[0]}"
-        later_entries = tuple(_place_of(later) for later in rating.later)
+        later_entries = tuple(_place_of(later) for later in rating.corrections)
         findings.append(warning_at(_place_of(rating.belief), "stale", message, later_entries))
     return findings
 
 
-def _risk_factors(rating: Rated) -> dict[str, bool]:
+def _risk_factors(rating: RankedBelief) -> dict[str, bool]:
     """Return the signs that an old belief has become wrong, strongest first, and whether each applies to this one."""
     marks = rating.belief.entry.marks
     return {
-        "a later entry is close to it": bool(rating.later),
-        "it describes the current state": marks.standing == "state",
+        "a later entry is close to it": bool(rating.corrections),
+        "it describes the current state": marks.broad_kind == "state",
         "it contains a figure": bool(marks.figures),
     }
 
@@ -202,7 +202,9 @@ def _read_charters(store: Store, include_nested: bool) -> list[Belief]:
     """Return the entries of the memory's own charters and, optionally, of files like AGENTS.md in subfolders."""
     entries = _read_beliefs(store, store.layout.paths(CHARTER))
     if include_nested:
-        nested_paths = [path for path in instructions_below(store.repository) if not store.layout.role_of(path)]
+        nested_paths = [
+            path for path in find_nested_instruction_files(store.repository) if not store.layout.role_of(path)
+        ]
         for path in nested_paths[:_MAX_NESTED_CHARTERS]:
             entries += _read_beliefs(store, [path])
     return entries
@@ -211,13 +213,13 @@ def _read_charters(store: Store, include_nested: bool) -> list[Belief]:
 @retry_on_cache_error
 def _read_beliefs(store: Store, paths: Sequence[str]) -> list[Belief]:
     """Return the beliefs in those of these files that exist. The files must all be tracked in the same lineage."""
-    paths = [path for path in paths if store.current.is_file(path)]
+    paths = [path for path in paths if store.current_snapshot.is_file(path)]
     if not paths:
         return []
 
-    documents = [store.read(path, store.layout.reader_of(path)) for path in paths]
+    documents = [store.read(path, store.layout.role_for_parsing(path)) for path in paths]
     beliefs = []
-    with store.source(path=paths[0]).open_lineage() as lineage:
+    with store.lineage_source(path=paths[0]).open_lineage() as lineage:
         for path, document in zip(paths, documents, strict=True):
             beliefs += lineage.beliefs(path, document)
     return beliefs

@@ -8,17 +8,17 @@ from typing import TypeVar
 
 from gitmemory.agent.writer import Written
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.refs import open_operation
-from gitmemory.core.git.writing import commit_files, set_index
+from gitmemory.core.git.refs import find_unfinished_operation
+from gitmemory.core.git.writing import commit_files, reset_index_paths
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import named
+from gitmemory.core.text.words import format_paths
 
 Result = TypeVar("Result", bound=Written)
 
 
 def uncommitted_files(store: Store) -> list[str]:
     """Return the files of this memory that differ from the last commit."""
-    return [path for path in store.repository.unsaved() if store.layout.is_guarded(path)]
+    return [path for path in store.repository.uncommitted_paths() if store.layout.is_checked_by_rules(path)]
 
 
 def write_and_commit(store: Store, write: Callable[[Store], Result], subject: str) -> Result:
@@ -35,7 +35,7 @@ def write_and_commit(store: Store, write: Callable[[Store], Result], subject: st
     written = write(store)
 
     with write_lock(store.repository):
-        store = store.reopened()
+        store = store.reopen()
         after = _read_uncommitted_files(store)
         changed = {path: data for path, data in after.items() if path not in before or before[path] != data}
         if not changed:
@@ -43,15 +43,15 @@ def write_and_commit(store: Store, write: Callable[[Store], Result], subject: st
 
         already_edited = sorted(changed.keys() & before.keys())
         if already_edited:
-            return _note_not_committed(written, f"{named(already_edited)} had other uncommitted changes")
-        operation = open_operation(store.repository)
+            return _note_not_committed(written, f"{format_paths(already_edited)} had other uncommitted changes")
+        operation = find_unfinished_operation(store.repository)
         if operation:
             return _note_not_committed(written, f"{operation.title} is in progress")
 
         commit = commit_files(store.objects, store.head.commit, changed, subject)
         if not commit:
             return _note_not_committed(written, "another commit was made at the same moment")
-        set_index(store.repository, commit, changed.keys())
+        reset_index_paths(store.repository, commit, changed.keys())
     return replace(written, commit=commit)
 
 

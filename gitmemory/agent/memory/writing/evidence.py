@@ -10,28 +10,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.agent.runs.known_secrets import scan_for_run
+from gitmemory.agent.runs.known_secrets import create_run_scanner
 from gitmemory.agent.runs.write_log import log_write
 from gitmemory.agent.writer import Written, check_and_save
 from gitmemory.core.base.errors import FileError, Refused, RepositoryError, UsageError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.snapshots import Draft
-from gitmemory.core.git.writing import stage
+from gitmemory.core.git.disk import write_atomically
+from gitmemory.core.git.snapshots import DraftSnapshot
+from gitmemory.core.git.writing import stage_file
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.evidence import broken_source, mend_for
-from gitmemory.core.rules.support import Break, Support, assess, name_for
-from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.rules.evidence import advise_on_broken_source, broken_source
+from gitmemory.core.rules.support import BrokenSource, Support, assess_support, evidence_path_for
+from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
+from gitmemory.core.text.secrets.credential_files import describe_credential_file, has_credential_name
 from gitmemory.core.text.words import shorten
 
 # Every clone keeps evidence forever, and a long text would contain almost any number by chance.
-MOST_BYTES = 250_000
+MAX_EVIDENCE_BYTES = 250_000
 
 # A terminal escape sequence, such as "\x1b[31m" for red text
 _ANSI_ESCAPE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
     is_masked: bool  # whether secrets in it were masked
 
 
-def evidence_in(store: Store, file: Path) -> Evidence:
+def read_evidence_file(store: Store, file: Path) -> Evidence:
     """Read evidence from a file. Refuse a file that is kept out of git on purpose, because evidence is published."""
     # If the file is a symbolic link, check both the link and its target.
     reason = _why_private(store, file.parent.resolve() / file.name) or _why_private(store, file.resolve())
@@ -58,7 +58,7 @@ def evidence_in(store: Store, file: Path) -> Evidence:
 
     try:
         with file.open("rb") as stream:
-            return as_evidence(store, stream.read(MOST_BYTES + 1))
+            return make_evidence(store, stream.read(MAX_EVIDENCE_BYTES + 1))
     except OSError as error:
         raise UsageError(f"cannot read the evidence in {shorten(file.name)}: {error.strerror}") from None
 
@@ -68,18 +68,18 @@ def _why_private(store: Store, file: Path) -> str:
     repository = store.repository
     if file.is_relative_to(repository.common_dir):
         return "is git's own file"
-    if file.is_relative_to(repository.top) and repository.ignores(file.relative_to(repository.top).as_posix()):
+    if file.is_relative_to(repository.top) and repository.is_ignored(file.relative_to(repository.top).as_posix()):
         return "is ignored by git"
     if has_credential_name(file.as_posix()):
         return "is a file of credentials"
     return ""
 
 
-def as_evidence(store: Store, data: bytes) -> Evidence:
+def make_evidence(store: Store, data: bytes) -> Evidence:
     """Validate and clean up the data, mask any secrets in it, and name it after its hash."""
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_EVIDENCE_BYTES:
         raise FileError(
-            f"nothing was written: the evidence is over the limit of {MOST_BYTES:,} bytes; "
+            f"nothing was written: the evidence is over the limit of {MAX_EVIDENCE_BYTES:,} bytes; "
             "pass only the relevant part, such as the output of grep or jq"
         )
 
@@ -89,13 +89,13 @@ def as_evidence(store: Store, data: bytes) -> Evidence:
     text = text.lstrip(_BYTE_ORDER_MARK).rstrip()
     if not text:
         raise UsageError("the evidence is empty; if it came from a command, that command may have failed")
-    kind = credential_kind("", data)
+    kind = describe_credential_file("", data)
     if kind:
         raise UsageError(f"nothing was written: the evidence is {kind}")
 
-    masked = scan_for_run(store).mask(text)
+    masked = create_run_scanner(store).mask(text)
     stored = f"{masked}\n".encode()
-    return Evidence(name_for(stored), stored, is_masked=masked != text)
+    return Evidence(evidence_path_for(stored), stored, is_masked=masked != text)
 
 
 def _decode_text(data: bytes) -> str:
@@ -131,12 +131,14 @@ def save_with_evidence(
     """
     if evidence:
         # Let the rules see the evidence file before it exists on disk.
-        store = store.with_current(Draft({store.root.path(evidence.path): evidence.data}, store.current))
+        store = store.with_snapshot(
+            DraftSnapshot({store.root.path(evidence.path): evidence.data}, store.current_snapshot)
+        )
 
     support = Support.EVIDENCED
     entry = _find_new_entry(before, edit.document)
     if entry:
-        support, problems = assess(entry, path, CitedIn(store, store.current))
+        support, problems = assess_support(entry, path, CitedSources(store, store.current_snapshot))
         if not is_reconfirmation:
             problems = [problem for problem in problems if evidence and problem.reference.name == evidence.path]
         if problems:
@@ -157,32 +159,32 @@ def save_with_evidence(
 
 
 def _find_new_entry(before: Document, after: Document) -> Entry | None:
-    old_contents = {entry.content for entry in before.entries}
-    return next((entry for entry in after.entries if entry.content not in old_contents), None)
+    old_contents = {entry.content_key for entry in before.entries}
+    return next((entry for entry in after.entries if entry.content_key not in old_contents), None)
 
 
-def _as_errors(problems: Sequence[Break], evidence: Evidence | None, path: str, line: int) -> list[Finding]:
+def _as_errors(problems: Sequence[BrokenSource], evidence: Evidence | None, path: str, line: int) -> list[Finding]:
     """Return a broken-source error for each distinct problem with an entry's sources."""
     fixes = {}
     for problem in problems:
         message = problem.message
         if evidence:
             message = message.replace(evidence.path, "the evidence")  # it will not be stored under that path
-        fixes[message] = mend_for(problem)
+        fixes[message] = advise_on_broken_source(problem)
     return [Finding(broken_source.name, "error", path, line, 1, message, fix) for message, fix in fixes.items()]
 
 
 def _write_and_stage(store: Store, evidence: Evidence) -> list[str]:
     """Write the evidence file, and return notes for the user. It is staged because `git commit -a` skips new files."""
     path = store.root.path(evidence.path)
-    write_whole(store.work_tree.place(path), evidence.data)
+    write_atomically(store.work_tree.disk_path(path), evidence.data)
     log_write(store, path, after=evidence.data.decode())
 
     notes = []
     if evidence.is_masked:
         notes.append(f"Secrets were masked in {path}.")
     try:
-        stage(store.repository, path, evidence.data)
+        stage_file(store.repository, path, evidence.data)
     except RepositoryError:
         notes.append(f"The index is locked, so run `git add {path}` before you commit.")
     return notes

@@ -14,19 +14,19 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.refs import move_ref
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.git.writing import commit_tree
-from gitmemory.core.markdown.blocks import cells
-from gitmemory.core.markdown.context import contexts_in, has_lead_in
+from gitmemory.core.markdown.blocks import split_cells
+from gitmemory.core.markdown.context import contexts_by_entry, has_label_or_caption
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.kinds import key_in, section_kind, topic_of
+from gitmemory.core.markdown.kinds import extract_key, section_kind, topic_of
 from gitmemory.core.markdown.labels import BulletLabel
-from gitmemory.core.markdown.marks import marks_of, own_height
+from gitmemory.core.markdown.marks import count_own_lines, marks_of
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.sources import sourcing
-from gitmemory.core.text.words import one_line, tokens
+from gitmemory.core.text.words import one_line, split_into_words
 
 _BACKUP_REF = "refs/gitmemory/replaced"
 _MIN_WRAPPED_LINE_CHARS = 60  # no editor wraps a shorter line
@@ -66,7 +66,7 @@ class OldValue(NamedTuple):
 
 def is_same_key(left: str, right: str) -> bool:
     """Compare two keys by their words. A key with no words, such as an emoji, is compared exactly."""
-    return (tokens(left) or left) == (tokens(right) or right)
+    return (split_into_words(left) or left) == (split_into_words(right) or right)
 
 
 def find_values_to_replace(document: Document, key: str) -> list[OldValue]:
@@ -99,13 +99,15 @@ def find_previous_state(document: Document, key: str, topic: tuple[str, ...] | N
     """
     in_section = [value for value in _find_values(document, key) if topic_of(value.entry.section) == topic]
     return [
-        value for value in in_section if not has_lead_in(document, value.entry) and not _why_unsafe_to_replace(value)
+        value
+        for value in in_section
+        if not has_label_or_caption(document, value.entry) and not _why_unsafe_to_replace(value)
     ]
 
 
 def whole_entry_as_value(document: Document, entry: Entry) -> OldValue:
     """Return an OldValue that replaces all of the entry, including its nested lines."""
-    return OldValue(entry, entry.line, document.source(entry), children=[])
+    return OldValue(entry, entry.line, document.lines_of(entry), children=[])
 
 
 def describe_replacement(value: OldValue, is_implicit: bool) -> list[str]:
@@ -128,9 +130,9 @@ def back_up_if_uncommitted(store: Store, path: str, removed_lines: list[str]) ->
         return []
 
     trees = Trees(store.objects)
-    previous_backup = store.repository.find(_BACKUP_REF) or ""
+    previous_backup = store.repository.find_commit(_BACKUP_REF) or ""
     text = redact("".join(f"{line}\n" for line in removed_lines))
-    tree = trees.edited("", {path: trees.stored(text.encode())})
+    tree = trees.with_files("", {path: trees.write_blob(text.encode())})
     commit = commit_tree(store.repository, tree, [previous_backup], "Replaced before a commit")
     move_ref(store.repository, _BACKUP_REF, commit)
     return [f"The removed entry was never committed. `git log -p {_BACKUP_REF}` shows a backup."]
@@ -138,7 +140,7 @@ def back_up_if_uncommitted(store: Store, path: str, removed_lines: list[str]) ->
 
 def _require_one_subject(document: Document, key: str, values: list[OldValue]) -> None:
     """Raise if the values are under different headings, like a "Price" under both "Ink" and "Paper"."""
-    contexts = dict.fromkeys(contexts_in(document)[value.entry] for value in values)
+    contexts = dict.fromkeys(contexts_by_entry(document)[value.entry] for value in values)
     if len(contexts) <= 1:
         return
 
@@ -164,9 +166,9 @@ def _find_values(document: Document, key: str) -> list[OldValue]:
 
 
 def _find_value_in_entry(document: Document, entry: Entry, key: str) -> OldValue | None:
-    lines = document.source(entry)
+    lines = document.lines_of(entry)
     if entry.shape == "paragraph":
-        keyed_indexes = [index for index, line in enumerate(lines) if key_in(line.strip())]
+        keyed_indexes = [index for index, line in enumerate(lines) if extract_key(line.strip())]
         if len(keyed_indexes) > 1:
             return _find_value_in_paragraph(entry, lines, keyed_indexes, key)
 
@@ -180,7 +182,7 @@ def _find_value_in_paragraph(entry: Entry, lines: list[str], keyed_indexes: list
     """Find the key's value in a paragraph with several keys. `keyed_indexes` says which lines start with a key."""
     ends = [*keyed_indexes[1:], len(lines)]
     for start, end in zip(keyed_indexes, ends, strict=True):
-        if is_same_key(key_in(lines[start].strip()), key):
+        if is_same_key(extract_key(lines[start].strip()), key):
             value_lines, children = _split_off_children(lines[start:end])
             return OldValue(entry, entry.line + start, value_lines, children, is_part_of_paragraph=True)
     return None
@@ -189,7 +191,7 @@ def _find_value_in_paragraph(entry: Entry, lines: list[str], keyed_indexes: list
 def _split_off_children(lines: list[str]) -> tuple[list[str], list[str]]:
     """Return the first line with any lines that continue its sentence, and then the remaining lines."""
     height = 1
-    while height < own_height(lines):
+    while height < count_own_lines(lines):
         continues_sentence = lines[height].lstrip()[0].islower() or lines[height - 1].endswith(",")
         if not continues_sentence:
             break
@@ -205,7 +207,7 @@ def _why_unsafe_to_replace(value: OldValue) -> str:
 
     last_line = value.lines[-1].rstrip()
     may_be_wrapped = len(last_line) >= _MIN_WRAPPED_LINE_CHARS and not last_line.endswith((".", "!", "?", "。"))
-    if may_be_wrapped and own_height([last_line, *value.children]) > 1:
+    if may_be_wrapped and count_own_lines([last_line, *value.children]) > 1:
         return "may continue on the next line"
     return ""
 
@@ -215,8 +217,8 @@ def _find_extra_cell(row: Entry) -> str:
     titles = chain(row.columns, repeat("", _MAX_UNTITLED_COLUMNS))
     content_cells = [
         cell
-        for title, cell in zip(titles, cells(row.text), strict=False)
-        if dates.without_leading(cell) and not sourcing.SOURCE_COLUMN.search(title)
+        for title, cell in zip(titles, split_cells(row.text), strict=False)
+        if dates.strip_leading_date(cell) and not sourcing.SOURCE_COLUMN.search(title)
     ]
     extra_cells = content_cells[2:]  # the first two are the key and the value
     return extra_cells[0] if extra_cells else ""

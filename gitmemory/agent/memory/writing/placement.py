@@ -1,7 +1,8 @@
 """Decide where in a memory file a new entry goes: in which section, and at which position in that section.
 
 A "topic" identifies a section. It is the tuple of headings above an entry, outermost first, without those that are
-dates. A "label" is a line that only introduces a list, such as "Never:". `Document.flat` treats labels as plain text.
+dates. A "label" is a line that only introduces a list, such as "Never:". `Document.without_labels`
+treats labels as plain text.
 """
 
 from __future__ import annotations
@@ -13,17 +14,17 @@ from datetime import date
 from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.hidden import uses_entry_dividers
 from gitmemory.core.markdown.kinds import section_kind, topic_of
 from gitmemory.core.markdown.labels import without_labels
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.order import is_listed_oldest_first
 from gitmemory.core.markdown.splice import (
     Splice,
-    appending,
+    apply_splices,
     end_of_section,
-    inserting_outside_labels,
-    spliced,
+    splice_to_append,
+    splice_to_insert_outside_labels,
 )
 from gitmemory.core.text import dates
 
@@ -49,18 +50,18 @@ def insert_entry(
     If an entry was just removed from `document`, pass the earlier document as `original`, since it shows better whether
     the section is sorted oldest or newest first. `needs_divider` is for the tools that want "§" between entries.
     """
-    if needs_divider or is_divided(document.text):
-        return spliced(document, _append_after_divider(document, text))
+    if needs_divider or uses_entry_dividers(document.text):
+        return apply_splices(document, _append_after_divider(document, text))
 
     if topic is not None:
         topic = without_labels(topic)
     if topic is None or not _has_topic(document, topic):
         topic = find_topic_for_kind(document, kind)
 
-    lines = [*_format_entry(text, _choose_bullet(document.flat, topic)), *children]
+    lines = [*_format_entry(text, _choose_bullet(document.without_labels, topic)), *children]
     if topic is None:
         new_heading = f"## {_SECTION_TITLES.get(kind, 'Log')}"
-        return spliced(document, appending(document, [new_heading, *lines]))
+        return apply_splices(document, splice_to_append(document, [new_heading, *lines]))
 
     day = marks_of(text).day(today) or today
     siblings = _find_sortable_entries(document, topic, today)
@@ -69,19 +70,19 @@ def insert_entry(
         return entry.marks.day(today) or date.min
 
     splice = None
-    if siblings and runs_oldest_first((original or document).flat, topic):
+    if siblings and is_listed_oldest_first((original or document).without_labels, topic):
         next_entry = next((entry for entry in siblings if day_of(entry) > day), None)
         splice = _insert_at_end_of_day(document, siblings, next_entry, day, lines)
     else:
         next_entry = next((entry for entry in siblings if day_of(entry) <= day), None)
     if not splice:
         splice = _insert_among_siblings(document, topic, siblings, next_entry, day, lines)
-    return spliced(document, splice)
+    return apply_splices(document, splice)
 
 
 def find_topic_for_kind(document: Document, kind: str) -> tuple[str, ...] | None:
     """Return the section where entries of this kind belong, or None if a new section is needed."""
-    headings = document.flat.outline.headings
+    headings = document.without_labels.outline.headings
     has_title = len(headings) > 1 and headings[0].level == 1
     section_headings = headings[1:] if has_title else headings
 
@@ -137,7 +138,7 @@ def _find_sortable_entries(document: Document, topic: tuple[str, ...], today: da
     """Return the section's entries that a new entry may go between. A bullet label with its items counts as one."""
     paragraph_label_lines = {label.line for label in document.labels if not label.is_bullet}
     entries = []
-    for entry in document.flat.entries:
+    for entry in document.without_labels.entries:
         if entry.line in paragraph_label_lines or topic_of(entry.section) != topic:
             continue
         if entry.marks.is_filler or entry.marks.is_pinned:
@@ -150,7 +151,7 @@ def _find_sortable_entries(document: Document, topic: tuple[str, ...], today: da
 def _append_after_divider(document: Document, text: str) -> Splice:
     """Append the entry after a divider. Without one, the file's own tool would read it as a part of the last entry."""
     last_line = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
-    if last_line and not is_divided(document.lines[last_line - 1]):
+    if last_line and not uses_entry_dividers(document.lines[last_line - 1]):
         return Splice(last_line + 1, 0, [_DIVIDER, text])
     return Splice(last_line + 1, 0, [text])
 
@@ -175,7 +176,7 @@ def _insert_at_end_of_day(
 
     line = end_of_section(document, heading.line)
     if heading_day == day:
-        return inserting_outside_labels(document, line, lines)
+        return splice_to_insert_outside_labels(document, line, lines)
     return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
 
 
@@ -207,17 +208,17 @@ def _insert_among_siblings(
             return Splice(line, 0, lines)
         # A list item cannot go between two rows, so it goes above the whole table.
         line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
-    return inserting_outside_labels(document, line, lines)
+    return splice_to_insert_outside_labels(document, line, lines)
 
 
 def _insert_at_end_of_section(document: Document, topic: tuple[str, ...], lines: list[str]) -> Splice:
-    headings = [heading for heading in document.flat.outline.headings if topic_of(heading.section) == topic]
+    headings = [heading for heading in document.without_labels.outline.headings if topic_of(heading.section) == topic]
     heading_line = headings[-1].line if headings else 0
-    return inserting_outside_labels(document, end_of_section(document, heading_line), lines)
+    return splice_to_insert_outside_labels(document, end_of_section(document, heading_line), lines)
 
 
 def _heading_above(document: Document, entry: Entry) -> Heading | None:
-    headings = document.flat.outline.headings
+    headings = document.without_labels.outline.headings
     return next((heading for heading in reversed(headings) if heading.line < entry.line), None)
 
 
@@ -225,5 +226,5 @@ def _day_of_heading(heading: Heading | None) -> date | None:
     """Return the date in a heading such as "### 2026-03-02", or None if it has none."""
     if not heading:
         return None
-    stamp = dates.stamp(heading.section[-1])
+    stamp = dates.find_written_date(heading.section[-1])
     return stamp.value if stamp else None

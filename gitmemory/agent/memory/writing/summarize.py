@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitmemory.agent import clients
-from gitmemory.agent.clients.client import Result
+from gitmemory.agent.clients.client import ClientResult
 from gitmemory.agent.shell import run_command
 from gitmemory.core.base.config import Command
-from gitmemory.core.markdown.splice import as_text
-from gitmemory.core.matching.reading import read
+from gitmemory.core.markdown.splice import escape_entry_text
+from gitmemory.core.matching.reading import analyze
 from gitmemory.core.text import dates
-from gitmemory.core.text.caveats import is_negated, lost_caveat
+from gitmemory.core.text.caveats import find_lost_caveat, is_negated
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import root, shorten
+from gitmemory.core.text.words import shorten, word_prefix
 
 # At least this share of the words on each line of a summary must come from the original entries.
 _MIN_KNOWN_WORD_SHARE = 0.75
@@ -28,7 +28,7 @@ _THOUSANDS_SEPARATOR = regex(r",(?=\d{3})")
 _LEADING_BULLET = regex(r"^\s*[-*+] ")
 
 
-class Unfaithful(Exception):
+class UnfaithfulSummary(Exception):
     """The summary cannot be trusted. The message completes the sentence "The summary was refused, because ..."."""
 
 
@@ -43,35 +43,35 @@ def summarize(command: Command, folder: Path, instruction: str, texts: Sequence[
     lines = [_strip_bullet_and_date(line) for line in answer.splitlines()]
     lines = [line for line in lines if line]
     if not lines:
-        raise Unfaithful("it is empty")
+        raise UnfaithfulSummary("it is empty")
 
     summary = "\n".join(lines)
     invented = _find_numbers_and_dates(summary) - _find_numbers_and_dates("\n".join(texts))
     if invented:
-        raise Unfaithful(f"it invents {min(invented)}")
+        raise UnfaithfulSummary(f"it invents {min(invented)}")
 
     _require_real_summary(lines, texts)
     for text in texts:
-        caveat = lost_caveat(text, summary)
+        caveat = find_lost_caveat(text, summary)
         if caveat:
-            raise Unfaithful(f"it drops {caveat}")
+            raise UnfaithfulSummary(f"it drops {caveat}")
     return lines
 
 
 def _ask_summarizer(command: Command, folder: Path, prompt: str) -> str:
     """Run the summarizer and return its answer. It is usually an agent client, whose output needs unwrapping."""
-    stdin = clients.as_prompt(prompt, clients.within_reach(command.command, folder))
+    stdin = clients.escape_prompt(prompt, clients.find_possible_clients(command.command, folder))
     output, failure = run_command(command, folder, stdin)
 
     parsed = clients.read_result(output)
-    result = parsed[0] if parsed else Result(output)
+    result = parsed[0] if parsed else ClientResult(output)
     if result.error or failure:
-        raise Unfaithful(f"the summarizer failed ({shorten(result.error, _MAX_ERROR_CHARS) or failure})")
-    return clients.unescaped(result.answer)
+        raise UnfaithfulSummary(f"the summarizer failed ({shorten(result.error, _MAX_ERROR_CHARS) or failure})")
+    return clients.unescape_answer(result.answer)
 
 
 def _strip_bullet_and_date(line: str) -> str:
-    return dates.without_leading(as_text(_LEADING_BULLET.sub("", line)))
+    return dates.strip_leading_date(escape_entry_text(_LEADING_BULLET.sub("", line)))
 
 
 def _require_real_summary(lines: Sequence[str], texts: Sequence[str]) -> None:
@@ -84,27 +84,27 @@ def _require_real_summary(lines: Sequence[str], texts: Sequence[str]) -> None:
     for line in lines:
         stems = _word_stems(line)
         if not stems or len(stems & known_stems) < _MIN_KNOWN_WORD_SHARE * len(stems):
-            raise Unfaithful(f'"{shorten(line, _MAX_QUOTED_LINE_CHARS)}" is not what the entries say')
+            raise UnfaithfulSummary(f'"{shorten(line, _MAX_QUOTED_LINE_CHARS)}" is not what the entries say')
 
     summary = " ".join(lines)
     if is_negated(summary) and not any(is_negated(text) for text in texts):
-        raise Unfaithful("it denies something that the entries do not")
+        raise UnfaithfulSummary("it denies something that the entries do not")
 
     summary_stems = _word_stems(summary)
     covered_texts = [stems for stems in stems_per_text if stems & summary_stems]
     if len(covered_texts) <= len(texts) / 2:
-        raise Unfaithful("it leaves out half of the entries")
+        raise UnfaithfulSummary("it leaves out half of the entries")
     if len(summary) >= len(" ".join(texts)):
-        raise Unfaithful("it is no shorter")
+        raise UnfaithfulSummary("it is no shorter")
 
 
 def _word_stems(text: str) -> frozenset[str]:
-    return frozenset(root(word) for word in read(text).words)
+    return frozenset(word_prefix(word) for word in analyze(text).words)
 
 
 def _find_numbers_and_dates(text: str) -> set[str]:
     """Return the numbers and dates in the text. A date stays whole, so that "2026-03-12" does not justify a "12"."""
-    date_mentions = dates.mentions(text)
-    text_without_dates = dates.blank(text, date_mentions)
+    date_mentions = dates.find_dates(text)
+    text_without_dates = dates.blank_dates(text, date_mentions)
     numbers = {_THOUSANDS_SEPARATOR.sub("", number) for number in _NUMBER.findall(text_without_dates)}
     return numbers | {str(mention.value or mention.text) for mention in date_mentions}

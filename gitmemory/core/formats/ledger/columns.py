@@ -10,7 +10,7 @@ from functools import lru_cache
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
-from gitmemory.core.text.words import tokens
+from gitmemory.core.text.words import split_into_words
 
 MONEY_COLUMNS = frozenset(("amount", "income", "cost"))
 
@@ -101,7 +101,7 @@ def _choose_amount_columns(titles: tuple[str, ...], guesses: list[str]) -> list[
             continue
 
         indexes = [index for index, guess in enumerate(guesses) if guess == candidate]
-        currencies = {amounts.currency_in(titles[index]) for index in indexes} - {""}
+        currencies = {amounts.find_currency_code(titles[index]) for index in indexes} - {""}
         if len(currencies) == len(indexes):
             return indexes
         return indexes[:1]
@@ -115,7 +115,7 @@ def _guess_meaning(title: str) -> str:
     if _PROFIT_AND_LOSS.search(title):
         return "net"
 
-    words = set(tokens(title))
+    words = set(split_into_words(title))
     if not words & _WORDS_BY_MEANING["amount"]:
         for meaning in ("balance", "date", "currency", "type", "status"):
             if words & _WORDS_BY_MEANING[meaning]:
@@ -127,7 +127,7 @@ def _guess_meaning(title: str) -> str:
     if words & _INCOME_WORDS and words & _COST_WORDS:  # as in "In/Out"
         return "type"
 
-    direction_words = set(tokens(_PREPOSITION_IN_COLUMN.sub("", title))) & (_INCOME_WORDS | _COST_WORDS)
+    direction_words = set(split_into_words(_PREPOSITION_IN_COLUMN.sub("", title))) & (_INCOME_WORDS | _COST_WORDS)
     if direction_words and not words & _DESCRIPTIVE_WORDS:
         if "net" in words:
             return "net"
@@ -140,7 +140,7 @@ def _guess_meaning(title: str) -> str:
         if words & _WORDS_BY_MEANING[meaning]:
             return meaning
 
-    if amounts.currency_in(title) or title.strip() in ("+/-", "±", "Δ"):
+    if amounts.find_currency_code(title) or title.strip() in ("+/-", "±", "Δ"):
         return "value"
     return ""
 
@@ -151,12 +151,12 @@ def _has_non_money_unit(title: str) -> bool:
     if not match:
         return False
     unit = match[1]
-    return not amounts.currency_named(unit) and unit not in ("net", "gross", "signed", "approx")
+    return not amounts.currency_code_for(unit) and unit not in ("net", "gross", "signed", "approx")
 
 
-def direction(text: str) -> int:
+def direction_of(text: str) -> int:
     """Return MONEY_IN if a text speaks of income, MONEY_OUT if of costs, and UNKNOWN_DIRECTION if neither or both."""
-    words = set(tokens(text))
+    words = set(split_into_words(text))
     mentions_income = bool(words & _INCOME_WORDS)
     mentions_cost = bool(words & _COST_WORDS)
     if mentions_income == mentions_cost:
@@ -167,7 +167,7 @@ def direction(text: str) -> int:
 def section_direction(section: tuple[str, ...]) -> int:
     """Return the direction that the innermost heading such as "Income" or "Costs" gives to the rows below it."""
     for heading in reversed(section):
-        heading_direction = direction(_PREPOSITION_IN_HEADING.sub("", heading))
+        heading_direction = direction_of(_PREPOSITION_IN_HEADING.sub("", heading))
         if heading_direction != UNKNOWN_DIRECTION:
             return heading_direction
     return UNKNOWN_DIRECTION
@@ -178,12 +178,12 @@ def innermost_subheading(section: tuple[str, ...]) -> str:
     return section[-1] if len(section) > 1 else ""
 
 
-def not_moved(title: str) -> str:
+def find_unpaid_word(title: str) -> str:
     """Return the word in a title or status that says the money is only planned, pending or cancelled, or ""."""
     match = _UNPAID_WORD.search(title)
     return match[0] if match else ""
 
 
-def sums_up(title: str) -> bool:
+def is_summary_title(title: str) -> bool:
     """Return whether a title such as "Monthly totals" announces a summary of other rows."""
     return bool(_SUMMARY_TITLE.search(title))

@@ -45,19 +45,19 @@ class Ids(NamedTuple):
     """The ids in one row."""
 
     first: str = ""  # a reversal refers to the row by this id
-    own: frozenset[str] = frozenset()  # all the ids except those of a customer, an account or a product
-    is_of_transaction: bool = False  # one of them clearly belongs to an order, an invoice or a payment
+    specific: frozenset[str] = frozenset()  # all the ids except those of a customer, an account or a product
+    has_transaction_id: bool = False  # one of them clearly belongs to an order, an invoice or a payment
 
     def is_compatible_with(self, other: Ids) -> bool:
         """Return whether one row has all the ids that the other has, so that no id tells the two rows apart."""
-        return self.own <= other.own or other.own <= self.own
+        return self.specific <= other.specific or other.specific <= self.specific
 
 
 def find_ids(text: str) -> Ids:
     text = text.lower().replace("\\", "")
     # A date such as 2026-03-02 would pass for an id.
-    iso_dates = [day for day in dates.mentions(text) if "-" in day.text and not dates.in_name(text, day)]
-    text = dates.blank(text, iso_dates)
+    iso_dates = [day for day in dates.find_dates(text) if "-" in day.text and not dates.is_part_of_name(text, day)]
+    text = dates.blank_dates(text, iso_dates)
 
     all_ids = []
     specific_ids = []
@@ -84,7 +84,7 @@ def _is_recurring_id(identifier: str, text_before: str) -> bool:
     return bool(prefix and _RECURRING_ID_LABEL.search(prefix[0]))
 
 
-def new_mark() -> str:
+def new_row_mark() -> str:
     """Return a mark for a new row. It is a comment, so it is not rendered and does not count as the row's words."""
     return f"{_MARK_PREFIX}{os.urandom(4).hex()} -->"
 

@@ -9,11 +9,11 @@ from decimal import Decimal
 
 from gitmemory.core.formats.ledger.columns import (
     MONEY_IN,
-    direction,
+    direction_of,
+    find_unpaid_word,
     innermost_subheading,
-    not_moved,
+    is_summary_title,
     section_direction,
-    sums_up,
 )
 from gitmemory.core.formats.ledger.ids import find_ids
 from gitmemory.core.formats.ledger.model import (
@@ -27,9 +27,9 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.numbers.amounts import UnreadableAmount
-from gitmemory.core.text.numbers.number_words import MAGNITUDES, TIMES, UNITS
+from gitmemory.core.text.numbers.number_words import MAGNITUDES, TIME_UNITS, UNITS
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import tokens
+from gitmemory.core.text.words import split_into_words
 
 SIGN = regex(r"[-+−]")
 # Matches the ", balance: " in "-$4.50 hosting, balance: $95.50". It must be set off from the description.
@@ -52,22 +52,27 @@ def read_line(entry: Entry, decimal_mark: str) -> Transaction | None:
     If the line looks like a transaction but cannot be read, the result has a `problem` and no value.
     """
     claim, *after_balance_label = _RUNNING_BALANCE_LABEL.split(entry.marks.claim, maxsplit=1)
-    claim_without_dates = dates.blank(claim, dates.mentions(claim))
+    claim_without_dates = dates.blank_dates(claim, dates.find_dates(claim))
     is_opening = bool(OPENING_BALANCE.search(entry.text))
 
-    amount_texts = amounts.amounts_in(claim) or _find_amounts_without_currency(claim_without_dates)
+    amount_texts = amounts.find_amounts(claim) or _find_amounts_without_currency(claim_without_dates)
     if not amount_texts and is_opening:
-        amount_texts = amounts.amounts_in(entry.text)
+        amount_texts = amounts.find_amounts(entry.text)
     signed_texts = [text for text in amount_texts if SIGN.search(text)]
 
     is_listed = entry.shape in ("item", "row")
-    is_dated = dates.leading(entry.text) or (is_listed and entry.marks.stamp())
+    is_dated = dates.find_leading_date(entry.text) or (is_listed and entry.marks.written_date())
     looks_like_transaction = is_dated or (is_listed and signed_texts) or (is_opening and amount_texts)
     if not looks_like_transaction:
         return None
 
     transaction = Transaction(
-        entry, value=None, currency="", source=find_source(entry), ids=find_ids(entry.text), stamp=entry.marks.stamp()
+        entry,
+        value=None,
+        currency="",
+        source=find_source(entry),
+        ids=find_ids(entry.text),
+        written_date=entry.marks.written_date(),
     )
     if not amount_texts:
         if entry.shape == "row" or _UNSIGNED_NUMBER_WITH_CENTS.search(claim_without_dates):
@@ -110,7 +115,7 @@ def find_source(entry: Entry) -> str:
 
 
 def _read_first_amount(text: str, decimal_mark: str) -> Decimal | None:
-    amount_texts = amounts.amounts_in(text)
+    amount_texts = amounts.find_amounts(text)
     if not amount_texts:
         return None
     return amounts.read_amount(amount_texts[0], decimal_mark).value
@@ -118,27 +123,27 @@ def _read_first_amount(text: str, decimal_mark: str) -> Decimal | None:
 
 def _infer_direction(entry: Entry) -> int:
     """Return the direction given by a one-word label, as in "Cost: $4", or else by the headings above the line."""
-    label = entry.marks.key if len(tokens(entry.marks.key)) == 1 else ""
-    return direction(label) or section_direction(entry.section)
+    label = entry.marks.key if len(split_into_words(entry.marks.key)) == 1 else ""
+    return direction_of(label) or section_direction(entry.section)
 
 
 def _find_reason_to_doubt(entry: Entry, claim: str, is_unsigned_opening: bool) -> str:
     """Return why a line with a readable amount might not be a transaction, or ""."""
-    if dates.without_leading(claim).startswith("~~") or claim.startswith("~~"):
+    if dates.strip_leading_date(claim).startswith("~~") or claim.startswith("~~"):
         return STRUCK_OUT_PROBLEM
 
     heading = innermost_subheading(entry.section)
-    unpaid_word = not_moved(heading)
+    unpaid_word = find_unpaid_word(heading)
     if unpaid_word:
         return f'its heading says "{unpaid_word}", so the money may not have moved'
-    if sums_up(heading) and not is_unsigned_opening:
+    if is_summary_title(heading) and not is_unsigned_opening:
         return "it may sum up other lines"
     return ""
 
 
 def _starts_with_signed_amount(entry: Entry) -> bool:
     """Return whether a signed amount comes right after the date. Any later amount is then part of the description."""
-    return bool(_LEADING_SIGNED_AMOUNT.match(dates.without_leading(entry.text)))
+    return bool(_LEADING_SIGNED_AMOUNT.match(dates.strip_leading_date(entry.text)))
 
 
 def _find_amounts_without_currency(text: str) -> list[str]:
@@ -151,8 +156,8 @@ def _find_amounts_without_currency(text: str) -> list[str]:
     for match in _SIGNED_NUMBER_WITH_CENTS.finditer(text):
         number, next_word = match.groups()
         if next_word:
-            starts_the_line = not tokens(text[: match.start()])
-            if not starts_the_line or next_word.lower() in UNITS | TIMES | MAGNITUDES:
+            starts_the_line = not split_into_words(text[: match.start()])
+            if not starts_the_line or next_word.lower() in UNITS | TIME_UNITS | MAGNITUDES:
                 continue
         amount_texts.append(number)
     return amount_texts

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from gitmemory.core.formats.ledger.columns import MONEY_OUT
 from gitmemory.core.formats.ledger.ids import Ids
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.text.dates import Mention
+from gitmemory.core.text.dates import DateMention
 from gitmemory.core.text.numbers.amounts import Amount
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
 
 DEFAULT_CURRENCY = "USD"
-EXACT = Context(prec=100)  # enough digits that adding amounts never rounds
+EXACT_ARITHMETIC = Context(prec=100)  # enough digits that adding amounts never rounds
 
 NO_SIGN_PROBLEM = 'nothing says whether "{}" came in or went out'
 STRUCK_OUT_PROBLEM = "it is struck out, so the money may not have moved"
@@ -43,7 +43,7 @@ class Transaction(NamedTuple):
     is_signed: bool = False  # the amount has a sign, or is in an income or cost column
     is_opening: bool = False  # it is a balance to start from: it cites an archive, or is unsigned and labelled as one
     reverses: str = ""  # the date or the line in its "Reverses the row of ..." note
-    stamp: Mention | None = None  # the date as it is written
+    written_date: DateMention | None = None  # the date as it is written
     day: date | None = None
     mark: str = ""  # the random id in a comment, if gitmemory added the row; it is not a part of the entry's text
 
@@ -61,7 +61,7 @@ class Transaction(NamedTuple):
     @property
     def identity(self) -> tuple[Decimal, str, str] | None:
         """The key that two rows for one transaction share. It is None without an id: equal rows are then two sales."""
-        if self.ids.own and self.value is not None:
+        if self.ids.specific and self.value is not None:
             return (self.value, self.currency, self.ids.first)
         return None
 
@@ -85,12 +85,12 @@ class Total(NamedTuple):
     is_balance: bool  # False for a plain "Total", which may cover only one table, only the income or only the costs
 
 
-class Aside(NamedTuple):
+class UncountedLine(NamedTuple):
     """A line that mentions money but is not counted in the balance."""
 
     entry: Entry
-    why: str
-    may_count: bool = False  # it may really be a transaction, in which case the balance is wrong
+    reason: str
+    may_be_transaction: bool = False  # it may really be a transaction, in which case the balance is wrong
 
 
 class Book(NamedTuple):
@@ -99,15 +99,15 @@ class Book(NamedTuple):
     transactions: list[Transaction]
     totals: list[Total]
     decimal_mark: str  # "." or ",", or "" if the amounts do not show which one the file uses
-    asides: list[Aside]
+    uncounted_lines: list[UncountedLine]
     copies: list[Entry]  # extra copies of rows that gitmemory added; only the first of each is counted
 
     @property
-    def is_whole(self) -> bool:
+    def is_fully_counted(self) -> bool:
         """Whether every line that may be a transaction was counted."""
         if any(row.is_doubtful for row in self.transactions):
             return False
-        return not any(line.may_count for line in self.asides)
+        return not any(line.may_be_transaction for line in self.uncounted_lines)
 
 
 def apply_direction(amount: Amount, direction: int) -> Decimal:
@@ -117,10 +117,10 @@ def apply_direction(amount: Amount, direction: int) -> Decimal:
     return amount.value
 
 
-def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:
+def sum_by_currency(transactions: Iterable[Transaction]) -> dict[str, Decimal]:
     """Return the sum of the transactions in each currency."""
     sums: dict[str, Decimal] = defaultdict(Decimal)
     for row in transactions:
         if row.value is not None:
-            sums[row.currency] = EXACT.add(sums[row.currency], row.value)
+            sums[row.currency] = EXACT_ARITHMETIC.add(sums[row.currency], row.value)
     return dict(sums)

@@ -12,10 +12,17 @@ from typing import NamedTuple, TypeVar, cast
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
 from gitmemory.core.formats.ledger.ids import find_row_marks
 from gitmemory.core.formats.ledger.logs import read_line
-from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, OPENING_BALANCE, Aside, Book, Total, Transaction
+from gitmemory.core.formats.ledger.model import (
+    DEFAULT_CURRENCY,
+    OPENING_BALANCE,
+    Book,
+    Total,
+    Transaction,
+    UncountedLine,
+)
 from gitmemory.core.formats.ledger.restating import drop_summary_rows
 from gitmemory.core.formats.ledger.reversals import find_reversal_target
-from gitmemory.core.formats.ledger.row_cache import CachedRow, FormatHints, RowCache, Rows, place_of
+from gitmemory.core.formats.ledger.row_cache import CachedRow, CachedRows, FormatHints, RowCache, cache_key_of
 from gitmemory.core.formats.ledger.scope import split_by_scope
 from gitmemory.core.formats.ledger.summaries import explain_uncounted_line, is_total, read_total
 from gitmemory.core.formats.ledger.tables import has_money_column, read_cells, read_row
@@ -56,7 +63,7 @@ def read_book(document: Document) -> Book:
     transactions = _resolve_ambiguous_dates(transactions)
     transactions, summary_rows = drop_summary_rows(transactions)
 
-    uncounted_lines = sorted(book.asides + out_of_scope + summary_rows)
+    uncounted_lines = sorted(book.uncounted_lines + out_of_scope + summary_rows)
     return Book(transactions, book.totals, book.decimal_mark, uncounted_lines, copies)
 
 
@@ -66,16 +73,16 @@ def _read_entries_one_by_one(document: Document) -> Book:
     row_marks = find_row_marks(document)
 
     row_cache = document.cache if isinstance(document.cache, RowCache) else RowCache()
-    cached_rows = row_cache.take(len(entries))
-    groups = [_Group(key, list(members), cached_rows.get(key, {})) for key, members in groupby(entries, place_of)]
+    cached_rows = row_cache.get_rows(len(entries))
+    groups = [_Group(key, list(members), cached_rows.get(key, {})) for key, members in groupby(entries, cache_key_of)]
     decimal_mark, tables_with_minus = _detect_number_format(groups, row_marks)
 
     transactions: list[Transaction] = []
     totals: list[Total] = []
-    uncounted_lines: list[Aside] = []
-    rows_to_cache: Rows = {}
+    uncounted_lines: list[UncountedLine] = []
+    rows_to_cache: CachedRows = {}
     for group in groups:
-        table_has_minus = group.entries[0].setting in tables_with_minus
+        table_has_minus = group.entries[0].list_key in tables_with_minus
         number_format = (decimal_mark, table_has_minus)
         for entry in group.entries:
             row_mark = row_marks.get(entry.line, "")
@@ -103,7 +110,7 @@ def _read_entries_one_by_one(document: Document) -> Book:
                 uncounted_lines.append(uncounted_line)
 
     if rows_to_cache:
-        row_cache.put(rows_to_cache, transactions, document.text)
+        row_cache.add_rows(rows_to_cache, transactions, document.text)
     return Book(transactions, totals, decimal_mark, uncounted_lines, copies=[])
 
 
@@ -123,7 +130,7 @@ def _read_entries_with_headings(document: Document) -> list[Entry]:
 
         if caption:
             entry = entry._replace(section=(*entry.section, caption.text))
-        if entry.section and not document.is_titled:
+        if entry.section and not document.has_title:
             entry = entry._replace(section=("", *entry.section))
         entries.append(entry)
     return entries
@@ -143,7 +150,7 @@ def _detect_number_format(groups: list[_Group], row_marks: dict[int, str]) -> tu
             if has_minus and entry.line not in row_marks:
                 group_has_minus = True
         if group_has_minus:
-            tables_with_minus.add(entries[0].setting)
+            tables_with_minus.add(entries[0].list_key)
 
     decimal_mark = decimal_marks.pop() if len(decimal_marks) == 1 else ""
     return decimal_mark, tables_with_minus
@@ -155,9 +162,9 @@ def _read_format_hints(entry: Entry) -> FormatHints:
         cells = read_cells(entry)
         amount_texts = [cell.text for cell in cells if cell.meaning in MONEY_COLUMNS or cell.meaning == "balance"]
     else:
-        amount_texts = amounts.amounts_in(entry.text)
+        amount_texts = amounts.find_amounts(entry.text)
 
-    decimal_marks = {amounts.decimal_mark([text]) for text in amount_texts}
+    decimal_marks = {amounts.detect_decimal_mark([text]) for text in amount_texts}
     has_minus = any(_NEGATIVE_AMOUNT.search(text) for text in amount_texts)
     return "".join(sorted(decimal_marks)), has_minus
 
@@ -174,7 +181,7 @@ def _read_transaction(entry: Entry, decimal_mark: str, table_has_minus: bool) ->
     """
     if has_money_column(entry):
         transaction = read_row(entry, decimal_mark, table_has_minus)
-    elif not entry.columns or "date" in column_meanings(entry.columns) or dates.mentions(entry.text):
+    elif not entry.columns or "date" in column_meanings(entry.columns) or dates.find_dates(entry.text):
         transaction = read_line(entry, decimal_mark)
     else:
         return None
@@ -186,8 +193,8 @@ def _read_transaction(entry: Entry, decimal_mark: str, table_has_minus: bool) ->
     return transaction._replace(
         is_opening=cites_archive or is_labelled_as_opening,
         reverses=find_reversal_target(entry.text),
-        stamp=_intern(transaction.stamp),
-        day=transaction.stamp.value if transaction.stamp else None,
+        written_date=_intern(transaction.written_date),
+        day=transaction.written_date.value if transaction.written_date else None,
     )
 
 
@@ -231,7 +238,7 @@ def _fill_in_currencies(rows: list[Transaction]) -> Iterator[Transaction]:
 
 def _resolve_ambiguous_dates(rows: list[Transaction]) -> list[Transaction]:
     """Read a date such as 12/1/2026 with the day and month in the order that the ledger's other dates use."""
-    if all(row.day or not row.stamp for row in rows):
+    if all(row.day or not row.written_date for row in rows):
         return rows
-    days = dates.settled([row.stamp for row in rows])
+    days = dates.resolve_days([row.written_date for row in rows])
     return [row._replace(day=day) for row, day in zip(rows, days, strict=True)]

@@ -11,8 +11,8 @@ from decimal import Decimal
 from itertools import chain, groupby
 from operator import attrgetter
 
-from gitmemory.core.formats.ledger.columns import sums_up
-from gitmemory.core.formats.ledger.model import Aside, Transaction
+from gitmemory.core.formats.ledger.columns import is_summary_title
+from gitmemory.core.formats.ledger.model import Transaction, UncountedLine
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.text.patterns import regex
@@ -25,7 +25,7 @@ _MAX_GROUPS = 40
 _PERIOD_CELL = regex(r"(?i)\| (?:\d{4}-\d\d|Q[1-4]\b[^|]*|week\b[^|]*|[a-zé]{3,9}\.? \d{4}) \|")
 
 
-def drop_summary_rows(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+def drop_summary_rows(rows: list[Transaction]) -> tuple[list[Transaction], list[UncountedLine]]:
     """Return the rows without those that sum up other rows, and the rows that were dropped.
 
     A group is dropped if it is labelled as a summary and also adds up to the same sums as other rows. If only one of
@@ -39,7 +39,7 @@ def drop_summary_rows(rows: list[Transaction]) -> tuple[list[Transaction], list[
     groups.sort(key=lambda group: (not _is_labelled_as_summary(group), len(group)))
 
     counted_groups = groups
-    dropped: list[Aside] = []
+    dropped: list[UncountedLine] = []
     doubts: dict[Entry, str] = {}
     for group in groups:
         other_groups = [other for other in counted_groups if other is not group]
@@ -48,7 +48,7 @@ def drop_summary_rows(rows: list[Transaction]) -> tuple[list[Transaction], list[
         is_labelled = _is_labelled_as_summary(group)
 
         if summarized_rows and is_labelled:
-            dropped += [Aside(row.entry, "it sums up other rows") for row in group]
+            dropped += [UncountedLine(row.entry, "it sums up other rows") for row in group]
             counted_groups = other_groups
         elif summarized_rows or (is_labelled and other_groups):
             first_line = (summarized_rows or all_other_rows)[0].entry.line
@@ -79,7 +79,7 @@ def _is_labelled_as_summary(group: Group) -> bool:
     entry = group[0].entry
     subheadings = entry.section[1:]
     title = " ".join(subheadings[-1:] + entry.columns[:1])
-    return sums_up(title) or all(_PERIOD_CELL.match(row.entry.text) for row in group)
+    return is_summary_title(title) or all(_PERIOD_CELL.match(row.entry.text) for row in group)
 
 
 def _find_summarized_rows(summary: Group, candidates: list[Group]) -> Group | None:
@@ -102,7 +102,7 @@ def _has_same_sums(summary: Group, rows: Group) -> bool:
 
 
 def _collect_ids(rows: Sequence[Transaction]) -> set[str]:
-    return {identifier for row in rows for identifier in row.ids.own}
+    return {identifier for row in rows for identifier in row.ids.specific}
 
 
 def _nonzero_sums(rows: Sequence[Transaction], by_day: bool) -> dict[Hashable, Decimal]:

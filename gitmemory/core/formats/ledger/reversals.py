@@ -19,7 +19,7 @@ _REVERSAL_NOTE = regex(r"\bReverses the row of (\d{4}-\d\d-\d\d|line \d+)")
 _ANY_LINE = "line"
 
 
-def reversal_mark(row: Transaction) -> str:
+def format_reversal_note(row: Transaction) -> str:
     """Return the note by which a reversal refers to `row`."""
     target = row.day or f"line {row.entry.line}"
     return f"Reverses the row of {target}"
@@ -31,7 +31,7 @@ def find_reversal_target(text: str) -> str:
     return match[1] if match else ""
 
 
-def pairs_in(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction]]:
+def find_reversal_pairs(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction]]:
     """Return an (original, reversal) pair for each row that was reversed.
 
     A row that reverses a reversal books the amount again, so it counts as an ordinary row and forms no pair.
@@ -70,22 +70,22 @@ def pairs_in(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction
 def _select_candidates(rows: Sequence[Transaction]) -> list[Transaction]:
     """Return the rows that could be in a pair, oldest first, with the rows that have a reversal note at the end."""
     if not any(row.reverses for row in rows):  # then only a shared id can connect two rows
-        id_counts = Counter(row.ids.own for row in rows)
-        rows = [row for row in rows if row.ids.own and id_counts[row.ids.own] > 1]
+        id_counts = Counter(row.ids.specific for row in rows)
+        rows = [row for row in rows if row.ids.specific and id_counts[row.ids.specific] > 1]
     return sorted(rows, key=lambda row: (bool(row.reverses), row.day or date.min))
 
 
 def _references_to(row: Transaction) -> list[Hashable]:
     """Return all the ways in which a reversal could refer to a row."""
     day = str(row.day)
-    return [row.ids.own, (day, row.source), day, f"line {row.entry.line}", _ANY_LINE]
+    return [row.ids.specific, (day, row.source), day, f"line {row.entry.line}", _ANY_LINE]
 
 
 def _references_made_by(reversal: Transaction) -> list[Hashable]:
     """Return the ways in which a row refers to the row that it may reverse, most specific first."""
     references: list[Hashable] = []
-    if reversal.ids.own:
-        references.append(reversal.ids.own)
+    if reversal.ids.specific:
+        references.append(reversal.ids.specific)
 
     target = reversal.reverses
     if target.startswith("line"):

@@ -13,17 +13,17 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from gitmemory.core.formats.ledger.columns import column_meanings
-from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Transaction, balances
+from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Transaction, sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.sums import find_wrong_balances
-from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated
-from gitmemory.core.formats.role import AppendOnly, Disturbance, Overlap, Record, beyond
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.formats.ledger.totals import find_correct_totals, update_totals
+from gitmemory.core.formats.role import AppendOnly, IndirectEdit, Overlap, Record, subtract_records
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
-from gitmemory.core.text.words import plain, tokens
+from gitmemory.core.text.words import split_into_words, strip_formatting
 
 # Two runs of the agent may book one payment on different days. Further apart, it may be the next instalment.
 _MAX_DAYS_BETWEEN_DUPLICATES = 3
@@ -32,19 +32,19 @@ _DATE_AND_MONEY_COLUMNS = ("date", "amount", "income", "cost", "balance")
 
 class LedgerFile(AppendOnly):
     name = "ledger"
-    cues = ("ledger",)
+    filename_hints = ("ledger",)
     noun = "ledger row"
     correction = "put it back as it was. Correct it with a reversing row: `gitmemory ledger reverse LINE`."
 
     def records(self, document: Document) -> list[Record]:
         return _read_records(document)
 
-    def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
+    def entries_needing_date(self, document: Document, entries: list[Entry]) -> list[Entry]:
         """Return the transactions among `entries`. Notes and totals need no date."""
         transaction_lines = {row.entry.line for row in read_book(document).transactions}
         return [entry for entry in entries if entry.line in transaction_lines]
 
-    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
+    def find_overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         """Count one of their rows as a duplicate only if we certainly booked it too. In doubt, both rows stay."""
         duplicate_lines = _find_totals_changed_by_both(base, ours, theirs)
         distinct_lines = set()
@@ -61,7 +61,7 @@ class LedgerFile(AppendOnly):
                 distinct_lines.add(their_row.entry.line)
         return Overlap(duplicate_lines, distinct_lines)
 
-    def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
+    def merge_warnings(self, base: Document, ours: Document, theirs: Document) -> list[str]:
         our_rows = _find_added_rows(base, ours)
         our_rows_by_amount = _group_by_amount(our_rows)
         our_marks = {row.mark for row in our_rows if row.mark}
@@ -82,21 +82,23 @@ class LedgerFile(AppendOnly):
     def is_revision(self, old: Record, new: Record, old_document: Document, new_document: Document) -> bool | None:
         old_row = _find_transaction(old_document, old.entry)
         new_row = _find_transaction(new_document, new.entry)
-        if old_row.ids.own and new_row.ids.own:
+        if old_row.ids.specific and new_row.ids.specific:
             return old_row.ids.is_compatible_with(new_row.ids)
         if old_row.mark and new_row.mark:
             # After a reset, an agent books the same row again, and that row gets a new mark.
-            return old_row.mark == new_row.mark or plain(old_row.entry.text) == plain(new_row.entry.text)
+            return old_row.mark == new_row.mark or strip_formatting(old_row.entry.text) == strip_formatting(
+                new_row.entry.text
+            )
         return None
 
-    def tidied(self, document: Document, *sides: Document) -> Document:
+    def tidy_after_merge(self, document: Document, *sides: Document) -> Document:
         """Update each stated total that was correct on one of the sides."""
         correct_totals: set[str] = set()
         for side in sides:
-            correct_totals |= true_totals(side)
-        return with_totals_restated(document, correct_totals)
+            correct_totals |= find_correct_totals(side)
+        return update_totals(document, correct_totals)
 
-    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+    def find_indirect_edit(self, before: Document, now: Document) -> IndirectEdit | None:
         """Return the first row whose amount changed because the table header or a heading above it was edited."""
         old_rows = read_book(before).transactions
         new_rows = read_book(now).transactions
@@ -120,7 +122,7 @@ class LedgerFile(AppendOnly):
         remaining_texts = (row.entry.text for row in read_book(now).transactions)
         return all(row.entry.text in remaining_texts for row in read_book(before).transactions)
 
-    def copies(self, document: Document) -> list[Entry]:
+    def find_copies(self, document: Document) -> list[Entry]:
         return read_book(document).copies
 
     def find_fixable_parts(self, document: Document) -> Mapping[int, set[str]]:
@@ -139,9 +141,9 @@ class LedgerFile(AppendOnly):
             parts_by_line[row.entry.line] = parts
         return parts_by_line
 
-    def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
+    def find_superseded_lines(self, before: Document, now: Document, added_records: Sequence[Record]) -> set[int]:
         """Return the lines of the old rows whose transaction is still booked by a row that is not new."""
-        added_lines = {record.entry.line for record in fresh}
+        added_lines = {record.entry.line for record in added_records}
         kept_rows: dict[Hashable, list[Transaction]] = defaultdict(list)
         for row in read_book(now).transactions:
             if row.identity and row.entry.line not in added_lines:
@@ -164,8 +166,8 @@ class LedgerFile(AppendOnly):
             for row in read_book(now).transactions
             if row.entry.line not in added_lines or OPENING_BALANCE.search(row.entry.text)
         ]
-        old_balances = balances(read_book(before).transactions)
-        new_balances = balances(kept_or_carried_rows)
+        old_balances = sum_by_currency(read_book(before).transactions)
+        new_balances = sum_by_currency(kept_or_carried_rows)
 
         missing_amounts = []
         for currency in old_balances | new_balances:
@@ -182,7 +184,7 @@ LEDGER = LedgerFile()
 def _read_records(document: Document) -> list[Record]:
     records = []
     for row in read_book(document).transactions:
-        text_without_empty_cells = re.sub(r"\|+", "|", plain(row.entry.text))
+        text_without_empty_cells = re.sub(r"\|+", "|", strip_formatting(row.entry.text))
         records.append(Record(text_without_empty_cells + row.mark, row.entry, row.entry.text))
     return records
 
@@ -192,15 +194,17 @@ def _find_transaction(document: Document, entry: Entry) -> Transaction:
 
 
 def _find_added_rows(base: Document, side: Document) -> list[Transaction]:
-    added_records = beyond(_read_records(side), _read_records(base))
+    added_records = subtract_records(_read_records(side), _read_records(base))
     added_lines = {record.entry.line for record in added_records}
     return [row for row in read_book(side).transactions if row.entry.line in added_lines]
 
 
 def _find_totals_changed_by_both(base: Document, ours: Document, theirs: Document) -> set[int]:
     """Return the lines of their totals in each currency for which we wrote a new total."""
-    old_texts = {plain(total.entry.text) for total in read_book(base).totals}
-    currencies = {total.currency for total in read_book(ours).totals if plain(total.entry.text) not in old_texts}
+    old_texts = {strip_formatting(total.entry.text) for total in read_book(base).totals}
+    currencies = {
+        total.currency for total in read_book(ours).totals if strip_formatting(total.entry.text) not in old_texts
+    }
     return {total.entry.line for total in read_book(theirs).totals if total.currency in currencies}
 
 
@@ -211,26 +215,26 @@ def _group_by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transac
     return groups
 
 
-def _describe_changed_amount(row: Transaction) -> Disturbance:
+def _describe_changed_amount(row: Transaction) -> IndirectEdit:
     amount = f"nothing ({row.problem})" if row.value is None else f"{row.value:+f} {row.currency}"
     message = f"this row now counts as {amount}, which it did not before"
     fix = "put back the header and heading above it, and write new amounts in the same format as the old ones."
-    return Disturbance(row.entry, message, fix)
+    return IndirectEdit(row.entry, message, fix)
 
 
 def _are_certainly_same(first: Transaction, second: Transaction) -> bool:
     """Return whether two rows of equal amount have the same transaction id, close dates, and the same numbers."""
-    if first.value is None or not first.ids.is_of_transaction or not second.ids.is_of_transaction:
+    if first.value is None or not first.ids.has_transaction_id or not second.ids.has_transaction_id:
         return False
     if first.day and second.day and abs((first.day - second.day).days) > _MAX_DAYS_BETWEEN_DUPLICATES:
         return False
-    return first.ids.own == second.ids.own and _find_other_numbers(first) == _find_other_numbers(second)
+    return first.ids.specific == second.ids.specific and _find_other_numbers(first) == _find_other_numbers(second)
 
 
 def _may_be_same(first: Transaction, second: Transaction) -> bool:
-    if first.ids.own and second.ids.own:
+    if first.ids.specific and second.ids.specific:
         return first.ids.is_compatible_with(second.ids)
-    return plain(first.entry.text) == plain(second.entry.text)
+    return strip_formatting(first.entry.text) == strip_formatting(second.entry.text)
 
 
 def _find_other_numbers(row: Transaction) -> list[str]:
@@ -238,10 +242,10 @@ def _find_other_numbers(row: Transaction) -> list[str]:
     text = row.entry.text
     meanings = column_meanings(row.entry.columns)
     if meanings:
-        row_cells = zip(meanings, cells(text), strict=False)
+        row_cells = zip(meanings, split_cells(text), strict=False)
         text = " ".join(cell for meaning, cell in row_cells if meaning not in _DATE_AND_MONEY_COLUMNS)
 
-    for amount_text in amounts.amounts_in(text):
+    for amount_text in amounts.find_amounts(text):
         text = text.replace(amount_text, " ")
-    text = dates.blank(text, dates.mentions(text))
-    return sorted(word for word in tokens(text) if re.search(r"\d", word))
+    text = dates.blank_dates(text, dates.find_dates(text))
+    return sorted(word for word in split_into_words(text) if re.search(r"\d", word))

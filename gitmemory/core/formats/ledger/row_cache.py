@@ -17,23 +17,23 @@ FormatHints = tuple[str, bool]  # the decimal marks that a row's amounts clearly
 NumberFormat = tuple[str, bool]  # the file's decimal mark, and whether the row's table has any minus
 TransactionFields = tuple[Any, ...]  # the fields of a Transaction, without `entry` and `mark`
 CachedRow = tuple[FormatHints, NumberFormat, TransactionFields]  # the fields are valid only for that number format
-Rows = dict[Hashable, dict[str, CachedRow]]  # keyed by `place_of(entry)`, and then by `entry.text`
+CachedRows = dict[Hashable, dict[str, CachedRow]]  # keyed by `place_of(entry)`, and then by `entry.text`
 
 # Returns every field of an entry except its text and its line numbers.
-place_of = attrgetter("shape", "section", "columns", "observed")
+cache_key_of = attrgetter("shape", "section", "columns", "observed")
 
 
 class RowCache:
     """Keeps parsed rows in memory. The subclass `SavedRowCache` also keeps them on the disk."""
 
     def __init__(self) -> None:
-        self.rows: Rows = {}
+        self.rows: CachedRows = {}
 
-    def take(self, wanted: int) -> Rows:
+    def get_rows(self, entry_count: int) -> CachedRows:
         """Return the cached rows. `entry_count` lets a subclass skip loading them for a short ledger."""
         return self.rows
 
-    def put(self, fresh: Rows, transactions: Sequence[Transaction], text: str) -> None:
+    def add_rows(self, new_rows: CachedRows, transactions: Sequence[Transaction], text: str) -> None:
         """Add newly parsed rows. `transactions` and `text` are the whole ledger, for a subclass that saves it."""
-        for key, rows in fresh.items():
+        for key, rows in new_rows.items():
             self.rows.setdefault(key, {}).update(rows)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from gitmemory.core.formats.ledger.columns import (
     MONEY_COLUMNS,
     column_meanings,
+    find_unpaid_word,
     innermost_subheading,
-    not_moved,
+    is_summary_title,
     section_direction,
-    sums_up,
 )
-from gitmemory.core.formats.ledger.model import Aside, Transaction
+from gitmemory.core.formats.ledger.model import Transaction, UncountedLine
 from gitmemory.core.formats.ledger.tables import has_money_column
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
@@ -26,7 +26,7 @@ def is_table_of_transactions(columns: tuple[str, ...]) -> bool:
     return "date" in meanings and not MONEY_COLUMNS.isdisjoint(meanings)
 
 
-def split_by_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+def split_by_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[UncountedLine]]:
     """Return the rows that count, and the lines that do not.
 
     If the ledger has a table of transactions, lines outside such tables do not count. If it has dated lines, undated
@@ -35,7 +35,7 @@ def split_by_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Asi
     table_headers = {row.entry.columns for row in rows}  # () stands for the lines outside any table
     if len(table_headers) == 1:
         is_single_table = table_headers != {()}
-        if is_single_table or all(row.stamp for row in rows):
+        if is_single_table or all(row.written_date for row in rows):
             return rows, []
 
     rows, non_money_rows = _split_off_non_money_tables(rows)
@@ -43,7 +43,7 @@ def split_by_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Asi
     return rows, non_money_rows + outside_rows
 
 
-def _split_off_non_money_tables(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+def _split_off_non_money_tables(rows: list[Transaction]) -> tuple[list[Transaction], list[UncountedLine]]:
     """Split off each table that has only a generic column such as "Change" and names no currency.
 
     Such a table may count followers or visits. It is taken for money only if no other line names a currency either.
@@ -56,20 +56,20 @@ def _split_off_non_money_tables(rows: list[Transaction]) -> tuple[list[Transacti
     uncounted = []
     for row in rows:
         if row.entry.columns not in headers_with_currency and _has_only_generic_money_columns(row.entry):
-            uncounted.append(Aside(row.entry, "its table names no currency"))
+            uncounted.append(UncountedLine(row.entry, "its table names no currency"))
         else:
             counted.append(row)
     return counted, uncounted
 
 
-def _split_off_rows_outside_main_list(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+def _split_off_rows_outside_main_list(rows: list[Transaction]) -> tuple[list[Transaction], list[UncountedLine]]:
     """Split off the rows that are not in the main list: the tables of transactions, or else the dated lines."""
     main_rows = [
         row for row in rows if is_table_of_transactions(row.entry.columns) and not _is_summary_or_plan(row.entry)
     ]
     has_main_table = bool(main_rows)
     if not has_main_table:
-        main_rows = [row for row in rows if row.stamp and (row.entry.columns or row.value is not None)]
+        main_rows = [row for row in rows if row.written_date and (row.entry.columns or row.value is not None)]
     if not main_rows:
         return rows, []
 
@@ -82,8 +82,8 @@ def _split_off_rows_outside_main_list(rows: list[Transaction]) -> tuple[list[Tra
         if row.is_opening and comes_first:
             return True
         if has_money_column(row.entry):
-            return is_table_of_transactions(row.entry.columns) or bool(row.stamp) or comes_first
-        return not has_main_table and bool(row.stamp)
+            return is_table_of_transactions(row.entry.columns) or bool(row.written_date) or comes_first
+        return not has_main_table and bool(row.written_date)
 
     counted = []
     uncounted = []
@@ -93,16 +93,18 @@ def _split_off_rows_outside_main_list(rows: list[Transaction]) -> tuple[list[Tra
             continue
         entry = row.entry
         looks_like_transaction = (
-            dates.leading(entry.text) or entry.section in main_sections or section_direction(entry.section)
+            dates.find_leading_date(entry.text) or entry.section in main_sections or section_direction(entry.section)
         )
-        uncounted.append(Aside(entry, reason, may_count=bool(looks_like_transaction) and row.value != 0))
+        uncounted.append(
+            UncountedLine(entry, reason, may_be_transaction=bool(looks_like_transaction) and row.value != 0)
+        )
     return counted, uncounted
 
 
 def _is_summary_or_plan(entry: Entry) -> bool:
     """Return whether an entry is under a heading such as "Monthly totals" or "Budget"."""
     heading = innermost_subheading(entry.section)
-    return sums_up(heading) or bool(not_moved(heading))
+    return is_summary_title(heading) or bool(find_unpaid_word(heading))
 
 
 def _has_only_generic_money_columns(entry: Entry) -> bool:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.formats.ledger.columns import not_moved, section_direction, sums_up
+from gitmemory.core.formats.ledger.columns import find_unpaid_word, is_summary_title, section_direction
 from gitmemory.core.formats.ledger.logs import SIGN
-from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Aside, Total
+from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Total, UncountedLine
 from gitmemory.core.formats.ledger.tables import is_in_summary_table
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.numbers.amounts import UnreadableAmount
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import content_words, tokens
+from gitmemory.core.text.words import content_words, split_into_words
 
 # Matches the start of "Total: $90", "**Closing balance** $90" or "Monthly net $90".
 _TOTAL_LABEL = regex(
@@ -41,14 +41,14 @@ def is_total(entry: Entry) -> bool:
         return False
 
     if entry.shape == "row":
-        row_cells = cells(entry.text)
+        row_cells = split_cells(entry.text)
         has_total_label = any(_TOTAL_LABEL.match(cell) for cell in row_cells)
-        return has_total_label and not any(dates.leading(cell) for cell in row_cells)
+        return has_total_label and not any(dates.find_leading_date(cell) for cell in row_cells)
 
-    text = dates.without_leading(entry.text)
+    text = dates.strip_leading_date(entry.text)
     if not _TOTAL_LABEL.match(text):
         return False
-    is_dated_transaction = dates.leading(entry.text) and _may_be_a_transaction(label=text, text=text)
+    is_dated_transaction = dates.find_leading_date(entry.text) and _may_be_a_transaction(label=text, text=text)
     return not is_dated_transaction
 
 
@@ -59,12 +59,12 @@ def read_total(entry: Entry, decimal_mark: str) -> Total | None:
     gitmemory cannot check it.
     """
     label = _TOTAL_LABEL.match(entry.text)
-    amount_texts = amounts.amounts_in(entry.text)
-    if not label or not amount_texts or dates.mentions(entry.text):
+    amount_texts = amounts.find_amounts(entry.text)
+    if not label or not amount_texts or dates.find_dates(entry.text):
         return None
 
     is_balance = bool(_BALANCE_WORD.search(label[0]))
-    is_plain_total = tokens(entry.text) == ["total", *tokens(amount_texts[0])]
+    is_plain_total = split_into_words(entry.text) == ["total", *split_into_words(amount_texts[0])]
     if not is_balance and not is_plain_total:
         return None
 
@@ -75,27 +75,27 @@ def read_total(entry: Entry, decimal_mark: str) -> Total | None:
     return Total(entry, amount.value, amount.currency, is_balance)
 
 
-def explain_uncounted_line(entry: Entry) -> Aside | None:
+def explain_uncounted_line(entry: Entry) -> UncountedLine | None:
     """Return why the money in an entry that is not a transaction is not counted, or None if it mentions no money."""
-    text = dates.without_leading(entry.text)
-    amount_texts = amounts.amounts_in(text)
+    text = dates.strip_leading_date(entry.text)
+    amount_texts = amounts.find_amounts(text)
     if not amount_texts:
         return None
 
     if is_total(entry):
-        parts = cells(text) if entry.shape == "row" else (text,)
+        parts = split_cells(text) if entry.shape == "row" else (text,)
         label = next((part for part in parts if _TOTAL_LABEL.match(part)), "")
         if _may_be_a_transaction(label, text):
-            return Aside(entry, "it starts like a total, but may be a transaction", may_count=True)
-        return Aside(entry, "it is a total")
+            return UncountedLine(entry, "it starts like a total, but may be a transaction", may_be_transaction=True)
+        return UncountedLine(entry, "it is a total")
 
     title = " ".join(entry.section[-1:] + entry.columns[:1])
-    if not_moved(title) or sums_up(title) or (entry.columns and is_in_summary_table(entry)):
-        return Aside(entry, "it is a plan or a summary")
+    if find_unpaid_word(title) or is_summary_title(title) or (entry.columns and is_in_summary_table(entry)):
+        return UncountedLine(entry, "it is a plan or a summary")
 
     if _looks_like_undated_transaction(entry, text, amount_texts):
-        return Aside(entry, "it has an amount, but no date of its own", may_count=True)
-    return Aside(entry, "it only mentions money")
+        return UncountedLine(entry, "it has an amount, but no date of its own", may_be_transaction=True)
+    return UncountedLine(entry, "it only mentions money")
 
 
 def _looks_like_undated_transaction(entry: Entry, text: str, amount_texts: list[str]) -> bool:
@@ -107,13 +107,13 @@ def _looks_like_undated_transaction(entry: Entry, text: str, amount_texts: list[
     if not any(SIGN.search(amount_text) for amount_text in amount_texts):
         return False
     if entry.columns:
-        return any(cell in amount_texts for cell in cells(text))
+        return any(cell in amount_texts for cell in split_cells(text))
     return entry.shape != "paragraph"
 
 
 def _may_be_a_transaction(label: str, text: str) -> bool:
     """Return whether a line only starts like a total, as "Balance transfer fee -$3" does."""
-    amount_texts = amounts.amounts_in(text)
+    amount_texts = amounts.find_amounts(text)
     if not amount_texts or not SIGN.search(amount_texts[0]) or _is_zero(amount_texts[0]):
         return False
 

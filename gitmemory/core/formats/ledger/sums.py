@@ -8,8 +8,16 @@ from datetime import date
 from decimal import Decimal
 from typing import cast
 
-from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Aside, Book, Total, Transaction, balances
-from gitmemory.core.formats.ledger.reversals import pairs_in
+from gitmemory.core.formats.ledger.model import (
+    DEFAULT_CURRENCY,
+    EXACT_ARITHMETIC,
+    Book,
+    Total,
+    Transaction,
+    UncountedLine,
+    sum_by_currency,
+)
+from gitmemory.core.formats.ledger.reversals import find_reversal_pairs
 from gitmemory.core.markdown.entry import Entry
 
 
@@ -70,29 +78,31 @@ def _check_running_balances(rows: list[Transaction]) -> Iterator[tuple[Transacti
     expected = Decimal()
     for row, balance_below in zip(rows, balances_below, strict=True):
         value = cast(Decimal, row.value)
-        sum_so_far = EXACT.add(sum_so_far, value)
-        expected = EXACT.add(expected, value)
+        sum_so_far = EXACT_ARITHMETIC.add(sum_so_far, value)
+        expected = EXACT_ARITHMETIC.add(expected, value)
         if row.balance is None:
             continue
 
         if row.balance not in (expected, sum_so_far):
-            follows_from_below = balance_below is not None and row.balance == EXACT.add(balance_below, value)
+            follows_from_below = balance_below is not None and row.balance == EXACT_ARITHMETIC.add(balance_below, value)
             if not follows_from_below:
                 yield row, expected
         expected = row.balance
 
 
-def uncounted(book: Book) -> list[Aside]:
+def find_uncounted_lines(book: Book) -> list[UncountedLine]:
     """Return every line with money that is not in the balance, and each stated balance that differs from the sum."""
-    unreadable_rows = [Aside(row.entry, row.problem, may_count=True) for row in book.transactions if row.value is None]
+    unreadable_rows = [
+        UncountedLine(row.entry, row.problem, may_be_transaction=True) for row in book.transactions if row.value is None
+    ]
 
-    other_lines = {line.entry: line for line in book.asides}
-    if not unreadable_rows and book.is_whole:  # otherwise the sum itself is uncertain
+    other_lines = {line.entry: line for line in book.uncounted_lines}
+    if not unreadable_rows and book.is_fully_counted:  # otherwise the sum itself is uncertain
         for entry, stated, expected in _find_balance_mismatches(book):
             reason = f"it gives the balance as {stated:f}, but the rows add up to {expected:f}"
-            other_lines[entry] = Aside(entry, reason, may_count=True)
+            other_lines[entry] = UncountedLine(entry, reason, may_be_transaction=True)
 
-    copies = [Aside(entry, "it is a copy of a row above, which is counted") for entry in book.copies]
+    copies = [UncountedLine(entry, "it is a copy of a row above, which is counted") for entry in book.copies]
     return sorted([*unreadable_rows, *other_lines.values(), *copies])
 
 
@@ -103,7 +113,7 @@ def _find_balance_mismatches(book: Book) -> Iterator[tuple[Entry, Decimal | None
         row, expected = wrong_balances[0]
         yield row.entry, row.balance, expected
 
-    sums = balances(book.transactions)
+    sums = sum_by_currency(book.transactions)
     final_balances = {total.currency: total for total in book.totals if total.is_balance}
     for currency, total in final_balances.items():
         if not _is_total_correct(book, total):
@@ -113,16 +123,16 @@ def _find_balance_mismatches(book: Book) -> Iterator[tuple[Entry, Decimal | None
 def _is_total_correct(book: Book, total: Total) -> bool:
     """Return whether a stated total is the sum of all the rows, or of the rows above it."""
     currency = total.currency or DEFAULT_CURRENCY
-    if balances(book.transactions).get(currency, 0) == total.value:
+    if sum_by_currency(book.transactions).get(currency, 0) == total.value:
         return True
     rows_above = [row for row in book.transactions if row.entry.line < total.entry.line]
-    return bool(rows_above) and balances(rows_above).get(currency, 0) == total.value
+    return bool(rows_above) and sum_by_currency(rows_above).get(currency, 0) == total.value
 
 
-def outgoings(book: Book) -> list[Transaction]:
+def find_expenses(book: Book) -> list[Transaction]:
     """Return the rows of money that was spent. A cost that was reversed is left out, as is the reversal of income."""
     cancelled_lines = set()
-    for original, reversal in pairs_in(book.transactions):
+    for original, reversal in find_reversal_pairs(book.transactions):
         cancelled_lines.add(original.entry.line)
         cancelled_lines.add(reversal.entry.line)
 

@@ -13,27 +13,27 @@ from gitmemory.core.formats.ledger.columns import (
     MONEY_OUT,
     UNKNOWN_DIRECTION,
     column_meanings,
-    direction,
-    not_moved,
+    direction_of,
+    find_unpaid_word,
     section_direction,
 )
 from gitmemory.core.formats.ledger.ids import Ids, find_ids
 from gitmemory.core.formats.ledger.logs import find_source
 from gitmemory.core.formats.ledger.model import (
-    EXACT,
+    EXACT_ARITHMETIC,
     NO_SIGN_PROBLEM,
     OPENING_BALANCE,
     STRUCK_OUT_PROBLEM,
     Transaction,
     apply_direction,
 )
-from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.numbers.amounts import Amount, UnreadableAmount
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import tokens
+from gitmemory.core.text.words import split_into_words
 
 _TEXT_COLUMNS = ("date", "source", "reference", "description", "currency", "type", "status")
 
@@ -57,7 +57,7 @@ class Cell(NamedTuple):
 
 
 def read_cells(entry: Entry) -> list[Cell]:
-    return list(map(Cell, column_meanings(entry.columns), entry.columns, cells(entry.text)))
+    return list(map(Cell, column_meanings(entry.columns), entry.columns, split_cells(entry.text)))
 
 
 def has_money_column(entry: Entry) -> bool:
@@ -82,9 +82,9 @@ def read_row(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transact
         text_by_meaning[meaning] = " ".join([cell.text for cell in row_cells if cell.meaning == meaning])
 
     if "date" in column_meanings(entry.columns):  # then a date in any other cell is not the date of the row
-        written_date = entry._replace(text=text_by_meaning["date"]).marks.stamp()
+        written_date = entry._replace(text=text_by_meaning["date"]).marks.written_date()
     else:
-        written_date = entry.marks.stamp()
+        written_date = entry.marks.written_date()
         if not written_date and is_in_summary_table(entry):
             return None
 
@@ -93,13 +93,13 @@ def read_row(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transact
     row = Transaction(
         entry,
         value=None,
-        currency=amounts.currency_named(currency_text) or currency_text.upper(),
+        currency=amounts.currency_code_for(currency_text) or currency_text.upper(),
         source=source or find_source(entry),
         ids=_find_row_ids(entry, row_cells, text_by_meaning),
-        stamp=written_date,
+        written_date=written_date,
     )
 
-    extra_cells = cells(entry.text)[len(entry.columns) :]
+    extra_cells = split_cells(entry.text)[len(entry.columns) :]
     if any(extra_cells):
         return row._replace(problem=f"the row has more cells than the table's {len(entry.columns)} columns")
 
@@ -111,7 +111,7 @@ def read_row(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transact
     if balance and OPENING_BALANCE.search(entry.text):
         return row._replace(value=balance.value, currency=balance.currency, balance=balance.value)
 
-    is_empty = all(_BLANK_CELL.fullmatch(cell.text) or dates.leading(cell.text) for cell in row_cells)
+    is_empty = all(_BLANK_CELL.fullmatch(cell.text) or dates.find_leading_date(cell.text) for cell in row_cells)
     if is_empty or _NOTHING_YET.search(entry.text):
         return None
     return row._replace(problem="the row has no amount")
@@ -147,7 +147,7 @@ def _add_up_money_cells(
     doubt = _find_reason_to_doubt(row.entry, row_cells, text_by_meaning["status"])
 
     for cell in _filled_money_cells(row_cells):
-        default_currency = row.currency or amounts.currency_in(cell.title)
+        default_currency = row.currency or amounts.find_currency_code(cell.title)
         try:
             amount = amounts.read_amount(cell.text.replace("~~", ""), decimal_mark, default_currency)
         except UnreadableAmount as error:
@@ -162,7 +162,7 @@ def _add_up_money_cells(
             elif total and amount.currency and amount.currency not in currencies:
                 doubt = "the row has amounts in two currencies"
 
-        total = EXACT.add(total, apply_direction(amount, money_direction))
+        total = EXACT_ARITHMETIC.add(total, apply_direction(amount, money_direction))
         currencies.append(amount.currency)
         if amount.is_signed or cell.meaning in ("income", "cost"):
             is_signed = True
@@ -180,7 +180,7 @@ def _infer_direction(
     if money_cell.meaning == "cost":
         return MONEY_OUT
 
-    if type_direction := direction(row_type):
+    if type_direction := direction_of(row_type):
         return type_direction
     if "refund" in row_type.lower():
         return MONEY_OUT
@@ -188,12 +188,12 @@ def _infer_direction(
         return heading_direction
 
     # In these tables a cost would have a minus, so an amount without one is income.
-    if table_has_minus or "balance" in column_meanings(entry.columns) or "net" in tokens(money_cell.title):
+    if table_has_minus or "balance" in column_meanings(entry.columns) or "net" in split_into_words(money_cell.title):
         return MONEY_IN
 
     # Otherwise it is income only if the row has no words that could describe a cost.
     descriptions = [cell.text for cell in row_cells if cell.meaning in ("type", "description", "")]
-    has_words = any(text and amounts.amounts_in(text) != [text] for text in descriptions)
+    has_words = any(text and amounts.find_amounts(text) != [text] for text in descriptions)
     if not has_words or OPENING_BALANCE.search(entry.text):
         return MONEY_IN
     return UNKNOWN_DIRECTION
@@ -206,7 +206,7 @@ def _find_reason_to_doubt(entry: Entry, row_cells: list[Cell], status: str) -> s
 
     subheadings = entry.section[1:]
     status_and_heading = " ".join((status, *subheadings[-1:]))
-    unpaid_word = not_moved(status_and_heading) or "".join(_FAILED_STATUS.findall(status))
+    unpaid_word = find_unpaid_word(status_and_heading) or "".join(_FAILED_STATUS.findall(status))
     if unpaid_word:
         return f'it is marked "{unpaid_word}", so the money may not have moved'
 
@@ -221,7 +221,7 @@ def _read_balance(row_cells: list[Cell], decimal_mark: str) -> Amount | None:
     for cell in row_cells:
         if cell.meaning == "balance":
             try:
-                return amounts.read_amount(cell.text, decimal_mark, amounts.currency_in(cell.title))
+                return amounts.read_amount(cell.text, decimal_mark, amounts.find_currency_code(cell.title))
             except UnreadableAmount:
                 return None
     return None

@@ -84,27 +84,27 @@ class UnreadableAmount(ValueError):
     """An amount could not be parsed. The message completes a sentence that starts with 'the amount "…"'."""
 
 
-def currency_named(word: str) -> str:
+def currency_code_for(word: str) -> str:
     """Return the currency code for a sign, name or code such as "€", "euros" or "eur". Return "" for any other word."""
     if code := _CODES_BY_NAME.get(word.lower()):
         return code
     return word.upper() if word.upper() in CURRENCY_CODES else ""
 
 
-def currency_in(heading: str) -> str:
+def find_currency_code(heading: str) -> str:
     """Return the code of the currency that a column heading such as "Cost (€)" names, or "" if it names none."""
     for word in _CURRENCY.findall(heading):
-        if code := currency_named(word):
+        if code := currency_code_for(word):
             return code
     return ""
 
 
-def amounts_in(prose: str) -> list[str]:
+def find_amounts(prose: str) -> list[str]:
     """Return the sums of money in running text. A number counts only if it has a currency."""
     return _AMOUNT_IN_PROSE.findall(prose.translate(_CLEANUP_TABLE))
 
 
-def decimal_mark(cells: list[str]) -> str:
+def detect_decimal_mark(cells: list[str]) -> str:
     """Return "." or "," if all the unambiguous amounts in these cells use it as their decimal mark. Else return ""."""
     marks = set()
     for cell in cells:
@@ -137,7 +137,7 @@ def read_amount(text: str, mark: str = "", currency: str = "") -> Amount:
 
 
 def _parse_currency(word: str) -> str:
-    if code := currency_named(word):
+    if code := currency_code_for(word):
         return code
     if word.isupper() and len(word) <= _MAX_CURRENCY_CODE_LENGTH:
         return word  # probably a code that is not in our list

@@ -120,7 +120,7 @@ def _judge_by_unit(number: Numeral, written_unit: str) -> Certainty | None:
 
     is_compound_time = is_attached and _COMPOUND_TIME_UNIT.fullmatch(unit)
     is_cjk_time = not is_attached and number.cjk_suffix.startswith(words.CJK_TIME_UNITS)
-    if unit in words.TIMES or is_compound_time or is_cjk_time:
+    if unit in words.TIME_UNITS or is_compound_time or is_cjk_time:
         return _judge_duration(number, has_one_letter_unit=False)
     return None
 

@@ -39,7 +39,7 @@ UNITS = _words(
 )
 # These are weaker evidence than a whole word: "24h" is as often a setting or a time of day as a measurement.
 ONE_LETTER_TIME_UNITS = _words("s m h d j w y")
-TIMES = _words(
+TIME_UNITS = _words(
     """sec secs second seconds min mins minute minutes hr hrs hour hours day days wk wks week weeks month months yr yrs
     year years seconde secondes heure heures jour jours semaine semaines mois an ans sekunden minuten stunde stunden
     std tag tage tagen woche wochen monat monate monaten jahr jahre jahren segundos minutos hora horas día días dia dias

@@ -164,7 +164,7 @@ def _make_numeral(match: re.Match[str], text: str, masked: str) -> Numeral:
 def _mask_names_and_times(text: str) -> str:
     """Return text of the same length, with ASCII digits, dates blanked, and code, names and times masked."""
     text = text.translate(_TO_ASCII)
-    text = dates.blank_all(text)
+    text = dates.blank_all_dates(text)
     text = _CODE_SPAN.sub(_mask_code, text)
     text = _NAME_OR_TIME.sub(_mask, text)
     return _mask_step_numbers(text)

@@ -17,13 +17,13 @@ class Quantity(NamedTuple):
 
     start: int
     text: str  # as written, with its currency sign and unit
-    is_certain: bool  # True for a sum of money or a percentage
+    is_money_or_percent: bool  # True for a sum of money or a percentage
     is_sure: bool = True  # False if it might be a name or a setting after all
 
 
-def quantities(text: str) -> list[Quantity]:
+def find_quantities(text: str) -> list[Quantity]:
     """Return the numbers in the text that are, or may be, measured quantities, in order."""
-    if not re.search(r"\d", dates.blank_all(text)):
+    if not re.search(r"\d", dates.blank_all_dates(text)):
         return []
     # These are imported here so that a git hook loads them only when there is a number to judge.
     from gitmemory.core.text.numbers import measures, numerals, stance

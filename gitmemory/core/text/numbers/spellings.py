@@ -51,7 +51,7 @@ class _Reading(NamedTuple):
     precision: Decimal  # what its last digit is worth: 100 for "1.2k"
 
 
-class Numbers:
+class SourceNumbers:
     """The numbers in a source text, ready to be searched. Digits in dates, times, ids and hashes are left out."""
 
     def __init__(self, text: str) -> None:
@@ -64,7 +64,7 @@ class Numbers:
             values.update(reading.value for reading in _read_as_list(match))
         self._sorted_values = sorted(values)
 
-    def hold(self, figure: Quantity, within: str) -> bool:
+    def contains(self, figure: Quantity, within: str) -> bool:
         """Return whether the source contains a figure, which was found in the text `within`.
 
         For a range, the source must contain both ends. Money, a percentage or a figure such as "1.2k" may be rounded.
@@ -81,7 +81,7 @@ class Numbers:
         return True
 
     def _contains_reading(self, reading: _Reading, figure: Quantity) -> bool:
-        may_be_rounded = figure.is_certain or reading.precision != 1
+        may_be_rounded = figure.is_money_or_percent or reading.precision != 1
         tolerance = reading.precision / 2 if may_be_rounded else Decimal(0)
         if self._contains_value(reading.value, tolerance):
             return True
@@ -99,7 +99,8 @@ class Numbers:
 def find_money_and_percentages(text: str) -> list[Quantity]:
     """Return every sum of money and every percentage, whether it is a measurement or a limit or target."""
     return [
-        Quantity(match.start(), match[0], is_certain=True, is_sure=False) for match in _MONEY_OR_PERCENT.finditer(text)
+        Quantity(match.start(), match[0], is_money_or_percent=True, is_sure=False)
+        for match in _MONEY_OR_PERCENT.finditer(text)
     ]
 
 

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gitmemory.core.text.secrets.escapes import Span
-from gitmemory.core.text.secrets.rule_set import known_secrets_in
+from gitmemory.core.text.secrets.rule_set import scan_with_kingfisher
 
 # A string is cached with its context, because a label or a vendor's name nearby can make it a secret.
 _CONTEXT_CHARS_BEFORE = 120
@@ -34,7 +34,7 @@ def scan_unless_cached(text: str, candidates: Iterable[tuple[int, int]]) -> Iter
     if digests <= cached_digests:
         return
 
-    secrets = list(known_secrets_in(text))
+    secrets = list(scan_with_kingfisher(text))
     if not secrets:
         _add_to_cache(cache_path, digests - cached_digests)
     yield from secrets

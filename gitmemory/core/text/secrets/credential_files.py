@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.core.text.decoding import lenient_utf8
+from gitmemory.core.text.decoding import decode_utf8_leniently
 from gitmemory.core.text.patterns import regex
 
 # ".env.local", ".ssh/id_rsa", "signing.p12"
@@ -35,9 +35,9 @@ def has_credential_name(path: str) -> bool:
     return bool(_CREDENTIAL_PATH.search(path)) and not _TEMPLATE_PATH.search(path)
 
 
-def credential_kind(path: str, data: bytes) -> str:
+def describe_credential_file(path: str, data: bytes) -> str:
     """Describe the kind of credential that a file is, such as "a cookie jar". Return "" for an ordinary file."""
-    head = lenient_utf8(data[:_HEAD_BYTES])
+    head = decode_utf8_leniently(data[:_HEAD_BYTES])
     for kind, pattern in _FORMATS:
         if pattern.search(head):
             return kind

@@ -6,7 +6,7 @@ import re
 
 from gitmemory.core.text.decoding import detect_encoding
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.scan import FILTERED, REDACTED
+from gitmemory.core.text.secrets.scan import FAST_SCANNER, REDACTED
 
 # A control character, a mark that changes the direction of text, or a lone surrogate
 _UNSAFE_CHARACTER = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,7 +14,7 @@ _UNSAFE_CHARACTER = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 def redact(text: str) -> str:
     """Replace each secret in the text with [REDACTED]."""
-    return FILTERED.mask(text)
+    return FAST_SCANNER.mask(text)
 
 
 def redact_known(text: str, known: str) -> str:
@@ -22,7 +22,7 @@ def redact_known(text: str, known: str) -> str:
 
     New secrets are left in place, so that the checks can still find and reject them.
     """
-    secrets = [text[span.start : span.end] for span in FILTERED.secrets_in(text)]
+    secrets = [text[span.start : span.end] for span in FAST_SCANNER.find_secrets(text)]
     for secret in secrets:
         if secret in known:
             text = text.replace(secret, REDACTED)
@@ -40,7 +40,7 @@ def redact_file(data: bytes) -> bytes:
     return masked.encode(encoding, errors)
 
 
-def printable(text: str) -> str:
+def make_printable(text: str) -> str:
     """Make the text safe to print in a terminal, by masking secrets and escaping control characters."""
     return _UNSAFE_CHARACTER.sub(_escape_character, redact(text))
 

@@ -27,15 +27,15 @@ _MAX_ARCHIVE_DEPTH = 2
 _LOAD_LOCK = threading.Lock()
 
 
-class CannotScan(OSError):
+class SecretScanError(OSError):
     """Kingfisher's rules could not be loaded. The text that needed scanning is not shown, saved or published."""
 
 
-def load_meanwhile() -> None:
+def load_in_background() -> None:
     """Start loading the rules in a thread, so that the caller can do other work first."""
 
     def load() -> None:
-        with suppress(CannotScan):  # the first scan will raise it again
+        with suppress(SecretScanError):  # the first scan will raise it again
             _scanner()
 
     threading.Thread(target=load).start()
@@ -48,10 +48,10 @@ def version() -> str:
     return __version__
 
 
-def known_secrets_in(text: str, decodes: bool = True) -> Iterator[Span]:
+def scan_with_kingfisher(text: str, decode_base64: bool = True) -> Iterator[Span]:
     """Yield the secrets that Kingfisher finds in the text. By default it also looks inside Base64."""
     data = text.encode(errors="replace")
-    scanner = _scanner(decodes)
+    scanner = _scanner(decode_base64)
 
     variants = [data]
     without_punctuation = _PUNCTUATION.sub(b" ", data)
@@ -113,5 +113,7 @@ def _load_scanners() -> dict[bool, Scanner]:
 
         rules = Rules()
     except (ImportError, RuntimeError) as error:
-        raise CannotScan(f"the rules for secrets did not load ({type(error).__name__}); reinstall gitmemory") from None
+        raise SecretScanError(
+            f"the rules for secrets did not load ({type(error).__name__}); reinstall gitmemory"
+        ) from None
     return {True: Scanner(rules, base64=True), False: Scanner(rules, base64=False)}

@@ -11,11 +11,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from gitmemory.core.text.decoding import text_of
-from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
+from gitmemory.core.text.decoding import decode_any_text
+from gitmemory.core.text.secrets.credential_files import describe_credential_file, has_credential_name
 from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes
 from gitmemory.core.text.secrets.labelled import find_labelled_in_code, find_labelled_in_prose
-from gitmemory.core.text.secrets.rule_set import extract_archive, known_secrets_in
+from gitmemory.core.text.secrets.rule_set import extract_archive, scan_with_kingfisher
 from gitmemory.core.text.secrets.token_like import find_token_like, has_token_like
 from gitmemory.core.text.secrets.tokens import find_tokens, may_span_lines
 from gitmemory.core.text.secrets.variables import find_values
@@ -39,7 +39,7 @@ class Leak(NamedTuple):
     value: str
 
 
-class Scan(NamedTuple):
+class SecretScanner(NamedTuple):
     """A secret scanner with its settings."""
 
     # The values of variables such as API_TOKEN, each mapped to its variable's name. They are secrets in any text.
@@ -50,24 +50,24 @@ class Scan(NamedTuple):
     def mask(self, text: str, known: str = "") -> str:
         """Replace each secret in the text with [REDACTED], except those that also appear in the text `known`."""
         for _ in range(_MAX_MASKING_PASSES):
-            secrets = [span for span in self.secrets_in(text) if text[span.start : span.end] not in known]
+            secrets = [span for span in self.find_secrets(text) if text[span.start : span.end] not in known]
             if not secrets:
                 break
             text = _mask_spans(text, secrets)
         return text
 
-    def leaks_in(self, path: str, data: bytes, is_prose: bool = False, is_filtered: bool = False) -> list[Leak]:
+    def find_leaks(self, path: str, data: bytes, is_prose: bool = False, is_filtered: bool = False) -> list[Leak]:
         """Return the secrets in a file of any kind, including an archive.
 
         `is_prose` treats the file as prose, whatever its name. `is_filtered` means that a git filter has encoded the
         file on purpose, so Base64 in it is not decoded.
         """
-        text = text_of(data)
+        text = decode_any_text(data)
         is_binary = "\0" in text
         is_prose = is_prose or (_is_prose_path(path) and not is_binary)
         # The labelled passwords in the manuals and tests of installed packages are only samples.
         is_installed_package = "node_modules" in path.split("/")
-        secrets = self.secrets_in(text, is_prose, is_filtered, use_labels=not is_installed_package)
+        secrets = self.find_secrets(text, is_prose, is_filtered, use_labels=not is_installed_package)
 
         leaks = []
         line = 1
@@ -82,7 +82,7 @@ class Scan(NamedTuple):
             leaks += self._find_leaks_in_archive(path, data)
         return leaks
 
-    def secrets_in(
+    def find_secrets(
         self, text: str, is_prose: bool = True, is_filtered: bool = False, use_labels: bool = True
     ) -> list[Span]:
         """Return the positions of the secrets in a text, in order and without overlaps."""
@@ -97,7 +97,7 @@ class Scan(NamedTuple):
                 yield from find_labelled_in_code(variant)
 
             if is_filtered or not self.skips_plain_text:
-                yield from known_secrets_in(variant, decodes=not is_filtered)
+                yield from scan_with_kingfisher(variant, decode_base64=not is_filtered)
             elif candidates := list(find_token_like(variant)):
                 from gitmemory.core.text.secrets.cleared import scan_unless_cached  # most hooks never need it
 
@@ -107,29 +107,29 @@ class Scan(NamedTuple):
             return []
         return _merge_overlapping(find_despite_escapes(run_detectors, text))
 
-    def may_find_in(self, lines: str) -> bool:
+    def may_contain_secret(self, lines: str) -> bool:
         """Return whether an excerpt of a file may contain part of a secret. The file may be prose or code."""
         if may_span_lines(lines) or has_token_like(lines):
             return True
-        return bool(self.secrets_in(lines)) or any(find_despite_escapes(find_labelled_in_code, lines))
+        return bool(self.find_secrets(lines)) or any(find_despite_escapes(find_labelled_in_code, lines))
 
     def _find_leaks_in_archive(self, path: str, data: bytes) -> Iterator[Leak]:
         for name, content in extract_archive(path, data):
-            if kind := credential_kind(name, content):
+            if kind := describe_credential_file(name, content):
                 yield Leak(line=1, column=1, kind=f"{kind}, packed as {name}", value=f"{path}!{name}")
 
-            text = text_of(content)
+            text = decode_any_text(content)
             is_prose = _is_prose_path(name) and "\0" not in text
-            for span in self.secrets_in(text, is_prose):
+            for span in self.find_secrets(text, is_prose):
                 yield Leak(line=1, column=1, kind=f"{span.kind}, packed in {name}", value=text[span.start : span.end])
 
 
-FILTERED = Scan(skips_plain_text=True)  # for commands and hooks that must start quickly
+FAST_SCANNER = SecretScanner(skips_plain_text=True)  # for commands and hooks that must start quickly
 
 
-def secrets_in(text: str) -> list[Span]:
+def find_secrets(text: str) -> list[Span]:
     """Return the positions of the secrets in prose, in order and without overlaps."""
-    return FILTERED.secrets_in(text)
+    return FAST_SCANNER.find_secrets(text)
 
 
 def _merge_overlapping(spans: Iterable[Span]) -> list[Span]:

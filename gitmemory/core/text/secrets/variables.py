@@ -51,7 +51,7 @@ def secret_values(variables: Iterable[tuple[str, str]]) -> dict[str, str]:
     return names_by_secret
 
 
-def assignments_in(text: str) -> list[tuple[str, str]]:
+def parse_env_assignments(text: str) -> list[tuple[str, str]]:
     """Return the name and value of each variable that a .env file sets."""
     return [
         (name, double_quoted or single_quoted or unquoted)

@@ -127,7 +127,7 @@ def is_sourced(text: str, figure_offsets: Sequence[int]) -> bool:
 
 def may_be_sourced(text: str, figure_offsets: Sequence[int]) -> bool:
     """Return whether the text mentions anything that the figures could have come from, even without saying so."""
-    if sourcing.names_source(text, figure_offsets) or _has_attribution(text, figure_offsets):
+    if sourcing.has_source_or_estimate(text, figure_offsets) or _has_attribution(text, figure_offsets):
         return True
 
     unlabelled = sourcing.blank_labelled_sources(text)
@@ -156,7 +156,7 @@ def _hide_false_sources(text: str) -> str:
 
 
 def _has_attribution(text: str, figure_offsets: Sequence[int]) -> bool:
-    if sourcing.names_source(_hide_false_sources(text), figure_offsets):
+    if sourcing.has_source_or_estimate(_hide_false_sources(text), figure_offsets):
         return True
     return any(_sentence_has_attribution(sentence) for sentence in _sentences_with_figures(text, figure_offsets))
 
@@ -199,7 +199,7 @@ def _hints_at_source(sentence: str) -> bool:
         return True
 
     for bracketed in _BRACKETED_TEXT.findall(sentence):
-        undated = dates.blank_all(bracketed)
+        undated = dates.blank_all_dates(bracketed)
         if len(_split_words(undated)) <= _MAX_CITATION_WORDS and _CAPITALISED_START.match(undated):
             return True
     return False
@@ -209,7 +209,7 @@ def _is_citation(bracketed: str) -> bool:
     """Return whether text in brackets names a data file, or briefly names a record, a measurement or an estimate."""
     if _DATA_FILE.search(bracketed):
         return True
-    words = _split_words(dates.blank_all(bracketed))
+    words = _split_words(dates.blank_all_dates(bracketed))
     if len(words) > _MAX_CITATION_WORDS:
         return False
     citation_words = _RECORD_WORDS | _MEASURED_WORDS | _ESTIMATE_WORDS | {"endpoint"}

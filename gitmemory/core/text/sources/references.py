@@ -89,9 +89,9 @@ class Reference(NamedTuple):
     kind: ReferenceKind
     name: str  # a path, an id, a number or a date
     # True if it certainly belongs to this repository. Otherwise it is not an error for it to be missing.
-    is_ours: bool = True
+    is_in_repository: bool = True
     # True if the cited figures should appear in it. False if they were calculated from it, or printed by it.
-    states_figures: bool = True
+    should_contain_figures: bool = True
 
 
 class Citation(NamedTuple):
@@ -141,11 +141,11 @@ def _parse_references(value: str, is_check: bool) -> list[Reference]:
             references += recognised
         elif is_check and is_first and not re.search(r"\s", part):
             references.append(Reference(ReferenceKind.CHECK, part.strip("`")))
-        elif is_first or not _FILE_DETAIL.match(dates.blank_all(part).strip()):
+        elif is_first or not _FILE_DETAIL.match(dates.blank_all_dates(part).strip()):
             references.append(Reference(ReferenceKind.OTHER, part))
 
     if _mentions_calculation(value):
-        return [reference._replace(states_figures=False) for reference in references]
+        return [reference._replace(should_contain_figures=False) for reference in references]
     return references
 
 
@@ -175,7 +175,7 @@ def _identifier_after(pattern: re.Pattern[str], part: str) -> str:
         return ""
     rest = match[1]
 
-    mention = dates.leading(rest)
+    mention = dates.find_leading_date(rest)
     if mention and mention.value:
         return str(mention.value)
     number_or_id = _NUMBER_OR_ID.match(rest)
@@ -192,15 +192,15 @@ def _find_files(part: str) -> Iterator[Reference]:
         path = match["path"]
         extension = match["extension"].lower()
 
-        text_after = dates.blank_all(" ".join(words[index + 1 :])).strip()
+        text_after = dates.blank_all_dates(" ".join(words[index + 1 :])).strip()
         other_words = part.replace(word, "")
         if _OTHER_LOCATION.search(text_after) or _EXTERNAL_STORAGE_WORD.search(other_words):
-            yield Reference(ReferenceKind.FILE, path, is_ours=False, states_figures=False)
+            yield Reference(ReferenceKind.FILE, path, is_in_repository=False, should_contain_figures=False)
             continue
 
         is_cited_alone = index == 0 and (len(words) <= 2 or bool(_FILE_DETAIL.match(text_after)))
         is_ours = "/" in path or (is_cited_alone and extension not in _CODE_EXTENSIONS)
-        yield Reference(ReferenceKind.FILE, path, is_ours, states_figures=extension in _TEXT_EXTENSIONS)
+        yield Reference(ReferenceKind.FILE, path, is_ours, should_contain_figures=extension in _TEXT_EXTENSIONS)
 
 
 def _split_into_possible_paths(part: str) -> list[str]:

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from gitmemory.core.text import dates, tags
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import STOP_WORDS, tokens
+from gitmemory.core.text.words import STOP_WORDS, split_into_words
 
 _LEAD_IN_CHARS = 12  # a phrase this close to the start of a sentence or of brackets introduces them
 _DELIVERY_CONTEXT_CHARS = 60
@@ -123,7 +123,7 @@ _SELF_REFERENCE = regex(
 _CHECKING_VERB = regex(r"(?i)\b(?:re-?)?(?:checked|verified|measured|counted|test|tested|call|visit)\b")
 
 
-def names_source(text: str, figure_offsets: Sequence[int] = ()) -> bool:
+def has_source_or_estimate(text: str, figure_offsets: Sequence[int] = ()) -> bool:
     """Return whether the text cites a source or admits to an estimate. Both are honest ways to state a figure."""
     return cites_source(text, figure_offsets) or is_estimate(text)
 
@@ -136,7 +136,7 @@ def is_estimate(text: str) -> bool:
 
 def has_explicit_source(text: str) -> bool:
     """Return whether the text has a source label, a link, a command or a citation, or admits to an estimate."""
-    return _has_label_link_or_command(text) or bool(citations(blank_labelled_sources(text))) or is_estimate(text)
+    return _has_label_link_or_command(text) or bool(find_citations(blank_labelled_sources(text))) or is_estimate(text)
 
 
 @lru_cache(maxsize=1024)
@@ -161,7 +161,7 @@ def cites_source(text: str, figure_offsets: Sequence[int] = ()) -> bool:
     if _PATH_AFTER_PUNCTUATION.search(text, first_figure):
         return True
     has_bracket = "(" in text or "（" in text
-    return has_bracket and bool(_BRACKETED_ORIGIN.search(dates.blank_all(text), first_figure))
+    return has_bracket and bool(_BRACKETED_ORIGIN.search(dates.blank_all_dates(text), first_figure))
 
 
 def _has_source_phrase(text: str, figure_offsets: Sequence[int]) -> bool:
@@ -217,7 +217,7 @@ def may_cite_a_name(text: str) -> bool:
 
 def is_meaningful(source: str) -> bool:
     """Return whether a source names something. "memory", "n/a" and "-" do not."""
-    return not _EMPTY_WORDS.issuperset(tokens(source))
+    return not _EMPTY_WORDS.issuperset(split_into_words(source))
 
 
 def names_a_check(description: str) -> bool:
@@ -226,28 +226,28 @@ def names_a_check(description: str) -> bool:
         has_evidence = _CHECKING_VERB.search(description) or _LINK_OR_COMMIT.search(description) or "`" in description
         if not has_evidence:
             return False
-    words = set(tokens(dates.blank_all(description)))
+    words = set(split_into_words(dates.blank_all_dates(description)))
     specific_words = words - STOP_WORDS - _EMPTY_WORDS - _REASSURING_WORDS
     return bool(specific_words)
 
 
-def reconfirmations(text: str) -> dict[str, bool]:
+def find_reconfirmations(text: str) -> dict[str, bool]:
     """Map the value of each `(reconfirmed: ...)` tag to whether its brackets say what was looked at."""
     if tags.RECONFIRMED not in text.lower():
         return {}
     has_check_by_value = {}
     for bracketed in _BRACKETED_TEXT.findall(text):
-        for value in tags.values(bracketed, tags.RECONFIRMED):
+        for value in tags.find_values(bracketed, tags.RECONFIRMED):
             has_check_by_value[value] = names_a_check(bracketed)
     return has_check_by_value
 
 
-def labelled_sources(text: str) -> list[str]:
+def find_labelled_sources(text: str) -> list[str]:
     """Return the value of each label such as `source:`, `ref:` or `evidence:`."""
     return [value.strip() for value in _LABELLED_SOURCE.findall(text)]
 
 
-def citations(text: str) -> list[str]:
+def find_citations(text: str) -> list[str]:
     """Return each note in brackets that says how a claim is known, such as "(source: Stripe)"."""
     return _CITATION.findall(text)
 

@@ -6,7 +6,7 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from support import Repo
 
-from gitmemory.core.formats.blocks import Kind, read_blocks
+from gitmemory.core.formats.blocks import BlockKind, read_blocks
 from gitmemory.core.formats.memory import MEMORY
 
 # Each example makes a repository, so there are fewer of them than where only strings are tested.
@@ -16,7 +16,7 @@ FEWER_EXAMPLES = settings(max_examples=settings().max_examples // 8)
 def what_it_says(text):
     """Return every block but our own comments, with its headings."""
     blocks = read_blocks(MEMORY, MEMORY.read(text)).blocks
-    return [(block.section, block.text) for block in blocks if block.kind is not Kind.DECLARATION]
+    return [(block.section, block.text) for block in blocks if block.kind is not BlockKind.DECLARATION]
 
 
 def without_our_comments(text):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
+from gitmemory.agent.memory.writing.summarize import UnfaithfulSummary, summarize
 from gitmemory.core.base.config import Command
 
 ENTRIES = ["2026-01-01 About 4% of visitors buy (unverified)", "2026-01-01 We chose matte covers after a long talk"]
@@ -30,5 +30,5 @@ def test_a_faithful_summary_comes_back_without_its_bullet_and_date(tmp_path):
     ],
 )
 def test_any_other_is_refused_with_the_reason(tmp_path, summary, refusal):
-    with pytest.raises(Unfaithful, match=refusal):
+    with pytest.raises(UnfaithfulSummary, match=refusal):
         summed_up(summary, tmp_path)

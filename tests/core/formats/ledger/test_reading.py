@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from sample_files import LEDGERS, as_saved
 
-from gitmemory.agent.ledger.balance import sums_in
+from gitmemory.agent.ledger.balance import total_ledger_file
 from gitmemory.core.formats import LEDGER
 
 
@@ -13,7 +13,7 @@ from gitmemory.core.formats import LEDGER
 def test_a_ledger_counts_what_is_plain_and_lists_all_other_money(name):
     text, counted, unread, ignored = LEDGERS[name]
     for document in as_saved(LEDGER, text):
-        book = sums_in(document)
+        book = total_ledger_file(document)
         assert book.balances == {"USD": Decimal(counted)}
         assert ([each.line for each in book.unread], [each.line for each in book.ignored]) == (unread, ignored)
 

@@ -5,11 +5,11 @@ import random
 import pytest
 from support import LEDGER_HEAD
 
-from gitmemory.agent.ledger.balance import sums_in
-from gitmemory.core.formats.ledger.model import balances
+from gitmemory.agent.ledger.balance import total_ledger_file
+from gitmemory.core.formats.ledger.model import sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.formats.ledger.sums import outgoings, uncounted
+from gitmemory.core.formats.ledger.sums import find_expenses, find_uncounted_lines
 
 WORDS = """cancelling refund reversal reverses undo void pending goal budget total balance net opening carried forward
     summary average estimated would price each sold fee income cost followers pts 85 3.50 $4 -$9 +12 2026-02-03 march
@@ -18,7 +18,11 @@ WORDS = """cancelling refund reversal reverses undo void pending goal budget tot
 
 def sums_of(text):
     book = read_book(LEDGER.read(text))
-    return balances(book.transactions), balances(outgoings(book)), [each.why for each in uncounted(book)]
+    return (
+        sum_by_currency(book.transactions),
+        sum_by_currency(find_expenses(book)),
+        [each.reason for each in find_uncounted_lines(book)],
+    )
 
 
 @pytest.mark.parametrize(
@@ -85,5 +89,5 @@ class TestStructure:
         "row", ["| 2026-06-10 | 0 | Quiet day | |", "| 2026-06-10 | $0.00 | Free trial | |", "- 2026-06-10 $0 earned"]
     )
     def test_a_row_of_zero_leaves_no_doubt(self, row):
-        ledger = sums_in(LEDGER.read(f"{self.TABLE}{row}\n"))
+        ledger = total_ledger_file(LEDGER.read(f"{self.TABLE}{row}\n"))
         assert (ledger.balances["GBP"], ledger.unread) == (25, [])

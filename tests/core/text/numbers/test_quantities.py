@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.numbers.quantities import find_quantities
 
 SURE = {
     "Revenue $900": "$900",
@@ -99,7 +99,7 @@ def test_no_break_spaces_and_full_width_digits_change_no_quantity(text):
     typed = text.translate({ord(" "): "\u00a0"} | {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789"})
 
     def read(each):
-        return [found._replace(text=unicodedata.normalize("NFKC", found.text)) for found in quantities(each)]
+        return [found._replace(text=unicodedata.normalize("NFKC", found.text)) for found in find_quantities(each)]
 
     assert read(typed) == read(text)
 

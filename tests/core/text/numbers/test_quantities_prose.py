@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.numbers.quantities import find_quantities
 
 
 @pytest.mark.parametrize(
@@ -17,4 +17,4 @@ from gitmemory.core.text.numbers.quantities import quantities
     ],
 )
 def test_what_is_no_measurement(text, figures):
-    assert [each.text for each in quantities(text)] == figures
+    assert [each.text for each in find_quantities(text)] == figures

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.secrets.credential_files import credential_kind
+from gitmemory.core.text.secrets.credential_files import describe_credential_file
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from gitmemory.core.text.secrets.credential_files import credential_kind
     ],
 )
 def test_a_credential_is_known_by_its_name_or_its_kind(path, content, is_credential):
-    assert bool(credential_kind(path, content.encode())) == is_credential
+    assert bool(describe_credential_file(path, content.encode())) == is_credential
 
 
 def test_init_keeps_credentials_out_of_the_adopting_commit(plain):

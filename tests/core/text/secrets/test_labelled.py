@@ -5,7 +5,7 @@ from made_up_secrets import HEX
 from support import GITHUB_TOKEN, PASSWORD
 
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
 CARD = "4539 1488 " + "0343 6467"  # made up, with a right check digit
 
@@ -67,4 +67,4 @@ def test_a_labelled_or_disguised_secret_is_masked_and_no_more(sentence, value):
     ],
 )
 def test_code_and_talk_are_no_secrets(text):
-    assert secrets_in(text) == [] and Scan().mask(text) == text
+    assert find_secrets(text) == [] and SecretScanner().mask(text) == text

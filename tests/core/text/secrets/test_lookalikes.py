@@ -9,7 +9,7 @@ import pytest
 from made_up_secrets import HEX
 from support import AWS_KEY, PASSWORD
 
-from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.text.secrets.scan import SecretScanner
 
 KEY_HEAD = "-----BEGIN RSA PRIVATE" + " KEY-----"
 
@@ -68,7 +68,7 @@ def manifest(password):
     ],
 )
 def test_a_lookalike_is_left_as_it_is(text):
-    assert Scan().mask(text) == text
+    assert SecretScanner().mask(text) == text
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_lookalike_is_left_as_it_is(text):
     ],
 )
 def test_a_secret_that_resembles_a_lookalike_is_masked(sentence, value):
-    assert Scan().mask(sentence.format(value)) == sentence.format("[REDACTED]")
+    assert SecretScanner().mask(sentence.format(value)) == sentence.format("[REDACTED]")
 
 
 @pytest.mark.parametrize(
@@ -110,11 +110,11 @@ def test_a_secret_that_resembles_a_lookalike_is_masked(sentence, value):
     ],
 )
 def test_code_is_judged_by_its_values_too(path, content, is_secret):
-    assert bool(Scan().leaks_in(path, content.encode())) == is_secret
+    assert bool(SecretScanner().find_leaks(path, content.encode())) == is_secret
 
 
 @pytest.mark.parametrize("alphabet", [string.ascii_letters + string.digits, string.digits + "abcdef"])
 def test_a_generated_key_is_not_taken_for_something_else(alphabet):
     rng = random.Random(1)
     lines = [f"token: {rng.choice(string.digits)}{''.join(rng.choices(alphabet, k=31))}" for _ in range(500)]
-    assert set(Scan().mask("\n".join(lines)).split("\n")) == {"token: [REDACTED]"}
+    assert set(SecretScanner().mask("\n".join(lines)).split("\n")) == {"token: [REDACTED]"}

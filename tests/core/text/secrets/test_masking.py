@@ -5,8 +5,8 @@ import random
 import pytest
 from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, mostly_slow, private_key
 
-from gitmemory.core.text.secrets.masking import printable, redact
-from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.text.secrets.masking import make_printable, redact
+from gitmemory.core.text.secrets.scan import SecretScanner
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def test_secrets_are_masked(secret):
 
 
 def test_escapes_are_spelled_out():
-    assert printable("a\x1b[2Jb\x9b\u202e\r") == "a\\x1b[2Jb\\x9b\\u202e\\r"
+    assert make_printable("a\x1b[2Jb\x9b\u202e\r") == "a\\x1b[2Jb\\x9b\\u202e\\r"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", '\\n" +\n  "', "\n> "])
@@ -53,7 +53,7 @@ def test_masking_leaves_no_secret_and_keeps_the_lines(seed):
     ]
     for _ in range(100):
         text = " ".join(rng.choices(parts, k=8))
-        masked = Scan().mask(text)
+        masked = SecretScanner().mask(text)
         assert not any(each in masked for each in (AWS_KEY, GITHUB_TOKEN, RARE_TOKEN, PASSWORD)), text
         assert [masked.count(each) for each in ("\n", "sales", "東京")] == [
             text.count(each) for each in ("\n", "sales", "東京")

@@ -5,15 +5,15 @@ import socket
 import pytest
 from support import GITHUB_TOKEN, RARE_TOKEN
 
-from benchmarks.gate import made_up_keys
+from benchmarks.gate import make_fake_keys
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.text.secrets.scan import SecretScanner
 
 
-@pytest.mark.parametrize("key", made_up_keys(), ids=lambda key: key[:5])
+@pytest.mark.parametrize("key", make_fake_keys(), ids=lambda key: key[:5])
 def test_the_scan_knows_a_vendors_key_by_its_form_alone(key):
     text = f"Café ☕ tried ({key}), twice."
-    assert Scan().mask(text) == redact(text) == "Café ☕ tried ([REDACTED]), twice."
+    assert SecretScanner().mask(text) == redact(text) == "Café ☕ tried ([REDACTED]), twice."
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import pytest
 from made_up_secrets import HEX
 from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN
 
-from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
 
 def packed(name, content):
@@ -25,7 +25,7 @@ def packed(name, content):
     "text", ["password: in 1Password", "token: $API_TOKEN", "risk-free task-list", "api_key=your-key-here"]
 )
 def test_talk_of_secrets_is_no_secret(text):
-    assert secrets_in(text) == []
+    assert find_secrets(text) == []
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,6 @@ def test_talk_of_secrets_is_no_secret(text):
     ],
 )
 def test_a_file_is_read_as_its_kind_is(path, content, is_secret):
-    assert bool(Scan().leaks_in(path, content if isinstance(content, bytes) else content.encode())) == is_secret
+    assert (
+        bool(SecretScanner().find_leaks(path, content if isinstance(content, bytes) else content.encode())) == is_secret
+    )

@@ -5,7 +5,7 @@ import random
 import pytest
 from made_up_secrets import patterns_of_rules, text_matching
 
-from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 from gitmemory.core.text.secrets.token_like import has_token_like
 
 COMMIT = "3f9a1c07be52d4486a0c9e71" + "b2d85f3e6c4a1907"
@@ -15,8 +15,8 @@ SENTENCES = ["{}", "- 2026-03-02 Tried again ({}), and it worked", "| shop | `{}
 def test_the_filtered_scan_agrees_with_audit_on_a_sample_of_the_rules():
     rng = random.Random(0)
     texts = [SENTENCES[1].format(text_matching(pattern, rng)) for pattern in list(patterns_of_rules().values())[::10]]
-    found = [Scan().secrets_in(text) for text in texts]
-    assert [secrets_in(text) for text in texts] == found
+    found = [SecretScanner().find_secrets(text) for text in texts]
+    assert [find_secrets(text) for text in texts] == found
     assert sum(map(bool, found)) > 20
 
 
@@ -28,8 +28,8 @@ def test_the_filtered_scan_finds_all_that_audit_does(seed):
     for rule, pattern in patterns_of_rules().items():
         for sentence in SENTENCES:
             text = sentence.format(text_matching(pattern, rng))
-            found = Scan().secrets_in(text)
-            assert secrets_in(text) == found, rule
+            found = SecretScanner().find_secrets(text)
+            assert find_secrets(text) == found, rule
             if found:
                 rules_that_fired.add(rule)
     assert len(rules_that_fired) > 350
