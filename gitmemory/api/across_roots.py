@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gitmemory.api.results import Events
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.root import TOP_ROOT, Root, find_innermost_root
-from gitmemory.core.store.finding import has_any_file, require_memory
+from gitmemory.core.store.preconditions import has_any_file, require_memory
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:

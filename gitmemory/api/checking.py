@@ -23,7 +23,7 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
     result = CheckFindings()
     paths = _resolve_paths(store.current_snapshot, files)
     if fix:
-        from gitmemory.core.check.mend import fix_dates_and_order
+        from gitmemory.core.check.autofix import fix_dates_and_order
 
         # What a run left behind is the agent's to fix. An entry that someone committed without the hooks may be the
         # owner's, so it is left alone.

@@ -339,7 +339,7 @@ class Memory:
         `runs` limits the search to the records of that many recent runs, and `file` limits it to one file.
         """
         from gitmemory.agent.search.ranking import search
-        from gitmemory.core.store.finding import require_memory
+        from gitmemory.core.store.preconditions import require_memory
 
         store, path = self._open_with_file(file)
         if not runs and not path:
@@ -351,7 +351,7 @@ class Memory:
     def brief(self, max_chars: int | None = None) -> Brief:
         """Return the brief: everything that the agent must know at the start of a run, in the order to read it."""
         from gitmemory.agent.brief.compose import build_brief
-        from gitmemory.core.store.finding import require_memory
+        from gitmemory.core.store.preconditions import require_memory
 
         store = self._open()
         if not store.current_snapshot.is_file(store.root.config_path):
@@ -361,7 +361,7 @@ class Memory:
     def todo(self) -> Todo:
         """Return the to-do list and the next action."""
         from gitmemory.agent.todo.items import read_todo_list, with_written_days
-        from gitmemory.core.store.finding import require_todo_list
+        from gitmemory.core.store.preconditions import require_todo_list
 
         store = self._open()
         require_todo_list(store)
@@ -382,7 +382,7 @@ class Memory:
     def verify(self) -> Verification:
         """Run the checks in the committed config, and find the beliefs that should be checked again."""
         from gitmemory.agent.memory.verify import verify
-        from gitmemory.core.store.finding import require_memory
+        from gitmemory.core.store.preconditions import require_memory
 
         store = self._open()
         require_memory(store)

@@ -19,7 +19,7 @@ from gitmemory.core.install import hooks, setup
 from gitmemory.core.install.framework import require_framework
 from gitmemory.core.install.scaffold import create_memory_files
 from gitmemory.core.install.steps import Advice
-from gitmemory.core.store.finding import has_memory
+from gitmemory.core.store.preconditions import has_memory
 from gitmemory.core.store.store import Store
 from gitmemory.runner.setup.agent import install_agent
 from gitmemory.runner.setup.clients import install_settings, plan_settings, remove_settings

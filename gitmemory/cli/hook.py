@@ -47,7 +47,7 @@ def main(name: str, *arguments: str) -> int:
 
     repository = Repository()
     if name == "pre-commit":  # the pre-commit framework uses this name at all of its stages
-        from gitmemory.cli.framework_job import choose_hook
+        from gitmemory.cli.framework_dispatch import choose_hook
 
         name_and_arguments = choose_hook(repository, *arguments)
         if not name_and_arguments:

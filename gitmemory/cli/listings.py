@@ -15,7 +15,7 @@ from gitmemory.core.text.words import diff_words, one_line, shorten
 if TYPE_CHECKING:
     from gitmemory.agent.memory.lookup.dependents import Related
     from gitmemory.core.beliefs.comparison import ChangedBlock
-    from gitmemory.core.beliefs.net import Changed
+    from gitmemory.core.beliefs.net_changes import Changed
 
 _MAX_BELIEFS = 45  # in all groups together; with the headings, that fills a screen or two
 _MAX_BELIEFS_IN_MARKDOWN = 180

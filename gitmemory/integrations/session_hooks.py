@@ -30,8 +30,8 @@ from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.install.hooks import is_uninstalled
 from gitmemory.core.install.setup import ensure_hooks
-from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.preconditions import has_any_file
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.integrations.hook_reply import NOT_BLOCKING, SHOW_TO_MODEL, HookReply

@@ -22,7 +22,7 @@ from gitmemory.core.git.children import signal_group
 from gitmemory.core.git.repository import environment_without_repository
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.liveness import is_agent_alive
-from gitmemory.runner.stopping import exit_status_for_signal, is_stopping, stop_status
+from gitmemory.runner.signals import exit_status_for_signal, is_stopping, stop_status
 
 _TIMEOUT_STATUS = 124  # the exit status that timeout(1) uses
 _MAX_READ_BYTES = 200_000

@@ -21,7 +21,7 @@ from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.snapshots import DraftSnapshot
 from gitmemory.core.rules import check_change
 from gitmemory.core.store.store import Store
-from gitmemory.runner.holding import hold_back, mask_or_hold_files
+from gitmemory.runner.held_files import hold_back, mask_or_hold_files
 from gitmemory.runner.project_hooks import REFUSED_BY_HOOK, run_project_hooks
 from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits
 from gitmemory.runner.reconcile.moves import Move, apply_move, reapply_edits

@@ -37,7 +37,7 @@ from gitmemory.core.text.words import format_count, format_paths, shorten
 from gitmemory.runner import backstop, conversation, record_writer
 from gitmemory.runner.agent import Ending
 from gitmemory.runner.carry import carry_edits_home, list_carried_digests
-from gitmemory.runner.holding import mask_or_hold_files, report_held_files
+from gitmemory.runner.held_files import mask_or_hold_files, report_held_files
 from gitmemory.runner.liveness import hold_liveness_lock, time_of_death
 from gitmemory.runner.local_settings import restore_local_settings
 from gitmemory.runner.project_hooks import undo_hook_edits

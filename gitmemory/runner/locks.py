@@ -15,7 +15,7 @@ from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
 from gitmemory.core.base import clock
 from gitmemory.runner.agent import stop_orphaned_agent
 from gitmemory.runner.liveness import is_agent_alive
-from gitmemory.runner.stopping import is_stopping
+from gitmemory.runner.signals import is_stopping
 
 _POLL_SECONDS = 0.1
 _STARTUP_SECONDS = 5  # how long a run may hold the lock before it records which root it is for

@@ -15,7 +15,7 @@ from gitmemory.core.git.trees import Blob
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import read_trailer_values
 from gitmemory.core.text.words import format_paths
-from gitmemory.runner.limits import find_changes_needing_approval
+from gitmemory.runner.approval import find_changes_needing_approval
 from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edits, save_closing_state
 from gitmemory.runner.reconcile.moves import Move, apply_move, reapply_edits
 from gitmemory.runner.workspace import Workspace, list_run_commits

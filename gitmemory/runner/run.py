@@ -36,9 +36,10 @@ from gitmemory.core.text.secrets.rule_set import load_in_background
 from gitmemory.runner import delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import apply_owner_decisions
 from gitmemory.runner.agent import Ending, read_agent_pid, run_agent
+from gitmemory.runner.agent_command import AgentCommand
 from gitmemory.runner.carry import drop_duplicates
 from gitmemory.runner.closing import close_run, recover_dead_run
-from gitmemory.runner.launch import AgentCommand
+from gitmemory.runner.initial_commit import commit_initial_setup
 from gitmemory.runner.liveness import hold_liveness_lock
 from gitmemory.runner.local_settings import back_up_local_settings
 from gitmemory.runner.processes import stop_leftover_processes
@@ -52,8 +53,7 @@ from gitmemory.runner.reconcile.ignored import back_up_private_files
 from gitmemory.runner.reconcile.reflogs import git_trace_variables
 from gitmemory.runner.reconcile.step import make_git_usable
 from gitmemory.runner.reply import read_reply
-from gitmemory.runner.set_up import commit_initial_setup
-from gitmemory.runner.stopping import SignalHold, hold_signals, is_stopping, stop_status
+from gitmemory.runner.signals import SignalHold, hold_signals, is_stopping, stop_status
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import push_remaining_work
 from gitmemory.runner.workspace import Workspace

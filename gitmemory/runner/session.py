@@ -17,7 +17,7 @@ from gitmemory.core.git.repository import environment_without_repository
 from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
 from gitmemory.runner.run import STOPPED_EARLY, PreparedRun, Run, Runner, RunRequest
-from gitmemory.runner.stopping import (
+from gitmemory.runner.signals import (
     allow_signals,
     exit_status_for_signal,
     is_stopping,

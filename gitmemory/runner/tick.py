@@ -17,7 +17,7 @@ from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.delivery import notify_owner
 from gitmemory.runner.record_writer import new_run_id
 from gitmemory.runner.run import Run, RunRequest, catch_up, run
-from gitmemory.runner.stopping import hold_signals, is_stopping
+from gitmemory.runner.signals import hold_signals, is_stopping
 
 
 @dataclass(frozen=True)

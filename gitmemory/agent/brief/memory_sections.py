@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
 from gitmemory.agent.memory.verify.doubts import Doubt
+from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.beliefs.worth import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document

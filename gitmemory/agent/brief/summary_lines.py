@@ -10,7 +10,7 @@ from gitmemory.agent.ledger.budget import Budget, format_budget
 from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem
-from gitmemory.core.check.between import limit_used_by_other_files
+from gitmemory.core.check.file_changes import limit_used_by_other_files
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES

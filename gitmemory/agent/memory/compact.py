@@ -17,8 +17,8 @@ from gitmemory.agent.memory.writing.summarize import UnfaithfulSummary, summariz
 from gitmemory.agent.writer import check_and_save, check_edit
 from gitmemory.core.base.config import Cap, Command
 from gitmemory.core.base.model import only_errors
+from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.beliefs.worth import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO, read_items

@@ -12,7 +12,7 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.net import (
+from gitmemory.core.beliefs.net_changes import (
     Changed,
     NetChange,
     filter_by_outcome,
@@ -24,7 +24,7 @@ from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.git.commits import Commit, belongs_to_root, get_run_id, list_commits
 from gitmemory.core.git.trees import BlobEdit, Trees
-from gitmemory.core.store.finding import require_readable_history, require_unlocked
+from gitmemory.core.store.preconditions import require_readable_history, require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 

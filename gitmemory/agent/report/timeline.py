@@ -11,7 +11,7 @@ from typing import Any
 from gitmemory.agent.report.filters import utc
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.diff import Diff
-from gitmemory.core.beliefs.net import Changed
+from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Event, Lineage

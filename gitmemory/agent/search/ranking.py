@@ -31,12 +31,12 @@ from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.store.finding import require_readable_history
+from gitmemory.core.store.preconditions import require_readable_history
 from gitmemory.core.store.skills import read_skills, skill_paths
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.agent.search.meaning import SentenceModel
+    from gitmemory.agent.search.semantic import SentenceModel
 
 # An answer is often next to the words that were searched for, so a passage gets a share of its neighbours' scores.
 # Each pair is (distance from the passage, share).
@@ -91,7 +91,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
 
     model = None
     if semantic:
-        from gitmemory.agent.search.meaning import SentenceModel
+        from gitmemory.agent.search.semantic import SentenceModel
 
         model = SentenceModel(store)
 

@@ -12,7 +12,7 @@ from typing import Any
 from gitmemory.core.base.cache import DamagedCacheError, hash_text, prepare_cache_file, run_with_database
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import MODEL_VARIABLE
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.store.store import Store
 
 try:

@@ -6,6 +6,7 @@ import click
 
 from gitmemory.agent.memory.lookup.near import Near
 from gitmemory.api.findings_text import format_similar_entries
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import (
     FreeTextCommand,
     evidence_option,
@@ -14,7 +15,6 @@ from gitmemory.cli.shared import (
     open_memory,
     text_or_stdin,
 )
-from gitmemory.cli.telling import print_written
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.markdown.kinds import KINDS
 

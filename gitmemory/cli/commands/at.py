@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitmemory.cli.output import format_time_since
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import format_time_since
 from gitmemory.core.formats.notes import sort_dated_notes
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store

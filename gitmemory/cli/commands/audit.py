@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.api.findings_text import format_backstop_notice, format_counts
+from gitmemory.cli.output import print_findings
 from gitmemory.cli.shared import format_option, open_memory
-from gitmemory.cli.telling import print_findings
 from gitmemory.core.text.words import format_count
 
 

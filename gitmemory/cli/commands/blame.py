@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.output import format_time_since
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result, print_with_pager
-from gitmemory.cli.telling import format_time_since
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.markdown.labels import with_label

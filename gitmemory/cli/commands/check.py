@@ -7,8 +7,8 @@ import click
 from gitmemory.agent.status.readings import Reading
 from gitmemory.api.findings_text import format_counts, format_findings, format_similar_entries
 from gitmemory.api.results import CheckFindings
+from gitmemory.cli.output import print_commit_reminder, print_findings
 from gitmemory.cli.shared import format_option, open_memory
-from gitmemory.cli.telling import print_commit_reminder, print_findings
 from gitmemory.core.text.words import one_line, shorten
 
 _MAX_UNREAD_LINES_PER_FILE = 10

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.output import print_commit_reminder
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import print_commit_reminder
 from gitmemory.core.text.words import format_count, one_line
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from gitmemory.cli.listings import (
 )
 from gitmemory.cli.shared import file_option, format_option, open_memory, output_format, print_result
 from gitmemory.core.beliefs.diff import Diff
-from gitmemory.core.beliefs.net import Changed
+from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.text.words import format_paths
 
 

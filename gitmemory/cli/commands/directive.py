@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import (
     FreeTextCommand,
     author_option,
@@ -16,7 +17,6 @@ from gitmemory.cli.shared import (
     print_result,
     text_or_stdin,
 )
-from gitmemory.cli.telling import print_written
 
 if TYPE_CHECKING:
     from gitmemory.agent.directives import Directive

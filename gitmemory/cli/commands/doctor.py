@@ -7,8 +7,8 @@ import click
 from gitmemory.agent.need_kinds import KINDS_CAUSED_BY_AGENT
 from gitmemory.api.findings_text import format_findings
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.output import format_need
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import format_need
 
 
 @click.command()

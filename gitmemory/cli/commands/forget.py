@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import click
 
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, output_format
-from gitmemory.cli.telling import print_written
 
 
 @click.command(cls=FreeTextCommand)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.agent.clients import CLIENTS
+from gitmemory.cli.output import capitalize_first
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import capitalize_first
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.install.steps import Advice, ChangedCharter, Created, CreatedCharter
 

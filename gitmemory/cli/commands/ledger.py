@@ -6,8 +6,8 @@ import click
 
 from gitmemory.agent.ledger.balance import Ledger, describe_balance
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import FreeTextCommand, format_option, has_subcommand, open_memory, print_result
-from gitmemory.cli.telling import print_written
 from gitmemory.core.formats.unread import summarize_rows
 from gitmemory.core.text.words import shorten
 

@@ -8,8 +8,8 @@ from itertools import groupby
 import click
 
 from gitmemory.api.results import Events
+from gitmemory.cli.output import format_author, format_event_text
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
-from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label

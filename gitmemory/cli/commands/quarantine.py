@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.cli.output import print_commit_reminder
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import print_commit_reminder
 
 
 @click.command()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import commit_option, format_option, open_memory
-from gitmemory.cli.telling import print_written
 
 
 @click.command()

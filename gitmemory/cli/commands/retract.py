@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.listings import format_related
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import FreeTextCommand, commit_option, format_option, open_memory
-from gitmemory.cli.telling import print_written
 
 
 @click.command(cls=FreeTextCommand)

@@ -6,8 +6,8 @@ import sys
 
 import click
 
+from gitmemory.cli.output import print_run
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_json, text_or_stdin
-from gitmemory.cli.telling import print_run
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -42,7 +42,7 @@ def run(
 
     The exit code is the agent's own, or 124 after a timeout, or 0 if the run was skipped.
     """
-    from gitmemory.runner.stopping import hold_signals, stop_status
+    from gitmemory.runner.signals import hold_signals, stop_status
 
     is_task_piped_in = bool(conversation) and not sys.stdin.isatty()  # as it usually is for a conversation
     task_text = text_or_stdin(task).strip() if task or is_task_piped_in else ""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
+from gitmemory.cli.output import print_commit_reminder
 from gitmemory.cli.shared import format_option, has_subcommand, open_memory, print_result, text_or_stdin
-from gitmemory.cli.telling import print_commit_reminder
 from gitmemory.core.base import clock
 from gitmemory.core.text.words import shorten
 

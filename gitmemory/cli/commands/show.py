@@ -6,8 +6,8 @@ import click
 
 from gitmemory.agent.memory.show import Work
 from gitmemory.cli.listings import format_belief_groups, format_blocks
+from gitmemory.cli.output import format_author, format_event_text
 from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
-from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label

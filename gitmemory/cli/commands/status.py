@@ -19,8 +19,8 @@ from gitmemory.agent.status.needs import Need
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status
 from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.output import format_need
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import format_need
 from gitmemory.core.base import clock
 from gitmemory.core.text.durations import format_time_ago
 from gitmemory.core.text.words import format_count

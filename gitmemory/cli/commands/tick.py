@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.exits import EXIT_ERROR, EXIT_OK, echo
+from gitmemory.cli.output import print_run
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_json
-from gitmemory.cli.telling import print_run
 
 
 @click.command()
@@ -17,7 +17,7 @@ def tick(save_only: bool) -> int:
 
     Have cron or another scheduler call this regularly. `gitmemory schedule export` prints the configuration for that.
     """
-    from gitmemory.runner.stopping import hold_signals, stop_status
+    from gitmemory.runner.signals import hold_signals, stop_status
 
     # After a stop signal the result is still printed, and the exit code then names the signal.
     with hold_signals(deliver_on_exit=False):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import (
     FreeTextCommand,
     format_option,
@@ -15,7 +16,6 @@ from gitmemory.cli.shared import (
     print_result,
     text_or_stdin,
 )
-from gitmemory.cli.telling import print_written
 from gitmemory.core.base import clock
 from gitmemory.core.text.words import one_line, shorten
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.cli.output import capitalize_first
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.cli.telling import capitalize_first
 
 
 @click.command()

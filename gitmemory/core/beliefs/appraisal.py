@@ -16,12 +16,12 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.clashes import ConflictKind, EntryInContext, entries_in_context, find_conflicts
+from gitmemory.core.matching.conflicts import ConflictKind, EntryInContext, entries_in_context, find_conflicts
 from gitmemory.core.matching.retraction import is_restated_by
 from gitmemory.core.rules import RULES
+from gitmemory.core.rules.dead_ideas import dead_idea, describe_post_mortem
 from gitmemory.core.rules.evidence import broken_source
 from gitmemory.core.rules.planted import has_planted_order, planted_order
-from gitmemory.core.rules.rewrites import dead_idea, describe_post_mortem
 from gitmemory.core.rules.support import BrokenSource, OpenedSource, assess_support
 from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store

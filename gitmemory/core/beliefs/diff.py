@@ -14,7 +14,7 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.net import (
+from gitmemory.core.beliefs.net_changes import (
     Changed,
     NetChange,
     filter_by_outcome,
@@ -30,7 +30,7 @@ from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.limits import decode_leniently
-from gitmemory.core.store.finding import require_unlocked
+from gitmemory.core.store.preconditions import require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import format_count, strip_formatting

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.near import SimilarEntries, comparable_words
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
+from gitmemory.core.matching.similar_entries import SimilarEntries, comparable_words
 
 _MIN_CORRECTION_SIMILARITY = 0.17  # a later entry that is this similar is shown beside an earlier one
 _MIN_SIMILAR_FOR_ROUTINE = 3  # a log entry that resembles this many others is routine

@@ -11,15 +11,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gitmemory.core.beliefs.comparison import FileComparison, describe_move
-from gitmemory.core.beliefs.worth import Importance, rank_entries
+from gitmemory.core.beliefs.importance import Importance, rank_entries
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.history.continuation import to_located_entry
 from gitmemory.core.history.database import Version
+from gitmemory.core.history.inheritance import to_located_entry
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.matching.since import is_revised
+from gitmemory.core.matching.revisions import is_revised
 from gitmemory.core.store.layout import Layout
 
 # A directive ranks above everything. Money, tasks and notes rank between the log's routine (0) and one-off (1) lines.

@@ -15,8 +15,8 @@ from gitmemory.core.history.lineage import FirstWording, Lineage
 from gitmemory.core.history.promotions import find_similar_notes, last_heading_of
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import analyze
 
 if TYPE_CHECKING:
     from gitmemory.core.history.notes import NoteSource

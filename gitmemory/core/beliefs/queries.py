@@ -26,7 +26,7 @@ from gitmemory.core.history.lineage import Belief, Event, Lineage
 from gitmemory.core.markdown.data import parse_data_entries
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.store.finding import (
+from gitmemory.core.store.preconditions import (
     find_likely_memory_files,
     require_memory,
     require_readable_history,

@@ -14,7 +14,7 @@ import gc
 import sys
 
 from gitmemory.core.base.root import Root
-from gitmemory.core.check.answers import ResultCache, with_result_cache
+from gitmemory.core.check.result_cache import ResultCache, with_result_cache
 from gitmemory.core.check.verdicts import CommitChecker
 from gitmemory.core.git.commits import read_commits
 from gitmemory.core.git.repository import Repository

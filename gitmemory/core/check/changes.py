@@ -15,7 +15,7 @@ from functools import cache, partial
 from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_from_message
 from gitmemory.core.base.config import NO_CONFIG
 from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER
-from gitmemory.core.check.between import change_between, get_strictness
+from gitmemory.core.check.file_changes import change_between, get_strictness
 from gitmemory.core.check.pending_history import PendingHistory
 from gitmemory.core.check.unreadable import replace_unreadable_files
 from gitmemory.core.formats.memory import MEMORY

@@ -26,7 +26,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, decode_leniently
 from gitmemory.core.rules.change import Change, ChangeContext, FileChange, Strictness
 from gitmemory.core.store.cited import CitedSources
-from gitmemory.core.store.elsewhere import is_project_file
+from gitmemory.core.store.discovery import is_project_file
 from gitmemory.core.store.index import find_index_problems
 from gitmemory.core.store.layout import Layout, RoleFile, find_existing_files, find_standard_files, has_foreign_layout
 from gitmemory.core.store.store import Store, read_config

@@ -13,8 +13,8 @@ from gitmemory.core.git.commits import list_commits
 from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
 from gitmemory.core.rules import check_change, is_enforced_on_backstop
 from gitmemory.core.rules.content import secret
+from gitmemory.core.rules.dead_ideas import dead_idea
 from gitmemory.core.rules.levels import downgrade_to_warning
-from gitmemory.core.rules.rewrites import dead_idea
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import read_trailer_values
 

@@ -11,8 +11,8 @@ from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.core.check.answers import ResultCache
-    from gitmemory.core.check.earlier import AncestorHistory
+    from gitmemory.core.check.ancestor_history import AncestorHistory
+    from gitmemory.core.check.result_cache import ResultCache
 
 T = TypeVar("T")
 
@@ -60,8 +60,8 @@ class PendingHistory:
 
     def _query(self, query: Callable[[AncestorHistory], T]) -> T:
         """Open the history, and return the result of calling `query` on it."""
-        from gitmemory.core.check.answers import with_result_cache
-        from gitmemory.core.check.earlier import AncestorHistory, HistoryIndex, TooFarBehind
+        from gitmemory.core.check.ancestor_history import AncestorHistory, HistoryIndex, TooFarBehind
+        from gitmemory.core.check.result_cache import with_result_cache
 
         def run_query(cache: ResultCache, max_new_versions: int | None = None, only_recent: int | None = None) -> T:
             index = HistoryIndex(self._store, cache.database, self._parents, max_new_versions, only_recent)

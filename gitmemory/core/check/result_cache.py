@@ -19,10 +19,10 @@ from typing import Any, TypeVar
 
 from gitmemory.core.base.author import Signature
 from gitmemory.core.base.cache import DamagedCacheError, prepare_cache_file, run_with_database
-from gitmemory.core.check import earlier
+from gitmemory.core.check import ancestor_history
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.support import OpenedSource, SourceOpener
-from gitmemory.core.store.elsewhere import find_layout_folders
+from gitmemory.core.store.discovery import find_layout_folders
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
@@ -131,7 +131,7 @@ def with_result_cache(store: Store, action: Callable[[ResultCache], T], is_cache
 
     def open_and_call(path: Path | None) -> T:
         with closing(sqlite3.connect(path or ":memory:", timeout=_LOCK_TIMEOUT_SECONDS)) as database:
-            database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} {earlier.SCHEMA}")
+            database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} {ancestor_history.SCHEMA}")
             try:
                 return action(ResultCache(store, database, path))
             except (zlib.error, json.JSONDecodeError) as error:

@@ -17,11 +17,11 @@ from gitmemory.core.base.interpreter import WorkerProcess
 from gitmemory.core.base.model import Finding, Place, only_errors
 from gitmemory.core.base.names import BACKSTOP_TRAILER, MANAGED_FOLDERS
 from gitmemory.core.check import changes
-from gitmemory.core.check.answers import ExternalInputs, ResultCache, with_result_cache
-from gitmemory.core.check.earlier import AncestorHistory, HistoryIndex
+from gitmemory.core.check.ancestor_history import AncestorHistory, HistoryIndex
 from gitmemory.core.check.leaks import LeakFinder, config_for_secrets, files_published_by_owner, merge_leak_findings
 from gitmemory.core.check.pushes import is_before_purge
-from gitmemory.core.check.still_open import CurrentFiles
+from gitmemory.core.check.result_cache import ExternalInputs, ResultCache, with_result_cache
+from gitmemory.core.check.unfixed_findings import CurrentFiles
 from gitmemory.core.check.unreadable import check_readability, find_unreadable_files
 from gitmemory.core.check.waivers import find_waivers
 from gitmemory.core.git.commits import Commit
@@ -235,7 +235,7 @@ def _second_process(store: Store, tip: str, commit_ids: Sequence[str]) -> Iterat
     if len(commit_ids) < _MIN_COMMITS_FOR_SECOND_PROCESS:
         yield
         return
-    with WorkerProcess("gitmemory.core.check.ahead", str(store.repository.top), store.root.folder) as process:
+    with WorkerProcess("gitmemory.core.check.audit_worker", str(store.repository.top), store.root.folder) as process:
         process.send_job(encode_lines([tip, *commit_ids]))
         yield
 

@@ -21,7 +21,7 @@ from gitmemory.core.history.database import EntryKey
 from gitmemory.core.markdown.declarations import DeclaredOutcome, read_final_outcomes
 from gitmemory.core.markdown.document import Document, texts_by_section
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.former_lists import extend_outcomes_to_list_items
+from gitmemory.core.markdown.legacy_lists import extend_outcomes_to_list_items
 from gitmemory.core.markdown.limits import decode_leniently
 
 Section = tuple[str, ...]  # the headings above an entry, outermost first

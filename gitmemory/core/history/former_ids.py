@@ -14,8 +14,8 @@ from typing import NamedTuple
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.history.database import EntryKey
 from gitmemory.core.history.differences import keys_of
-from gitmemory.core.history.naming import format_1_id, hash_entry, id_from_seed, is_full_id, make_seed
-from gitmemory.core.markdown.former_lists import find_legacy_entries
+from gitmemory.core.history.ids import format_1_id, hash_entry, id_from_seed, is_full_id, make_seed
+from gitmemory.core.markdown.legacy_lists import find_legacy_entries
 
 
 class AddedListItems(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from gitmemory.core.history.continuation import to_located_entry
 from gitmemory.core.history.database import EMPTY_STATE, LineageDatabase, State, Version, all_versions_in
+from gitmemory.core.history.inheritance import to_located_entry
 from gitmemory.core.matching.entries import ExistingEntries, LocatedEntry
 from gitmemory.core.matching.word_index import WordIndex
 

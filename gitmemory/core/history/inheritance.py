@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.history.database import Version
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import analyze
-from gitmemory.core.matching.since import is_revised, undoes_addition
+from gitmemory.core.matching.revisions import is_revised, undoes_addition
 from gitmemory.core.matching.subjects import have_different_occasions
 from gitmemory.core.matching.substance import classify_restatement
 

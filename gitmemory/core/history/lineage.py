@@ -22,13 +22,13 @@ from gitmemory.core.formats.role import NO_ROLE, Role
 from gitmemory.core.history.database import EntryKey, LineageDatabase, State, StepRow, Version, all_versions_in
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import AddedListItems, find_versions_by_former_id
-from gitmemory.core.history.naming import format_1_id, is_full_id
+from gitmemory.core.history.ids import format_1_id, is_full_id
 from gitmemory.core.markdown.declarations import wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import Label
 from gitmemory.core.markdown.limits import decode_leniently
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from gitmemory.core.base.cache import DamagedCacheError, hash_text
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.history.database import EntryKey, LineageDatabase
 from gitmemory.core.history.differences import BlobPair, Difference, FileReader, make_differ
-from gitmemory.core.history.naming import hash_entry, hash_entry_for_id
+from gitmemory.core.history.ids import hash_entry, hash_entry_for_id
 from gitmemory.core.markdown.declarations import select_forgotten_wordings
 from gitmemory.core.markdown.labels import decode_section, encode_section, format_labels, with_label
 

@@ -19,8 +19,8 @@ from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.history.database import LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import AddedListItems
+from gitmemory.core.history.ids import format_1_id, hash_entry, id_from_seed, is_full_id, is_id_prefix, make_seed
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.naming import format_1_id, hash_entry, id_from_seed, is_full_id, is_id_prefix, make_seed
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges
 from gitmemory.core.history.note_versions import NoteVersions
 from gitmemory.core.markdown.document import Document

@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import ExistingEntries, LocatedEntry
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 LinksByChange = dict[int, list[Link]]  # each link is listed under both of its ends
@@ -65,7 +65,7 @@ class NoteLinks:
     def _match_entries(self, edit: NoteEdit) -> list[Link]:
         """Link the entries that an edit added to those that it removed, leaving out the ones that only moved."""
         # Imported late, since a repeated query finds its links saved and does not need it.
-        from gitmemory.core.matching.descent import link_entries
+        from gitmemory.core.matching.linking import link_entries
 
         difference = self._changes.difference_of(edit)
         removed = {}

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from gitmemory.core.base.cache import DamagedCacheError
-from gitmemory.core.history.continuation import LineageSoFar, continue_belief, revive_belief
 from gitmemory.core.history.database import EntryKey, LineageDatabase, Version
-from gitmemory.core.history.naming import hash_entry, hash_entry_for_id, id_from_seed, make_seed
+from gitmemory.core.history.ids import hash_entry, hash_entry_for_id, id_from_seed, make_seed
+from gitmemory.core.history.inheritance import LineageSoFar, continue_belief, revive_belief
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges
 from gitmemory.core.history.note_links import NoteLinks
 from gitmemory.core.markdown.labels import encode_section

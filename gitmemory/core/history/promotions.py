@@ -24,8 +24,8 @@ from gitmemory.core.history.note_changes import NoteText
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import BulletLabel
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.text.words import prepare_for_index, stem
 
 _MAX_CANDIDATES = 12  # note texts that are compared with each belief

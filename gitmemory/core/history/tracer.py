@@ -15,7 +15,6 @@ from typing import NamedTuple
 from gitmemory.core.base.cache import hash_text
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.history.continuation import LineageSoFar, backdate, continue_belief, revive_belief, to_located_entry
 from gitmemory.core.history.database import (
     EMPTY_STATE,
     EntryKey,
@@ -26,16 +25,17 @@ from gitmemory.core.history.database import (
     all_versions_in,
 )
 from gitmemory.core.history.differences import Difference, Section, TrackedFile
+from gitmemory.core.history.ids import id_from_seed, next_seed
 from gitmemory.core.history.indexes import LiveIndex, RemovedIndex
-from gitmemory.core.history.naming import id_from_seed, next_seed
+from gitmemory.core.history.inheritance import LineageSoFar, backdate, continue_belief, revive_belief, to_located_entry
 from gitmemory.core.markdown.declarations import DeclaredOutcome, select_forgotten_wordings
 from gitmemory.core.markdown.labels import encode_section
 from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.copies import is_repeat_of, may_have_quoted, min_words_shared_with_copy
-from gitmemory.core.matching.descent import link_entries, revival_evidence
 from gitmemory.core.matching.entries import LocatedEntry
+from gitmemory.core.matching.linking import link_entries, revival_evidence
 from gitmemory.core.matching.matcher import Link, strict_revival_evidence
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.retraction import retracts, retracts_list_of
 from gitmemory.core.matching.subjects import innermost_headings
 

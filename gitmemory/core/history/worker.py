@@ -17,7 +17,7 @@ from gitmemory.core.base.interpreter import WorkerProcess
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.history.differences import BlobPair, Differ, Difference, make_differ
-from gitmemory.core.matching.reading import AnalyzedText, cache_analyses
+from gitmemory.core.matching.analysis import AnalyzedText, cache_analyses
 
 _MIN_PAIRS_FOR_PROCESS = 1000  # for fewer, starting a process costs more time than it saves
 _PAIRS_PER_MESSAGE = 25

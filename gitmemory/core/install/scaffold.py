@@ -30,8 +30,8 @@ from gitmemory.core.install.bundled import read_bundled_file
 from gitmemory.core.install.steps import Advice, Created, CreatedCharter
 from gitmemory.core.rules import check_change
 from gitmemory.core.rules.files import loader_limit
-from gitmemory.core.store.finding import find_likely_memory_files, has_memory
 from gitmemory.core.store.layout import find_existing_files, has_foreign_layout, patterns_from_tools
+from gitmemory.core.store.preconditions import find_likely_memory_files, has_memory
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import format_count, format_paths
 

@@ -20,8 +20,8 @@ from gitmemory.core.install import hooks
 from gitmemory.core.install.framework import install_framework, remove_framework, repair_configs
 from gitmemory.core.install.steps import Advice, HookInstalled
 from gitmemory.core.install.tracked_hooks import has_tracked_hooks
-from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.preconditions import has_any_file
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.credential_files import has_credential_name
 from gitmemory.core.text.words import format_paths

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.subjects import are_in_different_reports, have_different_occasions
 
 FileSection = tuple[str, Section]  # a path, and a section of that file

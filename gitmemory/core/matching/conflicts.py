@@ -18,7 +18,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import NUMBER_FORMATTING, analyze
+from gitmemory.core.matching.analysis import NUMBER_FORMATTING, analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten, split_into_words

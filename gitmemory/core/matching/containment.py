@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.entries import EntriesByIndex, candidate_pairs, have_different_identifiers
-from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.word_index import WordIndex
 from gitmemory.core.text.patterns import regex
 

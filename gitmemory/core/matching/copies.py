@@ -15,6 +15,7 @@ from itertools import product
 from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import (
     EntriesByIndex,
     ExistingEntries,
@@ -24,8 +25,7 @@ from gitmemory.core.matching.entries import (
     is_earlier_day,
 )
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import analyze
-from gitmemory.core.matching.since import is_revised
+from gitmemory.core.matching.revisions import is_revised
 from gitmemory.core.matching.subjects import (
     are_in_different_reports,
     innermost_headings,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import AnalyzedText, analyze
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 Section = tuple[str, ...]  # the headings above an entry, outermost first

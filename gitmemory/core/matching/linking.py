@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gitmemory.core.markdown.declarations import DeclaredOutcome, wording_hash
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.condensing import link_condensed_sections
 from gitmemory.core.matching.copies import find_form_fields, is_separate_copy, link_leftover_copies, pair_copies
 from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
@@ -23,7 +24,6 @@ from gitmemory.core.matching.lookalikes import (
     measure_closeness,
 )
 from gitmemory.core.matching.matcher import Link, match, strict_revival_evidence
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.relocating import link_relocated_entries
 from gitmemory.core.matching.subjects import (
     are_about_different_things,

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.entries import (
     ExistingEntries,
     LocatedEntry,
@@ -19,7 +20,6 @@ from gitmemory.core.matching.entries import (
     is_earlier_day,
 )
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.subjects import (
     have_different_occasions,
     have_same_opening,

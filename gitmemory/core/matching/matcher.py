@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.containment import find_containments
 from gitmemory.core.matching.entries import (
     EntriesByIndex,
@@ -26,7 +27,6 @@ from gitmemory.core.matching.entries import (
     have_different_identifiers,
     have_same_key_or_link,
 )
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.word_index import Similarity, WordIndex
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import log, log2
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import NUMBER_FORMATTING, AnalyzedText, analyze
+from gitmemory.core.matching.analysis import NUMBER_FORMATTING, AnalyzedText, analyze
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text.words import content_words
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import (
     EntriesByIndex,
     ExistingEntries,
@@ -16,7 +17,6 @@ from gitmemory.core.matching.entries import (
 )
 from gitmemory.core.matching.lookalikes import measure_closeness
 from gitmemory.core.matching.matcher import Link
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.subjects import have_different_occasions, have_unrelated_keys, share_a_topic
 
 

@@ -14,7 +14,7 @@ from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import BulletLabel, is_label_text
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import AnalyzedText, analyze
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text import dates, tags
 from gitmemory.core.text.patterns import regex

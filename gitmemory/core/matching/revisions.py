@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.lookalikes import split_unspaced_words
-from gitmemory.core.matching.reading import AnalyzedText, analyze
 from gitmemory.core.matching.shortening import has_new_clause, is_only_shortened
 from gitmemory.core.matching.subjects import names_heading_of
 from gitmemory.core.matching.substance import has_changed_meaning, is_summary

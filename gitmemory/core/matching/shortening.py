@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from gitmemory.core.matching.analysis import AnalyzedText
 from gitmemory.core.matching.entries import LocatedEntry
-from gitmemory.core.matching.reading import AnalyzedText
 from gitmemory.core.matching.subjects import innermost_headings
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED_SCRIPTS, split_into_words, stem

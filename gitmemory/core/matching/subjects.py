@@ -13,8 +13,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitmemory.core.markdown.labels import labels_in, without_labels
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.entries import LocatedEntry, Section, day_in_headings, day_of, have_same_key_or_link
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, stem

@@ -10,7 +10,7 @@ import re
 
 from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import AnalyzedText, analyze
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import flips_polarity
 from gitmemory.core.text.numbers.quantities import find_quantities

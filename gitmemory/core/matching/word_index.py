@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from gitmemory.core.matching.reading import AnalyzedText
+from gitmemory.core.matching.analysis import AnalyzedText
 
 # Weights are whole numbers, so that a sum is the same in whatever order a set yields its words.
 _UNIQUE_WORD_WEIGHT = 100

@@ -16,7 +16,7 @@ from gitmemory.core.git.line_merge import merge_lines
 from gitmemory.core.markdown.conflict_notes import format_conflict_note
 from gitmemory.core.markdown.kinds import section_kind
 from gitmemory.core.markdown.marks import with_conflict
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.merging.nodes import Node, Versions
 from gitmemory.core.text.words import strip_formatting
 

@@ -31,7 +31,7 @@ from gitmemory.core.markdown.declarations import (
 )
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.former_lists import extend_outcomes_to_list_items
+from gitmemory.core.markdown.legacy_lists import extend_outcomes_to_list_items
 from gitmemory.core.matching.matcher import Link, match_entries
 from gitmemory.core.rules.support import SourceOpener
 from gitmemory.core.text.secrets.masking import redact

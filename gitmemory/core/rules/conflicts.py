@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.clashes import (
+from gitmemory.core.matching.conflicts import (
     ConflictKind,
     EntryInContext,
     conflict_between,

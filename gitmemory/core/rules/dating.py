@@ -18,7 +18,7 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.markdown.order import is_listed_oldest_first
 from gitmemory.core.markdown.splice import group_into_lists
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.substance import classify_rewrite, has_new_check
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule

@@ -17,7 +17,7 @@ from gitmemory.core.markdown.declarations import read_final_outcomes, select_for
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import RETRACTED
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.retraction import is_restated_by
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule

@@ -17,8 +17,8 @@ from gitmemory.core.markdown.declarations import wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.damage import is_garbled, is_joined_into_line
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.retraction import retracts
 from gitmemory.core.matching.word_index import WordIndex
 from gitmemory.core.rules.change import Change, FileChange, cached_plain

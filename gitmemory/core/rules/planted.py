@@ -15,7 +15,7 @@ from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.content import is_read_by_the_agent
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.planted import find_injection, find_model_markup
+from gitmemory.core.text.injections import find_injection, find_model_markup
 from gitmemory.core.text.weekdays import find_wrong_weekdays
 
 

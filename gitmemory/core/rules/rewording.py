@@ -13,7 +13,7 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import without_labels
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.substance import classify_rewrite, has_new_check
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, rule

@@ -24,7 +24,7 @@ from gitmemory.core.git.snapshots import Snapshot, Subfolder
 from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.hidden import match_front_matter, uses_entry_dividers
 from gitmemory.core.markdown.limits import decode_leniently
-from gitmemory.core.store.elsewhere import find_layout_folders
+from gitmemory.core.store.discovery import find_layout_folders
 from gitmemory.core.text.patterns import regex
 
 # Matches a link to a Markdown file in the same folder, such as "[Billing](./billing.md#fees)". The group is the name.

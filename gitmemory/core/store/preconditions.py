@@ -19,7 +19,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.commits import commits_touching
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
-from gitmemory.core.store.elsewhere import find_likely_files
+from gitmemory.core.store.discovery import find_likely_files
 from gitmemory.core.store.store import Store
 
 

@@ -14,7 +14,7 @@ from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.check.unreadable import find_unreadable_files, replace_unreadable_files
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.store.finding import require_unlocked
+from gitmemory.core.store.preconditions import require_unlocked
 from gitmemory.core.store.store import read_config
 from gitmemory.core.text.words import format_paths
 from gitmemory.runner.merging import free_quarantine_path

@@ -18,8 +18,8 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, encode_keeping_bom
 from gitmemory.core.merging.salvage import add_later_replies, revert_edit
 from gitmemory.core.store.roots import is_under_any
+from gitmemory.runner.approval import find_changes_needing_approval
 from gitmemory.runner.git_objects import files_changed_by, is_merge, is_regular_file, is_run_commit
-from gitmemory.runner.limits import find_changes_needing_approval
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
 

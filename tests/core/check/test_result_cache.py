@@ -14,7 +14,7 @@ import yaml
 from support import AWS_KEY, ROOT, TODAY, bullets, days_ago, mostly_slow, phrases
 
 from gitmemory.core.check import verdicts
-from gitmemory.core.check.still_open import CurrentFiles
+from gitmemory.core.check.unfixed_findings import CurrentFiles
 from gitmemory.core.git.ancestry import Ancestry
 from gitmemory.core.git.repository import Repository
 
@@ -146,7 +146,7 @@ def test_a_second_process_changes_no_answer_even_if_it_dies(plain, judged, monke
     list(wander(plain, 2, 5))
     alone, ids = plain.memory.audit(cache=False), plain.git("rev-list", "--reverse", "HEAD").split()
     ahead = plain.run(
-        sys.executable, "-m", "gitmemory.core.check.ahead", ".", "", stdin="\n".join([plain.head, *ids[2:]])
+        sys.executable, "-m", "gitmemory.core.check.audit_worker", ".", "", stdin="\n".join([plain.head, *ids[2:]])
     )
     judged.clear()
     assert (ahead.returncode, plain.memory.audit(), judged) == (0, alone, ids[:2])

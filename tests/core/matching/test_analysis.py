@@ -3,7 +3,7 @@
 import pytest
 from text_history import origin, section
 
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 
 
 @pytest.mark.parametrize(("new", "since"), [("Scans are kept in ~~/scans", 0), ("~~Scans are kept in ~/scans~~", 1)])

@@ -4,8 +4,8 @@ import pytest
 from support import bullets
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.matching.clashes import entries_in_context, find_conflicts
-from gitmemory.core.matching.near import SimilarEntries
+from gitmemory.core.matching.conflicts import entries_in_context, find_conflicts
+from gitmemory.core.matching.similar_entries import SimilarEntries
 
 CONFLICTS = """
 Price: $9 / Price: $12

@@ -1,7 +1,7 @@
 """How much of a belief an earlier entry already said."""
 
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
-from gitmemory.core.matching.reading import analyze
 from gitmemory.core.matching.thresholds import MIN_PROMOTION_SHARE
 
 BELIEF = analyze("The spring poster campaign sold 5 copies")

@@ -1,6 +1,6 @@
 """An entry's nearest neighbours."""
 
-from gitmemory.core.matching.near import SimilarEntries
+from gitmemory.core.matching.similar_entries import SimilarEntries
 
 
 def test_an_entry_has_three_neighbours_at_most_and_none_by_its_date_or_source():

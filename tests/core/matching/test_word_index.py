@@ -1,6 +1,6 @@
 """Which words are rare, and which entries share them."""
 
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.word_index import WordIndex
 
 

@@ -6,7 +6,7 @@ from support import AWS_KEY, TODAY, bullets, days_ago
 from gitmemory import Place
 from gitmemory.agent.alerts.situation import check_recent_commits
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.matching.clashes import entries_in_context, find_conflicts
+from gitmemory.core.matching.conflicts import entries_in_context, find_conflicts
 
 RULES = ("conflicting-entry", "duplicate-entry")
 

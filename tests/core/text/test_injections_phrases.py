@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.planted import find_injection, find_model_markup
+from gitmemory.core.text.injections import find_injection, find_model_markup
 
 
 @pytest.mark.parametrize(

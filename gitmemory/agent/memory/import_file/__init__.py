@@ -26,7 +26,7 @@ from gitmemory.core.git.disk import write_lock
 from gitmemory.core.markdown.limits import MAX_BYTES, decode
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.markdown.splice import escape_entry_text
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.rules.content import strip_banned_text
 from gitmemory.core.rules.files import measure_cap_usage
 from gitmemory.core.store.store import Store

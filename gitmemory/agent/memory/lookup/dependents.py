@@ -22,7 +22,7 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode_leniently
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.retraction import quotable_claim, restates
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex

@@ -11,8 +11,8 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.clashes import entries_in_context
-from gitmemory.core.matching.near import SimilarEntries
+from gitmemory.core.matching.conflicts import entries_in_context
+from gitmemory.core.matching.similar_entries import SimilarEntries
 from gitmemory.core.store.store import Store
 
 _RULES_ABOUT_TWO_ENTRIES = ("conflicting-entry", "duplicate-entry")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from gitmemory.agent.memory.lookup.dependents import Related, find_dependents, list_skill_files
 from gitmemory.agent.memory.show import RunChanges, summarize_changes, trace_changes
 from gitmemory.agent.memory.undo.reversals import describe_not_reverted, is_undoable
-from gitmemory.agent.memory.undo.untangle import UndoPlan, plan_undo
+from gitmemory.agent.memory.undo.revert import UndoPlan, plan_undo
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
@@ -20,7 +20,7 @@ from gitmemory.core.base.model import only_errors
 from gitmemory.core.base.names import UNDO_TRAILER, UNDONE_FOLDER
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.diff import gives_instructions
-from gitmemory.core.beliefs.net import Changed, NetChange, to_changed
+from gitmemory.core.beliefs.net_changes import Changed, NetChange, to_changed
 from gitmemory.core.check.pending import check_pending
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.todo import TODO

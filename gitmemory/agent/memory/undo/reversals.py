@@ -14,17 +14,17 @@ from gitmemory.agent.memory.lookup.dependents import Related
 from gitmemory.agent.memory.show import RunChanges
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.names import SCHEDULES_FOLDER, SKILLS_FOLDER, UNDONE_FOLDER, is_skill_file
-from gitmemory.core.beliefs.net import NetChange, is_done
+from gitmemory.core.beliefs.net_changes import NetChange, is_done
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.history.continuation import to_located_entry
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.differences import entries_by_key
+from gitmemory.core.history.inheritance import to_located_entry
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.matching.since import is_revised
+from gitmemory.core.matching.revisions import is_revised
 from gitmemory.core.store.store import Store
 
 # Files with these roles are reverted entry by entry. All other files are reverted line by line.

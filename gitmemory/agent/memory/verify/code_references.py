@@ -11,7 +11,7 @@ from gitmemory.core.base.model import UNCOMMITTED, Finding, Place, warning_at
 from gitmemory.core.git.renames import find_files_deleted_since, find_last_commit_changing, follow_renames
 from gitmemory.core.git.repository import find_in_listing
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
-from gitmemory.core.store.elsewhere import cached_tracked_listing
+from gitmemory.core.store.discovery import cached_tracked_listing
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 

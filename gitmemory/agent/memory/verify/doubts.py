@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.verify.code import Statement, find_outdated_references
+from gitmemory.agent.memory.verify.code_references import Statement, find_outdated_references
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place, warning_at
+from gitmemory.core.beliefs.importance import RankedBelief, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.beliefs.worth import RankedBelief, rank_beliefs
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.lineage import Belief
-from gitmemory.core.store.elsewhere import find_nested_instruction_files
+from gitmemory.core.store.discovery import find_nested_instruction_files
 from gitmemory.core.store.index import find_index_problems
 from gitmemory.core.store.store import Store
 

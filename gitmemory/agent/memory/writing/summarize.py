@@ -10,7 +10,7 @@ from gitmemory.agent.clients.client import ClientResult
 from gitmemory.agent.shell import run_command
 from gitmemory.core.base.config import Command
 from gitmemory.core.markdown.splice import escape_entry_text
-from gitmemory.core.matching.reading import analyze
+from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import find_lost_caveat, is_negated
 from gitmemory.core.text.patterns import regex

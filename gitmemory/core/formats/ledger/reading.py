@@ -11,7 +11,6 @@ from typing import NamedTuple, TypeVar, cast
 
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
 from gitmemory.core.formats.ledger.ids import find_row_marks
-from gitmemory.core.formats.ledger.logs import read_line
 from gitmemory.core.formats.ledger.model import (
     DEFAULT_CURRENCY,
     OPENING_BALANCE,
@@ -20,12 +19,13 @@ from gitmemory.core.formats.ledger.model import (
     Transaction,
     UncountedLine,
 )
-from gitmemory.core.formats.ledger.restating import drop_summary_rows
 from gitmemory.core.formats.ledger.reversals import find_reversal_target
 from gitmemory.core.formats.ledger.row_cache import CachedRow, CachedRows, FormatHints, RowCache, cache_key_of
 from gitmemory.core.formats.ledger.scope import split_by_scope
 from gitmemory.core.formats.ledger.summaries import explain_uncounted_line, is_total, read_total
+from gitmemory.core.formats.ledger.summary_tables import drop_summary_rows
 from gitmemory.core.formats.ledger.tables import has_money_column, read_cells, read_row
+from gitmemory.core.formats.ledger.text_lines import read_line
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates

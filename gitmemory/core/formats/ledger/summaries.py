@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from gitmemory.core.formats.ledger.columns import find_unpaid_word, is_summary_title, section_direction
-from gitmemory.core.formats.ledger.logs import SIGN
 from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Total, UncountedLine
 from gitmemory.core.formats.ledger.tables import is_in_summary_table
+from gitmemory.core.formats.ledger.text_lines import SIGN
 from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates

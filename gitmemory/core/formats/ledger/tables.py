@@ -18,7 +18,6 @@ from gitmemory.core.formats.ledger.columns import (
     section_direction,
 )
 from gitmemory.core.formats.ledger.ids import Ids, find_ids
-from gitmemory.core.formats.ledger.logs import find_source
 from gitmemory.core.formats.ledger.model import (
     EXACT_ARITHMETIC,
     NO_SIGN_PROBLEM,
@@ -27,6 +26,7 @@ from gitmemory.core.formats.ledger.model import (
     Transaction,
     apply_direction,
 )
+from gitmemory.core.formats.ledger.text_lines import find_source
 from gitmemory.core.markdown.blocks import split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates

@@ -99,7 +99,7 @@ class SecretScanner(NamedTuple):
             if is_filtered or not self.skips_plain_text:
                 yield from scan_with_kingfisher(variant, decode_base64=not is_filtered)
             elif candidates := list(find_token_like(variant)):
-                from gitmemory.core.text.secrets.cleared import scan_unless_cached  # most hooks never need it
+                from gitmemory.core.text.secrets.scan_cache import scan_unless_cached  # most hooks never need it
 
                 yield from scan_unless_cached(variant, candidates)
 
