@@ -98,8 +98,8 @@ def drop_duplicates(workspace: Workspace) -> None:
     if not fixed_files:
         return
 
-    duplicates = format_count(duplicate_count, "entry")
-    summary = f"{duplicates} of {format_paths(fixed_files)} that a merged branch brought a second time"
+    count = format_count(duplicate_count, "entry")
+    summary = f"{count} of {format_paths(fixed_files)} that a merged branch brought a second time"
     tree = trees.with_files(head, fixed_files)
     commit = workspace.create_commit(tree, [head], f"Drop {summary}", {DOUBLES_TRAILER: str(duplicate_count)})
     with write_lock(workspace.repository):
