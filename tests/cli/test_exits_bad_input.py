@@ -15,7 +15,7 @@ from support import Repo, refused
         (["log", "--since", "whenever"], "not a date"),
         (["blame", "nope.md"], "no file nope.md"),
         (["check", "/etc/hostname"], "inside the repository"),
-        (["show", "zzzz"], "no belief"),
+        (["show", "zzzz"], "not the id of any belief"),
         (["explain", "size_cap"], "did you mean"),
         (["blam"], "blame"),
         (["add", " "], "empty"),

@@ -79,7 +79,7 @@ def example_of(pattern):
 @pytest.mark.parametrize("tool", EVERY_LAYOUT, ids=lambda tool: f"{tool.name}: {tool.all_patterns[0]}")
 def test_the_first_look_misses_no_file_of_any_layout(plain, tool):
     files = [example_of(pattern) for pattern in tool.all_patterns]
-    paths = {*files, *(example_of(group[0]) for group in tool.marks)}
+    paths = {*files, *(example_of(group[0]) for group in tool.markers)}
     not_folders = [path for path in paths if not any(other.startswith(f"{path}/") for other in paths)]
     plain.save(dict.fromkeys(not_folders, CONTENT_FOR_TEST.get(tool.test, "- Ink is dear\n")))
     repository = Repository(plain.path)

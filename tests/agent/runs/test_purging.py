@@ -14,13 +14,13 @@ def test_only_what_the_open_run_needs_stays(plain, repository, state):
     for ref in ("replaced", "rescued/r1", "before/r1", "before/r2"):
         plain.git("update-ref", f"refs/gitmemory/{ref}", "HEAD")
     for run in ("r1", "r2"):
-        state.log(EventKind.FIRE.create_event(run, NOW))
+        state.log_event(EventKind.FIRE.create_event(run, NOW))
     state.set_step_failure("push", StepFailure("refused", "pull first", "Monday"))
     plain.write(".git/gitmemory/cache/old", "One")
 
     clear_for_purge(repository, ["a" * 40], "r2")
     assert plain.git("for-each-ref", "--format=%(refname)", "refs/gitmemory") == "refs/gitmemory/before/r2"
-    assert ([event.run for event in state.waiting()], state.load_step_failures()) == (["r2"], {})
+    assert ([event.run for event in state.load_pending_events()], state.load_step_failures()) == (["r2"], {})
     assert not (plain.path / ".git/gitmemory/cache").exists()
 
 

@@ -67,6 +67,6 @@ def test_one_cap_leaves_the_other_as_it_was():
 
 
 def test_under_a_root_its_paths_are_from_the_top():
-    config = parsed('[files]\nmemory = ["a.md", "people/*.md"]').under(Root("ann"))
+    config = parsed('[files]\nmemory = ["a.md", "people/*.md"]').with_root(Root("ann"))
     assert config.files["memory"] == RolePaths(("ann/a.md",), ("ann/people/*.md",))
     assert config.default_files["todo"] == "ann/TODO.md"

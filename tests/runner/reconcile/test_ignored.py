@@ -9,16 +9,16 @@ class TestIgnoredFiles:
     def ignored(self, repo):
         repo.save({".gitignore": ".env\ndata/\n*.lock\n"})
         for name in (".env", "data/deep/shop.db", "job.lock"):
-            repo.write(name, f"the owner's {name}")
+            repo.write(name, f"private copy of {name}")
 
     @pytest.mark.parametrize("sweep", mostly_slow(["git clean -fdxq", "git -C data/.. clean -fdXq", "git stash -qa"]))
     def test_they_outlive_a_sweep(self, repo, origin, sweep):
         run(repo, sweep)
         assert [repo.read(name) for name in (".env", "data/deep/shop.db")] == [
-            "the owner's .env",
-            "the owner's data/deep/shop.db",
+            "private copy of .env",
+            "private copy of data/deep/shop.db",
         ]
-        assert "the owner's" not in origin.history("main", "--", ":!runs") and "put back" in told(repo, "rescue")
+        assert "private copy" not in origin.history("main", "--", ":!runs") and "put back" in told(repo, "rescue")
 
     def test_one_that_the_agent_deletes_by_name_stays_deleted(self, repo):
         assert run(repo, "rm job.lock").notes == [] and not (repo.path / "job.lock").exists()

@@ -21,11 +21,11 @@ def test_from_an_empty_folder(tmp_path, client):
     assert "Next: fill in the charter" in Repo(tmp_path).cli("init", "--agent", client.name, "agent").stdout
     repo = Repo(tmp_path / "agent")
     assert repo.commit().returncode == 0 and config(repo)["run"] == {"command": client.command}
-    assert [each.name for each in repo.path.glob("[ACG]*.md")] == [client.instructions]
+    assert [each.name for each in repo.path.glob("[ACG]*.md")] == [client.instruction_file]
     assert "# [run]" not in repo.read(".gitmemory.toml")
     assert str(tmp_path) not in repo.history() and str(Path(sys.executable).parent) not in repo.history()
     assert repo.cli("init", "--agent", client.name).returncode == 0 and repo.status == ""
-    assert repo.rules({client.instructions: "Anything goes.\n"}) == ["charter-change"]
+    assert repo.rules({client.instruction_file: "Anything goes.\n"}) == ["charter-change"]
 
 
 def test_one_client_after_another_shares_the_charter_and_the_commit_that_is_advised_passes(tmp_path):
