@@ -171,7 +171,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
 
     if config.run.notify and config.run.notify not in config.deliveries:
         suggestion = did_you_mean(config.run.notify, config.deliveries)
-        raise _must_be("run.notify", f"the name of a delivery{suggestion}")
+        raise _must_be("run.notify", f"the name of a delivery command, the NAME in a [deliver.NAME] table{suggestion}")
     return config
 
 
@@ -196,7 +196,7 @@ def _must_be(key: str, expected: str) -> ConfigError:
 def _parse_table(key: str, value: Any, parsers: Mapping[str, _Parser[Any]]) -> dict[str, Any]:
     """Parse a table, using the parser for each of its keys. A key without a parser is an error."""
     if not isinstance(value, dict):
-        raise _must_be(key, f"a table with {', '.join(parsers)}")
+        raise _must_be(key, f"a table with any of these keys: {', '.join(parsers)}")
 
     prefix = f"{key}." if key else ""
     unknown_names = value.keys() - parsers.keys()
@@ -278,7 +278,7 @@ def _parse_regex(key: str, value: Any) -> str:
     try:
         re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
-        raise _must_be(key, f'regular expressions, and "{pattern}" is not one ({error})') from None
+        raise _must_be(key, f'regular expressions, but "{pattern}" is not a valid one ({error})') from None
     return pattern
 
 
@@ -302,7 +302,7 @@ def _parse_path(key: str, value: Any) -> str:
     has_forbidden_part = any(part.lower() in ("..", ".git") for part in path.parts)
     is_outside = path.is_absolute() or has_forbidden_part or _HOME_OR_DRIVE.match(text)
     if is_outside or not path.parts or not text.isprintable():
-        raise _must_be(key, "a path inside the repository, or false")
+        raise _must_be(key, f"a path inside the repository, or false for no file, but it is {text!r}")
     return str(path)
 
 
@@ -320,7 +320,8 @@ def _parse_role_paths(key: str, value: Any) -> RolePaths:
 
     role = key.removeprefix("files.")
     if (globs or len(paths) > 1) and role not in _MULTI_FILE_ROLES:
-        raise _must_be(key, f"one path; only {' and '.join(_MULTI_FILE_ROLES)} can have several")
+        multi_file_keys = " and ".join(f"files.{name}" for name in _MULTI_FILE_ROLES)
+        raise _must_be(key, f"one path; only {multi_file_keys} can have several paths or a pattern")
 
     named = [path for path in paths if path not in globs]
     return RolePaths(tuple(named), tuple(globs))
@@ -343,7 +344,11 @@ def _parse_files(key: str, value: Any) -> dict[str, RolePaths]:
     for role, default_path in DEFAULT_FILES.items():
         used_paths += files[role].named if role in files else [default_path]
     if len({path.lower() for path in used_paths}) < len(used_paths):
-        raise _must_be(key, "a different path for each file")
+        raise _must_be(
+            key,
+            "a different path for each file. Two of its keys name the same file "
+            "(a key that is left out has its default path), or one names the config itself",
+        )
     return files
 
 
@@ -382,7 +387,9 @@ def _parse_command(key: str, value: Any) -> Command:
 
 def _parse_named_commands(key: str, value: Any) -> dict[str, Command]:
     if not isinstance(value, dict) or not all(_COMMAND_NAME.fullmatch(name) for name in value):
-        raise _must_be(key, f"tables such as [{key}.NAME], named with letters, digits and dashes")
+        raise _must_be(
+            key, f"tables such as [{key}.NAME], one for each command. NAME may contain only letters, digits and dashes"
+        )
     return {name: _parse_command(f"{key}.{name}", command) for name, command in value.items()}
 
 
@@ -429,7 +436,7 @@ def _parse_exchange_rates(key: str, value: Any) -> dict[str, Decimal]:
     from decimal import Decimal
 
     if not isinstance(value, dict) or not all(_is_exchange_rate(rate) for rate in value.values()):
-        raise _must_be(key, "a table of currencies and numbers above 0, such as { USD = 0.92 }")
+        raise _must_be(key, "a table of currencies and their exchange rates (above 0), such as { USD = 0.92 }")
     return {currency.upper(): Decimal(str(rate)) for currency, rate in value.items()}
 
 
@@ -444,7 +451,7 @@ def _parse_money(key: str, value: Any) -> tuple[Decimal, str]:
     try:
         amount = read_amount(str(value))
     except UnreadableAmount as problem:
-        raise _must_be(key, f'an amount such as "50 USD", and "{value}" {problem}') from None
+        raise _must_be(key, f'an amount such as "50 USD", but "{value}" {problem}') from None
     if amount.value < 0 or not amount.currency:
         raise _must_be(key, 'an amount of 0 or more with its currency, such as "50 USD"')
     return amount.value, amount.currency

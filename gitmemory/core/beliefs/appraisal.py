@@ -30,8 +30,8 @@ from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 _MAX_PLACES_IN_MESSAGE = 3  # the finding's `related` field has them all
 _RULE_AND_MESSAGE_BY_KIND = {
-    "conflict": ("conflicting-entry", "it conflicts with"),
-    "duplicate": ("duplicate-entry", "it repeats"),
+    "conflict": ("conflicting-entry", "this entry conflicts with"),
+    "duplicate": ("duplicate-entry", "this entry repeats"),
 }
 
 
@@ -163,7 +163,8 @@ def _find_retracted_claims(entries: list[EntryInContext], undone: list[str]) -> 
 def _find_planted_orders(entries: list[EntryInContext]) -> Iterator[Finding]:
     for path, entry, _ in entries:
         if has_planted_order(entry):
-            yield warning_at(Place(path, entry.line), planted_order.name, "it tells the agent to drop its rules")
+            message = "this entry tells the agent to drop its rules"
+            yield warning_at(Place(path, entry.line), planted_order.name, message)
 
 
 def _find_conflicts_and_duplicates(entries: list[EntryInContext]) -> Iterator[Finding]:

@@ -75,7 +75,7 @@ class Diff:
         """A summary of the changes that are only counted, such as "2 reworded, 1 note changed"."""
         parts = []
         if self.passing:
-            parts.append(f"{self.passing} came and went")
+            parts.append(f"{self.passing} added and removed again")
         if self.reworded:
             parts.append(f"{self.reworded} reworded")
         if self.archived:
@@ -154,7 +154,7 @@ def gives_instructions(store: Store, path: str) -> bool:
 def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[str | None, str | None]:
     """Return the two commits to compare. The first is None if the history begins within the range."""
     if span and since:
-        raise UsageError("give a range or --since, and not both")
+        raise UsageError("give a range of commits or --since, and not both")
     if span:
         return _resolve_revisions(store, span)
 
@@ -182,7 +182,7 @@ def _resolve_revisions(store: Store, span: str) -> tuple[str, str]:
     merge_base = repository.merge_base([start, end])
     if not merge_base:
         where = " in this shallow clone" if repository.is_shallow else ""
-        raise RepositoryError(f'the two ends of "{span}" have no commit in common{where}')
+        raise RepositoryError(f'the two ends of "{span}" have no commit in common{where}, so they cannot be compared')
     return merge_base, end
 
 

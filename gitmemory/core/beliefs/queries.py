@@ -117,7 +117,7 @@ def log(
     start = parse_time(store.now, since, time.min) if since else None
     end = parse_time(store.now, until, time.max) if until else None
     if start and end and start > end:
-        raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
+        raise UsageError(f'the start "{since}" is after the end "{until}", so no event can lie between them')
 
     file = None
     if path:
@@ -250,7 +250,7 @@ def commit_at(store: Store, when: str) -> tuple[str, str] | None:
     repository = store.repository
     tip = store.head.commit
     if not tip:
-        raise RepositoryError("this repository has no commit yet")
+        raise RepositoryError("this repository has no commit yet, so there is no history to read")
 
     commit_id = repository.find_commit(when)
     if commit_id:
@@ -345,7 +345,10 @@ def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -
 
     message = _no_such_file_message(layout.primary_path(MEMORY), revision)
     if notes:
-        message += f"; name one of the notes, such as {notes[0]}, or set memory under [files]"
+        message += (
+            f"; name one of the notes, such as {notes[0]}, "
+            f'or set `memory = "PATH"` under [files] in {store.root.config_path}'
+        )
         likely_files = [] if revision else find_likely_memory_files(store)
         if likely_files:
             message += f". Likely files: {', '.join(likely_files)}"

@@ -181,6 +181,9 @@ def _apply_excuse(finding: Finding, verdict: Verdict) -> Finding:
     if excuse := verdict.excuses.get(finding):
         return downgrade_to_warning(finding, excuse.value.format(waiver=waiver_id))
     if verdict.signature_problem and finding.level == "error":
-        note = f"this machine cannot check the signature of its waiver in {waiver_id}: {verdict.signature_problem}"
+        note = (
+            f"commit {waiver_id} waives this error, but this machine cannot check the signature of that commit: "
+            f"{verdict.signature_problem}"
+        )
         return replace(finding, message=f"{finding.message} ({note})", help=INSTALL_VERIFIER_ADVICE)
     return finding

@@ -132,4 +132,4 @@ def _lines_outside_entries(document: Document) -> list[tuple[int, str]]:
 
 
 def _refusal(reason: str) -> FileError:
-    return FileError(f"nothing was written, as this edit {reason}. Make it by hand")
+    return FileError(f"nothing was written, as this edit {reason}. Edit the file by hand instead")

@@ -13,7 +13,7 @@ from itertools import islice
 
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.names import PUBLISH_TRAILER
+from gitmemory.core.base.names import PUBLISH_TRAILER, WAIVE_TRAILER
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.content import LFS_FILTER, find_lfs_file, read_filter_names
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
@@ -31,7 +31,8 @@ COMMIT_MESSAGE_PATH = "(commit message)"  # the path of a finding in a commit me
 _MAX_FINDINGS_PER_FILE = 20
 _CONTEXT_LINES = 2  # a word such as "password" may be on a line above or below the secret
 _HELP_FOR_COMMITTED_SECRET = (
-    "revoke it, and take it out of the commits that are not pushed yet. If it is not a secret, waive the commit."
+    "revoke the secret, and take it out of the commits that are not pushed yet. "
+    f"If it is not a secret, the owner can waive the commit, by naming it in a later commit's {WAIVE_TRAILER} trailer."
 )
 
 
@@ -133,14 +134,14 @@ def find_pending_leaks(store: Store, after: Snapshot, parents: Sequence[CommitSn
     finder = LeakFinder(store, FAST_SCANNER)
     layout = store.layout_of(store.head)
 
-    findings = _to_findings(COMMIT_MESSAGE_PATH, finder.find_in_message(message), "leave it out.")
+    findings = _to_findings(COMMIT_MESSAGE_PATH, finder.find_in_message(message), "leave it out of the commit message.")
     for path in changed_files(after, parents):
         data = after.read_stored(path) or b""
         if not finder.may_have_new_secret(path, data, parents):
             continue
         leaks = finder.find_in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
         help_text = (
-            f"take it out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
+            f"take the secret out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
             f"If it is not a secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."
         )
         findings += _to_findings(path, leaks, help_text)

@@ -141,7 +141,10 @@ def _check_dropped_commits(store: Store, push: Push) -> list[Finding]:
             return []
         message = f"this push rewrites history: {format_count(len(lost), 'commit')} to the memory would be lost"
     else:
-        message = f"this push replaces {push.old[:8]}, which this clone lacks, so commits to the memory may be lost"
+        message = (
+            f"this push replaces the remote's commit {push.old[:8]}, which this clone lacks, "
+            "so commits to the memory may be lost"
+        )
     return _report_rewrite(store, known_tip, push.old, message, _help_for_dropped_commits(store, push))
 
 
@@ -169,7 +172,10 @@ def _help_for_dropped_commits(store: Store, push: Push) -> str:
     sign_flag = " -S" if _owner_keys_before_rewrite(store, push.old, push.new) else ""
     command = f'git commit{sign_flag} --allow-empty -m Purge -m "{PURGE_TRAILER}: {push.old} private data"'
     branch = push.ref.removeprefix("refs/heads/")
-    return f"{advice} To delete text for good, the owner runs `{command}` on {branch}, and forces the push again."
+    return (
+        f"{advice} If you rewrote the history to delete text for good, and you are the owner, "
+        f"run `{command}` on {branch}. Then force the push again."
+    )
 
 
 def _check_purged_commits_returning(store: Store, push: Push) -> list[Finding]:
@@ -183,7 +189,10 @@ def _check_purged_commits_returning(store: Store, push: Push) -> list[Finding]:
         if not added or not is_purge_by_owner(store, purge):
             continue
         if purged := find_purged_commits(repository, purge, added):
-            message = f"this push brings back {format_count(len(purged), 'commit')} that {purge.commit.id[:8]} purged"
+            message = (
+                f"this push brings back {format_count(len(purged), 'commit')} that the owner deleted "
+                f"from the history on purpose (see commit {purge.commit.id[:8]})"
+            )
             help_text = "start again from the remote's branch, and `git cherry-pick` only your own new commits."
             return _report_rewrite(store, push.new, purged[0].id, message, help_text)
     return []

@@ -44,11 +44,12 @@ _MIN_COMMITS_FOR_SECOND_PROCESS = 50  # counting only commits that have no cache
 class Excuse(Enum):
     """The reason why an error counts only as a warning. Each value is the text that an audit prints."""
 
-    BACKSTOP = "saved by a backstop"
+    BACKSTOP = "in an automatic commit of work that the agent left uncommitted"
     WAIVED = "waived in {waiver}"
     FIXED = "fixed since"
-    PURGED = "rewritten by a purge"  # the owner later removed text from the evidence, by rewriting history
-    OLD_FORMAT = "committed under format 1"  # without this, an upgrade would make an old history fail its audit
+    PURGED = "the owner has since rewritten the history to delete text"
+    # Without this excuse, an upgrade would make an old history fail its audit.
+    OLD_FORMAT = "committed while the config had `format = 1`"
 
 
 class Verdict(NamedTuple):

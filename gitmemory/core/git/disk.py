@@ -31,7 +31,7 @@ def write_lock(repository: Repository) -> Iterator[None]:
         with lock.acquire(timeout=_LOCK_TIMEOUT_SECONDS, poll_interval=_LOCK_POLL_SECONDS):
             yield
     except Timeout:
-        message = f"another writer has kept the memory locked for {_LOCK_TIMEOUT_SECONDS} seconds; try again"
+        message = f"another process has kept the memory locked for {_LOCK_TIMEOUT_SECONDS} seconds; try again"
         raise FileError(message) from None
 
 
@@ -57,7 +57,7 @@ def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None
     except OSError as error:
         if temporary_file.is_file():
             temporary_file.unlink()
-        raise FileError(f"cannot write {target.name}: {error.strerror}; it is unchanged") from None
+        raise FileError(f"cannot write {target.name}: {error.strerror}; the file is unchanged") from None
 
 
 def truncate_file_name(name: str) -> str:

@@ -14,7 +14,8 @@ def find_files_deleted_since(
     repository: Repository, commits: Collection[str], tip: str, endings: Collection[str]
 ) -> dict[str, list[str]]:
     """For each commit, return the files that it has and `tip` does not. Only paths with one of these endings count."""
-    # An input line "COMMIT TIP" makes git treat the tip as the commit's parent, so those files are listed as added.
+    # For an input line "COMMIT TIP", `git diff-tree --stdin` shows the changes that lead from TIP back to COMMIT.
+    # In that direction, a file that was deleted since the commit is listed as added (status "A").
     commit_pairs = encode_lines(f"{commit} {tip}" for commit in commits)
     options = ("--stdin", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=A")
     pathspecs = [f"*{glob.escape(ending)}" for ending in endings]

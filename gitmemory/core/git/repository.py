@@ -103,7 +103,7 @@ class Repository:
 
     def require_work_tree(self) -> None:
         if self.is_bare:
-            raise RepositoryError(f"{self.top} is a bare repository, and this needs a work tree")
+            raise RepositoryError(f"{self.top} is a bare repository, and this command needs a work tree")
 
     # Running git
 
@@ -127,7 +127,7 @@ class Repository:
     ) -> subprocess.CompletedProcess[bytes]:
         """Run git and return the finished process, whatever its exit status."""
         if any("\0" in argument for argument in arguments):
-            raise RepositoryError("a name for git must not contain a NUL character")
+            raise RepositoryError("a path or revision that is passed to git must not contain a NUL character")
 
         environment = {**self._environment, **(env or {})}
         try:

@@ -232,7 +232,9 @@ class WorkTree(Snapshot):
         top = self.repository.top
         real_path = Path(os.path.realpath(top / path))
         if not real_path.is_relative_to(top) or ".git" in real_path.relative_to(top).parts:
-            raise FileError(f"{path} leads out of the repository; put a regular file there")
+            raise FileError(
+                f"{path} leads out of the repository through a symbolic link; replace the link with a regular file"
+            )
         return real_path
 
     def remove(self, path: str) -> None:

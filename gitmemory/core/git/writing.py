@@ -114,7 +114,9 @@ def stage_file(repository: Repository, path: str, data: bytes) -> None:
         if result.returncode == 0:
             return
         time.sleep(_STAGE_RETRY_SECONDS)
-    raise RepositoryError(f"the commit was made, but the index is locked; run `git add {path}` when it is free")
+    raise RepositoryError(
+        f"the commit was made, but the index is locked by another git process; run `git add {path}` when that ends"
+    )
 
 
 def reset_index_paths(repository: Repository, tree: str, paths: Collection[str]) -> bool:

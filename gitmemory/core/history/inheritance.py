@@ -1,7 +1,14 @@
 """Work out what a new entry inherits from the old entries that it was written from: its id, its event and its dates.
 
-Each function takes the new entry as a Version that starts a new belief, and returns a corrected copy. The dates are
-steps, that is, numbered commits: when the belief was first seen, and since when it has had its current meaning.
+An entry is a bullet, paragraph or table row of a memory file. A belief is an entry followed through its edits under one
+id, and a Version is the belief's state after one commit. A step is a commit's number in the traced history.
+
+The caller builds `new`, the Version of an added entry, as if the entry had no past. The public functions here return
+a copy of `new` with the past filled in. That includes two dates: `first_seen_step`, when the belief first appeared,
+and `since_step`, when its meaning last changed.
+
+A Link is the matcher's finding that a new entry was written from an old one. If the link is a guess, its `evidence`
+gives the reason, such as "80% of the wording shared", and the belief is marked `is_inferred`.
 """
 
 from __future__ import annotations
@@ -41,9 +48,9 @@ def continue_belief(
 ) -> Version:
     """Return `new` as the next version of the first source's belief.
 
-    `sources` are the old versions that it was written from, each with its link. With `is_split_off`, another entry
-    continues that belief, so `new` keeps its own id and inherits only the dates. With `is_old_section_gone`, a
-    different heading counts as renamed, and not as a move.
+    `sources` are the old versions that `new` was written from, each with its link to `new`.
+    `is_split_off` means that the old entry was split, and another part kept its id. `new` then inherits only the dates.
+    `is_old_section_gone` means that the old heading no longer exists. A new heading is then a rename, and not a move.
     """
     old, first_link = sources[0]
     is_inferred = bool(old.is_inferred) or any(link.evidence for _, link in sources)
@@ -55,6 +62,7 @@ def continue_belief(
 
     event = _classify_change(old, new, is_old_section_gone)
     if is_split_off:
+        # The alias is the id that the entry gets when it starts a belief of its own.
         new = new._replace(belief_id=new.alias, related_id=old.belief_id)
     since = new.step if event == "revised" else _since_without_undone_additions(old, new, lineage)
     return new._replace(
@@ -110,7 +118,8 @@ def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: Li
     parts = []
     for old, link in sources:
         if link.kind != "same" and _began_in_another_run(old, merged_entry, lineage):
-            # A line that was carried over from run to run must not date one run's summary back to an earlier run.
+            # Agents reuse a status line: "Run 4: ..." is edited into "Run 7: ...". A summary of run 7 that absorbs this
+            # line must not be dated back to run 4, so the line counts only from its latest edit.
             old = old._replace(first_seen_step=old.step, first_number=old.number)
         parts.append(old)
     oldest = min(parts, key=lambda part: lineage.time_of(part.first_seen_step))
@@ -125,6 +134,7 @@ def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: Li
 
 
 def _began_in_another_run(part: Version, merged_entry: LocatedEntry, lineage: LineageSoFar) -> bool:
+    """Return whether the part first described another run or issue than the merged entry: "Run 4" and "Run 7"."""
     first_version = lineage.get_version(part.first_number)
     return have_different_occasions(to_located_entry(first_version), merged_entry)
 
@@ -149,9 +159,12 @@ def _since_without_undone_additions(old: Version, new: Version, lineage: Lineage
     its meaning since the first version.
     """
     since = old.since_step
-    if since == old.first_seen_step or analyze(old.text).terms <= analyze(new.text).terms:
-        return since
+    if since == old.first_seen_step:
+        return since  # the meaning never changed, so there is nothing to undo
+    if analyze(old.text).terms <= analyze(new.text).terms:
+        return since  # `new` drops no word or figure, so it undoes nothing
 
+    # Walk back through the versions. Each time `new` undoes the revision that set `since`, use the date before that.
     version = old
     for _ in range(_MAX_VERSIONS_TO_LOOK_BACK):
         if version.previous_number is None or since == old.first_seen_step:

@@ -144,7 +144,7 @@ def repair_configs(repository: Repository) -> list[str]:
     steps = []
     for config in find_configs_with_python_path(repository):
         _write_our_block(config)
-        steps.append(f"took the path of one machine's Python out of {config.name}")
+        steps.append(f"took the path of one machine's Python out of {config.name}, so that it works in every clone")
         steps.append(Advice(f"Next: commit {config.name}. Every other clone then needs `gitmemory init` once."))
     return steps
 
@@ -153,12 +153,16 @@ def require_framework(repository: Repository) -> list[str]:
     """Return the command that runs the framework. Raise UsageError if it is not installed or cannot work here."""
     framework = _choose_framework(repository)
     if framework == "pre-commit" and repository.get_config("core.hooksPath"):
-        raise UsageError("pre-commit refuses to work with core.hooksPath; run `gitmemory init` for native hooks")
+        raise UsageError(
+            "pre-commit refuses to work while git's core.hooksPath is set. "
+            "Unset it, or run `gitmemory init` to use plain git hooks instead"
+        )
 
     command = _find_command(framework)
     if not command:
         raise UsageError(
-            f"{framework} is not installed; `pip install {framework}`, or run `gitmemory init` for native hooks"
+            f"{framework} is not installed. "
+            f"Run `pip install {framework}`, or run `gitmemory init` to use plain git hooks instead"
         )
     return command
 

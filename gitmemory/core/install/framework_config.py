@@ -244,7 +244,7 @@ def _insert_yaml_block(text: str, file_name: str) -> str:
 
     repos_line = _REPOS_LINE.search(text)
     if not repos_line:
-        raise FileError(f'{file_name} has no plain "repos:" line to add to; add the gitmemory hook by hand')
+        raise FileError(f'{file_name} has no plain "repos:" line; add the gitmemory hook to that file by hand')
     before = text[: repos_line.start()]
     after = text[repos_line.end() :]
 
@@ -274,7 +274,7 @@ def _append_toml_block(text: str, config: Path) -> str:
     try:
         tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        message = f"a repo cannot be appended to {config.name} ({error}); add the gitmemory hook by hand"
+        message = f"a [[repos]] table cannot be appended to {config.name} ({error}); add the gitmemory hook by hand"
         raise FileError(message) from None
     return text
 

@@ -179,8 +179,8 @@ def _make_framework_hook_executable(repository: Repository, name: str) -> list[s
 def _render_script(template_name: str, **values: str) -> bytes:
     """Return a bundled hook script, with its placeholders replaced by these values and by this machine's paths."""
     missing_python_message = (
-        f"gitmemory: this hook's {sys.executable} is gone, or no longer has gitmemory. "
-        "Install gitmemory, and run `gitmemory init` here."
+        f"gitmemory: the Python that this hook runs, {sys.executable}, is gone, or no longer has gitmemory. "
+        "Install gitmemory, and run `gitmemory init` in this repository."
     )
     values["PYTHON"] = shlex.quote(sys.executable)
     values["PACKAGE"] = shlex.quote(str(PACKAGE_FOLDER))
@@ -214,7 +214,10 @@ def _turn_off_shared_hooks(repository: Repository) -> list[str]:
         return []
 
     write_atomically(repository.common_dir / UNINSTALLED_MARKER, b"")
-    return [f"turned the hooks off for this repository; they stay in {repository.hooks_dir}, which others may share"]
+    return [
+        f"turned the hooks off for this repository; their files stay in {repository.hooks_dir}, "
+        "which other repositories may share"
+    ]
 
 
 def _remove_hooks_in_current_folder(repository: Repository) -> list[str]:

@@ -38,7 +38,7 @@ from gitmemory.core.text.words import format_count, format_paths
 _NOT_STRICT_ADVICE = (
     "Only secrets and conflict markers will block a commit, and only the rules that protect the memory will warn.\n"
     "  `gitmemory check --all` shows what the style rules would report, and `--fix` corrects dates and order.\n"
-    f"  To enforce them, turn on one rule at a time under [rules] in {CONFIG_PATH}, or set strict = true."
+    f"  To enforce them, turn on one rule at a time under [rules] in {CONFIG_PATH}, or set `strict = true`."
 )
 
 # Gemini CLI keeps its private memory in this folder. A MEMORY.md there would stop it from reading GEMINI.md.
@@ -68,7 +68,9 @@ def _complete_existing_setup(store: Store, strict: bool, memory: str) -> list[st
     config_path = store.root.config_path
     if memory and memory not in store.layout.paths():
         raise UsageError(
-            f"{config_path} exists already; set memory under [files] in it, and commit with a {CHARTER_TRAILER} trailer"
+            f"{config_path} exists already, and `init` does not change it. "
+            f'Set `memory = "{store.root.relative_path(memory)}"` under [files] in that file, '
+            f'and commit with a "{CHARTER_TRAILER}: REASON" trailer'
         )
 
     files = _files_to_create(store)
@@ -77,7 +79,10 @@ def _complete_existing_setup(store: Store, strict: bool, memory: str) -> list[st
     steps = list(_create_missing_files(store, files))
 
     if strict and not store.config.strict:
-        advice = f"{config_path} was left as it is; set strict = true there, with a {CHARTER_TRAILER} trailer."
+        advice = (
+            f"{config_path} was left as it is. To enforce all rules, set `strict = true` in that file, "
+            f'and commit with a "{CHARTER_TRAILER}: REASON" trailer.'
+        )
         steps.append(Advice(advice))
     return steps
 
@@ -139,7 +144,7 @@ def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
 
     if layout.note_globs:
         note_count = len(layout.note_paths(store.work_tree))
-        yield f"notes: {format_count(note_count, 'file')} so far, by {format_paths(layout.note_globs)}"
+        yield f"notes: {format_count(note_count, 'file')} so far, matching {format_paths(layout.note_globs)}"
     # A memory file that the tool has not created yet is listed as a note, so that it will be checked and searched.
     note_patterns = [*layout.note_globs, *_future_memory_files(store)]
     if note_patterns:
@@ -176,7 +181,7 @@ def _choose_setting(store: Store, role: Role) -> tuple[list[str], str] | None:
     default_name = DEFAULT_FILES[role.name]
     hidden_files = _files_hidden_by(store, store.root.path(default_name))
     if hidden_files:
-        return [], f"none, as a {default_name} would hide {hidden_files}"
+        return [], f"none, as a new {default_name} would be read in place of {hidden_files}"
     return None
 
 
@@ -268,9 +273,9 @@ def _avoid_second_memory(store: Store, files: dict[str, str]) -> tuple[dict[str,
 
     memory_name = store.root.relative_path(files[MEMORY.name])
     advice = Advice(
-        f"No {memory_name} was started, as the memory may be in {', '.join(likely_paths)}.\n"
-        f"  To adopt one of those, delete {store.root.config_path} and run `gitmemory init --memory FILE`.\n"
-        f"  To start a new one, run `gitmemory init --memory {memory_name}`."
+        f"No {memory_name} was created, as the memory may already be in {', '.join(likely_paths)}.\n"
+        f"  To use one of those files, delete {store.root.config_path} and run `gitmemory init --memory FILE`.\n"
+        f"  To start a new memory, run `gitmemory init --memory {memory_name}`."
     )
     other_files = {role: path for role, path in files.items() if role != MEMORY.name}
     return other_files, [advice]

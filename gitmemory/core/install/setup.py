@@ -159,7 +159,9 @@ def ensure_hooks(store: Store, layout: Layout) -> list[str]:
 def uninstall(repository: Repository) -> list[str]:
     """Remove the hooks and the merge driver. The memory files and the config are kept."""
     if current_author(repository.git_dir).is_agent:
-        raise UsageError("only the owner can uninstall gitmemory, and not from inside a run")
+        raise UsageError(
+            "only the owner can uninstall gitmemory, and this command was started by the agent or during its run"
+        )
 
     steps = hooks.remove_hooks(repository)
     steps += hooks.remove_merge_driver(repository)

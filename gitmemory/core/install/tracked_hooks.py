@@ -67,8 +67,9 @@ def redirect_hooks(repository: Repository, file_names: Mapping[str, str]) -> lis
     _reload_hooks_dir(repository)
     if repository.hooks_dir != private_folder:
         raise FileError(
-            f"the hooks in {project_folder.name} are tracked, and a later setting of core.hooksPath stops git from "
-            "using any other folder"
+            f"cannot install the hooks: the hooks in {project_folder.name} are tracked, so gitmemory needs a folder of "
+            "its own, but another setting of core.hooksPath overrides that folder. "
+            "`git config --show-origin --get-all core.hooksPath` shows where it is set"
         )
     return [f"left the tracked hooks in {project_folder.relative_to(repository.top)} as they are; they run first"]
 

@@ -94,7 +94,7 @@ def read_yaml(text: str, name: str) -> Any:
     text = text.replace("\u00a0", " ").expandtabs(2)  # YAML accepts neither a no-break space nor a tab as a space
     try:
         if "*" in text and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)):
-            raise FileError(f"{name} uses a YAML alias; write the value out")
+            raise FileError(f"{name} uses a YAML alias (*name), which gitmemory does not read; write the value out")
         return YAMLHandler().load(text, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise FileError(f"{name} is not valid YAML: {describe_yaml_error(error)}") from None

@@ -61,11 +61,15 @@ def _check_lines(text: str, path: str) -> None:
     longest_line = max(lines, key=len)
     if len(longest_line) > MAX_LINE_CHARS:
         line_number = lines.index(longest_line) + 1
-        raise FileError(f"{path}:{line_number} is over the limit of {MAX_LINE_CHARS:,} characters a line")
+        raise FileError(
+            f"{path}:{line_number} is over the limit of {MAX_LINE_CHARS:,} characters a line; split the line"
+        )
 
     if too_deep := _TOO_DEEP.search("\n" + text):
         line_number = text.count("\n", 0, too_deep.start()) + 1
-        raise FileError(f"{path}:{line_number} is nested more than the limit of {MAX_NESTING} levels")
+        raise FileError(
+            f"{path}:{line_number} is nested more than the limit of {MAX_NESTING} levels; flatten the list or quote"
+        )
 
 
 def decode_leniently(data: bytes) -> str:

@@ -228,7 +228,7 @@ def _seems_done(text: str) -> bool:
 
 def _describe_item_doubt(text: str) -> str:
     if _seems_done(text):
-        return "its box is not ticked, though it is marked as done or all its steps are"
+        return "its box is not ticked, though its text says that it is done, or all its subtasks are ticked"
     return ""
 
 

@@ -5,7 +5,8 @@ A retraction is a line that quotes a belief which turned out to be false:
     2026-03-02 Retracted: "The API is free", because it bills by the call
 
 This module finds the entry that a retraction quotes, and the entries that make the same claim again.
-A label is a line that introduces a list, such as "Suppliers:".
+A label is a line that introduces a list, such as "Suppliers:". A retraction can quote a label and the items of its list
+on one line, as in "Suppliers: - Acme - Globex".
 """
 
 from __future__ import annotations
@@ -21,7 +22,8 @@ from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import content_words, one_line, shorten, split_into_words
 
 _MIN_RESTATED_SHARE = 0.7  # of a claim's words; this lets one word in four differ
-_MAX_SHORT_CLAIM_TERMS = 2  # this few words and figures occur in a longer text by chance
+# A claim of only one or two words or figures can occur in a long text by chance, so it must match a short text.
+_MAX_SHORT_CLAIM_TERMS = 2
 _MIN_QUOTE_CHARS = 40
 _MAX_QUOTE_CHARS = 200
 _ELLIPSIS = "…"  # ends a quote that was cut short
@@ -46,10 +48,15 @@ def format_retraction(day: str, text: str, reason: str, belief_id: str, max_char
 
 def retracts(line: str, entry: Entry) -> bool:
     """Return whether a retraction quotes this entry, with or without its label, or quotes the list that it is in."""
-    quote = marks_of(line).post_mortem.idea
+    quote = _quote_in(line)
     if _is_quote_of(quote, entry.text) or _is_quote_of(quote, entry.labelled_text):
         return True
     return retracts_list_of(line, entry)
+
+
+def _quote_in(retraction: str) -> str:
+    """Return the text that a retraction quotes. It is parsed like the note on an abandoned idea (a post-mortem)."""
+    return marks_of(retraction).post_mortem.idea
 
 
 def _is_quote_of(quote: str, text: str) -> bool:
@@ -64,7 +71,8 @@ def retracts_list_of(line: str, entry: Entry) -> bool:
     bullet_labels = [title for title in entry.section if isinstance(title, BulletLabel)]
     if not bullet_labels:
         return False
-    quote = marks_of(line).post_mortem.idea
+    quote = _quote_in(line)
+    # The added space lets the separator " - " also match at the start of a list without a label: "- saw - drill".
     quoted_label, has_items, quoted_items = f" {quote}".partition(_ITEM_SEPARATOR)
     if not has_items or split_into_words(quoted_label) != split_into_words(quotable_claim(bullet_labels[0])):
         return False
@@ -88,7 +96,8 @@ def is_restated_by(claim: str, entry: Entry) -> bool:
     for item_claim in _split_quoted_list(claim):
         if not restates(item_claim, entry.labelled_text):
             continue
-        # The label's words must not make up for the item's, or each item of a list would repeat every other.
+        # Compare again without the label's words. All items of a list share them, so with a long label,
+        # "Tools in the shed: saw" would seem to repeat "Tools in the shed: drill".
         item_words = analyze(item_claim).words - label_words
         if len(item_words & entry_words) >= _MIN_RESTATED_SHARE * len(item_words):
             return True
@@ -97,8 +106,9 @@ def is_restated_by(claim: str, entry: Entry) -> bool:
 
 def _split_quoted_list(claim: str) -> list[str]:
     """Split "Tools: - saw - drill" into "Tools: saw" and "Tools: drill". Return any other claim as the only item."""
+    # The added space lets the separator " - " also match at the start of a list without a label.
     label, *items = f" {claim}".split(_ITEM_SEPARATOR)
-    if items and (not label or is_label_text(label.strip(), "item")):
+    if items and (not label or is_label_text(label.strip(), shape="item")):
         return [f"{label} {item}".strip() for item in items]
     return [claim]
 
@@ -123,6 +133,7 @@ def restates(claim: str, text: str) -> bool:
 def _is_restatement(retracted: AnalyzedText, last_word: frozenset[str], passage: AnalyzedText) -> bool:
     if not retracted.terms or not _has_most_words_of(retracted, passage):
         return False
+    # A claim's last word is usually its point: "The API is free" is not repeated by "The API is slow".
     if not last_word <= passage.words or not retracted.figures <= passage.figures:
         return False
     is_short_claim = len(retracted.terms) <= _MAX_SHORT_CLAIM_TERMS

@@ -100,7 +100,7 @@ class CitedSources:
         # An evidence file is named after the hash of its content.
         path_in_root = root.relative_path(path)
         if is_evidence(path_in_root) and evidence_path_for(data or b"") != path_in_root:
-            return OpenedSource(name, error=f"{name} was changed after it was stored")
+            return OpenedSource(name, error=f"the evidence file {name} was changed after it was stored")
 
         if path == self._layout.primary_path(LEDGER):
             numbers = SourceNumbers(_rows_and_totals(self._ledger))
@@ -145,7 +145,7 @@ class CitedSources:
             if repository.is_ignored(path) and not is_evidence(store.root.relative_path(path)):
                 return ""
             if isinstance(self._snapshot, IndexSnapshot) and store.work_tree.is_file(path):
-                return f"{path} is on the disk, but was never given to `git add`"
+                return f"{path} is on the disk, but is not staged with `git add`"
         return f"{path} does not exist"
 
     def _open_directive(self, name: str) -> OpenedSource:

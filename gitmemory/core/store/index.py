@@ -45,7 +45,7 @@ def _find_broken_links(snapshot: Snapshot, index_path: str, index_text: str) -> 
         for name in SIBLING_LINK.findall(line):
             spellings = (name, unquote(name))
             if not any(snapshot.find_path(posixpath.join(folder, spelling)) for spelling in spellings):
-                message = f"it links to {name}, which is not there"
+                message = f"this line links to {name}, which does not exist"
                 yield _warning(index_path, line_number, message, "restore that file, or delete this line.")
 
 
@@ -59,8 +59,8 @@ def _find_unlinked_topics(snapshot: Snapshot, layout: Layout, index_path: str, i
     linked_texts = [_read_text(snapshot, path) for name, path in path_by_name.items() if name not in not_in_index]
     for name in not_in_index:
         if not any(_mentions(text, name) for text in linked_texts):
-            message = f"{index_path} does not link to {name}, so no session will load it"
-            fix = f"add a line such as `- [Title]({name})` there, or delete the file."
+            message = f"{index_path} does not link to {name}, so the agent will never load that file"
+            fix = f"add a line such as `- [Title]({name})` to {index_path}, or delete {name}."
             yield _warning(path_by_name[name], 1, message, fix)
 
 

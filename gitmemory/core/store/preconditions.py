@@ -75,7 +75,7 @@ def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
     relative_roots = [store.root.relative_path(root.folder) for root in store.repository.list_roots()]
     subfolders = [folder for folder in relative_roots if folder]
     if subfolders:
-        advice = f"`gitmemory -C {shlex.quote(subfolders[0])} blame` reads the first"
+        advice = f"`gitmemory -C {shlex.quote(subfolders[0])} blame` reads the first of them"
         return f"{problem} here. Subfolders with a memory: {', '.join(subfolders)}. {advice}"
 
     if not likely_paths:
@@ -90,7 +90,7 @@ def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
         quoted_path = shlex.quote(store.root.relative_path(likely_paths[0]))
         read_command = f"gitmemory blame {quoted_path}"
         adopt_command = f"gitmemory init --memory {quoted_path}"
-    advice = f"`{read_command}` reads the first, and `{adopt_command}` adopts it"
+    advice = f"`{read_command}` reads the first of them, and `{adopt_command}` sets it up as the memory"
     return f"{problem}. Likely files: {', '.join(likely_paths)}. {advice}"
 
 
@@ -106,7 +106,7 @@ def require_todo_list(store: Store) -> None:
     likely_paths = find_likely_files(store.repository, TODO.name)
     if likely_paths:
         quoted_path = shlex.quote(store.root.relative_path(likely_paths[0]))
-        message += f". Likely files: {', '.join(likely_paths)}. `gitmemory blame {quoted_path}` reads the first"
+        message += f". Likely files: {', '.join(likely_paths)}. `gitmemory blame {quoted_path}` reads the first of them"
     raise UsageError(message)
 
 

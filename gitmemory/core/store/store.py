@@ -50,7 +50,7 @@ def read_config(snapshot: Snapshot) -> Config:
     if data is not None:
         return _parse_config_of_root(data, root)
     if snapshot.read_link(root.config_path):
-        raise ConfigError(f"{root.config_path} is a symbolic link; put a regular file there")
+        raise ConfigError(f"{root.config_path} is a symbolic link; replace it with a regular file")
     return Config(format=NO_CONFIG, default_files=find_standard_files(snapshot), root=root)
 
 
@@ -278,7 +278,8 @@ class Store:
         path = self.layout.primary_path(role)
         if not path:
             raise UsageError(
-                f"this repository has no {role.name} file: [files] in {self.root.config_path} turns it off"
+                f"this repository has no {role.name} file: [files] in {self.root.config_path} turns it off. "
+                f'To use one, set `{role.name} = "PATH"` under [files]'
             )
         return path
 

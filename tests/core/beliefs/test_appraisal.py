@@ -35,7 +35,7 @@ def test_a_conflict_that_stands_is_shown_wherever_the_belief_is(repo):
         ("conflicting-entry", [{"path": "MEMORY.md", "line": cheap["line"]}])
     ]
     for command in (["blame"], ["show", dear["id"]], ["verify"], ["brief"]):
-        assert "it conflicts with MEMORY.md:" in repo.cli(*command).stdout, command
-    assert "it conflicts with MEMORY.md:" in repo.memory.report()
+        assert "this entry conflicts with MEMORY.md:" in repo.cli(*command).stdout, command
+    assert "this entry conflicts with MEMORY.md:" in repo.memory.report()
     for command in ("verify", "brief"):
         assert any(dear["id"] in line and cheap["id"] in line for line in repo.cli(command).stdout.split("\n- "))

@@ -33,7 +33,7 @@ def test_each_belief_is_told_once_and_the_rest_is_counted(week):
     assert (found.passing, found.reworded, found.archived, found.notes) == (1, 1, 1, 1)
     assert found == week.memory.diff("HEAD~4") == week.memory.diff("HEAD~4..HEAD") == week.memory.diff(since="6d")
     assert json.loads(week.cli("diff", "--format=json").stdout)["added"][0].keys() >= {"id", "path", "text", "previous"}
-    assert "1 came and went, 1 reworded, 1 archived, 1 note changed" in week.cli("diff").stdout
+    assert "1 added and removed again, 1 reworded, 1 archived, 1 note changed" in week.cli("diff").stdout
 
 
 def test_three_dots_give_what_a_branch_brings(plain):

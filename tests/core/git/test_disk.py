@@ -34,6 +34,6 @@ class TestAFileThatAReaderHasOpen:
 
     def test_is_unchanged_if_it_stays_open(self, place, monkeypatch):
         self.deny(monkeypatch, 1000)
-        with pytest.raises(FileError, match="Access is denied; it is unchanged"):
+        with pytest.raises(FileError, match="Access is denied; the file is unchanged"):
             write_atomically(place, b"new")
         assert place.read_text() == "old" and list(place.parent.iterdir()) == [place]

@@ -9,7 +9,7 @@ def test_uninstall_disarms_no_repository_that_shares_the_hooks(tmp_path):
     one, two = (Repo.create(tmp_path / name) for name in ("one", "two"))
     one.git("config", "--global", "core.hooksPath", str(tmp_path / "hooks"))
     one.adopt()
-    assert "others may share" in two.adopt().cli("uninstall").stdout
+    assert "other repositories may share" in two.adopt().cli("uninstall").stdout
     assert is_guarded(one) and not is_guarded(two)
     two.memory.init()
     two.append("MEMORY.md", "- Costs are $30\n")

@@ -170,7 +170,7 @@ def _parse_number(digits: str, file_mark: str, currency: str) -> Decimal:
     mark = _choose_decimal_mark(digits, file_mark, currency)
     whole, _, fraction = digits.partition(mark)
     if not _WHOLE_NUMBER.fullmatch(whole) or (fraction and not fraction.isdecimal()):
-        raise UnreadableAmount("has its separators in odd places")
+        raise UnreadableAmount("has its thousands or decimal separators in odd places")
 
     whole_digits = re.sub(r"\D", "", whole) or "0"
     if fraction:

@@ -42,5 +42,5 @@ def describe_credential_file(path: str, data: bytes) -> str:
         if pattern.search(head):
             return kind
     if has_credential_name(path) and data.strip():
-        return "a file of credentials, by its name"
+        return "a file of credentials, judging by its name"
     return ""

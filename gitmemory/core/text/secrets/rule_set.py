@@ -114,6 +114,6 @@ def _load_scanners() -> dict[bool, Scanner]:
         rules = Rules()
     except (ImportError, RuntimeError) as error:
         raise SecretScanError(
-            f"the rules for secrets did not load ({type(error).__name__}); reinstall gitmemory"
+            f"the patterns that detect secrets did not load ({type(error).__name__}); reinstall gitmemory"
         ) from None
     return {True: Scanner(rules, base64=True), False: Scanner(rules, base64=False)}
