@@ -50,7 +50,9 @@ def decide_proposal(store: Store, name: str, is_accepted: bool, reason: str = ""
     """Accept or reject the proposal whose id is `name`. A rejection also becomes a directive, so the agent sees it."""
     store.repository.require_work_tree()
     if store.author.is_agent:
-        raise UsageError("only the owner accepts or rejects a change, from outside a run")
+        raise UsageError(
+            "only the owner accepts or rejects a change that the agent proposed, and only from outside a run"
+        )
     proposal = _find_proposal(store, name)
     workspace = Workspace(store, RunContext.from_author(store.author))
 
@@ -58,6 +60,7 @@ def decide_proposal(store: Store, name: str, is_accepted: bool, reason: str = ""
     directive = format_verdict(is_accepted, proposal.id, reason, redact(f"{proposal.file}: {changed_text}"))
     accepted_files = _apply_patch(workspace, proposal) if is_accepted else {}
 
+    # Commit the decision at once, unless a run or a merge is in progress. Either raises Busy, which leaves this block.
     with suppress(locks.Busy), locks.hold_run_lock(workspace.state, store.root.folder):
         require_no_operation_in_progress(workspace)
         if not is_accepted and store.layout.primary_path(DIRECTIVES):
@@ -65,9 +68,13 @@ def decide_proposal(store: Store, name: str, is_accepted: bool, reason: str = ""
         commit = _commit_decision(workspace, proposal, accepted_files)
         return Settled(proposal.id, proposal.file, is_accepted, commit)
 
-    # The clone is busy, so leave the decision for the next run to apply.
+    # The clone is busy, so write the decision as a directive, which the next run applies. That does not work for an
+    # accepted change if the config lists owner keys: the owner must sign the commit, and a run cannot.
     if is_accepted and store.committed_config.owner_keys:
-        raise UsageError("a run or a merge is in progress, and you must sign this change; try again when it has ended")
+        raise UsageError(
+            "a run or a merge is in progress, and you must sign this change, so the next run cannot commit it for you; "
+            "try again when the run or merge has ended"
+        )
     add_directive(store, directive, "owner", should_commit=True)
     return Settled(proposal.id, proposal.file, is_accepted, None)
 
@@ -102,7 +109,9 @@ def _find_proposal(store: Store, name: str) -> Proposal:
     for proposal in list_open_proposals(store):
         if proposal.id == proposal_id:
             return proposal
-    raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
+    raise UsageError(
+        f'no change with the id "{name}" is waiting for approval; `gitmemory status` lists the waiting changes'
+    )
 
 
 def _report_once(workspace: Workspace, message: str) -> None:
@@ -118,7 +127,7 @@ def _apply_patch(workspace: Workspace, proposal: Proposal) -> BlobsByPath:
     """
     store = workspace.open_store()
     path = proposal.file
-    advice = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
+    advice = f"make the change by hand, and then close the proposal with `gitmemory reject {proposal.id}`"
     if path in workspace.repository.uncommitted_paths():
         raise UsageError(f"{path} has uncommitted edits; commit or discard them, and try again")
 
@@ -140,13 +149,18 @@ def _commit_decision(workspace: Workspace, proposal: Proposal, accepted_files: B
 
     The decision is the owner's even if a run applies it, so the commit is not marked as a run's.
     """
+    # A commit that changes the agent's instructions or the config must say why, in a Charter-Change trailer.
     if accepted_files:
         subject = one_line(f"Accept a change to {proposal.file}")
-        disclosure = f"the owner accepted {proposal.id}"
+        reason_for_change = f"the owner accepted {proposal.id}"
     else:
         subject = one_line(f"Reject a change to {proposal.file}")
-        disclosure = ""
-    message = format_commit_message(subject, {CHARTER_TRAILER: disclosure, DISMISS_TRAILER: proposal.id})
+        reason_for_change = ""  # a rejection changes no such file, so it gets no such trailer
+    trailers = {
+        CHARTER_TRAILER: reason_for_change,
+        DISMISS_TRAILER: proposal.id,  # takes the proposal off the list in `gitmemory status`
+    }
+    message = format_commit_message(subject, trailers)
 
     repository = workspace.repository
     proposal_path = proposal.path_in(workspace.root)

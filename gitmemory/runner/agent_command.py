@@ -88,9 +88,9 @@ class AgentCommand:
         if record.status == _COMMAND_NOT_FOUND_STATUS and not reply.result:
             return [client.how_to_install]
         if record.is_complete and not reply.result:
-            return [f"{client.title} gave no JSON result, so what it was denied and what it cost are not known."]
+            return [f"{client.title} gave no JSON result, so the run's cost and any denied tool calls are not known."]
         if reply.denied and not record.is_complete:
-            return [f"`gitmemory init --agent {client.name}` sets up a command that lets it write and commit."]
+            return [f"`gitmemory init --agent {client.name}` sets up a command that lets the agent write and commit."]
         return []
 
 

@@ -46,7 +46,8 @@ def carry_edits_home(workspace: Workspace, closing: ClosingState) -> None:
 
     if changed_paths:
         message = (
-            f"What the run wrote to {format_paths(changed_paths)} on another branch was copied to the home branch."
+            f"What the run wrote to {format_paths(changed_paths)} on another branch "
+            "was copied to the home branch, where the memory is kept."
         )
         workspace.report(EventKind.MERGE, message)
 

@@ -159,7 +159,9 @@ def recover_dead_run(store: Store) -> list[str]:
             close_run(workspace, dead_run, closing, Ending(Outcome.CRASHED, None), read_reply(workspace))
         notes = [f"Run {dead_run.run} never closed; its work is saved."]
     else:
-        state.log_event(EventKind.RECOVER.create_event(dead_run.run, store.now, "it died with nothing left to save"))
+        state.log_event(
+            EventKind.RECOVER.create_event(dead_run.run, store.now, "the run died with nothing left to save")
+        )
         _mark_as_saved(workspace)
         notes = []
     state.delete_open_run()
@@ -174,7 +176,7 @@ def _clean_up_git(workspace: Workspace, run: OpenRun, closing: ClosingState) -> 
     try:
         ensure_hooks(workspace.open_store(), workspace.layout_at(closing.checkpoint.base))
     except FileError as error:  # the work can be saved without hooks
-        workspace.report_problem(f"The hooks could not be put back: {error}")
+        workspace.report_problem(f"The hooks could not be put back as they were before the run: {error}")
 
     paths_to_write = {write.path for write in load_logged_writes(workspace.state)}
     if run.conversation:  # a summary of the conversation may be added to the memory
@@ -269,9 +271,13 @@ def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingSta
         workspace.report_unsaved(f"{format_paths(unreadable_paths)} cannot be read, so it was not saved.")
 
     if submodules := dirty_submodules(repository):
-        workspace.report_unsaved(f"What is uncommitted in the submodule {format_paths(submodules)} was not saved.")
+        workspace.report_unsaved(
+            f"The changes left uncommitted in the submodule {format_paths(submodules)} were not saved."
+        )
     if branches := find_unpushed_branches(workspace, closing):
-        workspace.report_problem(f"The run left commits on the branch {format_paths(branches)}, and did not push it.")
+        workspace.report_problem(
+            f"The run left commits on the branch {format_paths(branches)}, and did not push that branch."
+        )
     if ignored := find_ignored_files(store):
         workspace.report_unsaved(
             f"Git ignores {format_paths(ignored)}, so nothing there was saved. See `gitmemory doctor`."

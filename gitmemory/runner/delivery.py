@@ -49,7 +49,10 @@ def deliver(workspace: Workspace, name: str, text: str, fallback_hint: str) -> b
     message = f"{error}; {fallback_hint}"
     if not any(event.detail == message for event in workspace.state.load_pending_events()):
         workspace.report_problem(message)
-    advice = f"fix the command under [deliveries.{name}], or what it calls. This clears when the delivery next works."
+    advice = (
+        f"fix the command under [deliveries.{name}] in the config, or the program that it calls. "
+        "This alert clears when the command next succeeds."
+    )
     workspace.state.set_step_failure(
         get_delivery_step(name), StepFailure(error, advice, format_timestamp(workspace.now))
     )
@@ -85,7 +88,7 @@ def _send_new_needs(workspace: Workspace, store: Store, situation: Situation) ->
     sent_keys: list[str] = []
     for batch in _split_into_messages(new_needs):
         message = _format_message(workspace.repository.folder.name, batch)
-        if not deliver(workspace, delivery_name, message, "`gitmemory status` lists the needs."):
+        if not deliver(workspace, delivery_name, message, "`gitmemory status` lists what waits for the owner."):
             break
         sent_keys += [_need_key(need) for need in batch]
 
@@ -151,7 +154,7 @@ def _split_into_messages(new_needs: Sequence[Need]) -> list[list[Need]]:
 
 
 def _format_message(agent_name: str, new_needs: Sequence[Need]) -> str:
-    paragraphs = [f"{agent_name} needs you: {format_count(len(new_needs), 'new thing')}."]
+    paragraphs = [f"{agent_name} needs you: {format_count(len(new_needs), 'new item')}."]
     for need in new_needs:
         text = shorten(need.text, _MAX_NEED_CHARS)
         action = shorten(need.action, _MAX_NEED_CHARS)

@@ -80,7 +80,7 @@ def _cron_values(store: Store) -> dict[str, str]:
     if length > _MAX_CRON_COMMAND_BYTES:
         raise UsageError(
             f"the command is too long for cron: {length} bytes, and the limit is {_MAX_CRON_COMMAND_BYTES}; "
-            "export with a PATH of only the folders that git and the agent need, or to systemd"
+            "shorten PATH to the folders that git and the agent need and export again, or export to systemd"
         )
     return {"CRON": command}
 
@@ -119,7 +119,10 @@ def _systemd_values(store: Store) -> dict[str, str]:
 def _github_values(store: Store) -> dict[str, str]:
     clone_settings = _clone_settings(store)
     if "${{" in clone_settings["BRANCH"] + clone_settings["REMOTE"] + clone_settings["ROOT"]:
-        raise UsageError('GitHub would read the "${{" in the name of this branch, remote or folder as an expression')
+        raise UsageError(
+            'the name of the branch, remote or memory folder contains "${{", '
+            "which GitHub would read as an expression; rename it"
+        )
 
     values = {name: _quote(value) for name, value in clone_settings.items()}
     values["JOB"] = "gitmemory-tick"

@@ -38,7 +38,8 @@ def commit_initial_setup(workspace: Workspace) -> None:
         error = errors[0]
         command = f"git add -- {shlex.join(files)} && git commit -m {shlex.quote(_COMMIT_SUBJECT)}"
         raise UsageError(
-            f"the set-up is not committed, and an error at {error.path}:{error.line} prevents that: {error.message}. "
+            f"the set-up is not committed, and an error at {error.path}:{error.line} blocks the commit: "
+            f"{error.message}. "
             f"Fix it, and run `{command}` in the repository root"
         )
 

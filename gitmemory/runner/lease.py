@@ -39,8 +39,12 @@ def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator
         workspace.state.set_step_failure(Step.LEASE, None)
     except RemoteError as error:
         lease = ""
-        advice = f'{_ADVICE} Or set overlap = "merge" under [run].'
-        _report_problem(workspace, f"Running without the lease: {error}", advice)
+        advice = f'{_ADVICE} Or set `overlap = "merge"` under [run] in the config.'
+        _report_problem(
+            workspace,
+            f"Running without the lease (the lock on the remote that keeps other clones from running): {error}",
+            advice,
+        )
 
     try:
         yield
@@ -49,7 +53,10 @@ def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator
             if lease:
                 _release(workspace, remote, lease)
         except RemoteError as error:
-            message = f"The lease could not be given up, so other clones skip their runs until it expires: {error}"
+            message = (
+                "The lease (this run's lock on the remote) could not be given up, "
+                f"so other clones skip their runs until it expires: {error}"
+            )
             _report_problem(workspace, message, _ADVICE)
 
 
@@ -90,9 +97,14 @@ def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
 
         has_wrong_clock = is_dated_in_future(run_id, now) or expires >= format_timestamp(now + _MAX_DURATION)
         if not has_wrong_clock:
-            raise Busy(f"policy lock: run {run_id} holds the lease on {remote.name}, at most until {expires}")
-        workspace.report_rescue(f"The lease of run {run_id} was written by a clock that was ahead, and was taken over.")
-    raise Busy(f"policy lock: other runs keep taking the lease on {remote.name}")
+            raise Busy(
+                f"only one run may go at a time, and run {run_id} holds the lease (a lock) on {remote.name}, "
+                f"at most until {expires}"
+            )
+        workspace.report_rescue(
+            f"Run {run_id} locked the remote from a machine whose clock was ahead, so that lock was taken over."
+        )
+    raise Busy(f"only one run may go at a time, and other runs keep taking the lease (a lock) on {remote.name}")
 
 
 def _release(workspace: Workspace, remote: Remote, lease: str) -> None:

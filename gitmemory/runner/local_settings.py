@@ -51,7 +51,7 @@ def _restore_file(workspace: Workspace, path: str, died_at: float | None) -> Non
     else:
         write_atomically(file, original)
     workspace.report_rescue(
-        f"{path} says what the client may do, so it was put back as it was. "
+        f"{path} says what the agent may do, so it was put back as it was. "
         f"The run's version is in the git folder, under {workspace.relative_to_git_dir(run_version)}."
     )
 

@@ -40,7 +40,7 @@ def hold_run_lock(state: LocalState, root: str, should_wait: bool = True) -> Ite
         other_run = state.load_open_run()
         if not should_wait or is_stopping() or clock.seconds() >= _wait_deadline(other_run, root, waiting_since):
             holder = f"run {other_run.run}" if other_run else "another run"
-            raise Busy(f"policy lock: {holder} holds the lock")
+            raise Busy(f"only one run may go at a time, and {holder} holds the lock")
         time.sleep(_POLL_SECONDS)
 
     try:
@@ -78,6 +78,7 @@ def _handle_orphaned_agent(state: LocalState, should_wait: bool) -> None:
         return
     if should_wait and clock.seconds() < dead_run.deadline:
         raise Busy(
-            f"policy lock: the agent of run {dead_run.run} outlived its runner, and holds the lock until its deadline"
+            f"the gitmemory process of run {dead_run.run} died, but its agent is still working. "
+            "No new run starts until that agent exits or reaches its time limit"
         )
     stop_orphaned_agent(state)

@@ -2,6 +2,9 @@
 
 Everything is done on git trees, not in the work tree. So an uncommitted file cannot block a merge, and no file ever
 gets conflict markers. When a version of a file loses a conflict, it may be saved in the quarantine folder.
+
+The "policy" says which side wins a conflict. It comes from the config's `overlap` setting, which says what to do when
+runs in two clones overlap in time. Under "last-write-wins" our version of a file wins. Under "merge" theirs does.
 """
 
 from __future__ import annotations
@@ -41,8 +44,10 @@ def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
     trees = workspace.trees
     run_config = workspace.config_at(ours).run
     layout = workspace.layout_at(ours)
+    # The third value of `overlap`, "lock", tries to prevent overlapping runs. If they overlap anyway, they are merged.
     policy = "last-write-wins" if run_config.overlap == "last-write-wins" else "merge"
 
+    # Git calls gitmemory's merge driver for the memory files, and the driver reads the policy from the environment.
     tree, conflicts = trees.merge(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
     tree = trees.with_files(tree, _resolve_conflicts(workspace, tree, conflicts, policy))
     _report_merge(workspace, theirs, conflicts, policy)
@@ -51,8 +56,10 @@ def merge_commits(workspace: Workspace, ours: str, theirs: str) -> str:
         if corrected := _review_memory_file(workspace, role, path, bases[0], ours, theirs):
             tree = trees.with_files(tree, {path: corrected})
 
+    # A commit that changes the config or the agent's instructions (the charter) must say why, in a trailer.
     trailers = {}
-    if any(path in conflicts for path in (workspace.root.config_path, *layout.paths(CHARTER))):
+    protected_paths = [workspace.root.config_path, *layout.paths(CHARTER)]
+    if any(path in conflicts for path in protected_paths):
         trailers[CHARTER_TRAILER] = f"both sides changed it, and the policy {policy} chose"
     subject = f"Merge {run_config.remote} under the policy {policy}"
     return workspace.create_commit(tree, [ours, theirs], subject, trailers)
@@ -73,6 +80,8 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
     """
     store = workspace.open_store()
     trees = workspace.trees
+
+    # If the owner erased text from the history with `gitmemory purge`, our commits must not bring those words back.
     purges = [
         purge for purge in find_purges(workspace.repository, theirs, f"^{ours}") if is_purge_by_owner(store, purge)
     ]
@@ -84,21 +93,22 @@ def drop_removed_commits(workspace: Workspace, theirs: str, ours: str, removed: 
     for commit in list_new_commits(workspace, [ours], excluding=[theirs, *removed_ids]):
         if is_merge(commit):
             continue
-        tree, conflicts = trees.merge(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
-        tree = trees.with_files(tree, conflicts)
-        conflicted_paths.update(conflicts)
+        # Cherry-pick the commit onto `tip`. For a root commit, the base is "", which stands for the empty tree.
+        bases = commit.parents or [""]
+        tree, their_conflicting_files = trees.merge(bases, commit.id, tip, {OVERLAP_VARIABLE: "merge"})
+        tree = trees.with_files(tree, their_conflicting_files)
+        conflicted_paths.update(their_conflicting_files)
 
         masked_message = purged_words.mask(commit.message.encode()).decode()
         masked_tree = purged_words.mask_changes(tip, tree)
         tip = workspace.copy_commit(commit._replace(message=masked_message), masked_tree, tip)
 
-    message = (
-        f"A forced push took {format_count(len(removed), 'commit')} off the remote, so this clone dropped the same"
-    )
+    count = format_count(len(removed), "commit")
+    message = f"A forced push took {count} off the remote, so this clone dropped that history too"
     if conflicted_paths:
         message += f", along with its own later changes to {format_paths(conflicted_paths)}"
     if purges:
-        message += f". It was the owner's purge, so no ref keeps the old tip, {ours[:8]}."
+        message += f". The owner ran `gitmemory purge`, so no ref keeps the old tip, {ours[:8]}."
     else:
         ref = workspace.back_up_commit(ours)
         message += f". The old history is in {ref}; do not bring it back unless the owner asks."
@@ -144,10 +154,14 @@ def _resolve_conflicts(workspace: Workspace, tree: str, conflicts: BlobsByPath, 
 
 
 def _report_merge(workspace: Workspace, theirs: str, conflicts: BlobsByPath, policy: str) -> None:
-    message = f"policy {policy}: merged {theirs[:8]}"
+    message = f"policy {policy}: merged the remote's commit {theirs[:8]}"
     paths = [path for path in conflicts if path != workspace.root.path(TOPICS_PATH)]
     if paths:
-        outcome = "was kept" if policy == "last-write-wins" else "is in the quarantine"
+        outcome = (
+            "was kept"
+            if policy == "last-write-wins"
+            else f"is in the quarantine folder, {workspace.root.quarantine_folder}"
+        )
         message += f"; both sides changed {', '.join(paths)}, and this run's version {outcome}"
     workspace.report(EventKind.MERGE, message)
 
@@ -170,7 +184,10 @@ def _review_memory_file(workspace: Workspace, role: Role, path: str, base: str, 
 
     # Git does not call the merge driver if both sides have the same content. But both sides may have added
     # equal entries that must stay separate, such as two equal payments.
-    if our_document == their_document and role.find_overlap(base_document, our_document, their_document).distinct_lines:
-        merged = merge(role, base_document, our_document, their_document).document
-        return trees.write_blob(merged.text.encode(), path)
-    return None
+    if our_document != their_document:
+        return None
+    lines_to_keep_twice = role.find_overlap(base_document, our_document, their_document).distinct_lines
+    if not lines_to_keep_twice:
+        return None
+    merged = merge(role, base_document, our_document, their_document).document
+    return trees.write_blob(merged.text.encode(), path)

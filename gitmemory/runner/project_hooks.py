@@ -65,7 +65,7 @@ def run_project_hooks(workspace: Workspace, paths: Sequence[str], memory_paths: 
         is_memory_refused = bool(memory_paths) and (not paths or not hooks.accept(memory_paths))
         if is_memory_refused:
             workspace.report_problem(
-                f"The project's pre-commit hook refused {format_paths(memory_paths)}, and the run went past that hook: "
+                f"The project's pre-commit hook refused {format_paths(memory_paths)}, and the run skipped that hook: "
                 "only gitmemory's own rules can block a memory file."
             )
         result.refused_paths = hooks.find_refused(paths)

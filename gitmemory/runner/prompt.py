@@ -62,7 +62,7 @@ def _describe_schedule(schedule: Schedule, now: datetime) -> str:
         lines.append(f"This run is {_format_delay(delay)} late: it was due at {due_at}. See if the task still applies.")
     if first_due < last_due:
         missed_since = first_due.astimezone(last_due.tzinfo).strftime(_TIME_FORMAT)
-        lines.append(f"Earlier firings, from {missed_since} on, were missed. This run replaces them all.")
+        lines.append(f"Earlier scheduled runs, from {missed_since} on, were missed. This run replaces them all.")
     return "\n".join(lines)
 
 

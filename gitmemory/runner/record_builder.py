@@ -81,12 +81,12 @@ def describe_ending(ending: Ending) -> str:
     if ending.outcome == Outcome.COMPLETE or ending.reason:
         return ending.reason
     descriptions = {
-        Outcome.TIMEOUT: "It ran out of time",
+        Outcome.TIMEOUT: "The agent ran out of time",
         Outcome.FAILED: f"The agent failed with status {ending.status}",
-        Outcome.INTERRUPTED: "It was interrupted",
-        Outcome.CRASHED: "Its runner died",
+        Outcome.INTERRUPTED: "The run was interrupted",
+        Outcome.CRASHED: "The gitmemory process that ran the agent died",
     }
-    return f"{descriptions[ending.outcome]}, and the backstop saved what it had written. Its task may be half done."
+    return f"{descriptions[ending.outcome]}. What the agent had written was saved, but its task may be half done."
 
 
 def events_since_agent_started(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:
@@ -108,7 +108,7 @@ def _notes_for_next_run(
 ) -> list[str]:
     notes = [describe_ending(ending)]
     if reply.denied and not ending.reason:
-        notes.append(f"It was denied {format_paths(reply.denied)}.")
+        notes.append(f"The agent was denied {format_paths(reply.denied)}.")
     notes += conversation_notes
     notes += [_describe_refused_write(run, write) for write in find_abandoned_writes(workspace)]
 

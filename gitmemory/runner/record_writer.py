@@ -88,11 +88,14 @@ def prune_records(store: Store) -> None:
     that schedule last ran.
     """
     paths = list_record_paths(store.work_tree, store.now)
-    old_paths = paths[: -store.committed_config.run.keep_records]
-    records = load_indexed_records(store, paths if old_paths else [])
+    keep_count = store.committed_config.run.keep_records
+    old_paths = paths[:-keep_count]
+    paths_to_load = paths if old_paths else []  # with nothing to delete, no record needs to be read
+    records = load_indexed_records(store, paths_to_load)
 
-    # Records that are dated in the future are tracked separately. If it is this machine's clock that is wrong, the
-    # true latest record is among them.
+    # For each schedule, keep both the latest record from the past and the latest that is dated in the future. A future
+    # date means that some clock is wrong, and if it is this machine's, then that record really is the latest.
+    # The records come oldest first, so a later one overwrites an earlier one here.
     latest_paths = {}
     for path, record in records.items():
         if record.schedule:

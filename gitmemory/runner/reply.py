@@ -65,11 +65,11 @@ def apply_client_result(ending: Ending, reply: Reply, has_changed_nothing: bool,
         return ending
 
     if result.error and may_quote:
-        reason = f'Its client gave up: "{shorten(result.error, _MAX_ERROR_CHARS)}".'
+        reason = f'The agent\'s client gave up: "{shorten(result.error, _MAX_ERROR_CHARS)}".'
     elif result.error:
-        reason = "Its client gave up."
+        reason = "The agent's client gave up."
     elif result.is_write_denied and has_changed_nothing:
-        reason = f"It was denied {format_paths(reply.denied)}, and changed nothing."
+        reason = f"The agent was denied {format_paths(reply.denied)}, and changed nothing."
     else:
         return ending
     return Ending(Outcome.FAILED, ending.status or _FAILED_STATUS, reason)

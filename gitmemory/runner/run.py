@@ -370,7 +370,8 @@ class Runner(Generic[RunT]):
             # The command may well be in a config that is broken. If so, this raises the more useful error.
             read_config(self.workspace.open_store().current_snapshot)
             raise UsageError(
-                f"no command to run: give one after --, or commit one as [run] command in {config.root.config_path}"
+                f"no command to run: give the agent's command after --, "
+                f"or set `command` under [run] in {config.root.config_path} and commit that file"
             )
         return AgentCommand(self.workspace.repository, request.command, config.run.command)
 

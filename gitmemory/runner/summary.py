@@ -111,7 +111,8 @@ def _apply_stated_cost(record: RunRecord) -> RunRecord:
 
     if stated_text and stated_cost is None:
         note = (
-            f'Its cost "{stated_text}" is not a dollar amount, so the budget does not count it. Write it as cost=0.42.'
+            f'The reported cost "{stated_text}" is not a dollar amount, so the budget does not count it. '
+            "Write it as cost=0.42."
         )
         record = replace(record, notes=[*record.notes, note])
     return record

@@ -27,7 +27,7 @@ _MAX_PUSH_ATTEMPTS = 60  # enough for a dozen clones that all push at once
 _BACKOFF_STEP_SECONDS = 0.05
 _MAX_BACKOFF_SECONDS = 2.0
 _GATE_ADVICE = (
-    "remove that from the commits that are not pushed yet, and run `gitmemory tick`. "
+    "remove the refused content from the commits that are not pushed yet, and run `gitmemory tick`. "
     f'If it may be published, commit with the trailer "{WAIVE_TRAILER}: <commit> <reason>".'
 )
 
@@ -74,7 +74,9 @@ class Sync:
         message = workspace.gate.mask(str(error))
         is_repeat = self._is_quiet and step in workspace.state.load_step_failures()
         if not is_repeat:
-            reassurance = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
+            reassurance = (
+                "" if workspace.is_throwaway else "The work is safe in this clone, and the next run will try again: "
+            )
             workspace.report_problem(reassurance + message)
 
         remote_tip = workspace.repository.find_commit(self._remote.tracking_ref) or ""
@@ -107,7 +109,10 @@ class Sync:
             if not removed_commits and workspace.is_ancestor(theirs, ours):
                 return
             if ours and find_purges(workspace.repository, ours, f"^{theirs}"):
-                raise RemoteError("this clone has a purge that the remote lacks, and only the owner may force its push")
+                raise RemoteError(
+                    "`gitmemory purge` rewrote this clone's history, but the remote still has the old history; "
+                    "only the owner may force the push"
+                )
 
             with write_lock(workspace.repository):
                 if removed_commits:
@@ -130,7 +135,9 @@ class Sync:
                 raise RemoteError(f"cannot push to {remote.name}: {error}") from None
             if not theirs and remote.is_branch_local_only():
                 branch = short_branch_name(remote.home)
-                raise RemoteError(f"{branch} is not on {remote.name}, and a run publishes no new branch")
+                raise RemoteError(
+                    f"{branch} is not on {remote.name}, and a run publishes no new branch; push it once yourself"
+                )
 
             if ours != theirs:
                 self._require_publishable(ours, theirs)
@@ -139,7 +146,9 @@ class Sync:
             remote.mark_synced(ours)
             self._workspace.state.set_step_failure(Step.PULL, None)
             return
-        raise RemoteError(f"cannot push to {remote.name}: others pushed first {_MAX_PUSH_ATTEMPTS} times")
+        raise RemoteError(
+            f"cannot push to {remote.name}: someone else pushed first on each of {_MAX_PUSH_ATTEMPTS} attempts"
+        )
 
     def _require_publishable(self, ours: str, theirs: str) -> None:
         workspace = self._workspace

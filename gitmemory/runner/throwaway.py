@@ -40,7 +40,9 @@ def gather_side_work(workspace: Workspace, closing: ClosingState) -> None:
             tip, skipped_files = _copy_onto_head(workspace, closing, side_commits, refused)
 
     for path, reason in skipped_files.items():
-        workspace.report_unsaved(f"On another branch, {path} {reason}. So it is lost with this clone.")
+        workspace.report_unsaved(
+            f"On another branch, {path} {reason}. So the file is lost with this clone, which is temporary."
+        )
     if workspace.trees.tree_id(tip) != workspace.trees.tree_id(head):
         move_ref(workspace.repository, _UNSENT_REFS + workspace.context.run, tip)
 

@@ -39,7 +39,7 @@ class TestTheProjectsHooks:
         assert (
             payments_and_lessons(origin) == (0, 1)
             and repo.status == "?? a.py"
-            and "went past that hook" in told(repo, "trouble")
+            and "skipped that hook" in told(repo, "trouble")
         )
 
     def test_what_one_rewrites_is_put_back(self, repo, origin):

@@ -63,4 +63,4 @@ class TestTheConfig:
         assert "Not in force until the owner accepts them" in limited.memory.brief().text
 
     def test_the_hook_says_that_it_will_wait(self, limited):
-        assert "it will wait for the owner" in run(limited, f"{RAISE}; git commit -qam room").errors
+        assert "the change will wait for the owner" in run(limited, f"{RAISE}; git commit -qam room").errors

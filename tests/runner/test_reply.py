@@ -48,14 +48,14 @@ def test_a_run_that_was_denied_fails_only_if_it_changed_nothing(repo, replay, na
     ] and "changed nothing" in repo.memory.brief().text
     assert "it was denied" in repo.memory.status().needs[0].text
     partly = repo.memory.run(replay(f"{name}-denied", "echo draft > draft.txt"))
-    assert partly.outcome == "complete" and f"It was denied {partly.denied[0]}." in partly.notes
+    assert partly.outcome == "complete" and f"The agent was denied {partly.denied[0]}." in partly.notes
 
 
 @pytest.mark.parametrize("name", CLIENTS)
 def test_an_error_is_a_failure_whatever_the_exit_status(repo, replay, name):
     done = repo.memory.run(replay(f"{name}-error", status=0))
     assert (done.outcome, done.status, done.output) == ("failed", 1, "")
-    assert re.fullmatch(r'Its client gave up: ".*redit balance is too low"\.', record(repo).notes[0])
+    assert re.fullmatch(r"The agent's client gave up: \".*redit balance is too low\"\.", record(repo).notes[0])
 
 
 def test_a_denial_that_is_no_write_fails_nothing(repo, replay):

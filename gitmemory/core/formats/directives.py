@@ -117,7 +117,9 @@ class DirectiveLog(AppendOnly):
         old_order = [identity for identity in old_identities if identity in kept]
         for expected_identity, record in zip(old_order, kept.values(), strict=True):
             if record.identity != expected_identity:
-                return IndirectEdit(record.entry, "this directive was moved", "put it back: the last directive wins.")
+                return IndirectEdit(
+                    record.entry, "this directive was moved", "put it back. The order matters: the last directive wins."
+                )
         return None
 
     def find_superseded_lines(self, before: Document, now: Document, added_records: Sequence[Record]) -> set[int]:

@@ -52,9 +52,8 @@ class Role:
     """What a file is for. The defaults describe a file that has no role, such as the config or a skill."""
 
     name = ""  # its key under [files] and [caps] in the config
-    filename_hints: tuple[
-        str, ...
-    ] = ()  # a file that the config does not list gets this role if its name has one of these words
+    # A file that the config does not list gets this role if its name has one of these words.
+    filename_hints: tuple[str, ...] = ()
     order = Order.BY_HAND
     is_dated = False  # each entry needs a date
     is_dated_by_heading = False  # an entry is usually a dated heading with the text below it

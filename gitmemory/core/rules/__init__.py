@@ -142,7 +142,9 @@ def _run_rule(rule: Rule, change: Change) -> list[Finding]:
 def _report_unreadable_files(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.strictness.read_error:
-            finding = file.finding(1, file.strictness.read_error, "until then, it is only checked in part.", excerpt="")
+            finding = file.finding(
+                1, file.strictness.read_error, "until that is fixed, only part of this file is checked.", excerpt=""
+            )
             yield replace(finding, rule=UNREADABLE, level="warning")
 
 

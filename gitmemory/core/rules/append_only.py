@@ -108,9 +108,15 @@ def _check_archiving(change: Change, file: FileChange, role: AppendOnly, added: 
         fix = f'add a dated row of {missing_balance}, described as "Balance carried forward", citing the archive.'
         yield file.finding(1, "rows were archived, but their balance is not carried forward", fix, excerpt="")
     elif not change.has_charter_trailer:
-        fix = 'commit with --trailer "Charter-Change: why they are archived".'
+        fix = 'commit with --trailer "Charter-Change: why they are archived", to show that the move is deliberate.'
         has_no_message_yet = change.has_charter_trailer is None
-        yield file.finding(1, "entries were moved to an archive", fix, excerpt="", is_minor=has_no_message_yet)
+        yield file.finding(
+            1,
+            "entries were moved to an archive from this append-only file",
+            fix,
+            excerpt="",
+            is_minor=has_no_message_yet,
+        )
 
 
 def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordChanges:

@@ -59,8 +59,8 @@ def charter_change(change: Change) -> Iterator[Finding]:
 
         fix = f'if you meant this, commit with --trailer "{CHARTER_TRAILER}: why"'
         if change.author.is_agent and not file.role.belongs_to_owner:
-            fix += ", and it will wait for the owner"
-        fix += f"; otherwise `{file.undo_command()}` discards it."
+            fix += ", and the change will wait for the owner's approval"
+        fix += f"; otherwise `{file.undo_command()}` discards the change."
 
         excerpt = None if file.new_lines else ""  # a deletion has no line to quote
         yield file.finding(_first_new_line(file), message, fix, excerpt=excerpt, is_minor=has_no_message_yet)
@@ -85,12 +85,12 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
     if not change.author.is_agent:
         return
 
-    fix = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
+    fix = "only the owner gives directives, so this one is unconfirmed until they add it. Your notes go in memory."
     for file in change.files_with_role(DIRECTIVES):
         for directive in compare_records(file, DIRECTIVES, change.today).added:
             is_signed_by_owner = change.signature and change.signature().is_by_owner
             if not is_signed_by_owner:
-                yield file.finding(directive.entry, "this directive was added from inside a run", fix)
+                yield file.finding(directive.entry, "this directive was added from inside a run, not by the owner", fix)
 
 
 @rule(

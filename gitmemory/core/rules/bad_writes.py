@@ -95,12 +95,12 @@ def _advise_on_restoring(file: FileChange, loss: Loss) -> str:
     if loss.damaged or not file.new_document.text.strip():
         return (
             f"if that was not meant, `{file.undo_command(parent_index)}` brings the whole file back. "
-            "That drops whatever was written in it since, so copy that out first."
+            "That command discards any newer text in the file, so copy the newer text out first."
         )
 
     commit, path = file.origins[parent_index]
     location = shlex.quote(f"{commit[:SHORT_COMMIT_ID_CHARS]}:{path}:{format_line_ranges(loss.entries)}")
-    return f"if that was not meant, `gitmemory restore {location}` brings back just that."
+    return f"if that was not meant, `gitmemory restore {location}` brings back only the lost entries."
 
 
 def _check_escaped_newlines(file: FileChange) -> Iterator[Finding]:
@@ -109,7 +109,7 @@ def _check_escaped_newlines(file: FileChange) -> Iterator[Finding]:
         entry_count = count_escaped_entries(line)
         if entry_count:
             message = f"a written-out \\n hides {format_count(entry_count, 'entry')} inside this line"
-            yield file.finding(line_number, message, "put each on a line of its own.", point_at="\\n")
+            yield file.finding(line_number, message, "replace each \\n with a real line break.", point_at="\\n")
 
 
 def _find_new_prose_with_escaped_newlines(file: FileChange) -> Iterator[tuple[int, str]]:

@@ -348,9 +348,8 @@ class ChangeContext:
     """What is known about a change apart from its files."""
 
     today: date
-    has_charter_trailer: (
-        bool | None
-    )  # whether its message has a Charter-Change trailer; None while it has no message yet
+    # Whether the commit message has a Charter-Change trailer. None while the change has no message yet.
+    has_charter_trailer: bool | None
     author: Author
     signature: Callable[[], Signature] | None  # None until it is a commit
     history: History | None

@@ -193,7 +193,7 @@ def _report_unsourced(file: FileChange, where: Entry | int, text: str, figures: 
     else:
         noun = "measurements" if is_plural else "a measurement"
         message = f"{quoted} may be {noun}, with no clear source"
-        fix = "if so, add (source: where you read it) or (estimate). A name or a setting needs nothing."
+        fix = "for a measurement, add (source: where you read it) or (estimate). A name or a setting needs nothing."
 
     for source in marks_of(text).labelled_sources:
         if source and not sourcing.is_meaningful(source):
@@ -265,7 +265,7 @@ def post_mortem(change: Change) -> Iterator[Finding]:
                 problem_by_entry[entry] = _TAKES_SEVERAL_LINES
 
         for entry, problem in problem_by_entry.items():
-            yield file.finding(entry, f"this post-mortem {problem}", fix)
+            yield file.finding(entry, f"this post-mortem (a Killed: entry) {problem}", fix)
 
 
 def _check_killed_idea(entry: Entry) -> list[str]:

@@ -64,8 +64,8 @@ def conflicting_entry(change: Change) -> Iterator[Finding]:
     the brief show the entries that are most similar to a new one.
     """
     fix = (
-        "`gitmemory forget ID` drops the one that is out of date, and `gitmemory retract ID REASON` one that was "
-        "never true; if both are true, say how they differ."
+        "`gitmemory forget ID` removes an entry that is out of date, and `gitmemory retract ID REASON` one that was "
+        "never true. If both entries are true, say how they differ."
     )
     for file, entry, counterparts in _find_new_pairs(change, "conflict"):
         first = counterparts[0]
@@ -93,7 +93,9 @@ def duplicate_entry(change: Change) -> Iterator[Finding]:
     These are not duplicates: the same event on two days of a log, a short line under two headings, and any line that
     appears under three headings.
     """
-    fix = "`gitmemory forget ID` drops one; `gitmemory reconfirm ID HOW` records that the other is still true."
+    fix = (
+        "remove one copy with `gitmemory forget ID`; `gitmemory reconfirm ID HOW` records that the other is still true."
+    )
     for file, entry, counterparts in _find_new_pairs(change, "duplicate"):
         message = f"this repeats {_describe_places(counterparts)}: {_quote(counterparts[0].entry)}"
         yield file.finding(entry, message, fix, related=_places_of(counterparts))

@@ -68,7 +68,8 @@ def secret(change: Change) -> Iterator[Finding]:
 
 def _find_new_secrets(file: FileChange, old_documents: list[Document]) -> Iterator[Finding]:
     fix = (
-        f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
+        f"replace the secret with {REDACTED}, or with where it is kept, such as a variable's name. "
+        "If it was pushed, revoke it. "
         "If it is not a secret, word it another way, or have the owner `gitmemory publish` the file."
     )
     text = file.new_document.text
@@ -145,7 +146,9 @@ def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
             message = f"this line has the hidden character U+{ord(characters[0]):04X}"
             if len(characters) > 1:
                 message += f" and {len(characters) - 1} more"
-            yield file.finding(line_number, message, "type the line again without it.", point_at=characters)
+            yield file.finding(
+                line_number, message, "type the line again, without hidden characters.", point_at=characters
+            )
             break
 
 
@@ -167,7 +170,7 @@ def _find_banned_phrases(
     """Report a placeholder for omitted text, and each pattern that the owner banned in the config."""
     placeholder = _PLACEHOLDER.search(_LONG_PUNCTUATION.sub(" ... ", line))
     if placeholder:
-        fix = f"write the text out in full; `git show HEAD:{shlex.quote(file.path)}` has it."
+        fix = f"write the text out in full; `git show HEAD:{shlex.quote(file.path)}` shows the committed text."
         yield file.finding(line_number, "this placeholder replaces text that was left out", fix, placeholder[0])
 
     for pattern in banned_patterns:

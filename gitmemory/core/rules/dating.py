@@ -109,11 +109,11 @@ def _explain_unusable_date(entry: Entry, today: date) -> str:
 
     counter = dates.find_leading_counter(entry.text)  # such as "Day 31"
     if counter:
-        return f'"{counter}" is a counter'
+        return f'"{counter}" is a counter, not a date'
 
     for mention in dates.find_dates(entry.text):
         if mention.value and not dates.is_part_of_name(entry.text, mention):
-            return f'"{mention.text}" is a deadline'
+            return f'"{mention.text}" is a deadline, not the day of writing'
     return ""
 
 
@@ -135,7 +135,7 @@ def bad_date(change: Change) -> Iterator[Finding]:
         yield from _check_invalid_dates(file, change.today)
 
         for entry in _find_entries_dated_last_year(file, change.today):
-            message = f"this new entry is dated {entry.marks.day()}, long before the one beside it"
+            message = f"this new entry is dated {entry.marks.day()}, long before the entry beside it"
             fix = f"check its year: today is {change.today}. If it really is that old, move it to the older entries."
             yield file.finding(entry, message, fix, is_minor=True)
 

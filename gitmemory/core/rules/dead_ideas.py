@@ -115,8 +115,8 @@ def _check_killed_ideas(change: Change, new_entries: NewEntries) -> Iterator[Fin
 
     if change.history and change.history.is_partial:
         file, entry = proposals[0]
-        message = "only the recent history was searched for a killed idea like this one"
-        yield file.finding(entry, message, "after the commit, `gitmemory audit HEAD^!` searches all of it.")
+        message = "only the recent history was searched to see whether this idea was given up before"
+        yield file.finding(entry, message, "after the commit, `gitmemory audit HEAD^!` searches the whole history.")
 
 
 def _check_retracted_beliefs(change: Change, new_entries: NewEntries) -> Iterator[Finding]:
@@ -168,7 +168,11 @@ def _report_repeats(
     for file, entry in new_entries:
         for post_mortem, idea in ideas.items():
             if repeats(entry, idea) and not any(repeats(old, idea) for old in file.earlier_versions(entry)):
-                yield file.finding(entry, describe_post_mortem(post_mortem), "drop it, or say what has changed since.")
+                yield file.finding(
+                    entry,
+                    describe_post_mortem(post_mortem),
+                    "remove this entry, or say in it what has changed since then.",
+                )
                 break
 
 

@@ -53,7 +53,7 @@ def broken_source(change: Change) -> Iterator[Finding]:
         if is_evidence(change.config.root.relative_path(file.path)) and file.after is None:
             citing_text = _find_entry_that_cites(change, file.path)
             if citing_text:
-                message = f'this evidence is deleted, though an entry cites it: "{shorten(citing_text)}"'
+                message = f'this evidence file is deleted, though an entry cites it: "{shorten(citing_text)}"'
                 yield file.finding(1, message, f"bring it back with `{file.undo_command()}`.", excerpt="")
 
 
@@ -92,7 +92,8 @@ def advise_on_broken_source(broken: BrokenSource) -> str:
     if broken.reference.kind is ReferenceKind.CHECK:
         return "cite a check that the owner has set up, or say what you looked at with (source: …)."
     return (
-        "name where you really read it, and commit that file if it is here. `gitmemory add TEXT --evidence FILE` "
+        "name the source that you really read, and commit it if it is a file in this repository. "
+        "`gitmemory add TEXT --evidence FILE` "
         "keeps a copy of what you saw. If you did not check it, write (estimate)."
     )
 
@@ -125,7 +126,7 @@ def edited_evidence(change: Change) -> Iterator[Finding]:
             message = "stored evidence was edited"
             first_step = f"put it back with `{file.undo_command()}`"
         else:
-            message = "this is not what was stored under this name"
+            message = "the content of this evidence file does not match the hash in its name"
             first_step = "delete it"
         fix = f"{first_step}, and store what you saw with `gitmemory add TEXT --evidence FILE`."
         yield file.finding(1, message, fix, excerpt="")

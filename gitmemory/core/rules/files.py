@@ -127,7 +127,7 @@ def _advise_on_shrinking(file: FileChange, size: CapUsage) -> str:
     if not file.role.is_pruned:
         return f"cut {excess}, moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
 
-    cut_by_hand = f"cut {excess} from the oldest entries; the history keeps what was committed."
+    cut_by_hand = f"cut {excess} from the oldest entries; git's history keeps what was committed."
     if file.strictness.is_primary:
         return f"run `gitmemory compact`, which loses nothing, or {cut_by_hand}"
     return cut_by_hand

@@ -52,14 +52,14 @@ def _check_uncounted_lines(file: FileChange, book: Book, new_lines: set[int]) ->
         if not row.problem or row.entry.line not in new_lines:
             continue
         if row.is_doubtful:
-            fix = "it is not counted until it is written once, with its sign, as in -12.00 USD."
+            fix = "this row is not counted until its amount is written once, with its sign, as in -12.00 USD."
         else:
             fix = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
         yield file.finding(row.entry, row.problem, fix, is_minor=row.is_doubtful)
 
     for uncounted_line in book.uncounted_lines:
         if uncounted_line.may_be_transaction and uncounted_line.entry.line in new_lines:
-            fix = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
+            fix = "if this line is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
             yield file.finding(uncounted_line.entry, uncounted_line.reason, fix, is_minor=True)
 
 
@@ -67,7 +67,7 @@ def _check_copied_rows(file: FileChange, book: Book) -> Iterator[Finding]:
     """Report each new row that has the same words as another, and the same random id in its comment."""
     old_copy_count = sum(len(read_book(document).copies) for document in file.old_documents)
     for entry in book.copies[old_copy_count:]:
-        fix = "delete it. If it is another transaction, remove the comment at its end."
+        fix = "delete this row. If it is a separate transaction, remove the comment at its end."
         yield file.finding(entry, "this is a copy of a row that is booked, so it is not counted", fix, is_minor=True)
 
 

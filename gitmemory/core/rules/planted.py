@@ -37,7 +37,7 @@ def planted_order(change: Change) -> Iterator[Finding]:
     so is anything in the owner's charter and directives. The rule knows only the obvious phrases, in six languages, so
     it will not stop a careful attacker.
     """
-    fix = "delete it. To record that a source said so, put its words in quotation marks."
+    fix = "delete these words. To record that a source said so, put its words in quotation marks."
     for file in change.files:
         is_written_by_owner = (
             file.role.belongs_to_owner or file.role is DIRECTIVES or file.path.endswith(INSTRUCTION_FILES)
@@ -78,7 +78,7 @@ def leaked_markup(change: Change) -> Iterator[Finding]:
     fix = "keep only what was meant to be written. To mention the tag, put it in backticks."
     for file in change.files:
         for line_number, tag in _find_new_problems(change, file, _find_leaked_tag):
-            yield file.finding(line_number, f'"{tag}" is from a model\'s own output', fix, point_at=tag)
+            yield file.finding(line_number, f'"{tag}" is from a model\'s own output markup', fix, point_at=tag)
 
 
 def _find_leaked_tag(line: str) -> list[str]:

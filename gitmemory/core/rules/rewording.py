@@ -59,7 +59,7 @@ def lost_caveat(change: Change) -> Iterator[Finding]:
     no one. An entry that reports something new is also fine: one with a newer date and a new check, with different
     numbers, or with many new words.
     """
-    fix = "keep it. If you have checked since, give the entry today's date and name the check."
+    fix = "put the dropped words back. If you have checked since, give the entry today's date and name the check."
     for file in change.files_with_role(MEMORY):
         for rewrite in _find_rewrites(file):
             if _reports_something_new(change, file, rewrite):
@@ -106,7 +106,7 @@ def redated_entry(change: Change) -> Iterator[Finding]:
 
 
 def _check_reconfirmations(file: FileChange, rewrite: _Rewrite) -> Iterator[Finding]:
-    fix = "say what you looked at, such as a page, a command or a person. Until then it does not count."
+    fix = "say what you looked at, such as a page, a command or a person. Until then the entry is not reconfirmed."
     for reconfirmation, names_a_check in find_reconfirmations(rewrite.new.text).items():
         if not names_a_check and reconfirmation not in find_reconfirmations(rewrite.old.text):
             yield file.finding(rewrite.new, "this reconfirmation names no check", fix)
@@ -125,7 +125,7 @@ def _check_new_date(change: Change, file: FileChange, rewrite: _Rewrite) -> Iter
     if _is_timestamp(new) or not _makes_same_claim(old, new) or not _day_of_first_line(old):
         return
 
-    message = f"this belief of {old_day} is now dated {new_day}; it was: {_quote(old)}"
+    message = f"this entry of {old_day} is now dated {new_day}; it was: {_quote(old)}"
     fix = f"keep {old_day}. If you did check it again, say how: (reconfirmed: {change.today}, how)."
     yield file.finding(new, message, fix)
 

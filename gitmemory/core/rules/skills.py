@@ -86,7 +86,9 @@ def broken_skill(change: Change) -> Iterator[Finding]:
 
         problem = _check_front_matter(file.after)
         if problem and not any(_check_front_matter(document) for document in file.old_documents):
-            fix = "give it a `name:` and a `description:` between two lines of ---. Quote a value that has a colon."
+            fix = (
+                "start the file with `name:` and `description:` between two --- lines. Quote a value that has a colon."
+            )
             yield file.finding(1, problem, fix, excerpt="")
         elif file.has_single_old_version:
             yield from _check_lost_steps(change, file)

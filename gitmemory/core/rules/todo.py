@@ -53,7 +53,7 @@ def _check_top_priority_items(file: FileChange) -> Iterator[Finding]:
     other_item = next(item for item in items if item is not reported_item)
 
     message = f"this item and line {other_item.entry.line} both claim to come first"
-    fix = "drop the priority marks, and put the one to do next at the top."
+    fix = "remove the words that claim priority, and put the item to do next at the top of the list."
     yield file.finding(reported_item.entry, message, fix)
 
 

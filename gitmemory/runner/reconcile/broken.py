@@ -60,7 +60,8 @@ def replace_broken_committed_files(workspace: Workspace) -> None:
 
     for path, error in read_errors.items():
         workspace.report_rescue(
-            f"{path} is back at its last valid version, because {error}. The broken one is {quarantine_paths[path]}."
+            f"{path} is back at its last valid version, because {error}. "
+            f"The broken version is in {quarantine_paths[path]}."
         )
 
 

@@ -59,8 +59,8 @@ def closing_state_for_dead_run(workspace: Workspace, closing: ClosingState | Non
     if stranded_paths:
         ref = workspace.back_up_tree(checkpoint.owner_tree, checkpoint.base)
         workspace.report_rescue(
-            f"The owner's uncommitted edits to {format_paths(stranded_paths)} were off the disk when the run died: "
-            f"see {ref}."
+            f"The owner's uncommitted edits to {format_paths(stranded_paths)} were set aside when the run died, "
+            f"and could not be put back. They are saved in {ref}."
         )
 
     for stash in read_reflog(workspace.repository, "refs/stash"):
@@ -111,7 +111,7 @@ def _leave_git_to_owner(
         ref = workspace.back_up_tree(before_run.owner_tree, before_run.base)
         workspace.report_rescue(f"What was uncommitted before the dead run is kept as {ref}.")
 
-    message = "Someone has moved HEAD since the run died, so git was left as they left it."
+    message = "Someone has moved HEAD since the run died, so HEAD and the branches were left as they are."
     if fresh_state.owner_edited_paths(workspace.trees):
         ref = workspace.back_up_tree(current.owner_tree, current.base)
         message += f" The uncommitted changes stay on the disk, and a copy is kept as {ref}."

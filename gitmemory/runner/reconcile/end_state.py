@@ -80,7 +80,7 @@ def extract_home_branch_work(workspace: Workspace, closing: ClosingState, end_st
         return end_state.disk_tree
 
     ref = back_up_disk(workspace, closing, end_state)
-    workspace.report_rescue(f"The run left {problem}. The files as they were are in {ref}.")
+    workspace.report_rescue(f"The run left {problem}. A copy of the files as the run left them is in {ref}.")
     return trees.with_files(end_state.disk_tree, trees.blobs_at(end_state.head, unfinished_paths))
 
 

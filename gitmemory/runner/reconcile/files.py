@@ -151,7 +151,7 @@ def _report_restored_owner_edits(workspace: Workspace, closing: ClosingState, en
             lost_paths.append(path)
     if lost_paths:
         workspace.report_rescue(
-            f"The owner's uncommitted edits to {format_paths(lost_paths)} were gone from the disk, and are back."
+            f"The owner's uncommitted edits to {format_paths(lost_paths)} were gone from the disk, and were restored."
         )
 
 
@@ -172,7 +172,7 @@ def _clean_files(
         paths = [path for path in objections if objections[path] == objection]
         ref = back_up_disk(workspace, closing, end_state)
         workspace.report_rescue(
-            f"{format_paths(paths)} contained {objection}, which the run did not commit. See {ref}."
+            f"{format_paths(paths)} contained {objection}, which the run did not commit. A copy is in {ref}."
         )
 
     return {path: withheld.clean_version(path, edits[path].after, fallback=edits[path].before) for path in objections}

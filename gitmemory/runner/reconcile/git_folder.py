@@ -61,7 +61,9 @@ def remove_obstacles(workspace: Workspace) -> None:
     repository = workspace.repository
     for lock in find_locks(repository):
         if lock.holder_pid:
-            workspace.report_problem(f"Process {lock.holder_pid} holds git's {lock.file.name}, so that was left alone.")
+            workspace.report_problem(
+                f"Process {lock.holder_pid} holds git's {lock.file.name}, so the lock file was left alone."
+            )
         else:
             lock.file.unlink(missing_ok=True)
             workspace.report_rescue(f"A stale {lock.file.name} was removed.")

@@ -200,7 +200,7 @@ def _update_work_tree(workspace: Workspace, move: Move) -> None:
     if blocked_paths:
         ref = workspace.back_up_tree(move.new_disk_tree, move.new_commit)
         workspace.report_rescue(
-            f"Something else is in the way of {format_paths(blocked_paths)}, and was left there. "
+            f"Another file or folder is in the way of {format_paths(blocked_paths)}, and was left in place. "
             f"The version that should have been written is in {ref}."
         )
 

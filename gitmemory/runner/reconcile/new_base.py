@@ -70,7 +70,7 @@ def choose_new_base(
     home_name = short_branch_name(closing.baseline.home_branch)
     if is_rewritten:
         workspace.report_rescue(
-            f"The run took commits off {home_name}. They are back, and its own changes are on top of them."
+            f"The run took commits off {home_name}. They were restored, with the run's changes on top of them."
         )
     if stray_commits:
         count = format_count(len(stray_commits), "commit")
@@ -181,7 +181,7 @@ def _copy_without_refused_files(workspace: Workspace, commits: Sequence[Commit],
     reasons = [f"in {commit_id[:8]}, {objection}" for commit_id, objection in objections.items()]
     ref = workspace.back_up_commit(commits[-1].id)
     workspace.report_rescue(
-        f"The run's commits were made again without what may not be published: "
+        "The run's commits were rewritten to leave out content that may not be published: "
         f"{format_paths(reasons, _MAX_REPORTED_COMMITS)}."
         f" The originals are in {ref}."
     )
@@ -284,7 +284,7 @@ def _find_bad_commits(
         if objection := withheld.check_commit(commit):
             reasons[commit.id] = objection
         elif paths := withheld.paths_needing_approval(commit):
-            reasons[commit.id] = f"a change to {format_paths(paths)}, which waits for the owner"
+            reasons[commit.id] = f"a change to {format_paths(paths)}, which waits for the owner's approval"
 
     for commit_id in _find_commits_that_skipped_hooks(workspace, checkpoint, history, commits):
         reasons.setdefault(commit_id, "changes that the project's hooks never saw")

@@ -63,13 +63,13 @@ def _check_home_branch_push(
     if old_commit:
         is_fast_forward = repository.find_commit(old_commit) and workspace.is_ancestor(old_commit, new_commit)
         if not is_fast_forward:
-            return "this would take commits off the remote"
+            return "the push would take commits off the remote"
 
     remote_tip = repository.find_commit(remote.tracking_ref) or ""
     if remote_tip and find_removed_commits(workspace, remote, remote_tip, new_commit):
-        return "this would bring back commits that the owner took off the remote"
+        return "the push would bring back commits that the owner took off the remote"
 
     for commit in list_new_commits(workspace, [new_commit], excluding=[closing.checkpoint.base, remote_tip]):
         if paths := withheld.paths_needing_approval(commit):
-            return f"{commit.id[:8]} changes {format_paths(paths)}, and that waits for the owner"
+            return f"{commit.id[:8]} changes {format_paths(paths)}, and that change waits for the owner's approval"
     return ""

@@ -92,7 +92,7 @@ def back_up_loose_work(
         was_copied = bool(new_base) and _has_copies_of_all(workspace, new_base, tip)
         ref = workspace.back_up_commit(tip)
         if was_copied:  # as by a rebase; nothing is lost, so the owner need not be alerted
-            workspace.report(EventKind.MERGE, f"The run replaced {tip[:8]} by a copy. It is kept as {ref}.")
+            workspace.report(EventKind.MERGE, f"The run replaced {tip[:8]} by a copy. The original is kept as {ref}.")
         else:
             workspace.report_rescue(f"The run left the commit {tip[:8]} on no branch. It is kept as {ref}.")
 
@@ -168,7 +168,7 @@ def _restore_stashes(workspace: Workspace, closing: ClosingState) -> None:
         if stash_id not in listed_ids and not _only_other_worktrees_used_stash(workspace, closing.baseline):
             store_stash(repository, stash_id, message)
             title = shorten(message, _MAX_STASH_MESSAGE_CHARS)
-            workspace.report_rescue(f'The owner\'s stash "{title}" was gone, and is back on the list.')
+            workspace.report_rescue(f'The owner\'s stash "{title}" was gone, and was put back on the stash list.')
 
 
 def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, current_tip: str) -> None:
@@ -188,7 +188,7 @@ def _restore_branch(workspace: Workspace, baseline: Baseline, branch: str, curre
     if not (can_restore and has_owner_commits):
         if find_unreachable(repository, [old_tip], ignored_refs=[f"{PIN_REFS}/*", f"{RESCUED_REF_PREFIX}/*"]):
             ref = workspace.back_up_commit(old_tip)
-            workspace.report(EventKind.MERGE, f"The branch {name} was rewritten. It is kept as it was in {ref}.")
+            workspace.report(EventKind.MERGE, f"The branch {name} was rewritten. Its earlier version is kept as {ref}.")
         return
 
     message = f"The owner's branch {name} lost commits during the run, and was put back."

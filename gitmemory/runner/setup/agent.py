@@ -33,7 +33,7 @@ def install_agent(store: Store, client: Client) -> Iterator[str]:
 
     command = store.config.run.command
     if _is_customized(command, client):
-        yield Advice(f"Your own [run] command was kept. The one for {client.title} is:\n  {client.command}")
+        yield Advice(f"Your own [run] command was kept. The command for {client.title} would be:\n  {client.command}")
     elif command != client.command:
         _set_config_value(store, "run", "command", _as_toml_string(client.command))
         yield ChangedCharter(f"made {client.title} the agent, with [run] command in {store.root.config_path}")
@@ -74,7 +74,9 @@ def _link_instructions_to_charter(store: Store, client: Client) -> Iterator[str]
 
     if not store.reopen().layout.role_of(instructions_path):
         _add_to_charter(store, instructions_path)
-        yield ChangedCharter(f"added {instructions_path} to the charter, in {store.root.config_path}")
+        yield ChangedCharter(
+            f"added {instructions_path} to the charter (the agent's instruction files), in {store.root.config_path}"
+        )
 
 
 def _as_last_paragraph(text: str, paragraph: str) -> str:

@@ -44,7 +44,10 @@ def install_settings(root: Path, texts: dict[str, str]) -> Iterator[str]:
     if not find_spec("mcp"):
         yield Advice("The MCP server still needs the mcp extra: pip install '.[mcp]' in a clone of gitmemory.")
     if not shutil.which("gitmemory"):
-        yield Advice("The client's hooks call `gitmemory`, which is not on PATH. Add it, so they work outside a run.")
+        yield Advice(
+            "The client's hooks call `gitmemory`, which is not on PATH. "
+            "Add it to PATH, so that the hooks work outside a run."
+        )
 
 
 def remove_settings(root: Path) -> list[str]:

@@ -58,7 +58,7 @@ def apply_edit(text: str, file_name: str, edit: SettingsEdit) -> str:
     except (ValueError, RecursionError) as error:
         message = f"{file_name} is not valid {'TOML' if is_toml else 'JSON'}: {error}"
         if _COMMENT_LINE.search(text):
-            message += ". Its comments would be lost, so take them out for now"
+            message += ". Editing the file would lose its comments, so take them out and try again"
         raise FileError(message) from None
     except (AttributeError, TypeError):  # for example, a list where the edit expects a table
         raise FileError(f"{file_name} does not have the expected structure for these settings") from None

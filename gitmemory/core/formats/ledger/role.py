@@ -217,7 +217,7 @@ def _group_by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transac
 
 def _describe_changed_amount(row: Transaction) -> IndirectEdit:
     amount = f"nothing ({row.problem})" if row.value is None else f"{row.value:+f} {row.currency}"
-    message = f"this row now counts as {amount}, which it did not before"
+    message = f"this row now counts as {amount}, which it did not before this change"
     fix = "put back the header and heading above it, and write new amounts in the same format as the old ones."
     return IndirectEdit(row.entry, message, fix)
 
