@@ -328,7 +328,7 @@ def _find_directive(candidates: Sequence[Directive], name: str | None) -> Direct
         return matches[0]
 
     if name is None:
-        problem = "no directive is waiting for an ack"
+        problem = "no directive is waiting for an acknowledgement"
     elif matches:
         problem = f'"{name}" matches {len(matches)} directives'
     else:

@@ -154,7 +154,8 @@ def require_no_mask_over_secret(path: str, before: Document, after: Document, in
         if after.text.count(value) < before.text.count(value):
             line = before.text.count("\n", 0, secret.start) + 1
             raise UsageError(
-                f"nothing was written: {REDACTED} only hides a value on line {line} of {path}, and would overwrite it. "
+                f"nothing was written: {REDACTED} only hides a value on line {line} of {path}, "
+                "and saving this text would overwrite the real value. "
                 f"Leave that line unchanged or, to delete the value, use text that does not contain {REDACTED}"
             )
 

@@ -61,7 +61,7 @@ def find_repairs(situation: Situation) -> Iterator[Alert]:
     for verdict, finding in find_unfixed_errors(situation):
         short_id = verdict.commit.id[:8]
         if verdict.is_backstop:
-            request = f"Repair this error, which was auto-saved in {short_id}"
+            request = f"Repair this error, which was auto-saved in commit {short_id}"
         else:
             request = f"Repair this error, which was committed past the hooks in {short_id}"
         text = f"{request}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
@@ -73,7 +73,9 @@ def summarize_repairs(situation: Situation) -> Iterator[Alert]:
     repairs = list(find_repairs(situation))
     if repairs:
         text = f"The next run will be asked to repair {format_count(len(repairs), 'error')}"
-        yield Alert("repair", text, "see the audit.", since=repairs[-1].since, title="Not yet fixed")
+        yield Alert(
+            "repair", text, "`gitmemory audit` shows the details.", since=repairs[-1].since, title="Not yet fixed"
+        )
 
 
 def find_unfixed_errors(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
@@ -153,7 +155,10 @@ def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
         author = f"run {run}" if run else commit.author
         reason = shorten(reasons[0], _MAX_CHARTER_REASON_CHARS)
         short_id = commit.id[:8]
-        text = f'The charter or config changed on {commit.date[:10]} in {short_id} by {author}: "{reason}"'
+        text = (
+            f"The charter (the agent's instructions) or config changed on {commit.date[:10]} in {short_id} by "
+            f'{author}: "{reason}"'
+        )
         yield Alert("charter", text, f"See `git show {short_id}`.", commit.date)
 
 
@@ -182,4 +187,4 @@ def _describe_undo(store: Store, commit: Commit, trailer_value: str) -> Alert:
     quotes = [f'"{shorten(claim, _MAX_CLAIM_CHARS)}"' for claim in claims[:_MAX_QUOTED_CLAIMS]]
     if len(claims) > _MAX_QUOTED_CLAIMS:
         quotes.append(f"and {len(claims) - _MAX_QUOTED_CLAIMS} more, in {path}")
-    return Alert("undo", f"{text}. Taken back: {'; '.join(quotes)}", "Do not act on them.", commit.date)
+    return Alert("undo", f"{text}. Taken back: {'; '.join(quotes)}", "Do not act on those entries.", commit.date)

@@ -53,7 +53,8 @@ def find_unconfirmed_directives(situation: Situation) -> Iterator[Alert]:
         yield Alert(
             "directive",
             f'Did you say this? Directive {directive.number} was not committed by you: "{quote}"',
-            f"if not, `gitmemory directive retire {directive.number}`; if so, add it yourself, or `{dismiss}`.",
+            f"If not, run `gitmemory directive retire {directive.number}`. "
+            f"If so, add the directive again yourself, or run `{dismiss}`.",
             since=date_if_committed(traced.last_changed),
             kind=NeedKind.DIRECTIVE,
             subject=subject,
@@ -83,7 +84,7 @@ def find_edited_directives(situation: Situation) -> Iterator[Alert]:
         yield Alert(
             "directive",
             f"{commit.author} {change}, in {commit.id[:8]}",
-            f"if that was you, `{dismiss}`; if not, `git revert {commit.id[:8]}`.",
+            f"if that was you, run `{dismiss}`; if not, run `git revert {commit.id[:8]}`.",
             since=commit.date,
             kind=NeedKind.DIRECTIVE,
             subject=commit.id,

@@ -39,7 +39,7 @@ def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
             yield Alert(
                 "conflict",
                 f"Two runs changed the same text: {_format_location(file.path, commented_lines)}",
-                "The comment there has the other version. Keep the right one, and delete the comment.",
+                "A comment in the file has the other run's version. Keep the right version, and delete the comment.",
             )
 
         if file.role.is_pruned or file.role is NOTES:
@@ -48,7 +48,7 @@ def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
                 yield Alert(
                     "conflict",
                     f"Two runs changed the same entry: {_format_location(file.path, marked_lines)}",
-                    f"Keep the true version of each, and remove its {tags.format_tag(tags.CONFLICT, '…')} mark.",
+                    f"Keep the true version of each entry, and remove its {tags.format_tag(tags.CONFLICT, '…')} mark.",
                 )
 
 

@@ -43,7 +43,7 @@ def _make_alert(situation: Situation, omitted: Sequence[Directive], group: str) 
     subject = f"{group} {first_omitted.parsed.identity}"
     text = f"The brief is too short to show {format_count(len(omitted), group)} in full: number {', '.join(numbers)}"
     action = (
-        "retire the finished ones with `gitmemory directive retire N`, and keep a rule in every brief with "
+        "retire the finished directives with `gitmemory directive retire N`, and keep a rule in every brief with "
         "`gitmemory directive add --standing TEXT`. "
         f"To dismiss this alert, run `{format_dismiss_command(NeedKind.DIRECTIVE, subject)}`."
     )

@@ -41,8 +41,8 @@ def find_low_budget(situation: Situation) -> Iterator[Alert]:
         text += ". Runs are skipped"
 
     # If runs stop while money is left, then their costs are in a currency that has no exchange rate.
-    fix = "set the rate" if budget.stops_runs and budget.left else "raise limit"
-    action = f"{fix} under [budget] in {situation.store.root.config_path} and commit that"
+    fix = "set the exchange rate in `rates`" if budget.stops_runs and budget.left else "raise `limit`"
+    action = f"{fix} under [budget] in {situation.store.root.config_path} and commit the change"
     if budget.per != "total":
         action += f", or wait for the next {budget.per}"
 

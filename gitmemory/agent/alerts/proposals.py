@@ -34,7 +34,10 @@ def find_proposals_for_owner(situation: Situation) -> Iterator[Alert]:
         if is_accepted is None:  # not answered yet
             yield alert
         elif is_accepted and store.committed_config.owner_keys:
-            yield replace(alert, text=f"{alert.text}. With owner keys, no directive can accept it")
+            yield replace(
+                alert,
+                text=f"{alert.text}. The config lists the owner's signing keys, so no directive can accept this change",
+            )
         elif is_accepted and not _does_patch_apply(store, proposal):
             yield replace(
                 alert,
@@ -49,13 +52,13 @@ def find_proposals_for_agent(situation: Situation) -> Iterator[Alert]:
     unique_paths = list(dict.fromkeys(paths))
     if unique_paths:
         yield Alert(
-            "proposal", f"Not in force until the owner accepts them: your changes to {format_paths(unique_paths)}."
+            "proposal", f"Your changes to {format_paths(unique_paths)} are not in force until the owner accepts them."
         )
 
 
 def _make_alert(store: Store, proposal: Proposal) -> Alert:
     action = (
-        f"`gitmemory accept {proposal.id}` applies it, and `gitmemory reject {proposal.id}` discards it. "
+        f"`gitmemory accept {proposal.id}` applies the change, and `gitmemory reject {proposal.id}` discards it. "
         f"The full change is in {proposal.path_in(store.root)}."
     )
     text = _describe_proposal(proposal)

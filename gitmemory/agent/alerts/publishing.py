@@ -24,11 +24,11 @@ from gitmemory.core.text.words import format_count, format_paths
 
 _MAX_PATHS_IN_COMMAND = 10
 _ACTION_FOR_HELD_FILE = (
-    "if it is safe to push as it is, run `gitmemory publish {paths}`. "
+    "if the file is safe to push as it is, run `gitmemory publish {paths}`. "
     "Otherwise fix it, delete it, or add it to .gitignore."
 )
 _ACTION_FOR_LOST_FILE = (
-    "add it to .gitignore, or create it yourself and run `gitmemory publish {paths}`. Then run `{dismiss}`."
+    "add the file to .gitignore, or create it yourself and run `gitmemory publish {paths}`. Then run `{dismiss}`."
 )
 
 
@@ -41,7 +41,7 @@ def find_held_files(situation: Situation) -> Iterator[Alert]:
     held = load_held_files(repository)
     uncommitted_paths = repository.uncommitted_paths() if held.files else []
     still_held = [file for file in held.files if file.path in uncommitted_paths]
-    yield from _describe_held_files(still_held, held.since, "was held back", _ACTION_FOR_HELD_FILE)
+    yield from _describe_held_files(still_held, held.since, "was held back (left uncommitted)", _ACTION_FOR_HELD_FILE)
     yield from _find_files_held_in_other_clones(situation, last_local_run=held.run)
 
 
@@ -53,8 +53,8 @@ def find_rescued_work(situation: Situation) -> Iterator[Alert]:
 
     older_branches = branches[MAX_LISTED_NEEDS:]
     if older_branches:
-        text = f"{format_count(len(older_branches), 'earlier run')} left work on a rescued branch"
-        yield Alert("rescued", text, "`git branch --remotes --no-merged` lists them.", kind=NeedKind.RESCUED)
+        text = f"{format_count(len(older_branches), 'earlier run')} left unmerged work on a rescued branch"
+        yield Alert("rescued", text, "`git branch --remotes --no-merged` lists the branches.", kind=NeedKind.RESCUED)
 
 
 def find_leaked_secrets(situation: Situation) -> Iterator[Alert]:
@@ -80,10 +80,10 @@ def _find_files_held_in_other_clones(situation: Situation, last_local_run: str) 
 
         is_latest_run = index == 0
         if record.throwaway:
-            outcome = f"was held back, and was deleted with the clone of run {record.run}"
+            outcome = f"was held back (left uncommitted), and was deleted with the clone of run {record.run}"
             yield from _describe_held_files(files, record.ended, outcome, _ACTION_FOR_LOST_FILE)
         elif is_latest_run and record.run != last_local_run:
-            outcome = "was held back in the clone that the agent runs in"
+            outcome = "was held back (left uncommitted) in the clone that the agent runs in"
             yield from _describe_held_files(files, "", outcome, _ACTION_FOR_HELD_FILE)
 
 
@@ -111,13 +111,17 @@ def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, ac
 
 def _describe_rescued_branch(store: Store, branch: RescuedBranch) -> Alert:
     was_record_pushed = store.head.is_file(get_record_path(store.root, branch.run))
-    problem = "left work off the home branch" if was_record_pushed else "could not push its work to the home branch"
+    problem = (
+        "left work off the home branch (the branch that runs commit to)"
+        if was_record_pushed
+        else "could not push its work to the home branch"
+    )
     merge_command = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
     delete_command = shlex.join(["git", "push", branch.remote, "--delete", branch.name])
     return Alert(
         "rescued",
         f"Run {branch.run} {problem}, and its clone is gone. That work is on the branch {branch.name}",
-        f"keep it with `{merge_command}`, or discard it with `{delete_command}`.",
+        f"keep the work with `{merge_command}`, or discard it with `{delete_command}`.",
         since=branch.record.ended,
         kind=NeedKind.RESCUED,
         subject=branch.run,

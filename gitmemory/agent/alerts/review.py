@@ -32,7 +32,11 @@ _MAX_REASON_CHARS = 150
 def find_runs_to_review(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     reviews = (
-        (NeedKind.CHARTER, _describe_charter_change, "Earlier runs that changed the charter"),
+        (
+            NeedKind.CHARTER,
+            _describe_charter_change,
+            "Earlier runs that changed the charter (the agent's instructions)",
+        ),
         (NeedKind.LOSS, _describe_loss, "Earlier runs that lost entries"),
     )
     for kind, describe_run, summary in reviews:
@@ -129,7 +133,7 @@ def _describe_charter_change(store: Store, run: str, run_commits: Sequence[Commi
 
     edited, quarantined = find_changed_charter_files(store, run, all_paths)
     if quarantined and not edited:
-        text = f"Run {run} tried to change {format_paths(quarantined)}, which was put back"
+        text = f"Run {run} tried to change {format_paths(quarantined)}, but the change was reverted"
     else:
         text = f"Run {run} changed {format_paths(edited) or 'something that only you may change'}"
         if reasons:
@@ -162,5 +166,5 @@ def _describe_loss(store: Store, run: str, run_commits: Sequence[Commit]) -> Ale
         action = f"{fixes} To dismiss this alert, run `{dismiss}`."
     else:
         text += ". That has since been fixed"
-        action = dismiss
+        action = f"To dismiss this alert, run `{dismiss}`."
     return Alert("loss", text, action, since=newest_commit.date, kind=NeedKind.LOSS, subject=run)

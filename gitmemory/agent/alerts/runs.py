@@ -30,7 +30,7 @@ _MAX_TASK_CHARS = 200
 _FAILURE_BY_OUTCOME: dict[str, str] = {
     Outcome.TIMEOUT: "it ran out of time",
     Outcome.INTERRUPTED: "it was interrupted",
-    Outcome.CRASHED: "its runner died",
+    Outcome.CRASHED: "the `gitmemory run` process died",
 }
 
 
@@ -78,8 +78,8 @@ def find_reasons_runs_do_not_start(situation: Situation) -> Iterator[Alert]:
     if open_run and not situation.is_running:
         yield Alert(
             "unclosed-run",
-            f"run {open_run.run} never closed",
-            "the next `gitmemory run` or `tick` saves its work.",
+            f"run {open_run.run} never closed: its process stopped before the run was recorded",
+            "the next `gitmemory run` or `gitmemory tick` saves its work.",
             since=open_run.started,
             kind=NeedKind.OVERDUE,
             subject=open_run.run,
@@ -112,7 +112,7 @@ def find_failed_or_idle_runs(situation: Situation) -> Iterator[Alert]:
         yield Alert("failing", text, action, since=since, kind=NeedKind.FAILING, subject=since)
     elif idle_count == _MIN_IDLE_RUNS and situation.todo.next_action:
         task = shorten(situation.todo.next_action, _MAX_TASK_CHARS)
-        text = f'{streak_text}, though "{task}" is open'
+        text = f'{streak_text}, though the task "{task}" is open'
         action = f"read {path}, and give the agent a hint with `gitmemory directive add TEXT`."
         yield Alert("stuck", text, action, since=since, kind=NeedKind.STUCK, subject=since)
 
@@ -127,7 +127,7 @@ def find_slow_restore(situation: Situation) -> Iterator[Alert]:
     if seconds > _SLOW_RESTORE_SECONDS:
         yield Alert(
             "slow-restore",
-            f"the last run took {seconds} seconds to restore its context",
+            f"the last run took {seconds} seconds to restore its context (pull, run the checks and build the brief)",
             "time `git fetch`, `gitmemory verify` and `gitmemory brief` to see which is slow.",
             since=last_run.started,
             path=situation.store.root.runs_folder,
@@ -144,7 +144,7 @@ def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
         yield Alert(
             "check",
             f"the check {check.name} fails ({check.failure})",
-            "fix what it checks, and run `gitmemory verify`.",
+            "fix the problem that the check found, and run `gitmemory verify`.",
             since=check.since,
             kind=NeedKind.CHECK,
             subject=check.name,
@@ -183,7 +183,7 @@ def _find_skipped_starts(situation: Situation) -> Iterator[Alert]:
     yield Alert(
         "skip-streak",
         f"the last {len(skips)} starts were skipped ({skips[0].detail})",
-        "runs may be longer than the gap between them; see `gitmemory runs`.",
+        "a run may still be going when the next is due; see `gitmemory runs`.",
         since=since,
         kind=NeedKind.OVERDUE if is_overdue else None,
         level="warning",
@@ -201,7 +201,7 @@ def _find_missed_schedules(situation: Situation) -> Iterator[Alert]:
 
         action = "make sure that a scheduler calls `gitmemory tick`."
         if situation.remote:
-            action += " If it runs elsewhere, `git pull` first."
+            action += " If the scheduler is on another machine, `git pull` first."
         yield Alert(
             "missed-schedule",
             f"the schedule {schedule.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run",

@@ -41,7 +41,7 @@ def find_obstacles_to_saving(situation: Situation) -> Iterator[Alert]:
             command = f"git check-ignore -v {shlex.quote(path)}"
             yield Alert(
                 "ignored",
-                f"git ignores {path}, so nothing written there is saved",
+                f"git ignores {path}, so nothing written to that file is saved",
                 f"`{command}` shows the ignore rule; delete that line, then `git add` the file and commit.",
                 kind=NeedKind.SETUP,
                 path=path,
@@ -107,10 +107,10 @@ def _find_unfinished_operation(repository: Repository) -> Iterator[Alert]:
 def _find_git_locks(repository: Repository) -> Iterator[Alert]:
     for lock in find_locks(repository):
         if lock.holder_pid:
-            text = f"git is locked by a live {lock.file.name}"
+            text = f"git is locked by a live {lock.file.name}, which another process is using"
             action = f"wait for process {lock.holder_pid} to finish, or stop it."
         else:
-            text = f"git is locked by a stale {lock.file.name}"
+            text = f"git is locked by a stale {lock.file.name}, which no process is using"
             action = f"run `rm {shlex.quote(str(lock.file))}`, or let the next run remove it."
         yield Alert("lock", text, action, level="warning")
 
@@ -144,7 +144,7 @@ def _find_unpushed_commits(situation: Situation, remote: Remote, push_failure: S
         text += f": {push_failure.text}"
         action = push_failure.fix
     else:
-        action = "run `gitmemory tick`, which pushes."
+        action = "run `gitmemory tick` to push again."
     yield Alert("unpushed", text, action, since=since, kind=NeedKind.SYNC)
 
 

@@ -51,10 +51,15 @@ def find_git_setup_problems(situation: Situation) -> Iterator[Alert]:
     if not repository.is_bare and not has_merge_driver(repository):
         yield _make_init_alert("merge-driver", "the merge driver is not installed")
     elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
-        yield _make_init_alert("merge-driver", "the merge driver was set up for other files", level="warning")
+        yield _make_init_alert(
+            "merge-driver", "the merge driver was set up for other files than the current memory files", level="warning"
+        )
 
     if repository.is_shallow:
-        text = "this is a shallow clone: blame can say only 'at or before', and audit sees only part of the history"
+        text = (
+            "this is a shallow clone: `gitmemory blame` cannot date the oldest entries exactly, "
+            "and `gitmemory audit` sees only part of the history"
+        )
         yield Alert("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
 
 
@@ -85,7 +90,7 @@ def find_missing_files_and_invalid_schedules(situation: Situation) -> Iterator[A
             yield Alert(
                 "file",
                 f"the {role.name} file {path} is missing",
-                f"restore it, run `gitmemory init`, or set {role.name} = false under [files].",
+                f"restore it, run `gitmemory init`, or set `{role.name} = false` under [files].",
                 kind=NeedKind.SETUP,
                 path=path,
                 level="warning",
@@ -127,12 +132,15 @@ def find_client_problems(situation: Situation) -> Iterator[Alert]:
     for path in client.required_files:
         if path in command and store.current_snapshot.read(store.root.path(path)) is None:
             action = f"run `gitmemory init --agent {client.name}`."
-            yield Alert("client", "the agent's command needs this file", action, path=path)
+            yield Alert("client", "the agent's command needs this file, which is missing", action, path=path)
 
 
 def find_disabled_hooks(situation: Situation) -> Iterator[Alert]:
     if situation.store.repository.are_hooks_off:
-        action = "unset it. In Gemini CLI's shell, which sets it, run `gitmemory check` before each commit."
+        action = (
+            "unset core.hooksPath. Gemini CLI's shell always sets it, "
+            "so in that shell run `gitmemory check` before each commit."
+        )
         yield Alert("hooks", "core.hooksPath is empty, so git runs no hook", action)
 
 
@@ -146,7 +154,7 @@ def _find_hook_problems(repository: Repository) -> Iterator[Alert]:
 
     for config, python in find_configs_with_python_path(repository).items():
         if shutil.which(python):
-            text = f"{config.name} calls {python}, which other machines lack"
+            text = f"{config.name} calls {python}, a path that other machines lack"
             yield Alert("hooks", text, _RUN_INIT, level="warning")
         else:
             yield _make_init_alert("hooks", f"{config.name} calls {python}, which is gone")

@@ -115,7 +115,7 @@ def build_brief(
     larger than its cap, then the limit is raised by the size of the cap instead.
     """
     if max_chars is not None and max_chars < 1:
-        raise UsageError("a brief needs at least one character")
+        raise UsageError(f"a brief needs at least one character, but the size limit is {max_chars}")
 
     store, read_errors = open_leniently(store)
     warnings = [f"{error}. So this brief may lack some or all of {path}." for path, error in read_errors.items()]

@@ -80,7 +80,7 @@ def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[
 def _warn_if_possibly_done(todo: Todo, task: TodoItem) -> str:
     for row in todo.unread:
         if row.line == task.line:
-            return f" (It may be done: {row.problem}.)"
+            return f" (It may be done already: {row.problem}.)"
     return ""
 
 

@@ -72,7 +72,7 @@ class Gemini(Client):
     settings_globs = (".gemini/settings.json", ".gemini/*.toml", ".gemini/hooks/**", ".gemini/policies/**")
     hook_file = ".gemini/settings.json"
     server_file = ".gemini/settings.json"
-    advice = "Gemini CLI turns git's hooks off. `gitmemory run` turns them on again for its agent."
+    advice = "Gemini CLI turns git's hooks off. `gitmemory run` turns the hooks on again for the agent that it starts."
 
     events = HookEvents(edit="AfterTool", stop="AfterAgent")
     edit_tools = "write_file|replace"

@@ -86,9 +86,12 @@ def reverse(store: Store, name: str, reason: str) -> Written:
         original = _find_transaction(store, book, name)
         line = original.entry.line
         if original.value is None:
-            raise UsageError(f"line {line} cannot be reversed, because {original.problem}; fix the row itself")
+            raise UsageError(f"ledger line {line} cannot be reversed, because {original.problem}; edit the row by hand")
         if _is_reversed(book, original):
-            raise UsageError(f"line {line} is already reversed; to record it again, use `gitmemory ledger add`")
+            raise UsageError(
+                f"the transaction on ledger line {line} is already reversed: another row cancels it. "
+                "To record the transaction again, use `gitmemory ledger add`"
+            )
 
         description = format_reversal_note(original)
         if reason:
@@ -173,7 +176,9 @@ def _find_transaction(store: Store, book: Book, name: str) -> Transaction:
 
     if len(matches) != 1:
         how_many = f"{len(matches)} rows" if matches else "no row"
-        raise UsageError(f'"{name}" matches {how_many} of the ledger; give the line number of one')
+        raise UsageError(
+            f'"{name}" matches {how_many} of the ledger; give the row\'s line number, which `gitmemory ledger` shows'
+        )
     return matches[0]
 
 
@@ -240,7 +245,10 @@ def _require_reads_back(before: Book, after: Book, transaction: _NewTransaction)
     lost = old_amounts - new_amounts
     gained = new_amounts - old_amounts
     if lost or (transaction.value, transaction.currency) not in gained:
-        raise FileError("that row would not be read back as written; name its currency")
+        raise FileError(
+            "nothing was written, because the new row would not be read back as written. "
+            "Give the amount with its currency, as in +7.00 USD"
+        )
 
 
 def _choose_table(document: Document, book: Book, value: Decimal) -> Table | None:

@@ -136,6 +136,6 @@ def _predict_gaps(store: Store, config: BudgetSettings, spending: Spending) -> l
 
 def _missing_rate(config: BudgetSettings, currency: str, description: str) -> SpendingGap:
     """Return the gap for spending in a currency that the config has no exchange rate for."""
-    setting = f"rates = {{ {currency} = … }} under [budget] in {CONFIG_PATH}"
-    fix = f"say what 1 {currency} is worth in {config.currency}, with {setting}, and commit that"
+    setting = f"`rates = {{ {currency} = … }}` under [budget] in {CONFIG_PATH}"
+    fix = f"say what 1 {currency} is worth in {config.currency}: set {setting}, and commit the change"
     return SpendingGap(currency, f"{description}, which is another currency", fix)

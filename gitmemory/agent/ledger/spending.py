@@ -37,8 +37,11 @@ _UNKNOWN_COST_MESSAGES: dict[str, tuple[str, str]] = {
         "that timed out or died",
         "look up the cost at your provider, and record it with `gitmemory ledger add`",
     ),
-    UncountedReason.TOKENS: ("whose client gave only tokens", HOW_TO_REPORT_COST),
-    UncountedReason.UNTOLD: ("whose client gave no cost", "let the client's JSON result reach gitmemory"),
+    UncountedReason.TOKENS: ("whose client gave only tokens and no cost", HOW_TO_REPORT_COST),
+    UncountedReason.UNTOLD: (
+        "whose client gave no cost",
+        "have the agent's command print the client's JSON result, which contains the cost",
+    ),
 }
 
 
@@ -111,7 +114,7 @@ def _find_gaps_in_ledger(store: Store, start: datetime | None) -> list[SpendingG
     if not count:
         return []
     text = f"{format_count(count, 'line')} of the ledger with no clear amount or date"
-    return [SpendingGap("ledger", text, "give each a sign, a currency and a date; `gitmemory ledger` lists them")]
+    return [SpendingGap("ledger", text, "give each row a sign, a currency and a date; `gitmemory ledger` lists them")]
 
 
 def _find_gaps_in_runs(runs: Iterable[IndexedRecord]) -> list[SpendingGap]:

@@ -141,7 +141,9 @@ def _prefix_with_key(body: str, key: str) -> str:
     """Return "KEY: BODY", unless the body already starts with that key."""
     key = escape_entry_text(key).rstrip(":")
     if not _VALID_KEY.fullmatch(key):
-        raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
+        raise UsageError(
+            f'"{key}" cannot be a key: a key is a short label such as "Price", with no colon, bracket or pipe in it'
+        )
     if is_same_key(marks_of(body).key, key):
         return body
     return f"{key}: {body}"
@@ -156,7 +158,10 @@ def _find_beliefs_in_one_file(store: Store, ids: Sequence[str]) -> list[FoundBel
 
     paths = {belief.version.file for belief in beliefs.values()}
     if len(paths) > 1:
-        raise UsageError(f"those entries are in {' and '.join(sorted(paths))}; replace one, and `forget` the other")
+        raise UsageError(
+            f"the entries to replace are in different files, {' and '.join(sorted(paths))}. "
+            "Replace the entries in one file, and remove the others with `gitmemory forget ID`"
+        )
     return list(beliefs.values())
 
 

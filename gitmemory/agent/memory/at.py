@@ -17,15 +17,21 @@ _FULL_RUN_ID = regex(r"(?P<start_time>\d{8}T\d{6})-\w+")
 
 def read_memory_at(store: Store, when: str, path: str | None) -> queries.Knowledge:
     """Return the memory's files at `when`, which is a run id, a git revision or a date."""
-    run_id = _FULL_RUN_ID.fullmatch(when)
+    run_id_match = _FULL_RUN_ID.fullmatch(when)
     head = store.head.commit
-    if run_id and head:
-        record = RunRecord.parse(store.current_snapshot.read(get_record_path(store.root, when)))
-        revision = find_start_commit(store.repository, when, record.read, head)
-        if not revision:
-            raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
-        started = datetime.fromisoformat(f"{run_id['start_time']}Z")
-        return queries.knowledge_at(store, store.repository.resolve_commit(revision), started.isoformat(), when, path)
+    if run_id_match and head:
+        run_id = when
+        record_text = store.current_snapshot.read(get_record_path(store.root, run_id))
+        record = RunRecord.parse(record_text)
+
+        recorded_start = record.read  # the commit that the run started from, according to its record
+        start_revision = find_start_commit(store.repository, run_id, recorded_start, head)
+        if not start_revision:
+            raise UsageError(f'there is no run "{run_id}"; `gitmemory runs` lists the runs')
+
+        start_time = datetime.fromisoformat(f"{run_id_match['start_time']}Z")  # the time in a run id is UTC
+        start_commit = store.repository.resolve_commit(start_revision)
+        return queries.knowledge_at(store, start_commit, start_time.isoformat(), run_id, path)
 
     commit_and_time = queries.commit_at(store, when)
     if not commit_and_time:

@@ -143,7 +143,10 @@ def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run
     result.is_enough = _has_room(edit.document, cap)
     if not result.is_enough:
         if len(removable) < len(candidates):
-            result.notes.append("Some old entries are not committed yet, so they stay. Commit, then compact again.")
+            result.notes.append(
+                "Some old entries are not committed yet, so they were not compacted. "
+                "Commit them, then run `gitmemory compact` again."
+            )
         result.notes.append(_explain_still_too_large(edit.document, cap))
     return edit
 
@@ -156,9 +159,10 @@ def _explain_still_too_large(document: Document, cap: Cap) -> str:
     is_over_cap = any(used > limit for _unit, used, limit in measure_cap_usage(document, cap))
     exceeded = "the cap" if is_over_cap else "80% of the cap"
     return (
-        "State, facts, their corrections, rules, the graveyard, pinned entries and the newest "
-        f"{_NEWEST_LOG_ENTRIES_KEPT} log entries are kept, and they exceed {exceeded}. `gitmemory forget ID` "
-        "drops one that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
+        f"The entries that compaction always keeps exceed {exceeded} on the memory's size. These are state, facts, "
+        "their corrections, rules, the graveyard (rejected ideas), pinned entries and the newest "
+        f"{_NEWEST_LOG_ENTRIES_KEPT} log entries. `gitmemory forget ID` "
+        "drops an entry that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
     )
 
 

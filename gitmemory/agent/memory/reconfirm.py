@@ -20,7 +20,7 @@ def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None 
     how = escape_entry_text(how).replace("(", "").replace(")", "")  # the mark itself is written in parentheses
     how = source_with_evidence(how, evidence)
     if not sourcing.is_meaningful(how) or not sourcing.names_a_check(how):
-        raise UsageError("say how you checked it: name the page, the command or the person")
+        raise UsageError("say how you checked the entry: name the page, the command or the person that confirmed it")
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), how):
         belief = find_belief(store, belief_id, "reconfirmed")

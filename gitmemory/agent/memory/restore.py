@@ -50,7 +50,10 @@ def _restore_by_id(store: Store, belief_id: str) -> Written:
     version, revisions = _find_version_before_removal(store, belief_id)
     role = store.layout.role_for_parsing(version.file)
     if role.belongs_to_owner:
-        raise UsageError(f"the {role.name} must be changed by hand, and committed with a Charter-Change trailer")
+        raise UsageError(
+            f"{version.file} belongs to the owner, so it must be changed by hand. "
+            "Commit the change with a `Charter-Change: REASON` trailer"
+        )
     if role is DATA:
         raise UsageError(f"{version.file} is not Markdown; copy the value from `git show {revisions[-1][:8]}`")
 
@@ -93,7 +96,7 @@ def _read_entry_from_history(
         entry = entries_by_key(document, role).get(version.key)
         if entry:
             return document, entry
-    raise UsageError(f"no commit of this clone has {version.belief_id}")
+    raise UsageError(f"no commit of this clone has the entry {version.belief_id}")
 
 
 def _restore_deleted_file(store: Store, revision: str, path: str) -> Written:
@@ -130,13 +133,17 @@ def _restore_lines(store: Store, revision: str, path: str, line_ranges: str) -> 
     old_document = store.read(path, role, store.snapshot_at(store.repository.resolve_commit(revision)))
 
     ranges = [range(int(first), int(last or first) + 1) for first, last in _LINE_RANGE.findall(line_ranges)]
-    requested = [record for record in role.records(old_document) if any(record.entry.line in span for span in ranges)]
+
+    def is_requested(line: int) -> bool:
+        return any(line in line_range for line_range in ranges)
+
+    requested = [record for record in role.records(old_document) if is_requested(record.entry.line)]
     notes: list[str] = []
 
     def insert_missing(document: Document) -> Edit:
         missing = [record.entry for record in subtract_records(requested, role.records(document))]
         if not missing:
-            raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
+            raise UsageError(f"none of the entries on those lines is missing from {path}; there is nothing to restore")
         if len(missing) > 1:
             notes.append(f"{len(missing)} entries are back in {path}")
         return Edit(restore_entries(role, document, old_document, missing), added_count=len(missing))
@@ -164,7 +171,8 @@ def _write_unless_masked(
         if adds_masked_line(document, edit.document):
             raise UsageError(
                 f"nothing was restored, because the history has {REDACTED} in place of a secret. "
-                f"Restore the other entries by their ids, and write that one again; `git log -p -- {path}` shows it"
+                f"Restore the other entries by their ids, and add the entry with {REDACTED} again by hand; "
+                f"`git log -p -- {path}` shows its text"
             )
         return edit
 

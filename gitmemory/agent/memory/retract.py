@@ -48,7 +48,7 @@ def retract(store: Store, belief_id: str, reason: str) -> Retraction:
     """Retract an entry as false. This also works if the entry was already removed, to keep it from coming back."""
     clean_reason = _LEADING_BECAUSE.sub("", escape_entry_text(reason))
     if not is_meaningful(clean_reason):
-        raise UsageError("say why it is false, so that a later run can tell whether the reason still applies")
+        raise UsageError("say why the entry is false, so that a later run can tell whether the reason still applies")
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), reason):
         version, entry = find_belief(store, belief_id, "retracted")
@@ -76,9 +76,14 @@ def _require_retractable(version: Version) -> None:
     if version.event == "retracted":
         raise UsageError(f"{version.belief_id} is already retracted")
     if version.is_end and version.event == "merged":
-        raise UsageError(f"{version.belief_id} was merged into {version.related_id}; retract or correct that one")
+        raise UsageError(
+            f"{version.belief_id} was merged into {version.related_id}; retract or correct that entry instead"
+        )
     if marks_of(version.text, version.headings).is_killed:
-        raise UsageError(f"{version.belief_id} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
+        raise UsageError(
+            f"{version.belief_id} is a line of the graveyard (the list of rejected ideas), "
+            f"so it cannot be retracted. If it is wrong, run `gitmemory forget {version.belief_id}`"
+        )
 
 
 def _plan_edit(store: Store, path: str, before: Document, false_entry: Entry | None, retraction: str) -> Edit:

@@ -166,9 +166,9 @@ def _resolve_run(store: Store, id_prefix: str) -> tuple[str, list[Commit]]:
     run_commits = commits_of_run(store, id_prefix)
     runs = {get_run_id(commit) for commit in run_commits}
     if not runs:
-        raise UsageError(f'"{id_prefix}" matches no run that committed to this branch; `gitmemory runs` lists them')
+        raise UsageError(f'"{id_prefix}" matches no run that committed to this branch; `gitmemory runs` lists the runs')
     if len(runs) > 1:
-        raise UsageError(f'"{id_prefix}" matches {len(runs)} runs; `gitmemory runs` lists them')
+        raise UsageError(f'"{id_prefix}" matches {len(runs)} runs; `gitmemory runs` lists the runs')
     return f"run {runs.pop()}", run_commits
 
 

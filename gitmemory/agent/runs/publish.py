@@ -24,11 +24,16 @@ def publish(store: Store, paths: Sequence[str]) -> str:
     repository = store.repository
     repository.require_work_tree()
     if store.author.is_agent:
-        raise UsageError("only the owner can publish a held file, from outside a run; ask with `gitmemory ask TEXT`")
+        raise UsageError(
+            "only the owner can publish a file that a run refused to commit, and only from outside a run. "
+            "Ask the owner with `gitmemory ask TEXT`"
+        )
     if not paths:
-        raise UsageError("name the files to publish; `gitmemory status` lists those that were held back")
+        raise UsageError(
+            "name the files to publish; `gitmemory status` lists the files that a run held back (left uncommitted)"
+        )
     if operation := find_unfinished_operation(repository):
-        raise UsageError(f"{operation.title} is open; {operation.how_to_end}")
+        raise UsageError(f"nothing was published, because {operation.title} is open; {operation.how_to_end}")
 
     subject = one_line(f"Publish {format_paths(paths)}")
     trailers = "".join(f"{PUBLISH_TRAILER}: {' '.join(path.split())}\n" for path in paths)

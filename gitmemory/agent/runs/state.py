@@ -190,7 +190,8 @@ class LocalState:
             return None
         except (ValueError, TypeError, AttributeError):
             raise FileError(
-                f"{self._open_run_file} is damaged; commit what the last run left, and delete this file"
+                f"{self._open_run_file} is damaged, so the last run cannot be closed. "
+                "Commit any changes that the run left, and then delete the damaged file"
             ) from None
 
     def save_open_run(self, run: OpenRun) -> None:

@@ -46,7 +46,7 @@ def find_next_firing(when: str, zone: str, after: datetime) -> datetime:
             f'"{when}" is not a valid schedule ({reason}); write "0 9 * * 1-5", @daily or "every 15 minutes"'
         ) from None
     except (StopIteration, OverflowError):
-        raise ValueError(f'"{when}" never fires') from None
+        raise ValueError(f'the schedule "{when}" never fires, because no date matches it') from None
 
 
 def find_last_firing(when: str, zone: str, now: datetime) -> datetime:

@@ -50,7 +50,10 @@ def add_schedule(
     the returned schedule then says so.
     """
     if not _SCHEDULE_NAME.fullmatch(name) or name.lower() == "readme":
-        raise UsageError("a schedule's name may contain only letters, digits and dashes")
+        raise UsageError(
+            f'"{name}" cannot be used: a schedule\'s name may contain only letters, digits and dashes, '
+            'and may not be "readme"'
+        )
 
     is_by_agent = as_agent or store.author.is_agent
     fields = {
@@ -74,13 +77,13 @@ def add_schedule(
 
         if is_by_agent:
             if any(proposal.file == path for proposal in list_open_proposals(store)):
-                raise UsageError(f'a schedule "{name}" is waiting for the owner already')
+                raise UsageError(f'a schedule "{name}" has been proposed, and is waiting for the owner already')
             reason = find_reason_for_approval(
                 store.current_snapshot, DraftSnapshot({path: content}, store.current_snapshot), path
             )
             if reason:
                 proposal = _propose_schedule(store, path, content, reason)
-                problem = f"{reason}, so it waits for the owner to accept {proposal.id}"
+                problem = f"{reason}, so it waits for the owner to accept proposal {proposal.id}"
                 return replace(schedule, next=None, problem=problem)
 
         write_atomically(store.work_tree.disk_path(path), content)

@@ -157,7 +157,7 @@ def _push_pause_file(store: Store, remote: Remote, content: bytes | None) -> boo
                 # If git cannot fast-forward, the next pull brings the commit in.
                 store.repository.run_git(*WITHOUT_HOOKS, "merge", "--ff-only", "--no-autostash", "--quiet", commit)
             return True
-    raise RemoteError(f"others kept pushing to {remote.name} first")
+    raise RemoteError(f"other clones kept pushing to {remote.name} first")
 
 
 def _remove_unpushed_pause(store: Store) -> None:

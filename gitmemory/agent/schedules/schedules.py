@@ -130,7 +130,9 @@ def _validate(store: Store, path: str, page: Page) -> None:
     delivery = page.get("deliver")
     if delivery and delivery not in deliveries:
         hint = did_you_mean(delivery, deliveries)
-        raise ConfigError(f'{path}: the committed config has no delivery "{delivery}"{hint}')
+        raise ConfigError(
+            f'{path}: the committed config has no delivery "{delivery}" (a [deliver.{delivery}] table){hint}'
+        )
 
 
 def _choose_start_time(store: Store, path: str, page: Page, last_run: datetime | None) -> datetime:

@@ -74,7 +74,7 @@ class Hit:
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
     """Return the best hits. `runs` limits the search to the records of the last N runs, and `path` to one file."""
     if limit < 1 or (runs is not None and runs < 1):
-        raise UsageError("a limit and a number of runs must be 1 or more")
+        raise UsageError("the limit (--limit) and the number of runs (--runs) must be 1 or more")
     require_readable_history(store, store.current_snapshot, path)
 
     is_note = bool(path and store.layout.is_note(path))

@@ -86,7 +86,10 @@ def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str
 
         result = apply_splices(document, splice)
         if count_items(result) != count_items(document) + 1:
-            raise UsageError("that would not be read as a task; reword it")
+            raise UsageError(
+                f'nothing was added: in the to-do file, "{shorten(task, _MAX_QUOTED_CHARS)}" would not be read as a '
+                'task. Reword it as a plain action, such as "Email the supplier"'
+            )
         return Edit(renumber_lists(result, document) if top else result)
 
     return edit_file(store, TODO, make_edit, text)
@@ -129,7 +132,10 @@ def move_to_top(store: Store, name: str) -> Written:
         if first == item.entry:
             return Edit(document, added_count=0)
         if first.columns != item.entry.columns:
-            raise UsageError("that item is in a list or table with a different format; move it by hand")
+            raise UsageError(
+                f"the item on line {item.entry.line} is in a list or table with a different format from the first "
+                "open item's; move it by hand"
+            )
 
         lines = document.lines_of(item.entry)
         if first.shape == "item":
@@ -210,11 +216,17 @@ def _require_can_be_next(document: Document, item: Item, today: date) -> None:
     if item.status != "open":
         raise UsageError(f'"{quoted}" is {item.status}, so it cannot be next')
     if item.task.after and item.task.after > today:
-        raise UsageError(f'"{quoted}" waits for {item.task.after}; remove that mark first')
+        raise UsageError(
+            f'"{quoted}" waits for {item.task.after}, so it cannot be next. '
+            f"First remove {tags.format_tag(tags.AFTER, str(item.task.after))} from the item"
+        )
 
     current_next = next_item(read_items(document), today)
     if current_next and current_next.task.claims_top_priority and current_next != item:
-        raise UsageError(f"line {current_next.entry.line} is marked as the top priority; remove that mark first")
+        raise UsageError(
+            f"another item, on line {current_next.entry.line}, is marked as the top priority and would stay next; "
+            "remove that mark first"
+        )
 
 
 def _change_bullet(lines: list[str], new_bullet: str) -> list[str]:
@@ -287,7 +299,8 @@ def _change_status(
         edited_item = next((candidate for candidate in read_items(result) if candidate.entry.line == line), None)
         if not edited_item or edited_item.status != status:
             raise UsageError(
-                f"line {line} would not count as {status}, because of its text or heading; edit it by hand"
+                f"nothing was changed: the item on line {line} would not count as {status}, "
+                "because of its text or the heading above it. Edit the to-do file by hand"
             )
         return Edit(result, [item.entry], added_count=0)
 
@@ -302,7 +315,7 @@ def _lines_as_done(lines: list[str], item: Item) -> list[str]:
     for index, title in enumerate(item.entry.columns):
         if STATUS_COLUMN.match(title):
             return [with_cell(lines[0], index, "done")]
-    raise UsageError("this table has no Status column; add one, or edit the row by hand")
+    raise UsageError("the to-do table has no Status column; add one, or edit the row by hand")
 
 
 def _lines_as_unblocked(lines: list[str], item: Item) -> list[str]:

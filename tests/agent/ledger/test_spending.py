@@ -60,7 +60,7 @@ class TestWhatCannotBeCounted:
                     'echo "cost=about two dollars" >> "$GITMEMORY_METRICS"',
                     "1 run whose reported cost is not a dollar amount",
                 ),
-                (f"echo '{TOKENS}'", "1 run whose client gave only tokens"),
+                (f"echo '{TOKENS}'", "1 run whose client gave only tokens and no cost"),
                 ("sleep 30", "1 run that timed out or died"),
             ]
         ),
@@ -78,7 +78,10 @@ class TestWhatCannotBeCounted:
         repo.configure("[run]\nkeep_records = 1")
         run(repo, f"echo '{self.TOKENS}'")
         run(repo, "true")
-        assert "no known sum spent (not counted: 1 run whose client gave only tokens)" in repo.cli("status").stdout
+        assert (
+            "no known sum spent (not counted: 1 run whose client gave only tokens and no cost)"
+            in repo.cli("status").stdout
+        )
         assert not needs(repo, "budget")
         assert not repo.at_time(f"{TODAY + timedelta(3)}T12:00").status().doubts
 

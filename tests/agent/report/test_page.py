@@ -61,7 +61,7 @@ class TestGoodToKnow:
             ("Waits for printer", covers),
             ("Not yet acknowledged", "No ads."),
             ("Alert", "Uncommitted leftovers in 1 file: stray.txt."),
-            ("Not yet fixed", "The next run will be asked to repair 1 error; see the audit."),
+            ("Not yet fixed", "The next run will be asked to repair 1 error; `gitmemory audit` shows the details."),
         ]
 
     @pytest.mark.parametrize("is_in_run", mostly_slow([False, True]))
@@ -76,7 +76,7 @@ class TestGoodToKnow:
         repo.save(bullets(f"{TODAY} Revenue $900"))
         repo.memory.run(["sh", "-c", f"echo '- {TODAY} Postage cost $40' >> MEMORY.md"])
         assert [row for row in self.rows(repo) if row[0] != "Alert"] == [
-            ("Not yet fixed", "The next run will be asked to repair 2 errors; see the audit.")
+            ("Not yet fixed", "The next run will be asked to repair 2 errors; `gitmemory audit` shows the details.")
         ]
         repo.save(bullets(f"{TODAY} Revenue $900 (source: shop API)", f"{TODAY} Postage cost $40 (estimate)"))
         assert "Not yet fixed" not in dict(self.rows(repo))

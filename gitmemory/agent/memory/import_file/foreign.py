@@ -92,7 +92,10 @@ def parse_foreign_file(text: str, file_name: str) -> tuple[list[ForeignItem], li
     try:
         data = json.loads(text, parse_float=str) if is_json else _load_yaml_facts(text, file_name)
         if not _is_known_format(data):
-            raise FileError(f"{file_name} is not a JSON brain, a JSON notebook or a YAML store of facts")
+            raise FileError(
+                f'cannot import {file_name}: it is not a JSON brain (with keys such as "goals"), '
+                'a JSON notebook (with keys such as "current_state") or a YAML store of facts'
+            )
         return _parse_sections(data)
     except (ValueError, RecursionError) as error:
         format_name = "JSON" if is_json else "YAML"

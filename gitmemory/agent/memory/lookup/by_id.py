@@ -31,7 +31,9 @@ class FoundBelief(NamedTuple):
             raise UsageError(f"{belief_id} was retracted as false; `gitmemory show {belief_id}` says why")
         if self.version.event == "merged":
             raise UsageError(f"{belief_id} was merged into {self.version.related_id}; use that id instead")
-        raise UsageError(f"{belief_id} is not in {self.version.file}; `gitmemory restore` brings it back")
+        raise UsageError(
+            f"{belief_id} is not in {self.version.file} any more; `gitmemory restore {belief_id}` brings the entry back"
+        )
 
 
 @retry_on_cache_error
@@ -67,7 +69,7 @@ def _require_in_memory_file(store: Store, version: Version, action: str) -> None
     if role is MEMORY:
         return
 
-    message = f"{version.belief_id} is in {version.file}, and only a belief of the memory can be {action}"
+    message = f"{version.belief_id} is in {version.file}, and only an entry of the memory can be {action}"
     if role is LEDGER:
         message += "; `gitmemory ledger reverse` cancels a row"
     elif role is TODO:

@@ -89,4 +89,6 @@ class EntryFinder:
         other_ids = [self.id_at(place) for place in finding.related]
         if not entry_id or not all(other_ids):
             return finding
-        return replace(finding, help=f"this is {entry_id}, and the other is {', '.join(other_ids)}. {finding.help}")
+        return replace(
+            finding, help=f"this entry is {entry_id}, and the other is {', '.join(other_ids)}. {finding.help}"
+        )

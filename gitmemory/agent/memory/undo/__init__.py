@@ -65,7 +65,7 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
     store.repository.require_work_tree()
     if store.author.is_agent and not is_dry:
         raise UsageError(
-            "only the owner can undo a run, from outside a run; to take back one belief, use `gitmemory retract`"
+            "only the owner can undo a run, from outside a run; to take back one entry, use `gitmemory retract`"
         )
     reason = _LEADING_BECAUSE.sub("", escape_entry_text(redact(reason)))
 
@@ -269,7 +269,7 @@ def _require_ready_to_commit(store: Store, paths: set[str]) -> None:
     if operation:
         raise UsageError(f"{operation.title} is in progress; {operation.how_to_end}")
     if is_running(LocalState(repository)):
-        raise UsageError("a run is in progress here; undo when it has ended")
+        raise UsageError("a run is in progress in this clone; try the undo again when the run has ended")
 
     uncommitted = sorted(paths & set(repository.uncommitted_paths()))
     if uncommitted:

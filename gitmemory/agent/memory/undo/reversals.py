@@ -147,7 +147,7 @@ def _find_obstacle(store: Store, history: _History, restore_log_entries: bool) -
     change, versions, current = history
     paths = [version.file for version in (current, change.old, change.last) if version]
     if not all(is_undoable(store, path) for path in paths):
-        return "was moved to or from a file that is left alone"
+        return "was moved to or from a file that undo does not change"
     if change.new:
         return _find_obstacle_to_removal(history, change.new)
     return _find_obstacle_to_restoring(change, versions[-1], restore_log_entries)

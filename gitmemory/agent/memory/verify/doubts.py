@@ -192,7 +192,7 @@ def _risk_factors(rating: RankedBelief) -> dict[str, bool]:
     """Return the signs that an old belief has become wrong, strongest first, and whether each applies to this one."""
     marks = rating.belief.entry.marks
     return {
-        "a later entry is close to it": bool(rating.corrections),
+        "a later entry is similar to it": bool(rating.corrections),
         "it describes the current state": marks.broad_kind == "state",
         "it contains a figure": bool(marks.figures),
     }

@@ -60,4 +60,4 @@ def _read_uncommitted_files(store: Store) -> dict[str, bytes | None]:
 
 
 def _note_not_committed(written: Result, reason: str) -> Result:
-    return replace(written, notes=[*written.notes, f"This was written but not committed, because {reason}."])
+    return replace(written, notes=[*written.notes, f"The change was written but not committed, because {reason}."])

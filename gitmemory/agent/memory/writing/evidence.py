@@ -154,7 +154,10 @@ def save_with_evidence(
 
     written = check_and_save(store, MEMORY, before, edit, input_text, path, before_write=store_evidence)
     if support is Support.NAMED:
-        notes.append("A number in this entry is not in the evidence, so the entry counts as named, not as evidenced.")
+        notes.append(
+            "A number in this entry is not in the evidence. "
+            "The entry therefore counts as naming a source, but not as backed by evidence."
+        )
     return replace(written, notes=notes)
 
 

@@ -88,7 +88,10 @@ def find_values_to_replace(document: Document, key: str) -> list[OldValue]:
     for value in values:
         reason = _why_unsafe_to_replace(value)
         if reason:
-            raise UsageError(f"line {value.line} {reason}; edit it by hand, or replace the whole entry with --replaces")
+            raise UsageError(
+                f'cannot update "{key}", because line {value.line} {reason}. '
+                "Edit the line by hand, or replace the whole entry with --replaces ID"
+            )
     return values
 
 
@@ -146,7 +149,9 @@ def _require_one_subject(document: Document, key: str, values: list[OldValue]) -
 
     headings = [context.titles[-1] if context.titles else "no subject" for context in contexts]
     places = " and ".join(f'under "{heading}"' for heading in headings)
-    raise UsageError(f'"{key}" appears {places}, so it names more than one thing; give the id with --replaces')
+    raise UsageError(
+        f'the key "{key}" appears {places}, so it is unclear which entry to update; give the id with --replaces'
+    )
 
 
 def _is_nested(entry: Entry) -> bool:

@@ -95,7 +95,7 @@ def _require_real_summary(lines: Sequence[str], texts: Sequence[str]) -> None:
     if len(covered_texts) <= len(texts) / 2:
         raise UnfaithfulSummary("it leaves out half of the entries")
     if len(summary) >= len(" ".join(texts)):
-        raise UnfaithfulSummary("it is no shorter")
+        raise UnfaithfulSummary("it is no shorter than the entries")
 
 
 def _word_stems(text: str) -> frozenset[str]:

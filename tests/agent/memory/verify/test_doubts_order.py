@@ -8,7 +8,7 @@ def test_verify_lists_the_ten_most_doubtful_first_and_age_alone_last(repo):
     facts = [f"{days_ago(40)} The Etsy token is broken", f"{days_ago(2)} The sale runs (until: {days_ago(1)})"]
     repo.save(f"## Facts\n{bullets(*facts, *old)}## Log\n- {days_ago(3)} Etsy token works\n")
     first, second, *rest = repo.memory.verify().doubts
-    assert first.reason == "expired" and "a later entry is close to it" in second.message
+    assert first.reason == "expired" and "a later entry is similar to it" in second.message
     assert [each.text for each in rest] == old
     printed = repo.cli("verify").stdout
     assert printed.count("MEMORY.md:") == 10 and "And 4 more" in printed
