@@ -49,20 +49,25 @@ def print_written(written: Written, extra_lines: Sequence[str] = ()) -> int:
 
 
 def print_commit_reminder() -> None:
-    """List the memory's uncommitted files, unless a run or the Claude Code plugin will commit them."""
+    """Print the reminder to commit on standard error, if the output format is text."""
+    if output_format() == "text":
+        echo(format_commit_reminder(), stderr=True)
+
+
+def format_commit_reminder() -> str:
+    """Return a line that lists the uncommitted memory files, or "" if none is left for the user to commit."""
     from gitmemory.agent.memory.writing.committing import uncommitted_files
     from gitmemory.core.git.repository import Repository
     from gitmemory.core.store.store import Store
     from gitmemory.integrations.plugin.folder import AutoMemory
 
-    if output_format() != "text":
-        return
     store = Store(Repository(open_memory().path))
     is_kept_by_plugin = AutoMemory(store.repository.top).history == store.repository.git_dir
-    if store.author.is_agent or is_kept_by_plugin:
-        return
+    if store.author.is_agent or is_kept_by_plugin:  # the run or the Claude Code plugin will commit them
+        return ""
     if paths := uncommitted_files(store):
-        echo(f"Not committed yet: {format_paths(paths)}. Commit when you are ready.", stderr=True)
+        return f"Not committed yet: {format_paths(paths)}. Commit when you are ready."
+    return ""
 
 
 def print_run(result: Run) -> None:

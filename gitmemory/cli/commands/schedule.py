@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
-from gitmemory.cli.output import print_commit_reminder
+from gitmemory.cli.output import format_commit_reminder, print_commit_reminder
 from gitmemory.cli.shared import format_option, has_subcommand, open_memory, print_result, text_or_stdin
 from gitmemory.core.base import clock
 from gitmemory.core.text.words import shorten
@@ -61,12 +61,8 @@ def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, delive
     duplicates another, the owner must accept it first.
     """
     added = open_memory().schedule_add(name, cron, text_or_stdin(prompt), timezone=timezone, deliver=deliver)
-    if added.problem:
-        print_result(added, lambda: f"{name} is not in force yet: {added.problem}.")
-    else:
-        print_result(added, lambda: _format_schedule(added))
-    print_commit_reminder()
-    return EXIT_OK
+    description = f"{name} is not in force yet: {added.problem}." if added.problem else _format_schedule(added)
+    return print_result(added, lambda: f"{description}\n{format_commit_reminder()}".rstrip())
 
 
 @schedule.command("remove")
