@@ -101,7 +101,7 @@ def show(store: Store, name: str, path: str | None) -> Life | Work:
 
     if len(belief_by_root) > 1:
         root_names = _format_roots(list(belief_by_root))
-        raise UsageError(f'"{name}" matches a belief in each of {root_names}; give more of its id')
+        raise UsageError(f'"{name}" matches an entry in each of {root_names}; give more of its id')
     if belief_by_root:
         return next(iter(belief_by_root.values()))
     if not work_results:
@@ -129,7 +129,7 @@ def undo(store: Store, name: str, reason: str, dry_run: bool) -> Undo:
     reminders = []
     for root in _find_outside_roots_to_undo(store, name):
         command = _format_undo_command(TOP_ROOT, root, name, reason)
-        explanation = f"is another memory that this changed; in the repository root, {command} undoes that"
+        explanation = f"is another memory that {name} changed; to undo that too, run {command} in the repository root"
         reminders.append(Related("", root.folder or ".", 1, "", explanation))
 
     result = undo_in_one_root(store, name, reason, dry_run)
@@ -154,7 +154,8 @@ def _require_nothing_nested_to_undo(store: Store, nested_stores: Sequence[Store]
     deleted_roots = [root for root in changed_roots if not (store.repository.top / root.folder).is_dir()]
     if deleted_roots:
         raise UsageError(
-            f"nothing was undone: the memory in {_format_roots(deleted_roots)} was deleted; `git revert` brings it back"
+            f"nothing was undone: the memory in {_format_roots(deleted_roots)} was deleted, so `undo` cannot work on "
+            "it. To bring the folder back, run `git revert` on the commit that deleted it"
         )
 
     has_own_memory = has_any_file(store)
@@ -170,7 +171,7 @@ def _require_nothing_nested_to_undo(store: Store, nested_stores: Sequence[Store]
     commands = " and ".join(_format_undo_command(store.root, root, name, reason) for root in roots)
     message = f"nothing was undone: `undo` works on one memory at a time, and {situation}. Run {commands}"
     if has_own_memory:
-        message += ", and then this command again for the memory that is here"
+        message += ", and then this command again for the memory in the current folder"
     raise UsageError(message)
 
 

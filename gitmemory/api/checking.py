@@ -18,7 +18,9 @@ from gitmemory.core.store.store import Store
 def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckFindings:
     """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
-        raise UsageError("--fix edits the files on disk, so it cannot be used with --staged; `git add` them afterwards")
+        raise UsageError(
+            "--fix edits the files on disk, so it cannot be used with --staged; run --fix alone, then `git add`"
+        )
 
     result = CheckFindings()
     paths = _resolve_paths(store.current_snapshot, files)

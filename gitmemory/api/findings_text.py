@@ -64,7 +64,7 @@ def format_similar_entries(entries: Sequence[Near]) -> list[str]:
     omitted_count = len(entries) - _MAX_ENTRIES_WITH_NEIGHBOURS
     if omitted_count > 0:
         lines.append(f"Similar entries for {omitted_count} more are listed by `gitmemory check --format json`.")
-    lines.append("If one is now out of date or a duplicate, `gitmemory forget ID` removes it.")
+    lines.append("If one of these entries is now out of date or a duplicate, `gitmemory forget ID` removes it.")
     return lines
 
 
@@ -86,7 +86,10 @@ def format_backstop_notice(commits: Sequence[str]) -> str:
     if not commits:
         return ""
     short_ids = " ".join(commit[:8] for commit in commits)
-    return f"Marked as backstops, and checked only against the protected rules: {short_ids}"
+    return (
+        "Marked as backstops (commits of work that an agent left uncommitted), "
+        f"and so checked only against the protected rules: {short_ids}"
+    )
 
 
 def format_github_annotations(findings: Sequence[Finding]) -> str:

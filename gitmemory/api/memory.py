@@ -550,7 +550,7 @@ class Memory:
         from gitmemory.runner.run import RunRequest, run
 
         if isinstance(command, str):
-            raise UsageError('a command is a list of words, such as ["claude", "-p"]')
+            raise UsageError('the command must be a list of words, such as ["claude", "-p"]')
         store = self._open()
         request = RunRequest(command, task, _parse_timeout(timeout), conversation, transcript, deliver)
         return run(store, request)
@@ -579,7 +579,9 @@ class Memory:
     def anthropic_tool(self) -> BetaAbstractMemoryTool:
         """Return a memory tool for Anthropic's SDK, with this memory as /memories. Needs the anthropic extra."""
         if not find_spec("anthropic"):
-            raise UsageError("this needs the anthropic extra: pip install '.[anthropic]' in a clone of gitmemory")
+            raise UsageError(
+                "the memory tool needs the anthropic extra: pip install '.[anthropic]' in a clone of gitmemory"
+            )
         from gitmemory.integrations.anthropic_tool import MemoryTool
 
         self._open().repository.require_work_tree()

@@ -24,7 +24,7 @@ from gitmemory.core.store.store import Store
 from gitmemory.runner.setup.agent import install_agent
 from gitmemory.runner.setup.clients import install_settings, plan_settings, remove_settings
 
-_NO_MEMORY_HERE = "No memory is kept here, so nothing else was added. `gitmemory init` starts one."
+_NO_MEMORY_HERE = "No memory is kept in this project, so nothing else was added. `gitmemory init` starts one."
 
 
 class InitOptions(NamedTuple):
@@ -65,7 +65,7 @@ def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[
 
     store = Store(repository, progress=progress)  # a new store, so that it sees the files that were just written
     if not store.author.is_agent and clear_after_new_purge(store):
-        steps.append("deleted the caches, copies and rescue refs from before the purge")
+        steps.append("deleted the caches, copies and rescue refs from before the history was rewritten (purged)")
     setup.warm_history_cache(store)
     return steps
 

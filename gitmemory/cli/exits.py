@@ -91,5 +91,7 @@ def _describe_bug(error: Exception) -> str:
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    details = traceback.format_exc() if os.environ.get("GITMEMORY_DEBUG") else "GITMEMORY_DEBUG=1 shows more."
+    details = (
+        traceback.format_exc() if os.environ.get("GITMEMORY_DEBUG") else "Set GITMEMORY_DEBUG=1 to see the traceback."
+    )
     return f"a bug, {error!r}, in {frame.name} at line {frame.lineno}. Please report it. {details}"

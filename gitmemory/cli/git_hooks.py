@@ -62,8 +62,8 @@ def check_revert(repository: Repository, message_file: str, *_other_arguments: s
         return EXIT_OK
 
     echo(format_findings(with_runnable_help(errors)), stderr=True)
-    echo("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", stderr=True)
-    hint = "`gitmemory undo RUN|COMMIT` undoes its changes to the memory, and keeps directives and ledger rows."
+    echo("Revert stopped, as it would erase a record. Run `git reset --merge` to cancel the revert.", stderr=True)
+    hint = "`gitmemory undo RUN|COMMIT` undoes a commit's changes to the memory, but keeps directives and ledger rows."
     echo(make_runnable(hint), stderr=True)
     return EXIT_FINDINGS
 

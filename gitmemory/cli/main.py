@@ -29,8 +29,9 @@ _ALL_COMMANDS = [name for names in (*SECTIONS.values(), PLUMBING) for name in na
 _NAME_COLUMN_WIDTH = 10
 _SUMMARY_INDENT = _NAME_COLUMN_WIDTH + 4  # click puts two spaces before the name, and two after it
 _EPILOG = (
-    'An "entry" is one list item, table row or paragraph in the memory. A "belief" is an entry followed through its '
-    'rewrites, under one id. A "run" is one start of the agent, and the "owner" is the person it works for.\n\n'
+    'An "entry" is one list item, table row or paragraph in the memory. An entry keeps its id when it is reworded or '
+    'moved, and all its versions together are called a "belief". A "run" is one working session of the agent. The '
+    '"owner" is the person that the agent works for.\n\n'
     f"`gitmemory COMMAND -h` explains a command. `git memory` is the same program.\n\n{EXIT_CODES}"
 )
 
@@ -71,12 +72,13 @@ class _SectionedGroup(click.Group):
 @click.option(
     "--auto",
     is_flag=True,
-    help="Use the auto memory that Claude Code keeps for this project. Needs the gitmemory plugin.",
+    help='Work on the notes that Claude Code writes for itself about this project (its "auto memory"). '
+    "Needs the gitmemory plugin for Claude Code.",
 )
 @click.version_option(package_name="gitmemory", message="gitmemory %(version)s")
 @click.pass_obj
 def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> None:
-    """Keep an AI agent's Markdown memory trustworthy in git, and see when each belief first appeared."""
+    """Check the Markdown files that an AI agent uses as its memory, and track each entry's history in git."""
     folder = Path(*folders)
     settings["folder"] = _find_auto_memory(folder) if auto else folder
 
@@ -96,8 +98,8 @@ def _find_auto_memory(project: Path) -> Path:
         raise UsageError(rename_notice)
     if not memory.history.is_dir():
         raise UsageError(
-            f"the auto memory in {memory.folder} has no history yet. With the plugin (`claude plugin install "
-            "gitmemory@gitmemory`), it gets one as soon as a session finds or writes something there"
+            f"Claude Code's auto memory in {memory.folder} has no history yet. Install the plugin with `claude plugin "
+            "install gitmemory@gitmemory`. The history starts once a session finds or writes a file in that folder"
         )
     memory.enter()
     return memory.folder

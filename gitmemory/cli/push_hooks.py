@@ -111,7 +111,7 @@ def _check_outgoing(repository: Repository, remote: str, pushes: list[Push]) -> 
         for push in pushes:
             if reason := check_agent_push(store, remote, push.ref, push.old, push.new):
                 echo(f"Push refused: {reason}.", stderr=True)
-                echo("Your commits are safe. Go on without pushing: the runner pushes for you.", stderr=True)
+                echo("Your commits are safe. Go on without pushing: gitmemory pushes after the run.", stderr=True)
                 return EXIT_FINDINGS
 
     if not any(_involves_memory(repository, push) for push in pushes):

@@ -36,13 +36,14 @@ evidence_option = click.option(
     "--evidence",
     metavar="FILE",
     help="A file that supports the entry, such as a command's output; - reads standard input. "
-    "A copy is stored and cited, and must contain the entry's numbers.",
+    "The file must contain every number in the entry. A copy is stored, and the entry cites that copy.",
 )
 author_option = click.option("--author", default="owner", show_default=True, help="The name to record as the author.")
 commit_option = click.option(
     "--commit/--no-commit",
     default=True,
-    help="Commit this change on its own (the default). During a run, it is saved with the run instead.",
+    help="Commit this change at once (the default). "
+    "When the agent uses this command in a run, the change is committed at the end of the run instead.",
 )
 
 
@@ -149,7 +150,7 @@ def text_or_stdin(text: str | None) -> str:
         return text
 
     if sys.stdin.isatty():
-        raise UsageError("give the text as an argument, or on standard input")
+        raise UsageError("no text was given; give the text as an argument, or on standard input")
     try:
         return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -163,7 +164,7 @@ def file_or_stdin(evidence: str | None) -> str | bytes | None:
     if evidence != "-":
         return evidence
     if sys.stdin.isatty():
-        raise UsageError("--evidence - reads standard input, so pipe a command's output into it")
+        raise UsageError("`--evidence -` reads standard input, so pipe a command's output into it")
     return sys.stdin.buffer.read(MAX_EVIDENCE_BYTES + 1)  # one byte more, so that input over the limit is detected
 
 

@@ -77,7 +77,9 @@ def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str
             change = changes.of_file_edit(store, path, role, None if is_new else before, after)
             findings = check_change(replace(change, author=ANY_AGENT))  # a model is never the owner
             if any(finding.rule == unconfirmed_directive.name for finding in findings):
-                raise UsageError("only the owner adds a directive; put your own notes in the memory")
+                raise UsageError(
+                    "only the owner adds a directive (an instruction to you); put your own notes in the memory"
+                )
             if only_errors(findings):
                 raise Refused(findings, new_text)
 
@@ -100,7 +102,10 @@ def rename(store: Store, old_path: str, new_path: str) -> None:
         role_by_target = {target: _validate_new_path(store, target) for target in target_by_source.values()}
         for source, target in target_by_source.items():
             if role_by_target[target] is not _require_writable(store, source):
-                raise UsageError("a note can only become another note, and a skill another skill; create the new file")
+                raise UsageError(
+                    f"cannot rename {source} to {target}: a note can only become another note, and a skill another "
+                    "skill. Create the new file instead"
+                )
 
         for source, target in target_by_source.items():
             _register_if_new_note(store, target, role_by_target[target])
@@ -129,7 +134,9 @@ def _require_writable(store: Store, path: str) -> Role:
     """Return a file's role, or raise UsageError if only the owner may change the file."""
     role = store.layout.role_of(path) or NO_ROLE
     if role.belongs_to_owner:
-        raise UsageError(f"only the owner changes the charter, {path}; ask in the to-do list if it should change")
+        raise UsageError(
+            f"only the owner changes {path}, which has your instructions; ask for a change in the to-do list"
+        )
     return role
 
 
@@ -152,7 +159,9 @@ def _validate_new_path(store: Store, path: str) -> Role:
     if work_tree.find_path(path):
         raise UsageError(f"the name {name} is taken; choose another")
     if not TOPIC_NAME.fullmatch(name):
-        raise UsageError("a topic file needs a plain name that ends in .md, such as /memories/customers.md")
+        raise UsageError(
+            f'cannot create "{name}": a file needs a plain name that ends in .md, such as /memories/customers.md'
+        )
     if path in store.layout.paths():
         return _require_writable(store, path)
 
@@ -167,7 +176,7 @@ def _validate_new_path(store: Store, path: str) -> Role:
 
     is_behind_link = work_tree.disk_path(path) != store.repository.top / path
     if is_behind_link or store.repository.is_ignored(path):
-        raise UsageError(f"git would not keep {name}; choose another name")
+        raise UsageError(f"git would not keep {name}, as it is ignored or behind a symbolic link; choose another name")
     return NO_ROLE if is_skill else NOTES
 
 

@@ -182,7 +182,7 @@ class _Session:
         if not errors:
             return ""
         return (
-            f"{self._client.title} skips git's hooks, which would have refused this:\n"
+            f"{self._client.title} skips git's hooks, which would have refused a commit for these errors:\n"
             f"{format_findings(errors[:_MAX_REPORTED_ERRORS])}\n"
             "Run `gitmemory audit` for the full list."
         )

@@ -23,10 +23,15 @@ from gitmemory.core.markdown.kinds import KINDS
 @click.argument("text", required=False)
 @click.argument("more_ids", nargs=-1, metavar="")  # click cannot give --replaces a variable number of values
 @click.option(
-    "--kind", type=click.Choice(KINDS), help="The kind of entry, which decides its section. The default is the log."
+    "--kind",
+    type=click.Choice(KINDS),
+    help="The kind of entry (as explained above), which decides the section that it goes in. "
+    "By default, the entry goes in the memory's log section.",
 )
 @click.option("--source", help='Where the information comes from, or "estimate" or "plan" if it was not measured.')
-@click.option("--key", help='Replace the entry that has this label, such as Sales in "Sales: 6".')
+@click.option(
+    "--key", help='Start the entry with "KEY:", and replace the existing entry that has the same key.', metavar="KEY"
+)
 @click.option("--replaces", multiple=True, metavar="ID...", help="Replace the entries that have these ids.")
 @evidence_option
 @format_option()
@@ -41,14 +46,19 @@ def add(
 ) -> int:
     """Add a dated entry to the memory.
 
-    Without TEXT, it is read from standard input. An entry of the kind "state" that has a label, such as "Sales: 6",
-    replaces the last entry with that label. The most similar existing entries are printed, so that you can see whether
-    the new one corrects or repeats any of them.
+    If you leave out TEXT, the text is read from standard input. The most similar existing entries are printed, so that
+    you can see whether the new entry corrects or repeats any of them.
+
+    The kinds are "state" (how things are now), "fact" (something that stays true), "decision", "lesson", "works" (an
+    approach that worked) and "killed" (an idea that was abandoned, and why).
+
+    An entry may start with a key, such as "Sales" in "Sales: 6". A "state" entry replaces the last entry that has the
+    same key.
     """
     if more_ids and not replaces:
         raise UsageError(f'"{more_ids[0]}" is one argument too many; put the whole text in quotes')
     if evidence == "-" and text in (None, "-"):
-        raise UsageError("standard input is the evidence, so give the text as an argument")
+        raise UsageError("`--evidence -` already reads standard input, so give the entry's text as an argument")
 
     added = open_memory().add(
         text_or_stdin(text), kind, source, key, evidence=file_or_stdin(evidence), replaces=replaces + more_ids

@@ -16,8 +16,8 @@ from gitmemory.cli.shared import FreeTextCommand, author_option, format_option, 
 def answer(question_id: str, words: tuple[str, ...], author: str) -> int:
     """Answer the agent's question, or unblock its to-do item.
 
-    Take the ID from `gitmemory status`. Your answer is committed as a directive, which the agent reads at the start of
-    its next run. Without TEXT, it is read from standard input.
+    Take the ID from `gitmemory status`. Your answer is committed as a directive: an instruction that the agent reads at
+    the start of its next run. If you leave out TEXT, the text is read from standard input.
     """
     text = text_or_stdin(" ".join(words) or None)
     return print_written(open_memory().answer(question_id, text, author=author))

@@ -14,7 +14,7 @@ from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, te
 def ask(text: str | None) -> int:
     """Ask the agent's owner a question.
 
-    The question is added to the to-do list, and `gitmemory status` shows it to the owner until it is answered. Without
-    TEXT, it is read from standard input.
+    The question is added to the to-do list, and `gitmemory status` shows it to the owner until it is answered. If you
+    leave out TEXT, the text is read from standard input.
     """
     return print_written(open_memory().ask(text_or_stdin(text)))

@@ -32,14 +32,14 @@ def at(when: str, file: str | None, notes: bool) -> int:
     knowledge = open_memory().at(when, file=file)
     hidden_notes = [] if notes or file else _list_notes(knowledge)
 
-    lines = [f"As of {knowledge.instant}, commit {knowledge.commit[:8]}. The margin gives each belief's age then."]
+    lines = [f"As of {knowledge.instant}, commit {knowledge.commit[:8]}. The margin gives each entry's age then."]
     for path in knowledge.files:
         if path not in hidden_notes:
             lines += ["", f"=== {path} ===", *_format_file(knowledge, path)]
     if hidden_notes:
         example = (sort_dated_notes(hidden_notes) or hidden_notes)[0]
         count = format_count(len(hidden_notes), "note")
-        lines += ["", f"And {count}, such as {example}; name one to see it, or give --notes."]
+        lines += ["", f"And {count}, such as {example}; give a note as FILE to see it, or --notes for all."]
     return print_result(knowledge, lambda: "\n".join(lines))
 
 

@@ -12,7 +12,7 @@ from gitmemory.core.text.words import format_count
 
 @click.command()
 @click.argument("revisions", metavar="[RANGE]", required=False)
-@click.option("--was", metavar="REV", help="The branch's tip before a push. Reports whether the push rewrote history.")
+@click.option("--was", metavar="REV", help="The branch's tip before a push, to check if the push rewrote history.")
 @click.option(
     "--ref",
     metavar="REF",

@@ -43,11 +43,14 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
 
     Unlike `git blame`, this follows an entry when it is reworded or moved. Without FILE, it shows every memory file.
 
-    "first seen" is when the entry was added, here or in a note file. "since" is when its meaning last changed, and
-    "age" and "commit" refer to that change. Pass the "id" to `gitmemory show` for the full history.
+    The "first seen" column shows when the entry was first written, in this file or in the agent's notes. The "since"
+    column shows when its meaning last changed. The "age" and "commit" columns describe that same change. Pass the value
+    in the "id" column to `gitmemory show` for the entry's full history.
 
-    "support" rates the entry's source: evidenced (its numbers were found there), named (it cannot be checked),
-    estimate, none, or broken (it is missing, or lacks the numbers).
+    The "support" column rates the source that the entry cites. "evidenced" means that the source contains the entry's
+    numbers. "named" means that a source is cited, but gitmemory cannot check it. "broken" means that the source is
+    missing or lacks the numbers. "estimate" means that the entry is marked as an estimate, and "none" that it cites no
+    source.
     """
     beliefs = open_memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
     if beliefs and output_format() == "text" and sys.stdout.isatty():

@@ -11,13 +11,13 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 @click.option(
     "--max-chars",
     type=int,
-    help="Print at most this many characters. The default is brief_chars in the config, or 10,000.",
+    help="Print at most this many characters. The default is `brief_chars` in the config, or 10,000.",
 )
 @format_option()
 def brief(max_chars: int | None) -> int:
     """Print what the agent must know before it starts work.
 
-    This summary is called the brief. It has the owner's directives, the next to-do item, the most important memory
+    This summary is called the brief. It has the owner's instructions, the next to-do item, the most important memory
     entries and any problems to fix. `gitmemory run` gives it to the agent automatically.
     """
     result = open_memory().brief(max_chars)

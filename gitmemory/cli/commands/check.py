@@ -32,8 +32,9 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     This also lists the existing entries most similar to each new one, and the problems in recent commits that the agent
     is asked to fix. The exit code is 1 if there is an error.
 
-    With --fix, a new entry gets today's date. An undated entry that a run left behind gets the date of the commit that
-    last changed its meaning, and with --all so does any old entry. A missing source is never filled in.
+    With --fix, a new entry gets today's date. An undated entry that an earlier run committed gets the date on which its
+    meaning last changed. With --fix --all, every older undated entry is dated in that way. A missing source is never
+    filled in.
     """
     result = open_memory().check(files, staged=staged, all=everything, fix=fix)
     json_result = {"findings": result, "near": result.near, **result.extras}
@@ -49,7 +50,7 @@ def _format_summary(result: CheckFindings, list_similar: bool) -> str:
     if list_similar:
         lines += format_similar_entries(result.near)
     if result.repairs:
-        lines.append("The brief asks you to repair these, from earlier commits. They do not block a commit.")
+        lines.append("The brief asks you to repair these problems from earlier commits. They do not block a commit.")
         lines.append(format_findings(result.repairs))
         lines.append("`gitmemory check --fix --all` dates and orders such entries.")
     for reading in result.files:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 def directive() -> int:
     """List or add the owner's instructions to the agent.
 
-    A directive is an instruction that the agent reads at the start of a run. It applies until it is retired. Without a
-    subcommand, this lists the directives with their numbers.
+    A directive is an instruction that the agent reads at the start of a run. It applies until you cancel it with
+    `directive retire`. Without a subcommand, this lists the directives with their numbers.
     """
     if has_subcommand():
         return EXIT_OK
@@ -41,15 +41,17 @@ def directive() -> int:
 @directive.command("add", cls=FreeTextCommand)
 @click.argument("text", required=False)
 @author_option
-@click.option("--commit/--no-commit", default=True, help="Commit the directive on its own (the default).")
+@click.option("--commit/--no-commit", default=True, help="Commit the directive at once (the default).")
 @click.option(
-    "--standing", is_flag=True, help="Show it to the agent in every run, even when older directives no longer fit."
+    "--standing",
+    is_flag=True,
+    help="Show this directive to the agent in every run, even when older ones are left out to save space.",
 )
 @format_option()
 def directive_add(text: str | None, author: str, commit: bool, standing: bool) -> int:
     """Give the agent an instruction.
 
-    Without TEXT, it is read from standard input.
+    If you leave out TEXT, the text is read from standard input.
     """
     written = open_memory().directive_add(text_or_stdin(text), author=author, commit=commit, standing=standing)
     return print_written(written)
@@ -63,8 +65,8 @@ def directive_add(text: str | None, author: str, commit: bool, standing: bool) -
 def directive_retire(name: str, reason: str, author: str) -> int:
     """Cancel a directive.
 
-    Name it by its number, or by some of its words. Directives are never deleted, so this commits a new one that cancels
-    the old one.
+    Name the directive by its number, or by some of its words. Directives are never deleted, so this commits a new one
+    that cancels the old one.
     """
     return print_written(open_memory().directive_retire(name, reason, author=author))
 

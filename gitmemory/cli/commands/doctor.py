@@ -16,8 +16,8 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 def doctor() -> int:
     """Diagnose problems with the set-up or with the agent's runs.
 
-    Examples are a missing hook or a failed push. The exit code is 1 if there is such a problem. Anything that only
-    waits for you, such as a question or a failed run, is listed too, but does not affect the exit code.
+    Examples are a missing hook or a failed push. The exit code is 1 if there is such a problem. The agent's questions,
+    failed runs and other items that wait for you are listed too, but do not affect the exit code.
     """
     diagnosis = open_memory().doctor()
 

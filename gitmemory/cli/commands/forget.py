@@ -15,11 +15,14 @@ from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, ou
 @click.argument("reason", default="")
 @format_option()
 def forget(entry_id: str, reason: str) -> int:
-    """Remove an outdated entry, or allow a killed idea again.
+    """Remove an entry that is out of date or no longer needed.
 
     Take the ID from `gitmemory blame` or `gitmemory search`. The removal is marked as deliberate, so the hooks do not
-    warn about a lost entry, and `search` still finds it. Forgetting an entry that records a killed (abandoned) idea
-    allows that idea again. For an entry that was never true, use `gitmemory retract` instead.
+    warn about a lost entry, and `search` still finds it. For an entry that was never true, use `gitmemory retract`
+    instead.
+
+    An entry of the kind "killed" records an idea that was abandoned. Forget that entry to let the agent try the idea
+    again.
     """
     removed = open_memory().forget(entry_id, reason)
     if output_format() == "text":

@@ -15,8 +15,8 @@ from gitmemory.core.base.errors import UsageError
 def hook(client: str) -> int:
     """Handle a hook event from an agent program.
 
-    The program calls this itself, with the event as JSON on standard input. CLIENT is claude, codex or gemini, whose
-    settings `gitmemory init --agent` writes, or plugin for the Claude Code plugin.
+    A program such as Claude Code runs this command, with the event as JSON on standard input. CLIENT is "claude",
+    "codex" or "gemini" (set up by `gitmemory init --agent`), or "plugin" for the Claude Code plugin.
     """
     if client == "plugin":  # the plugin's hooks run in every folder, so they must import as little as possible
         from gitmemory.integrations.plugin import hooks as plugin_hooks

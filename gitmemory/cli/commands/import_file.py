@@ -29,7 +29,8 @@ def import_file(file: str) -> int:
     lines += [f"Not imported: {reason}" for reason in result.skipped]
     if result.waiting:
         lines.append(
-            f"No room under the cap for {result.waiting} more. Commit, run `gitmemory compact`, and import again."
+            f"No room under the memory's size limit for {result.waiting} more. "
+            "Commit, run `gitmemory compact`, and import again."
         )
 
     exit_code = EXIT_FINDINGS if result.skipped or result.waiting else EXIT_OK

@@ -40,8 +40,8 @@ def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict:
     markers in them block a commit.
 
     DIR is the folder for the memory, by default the current one. Several agents can share a repository, each with its
-    own DIR. A new or empty DIR becomes a repository of its own if it is outside any repository, or if the repository
-    around it ignores it or is your home folder.
+    own DIR. A new or empty DIR that is outside any repository becomes a new repository. So does one that the
+    surrounding repository ignores, or whose surrounding repository is your home folder.
     """
     steps = open_memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict, agent=agent, memory=file)
     return print_result({"done": steps}, lambda: _format_steps(steps) or "Already set up.")
@@ -58,7 +58,7 @@ def _format_steps(steps: list[str]) -> str:
 def _suggest_next_step(steps: list[str]) -> str:
     created_files = [step for step in steps if isinstance(step, Created)]
     if any(isinstance(step, CreatedCharter) for step in created_files):
-        return "Next: fill in the charter's goals and limits, then commit these files."
+        return "Next: fill in the goals and limits in the charter (the agent's instructions), then commit these files."
     if any(isinstance(step, ChangedCharter) for step in steps):
         return f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"'
     if created_files:

@@ -40,8 +40,8 @@ def log(
 ) -> int:
     """List every change to the memory's entries, newest first.
 
-    The changes are grouped by commit. For the net change instead, use `gitmemory diff`. The charter, which is the file
-    with the agent's goals and limits, is left out unless you give it as FILE.
+    The changes are grouped by commit. For the net change instead, use `gitmemory diff`. The agent's instruction file
+    (such as CLAUDE.md) is left out unless you give it as FILE.
     """
     revision_range, file = _split_arguments(arguments)
     list_note_events = bool(notes or grep) or output_format() == "json"
@@ -63,7 +63,7 @@ def _split_arguments(arguments: Sequence[str]) -> tuple[str | None, str | None]:
     ranges = [argument for argument in arguments if _is_range(argument)]
     files = [argument for argument in arguments if argument not in ranges]
     if len(ranges) > 1 or len(files) > 1:
-        raise UsageError("give one range and one file at most")
+        raise UsageError("too many arguments; give one range and one file at most")
 
     revision_range = ranges[0] if ranges else None
     file = files[0] if files else None

@@ -14,7 +14,7 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 def quarantine(path: str) -> int:
     """Move a suspicious file or folder out of the agent's way.
 
-    It is moved to the quarantine folder and made non-executable. Nothing is deleted, but `gitmemory brief` and
+    PATH is moved to the quarantine folder and made non-executable. Nothing is deleted, but `gitmemory brief` and
     `gitmemory search` never read that folder.
     """
     new_path = open_memory().quarantine(path)

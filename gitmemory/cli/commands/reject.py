@@ -12,11 +12,11 @@ from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, pr
 @click.argument("reason_words", metavar="[REASON]", nargs=-1)
 @format_option()
 def reject(proposal_id: str, reason_words: tuple[str, ...]) -> int:
-    """Refuse a change that the agent proposed to its own limits.
+    """Refuse the agent's change to its config, hooks or schedules.
 
-    The agent cannot change its config, its hooks or your schedules by itself. Such a change is set aside, and
-    `gitmemory status` lists it with an ID. Rejecting it discards the change, and adds a directive that tells the agent
-    your REASON.
+    The agent cannot change its config, its hooks or your schedules by itself. If it tries, the change waits for your
+    decision, and `gitmemory status` lists the change with an ID. This command discards the change, and tells the agent
+    your REASON in its next run.
     """
     result = open_memory().reject(proposal_id, " ".join(reason_words))
     return print_result(result, lambda: f"Rejected the change to {result.path}.")

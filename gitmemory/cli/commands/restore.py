@@ -15,8 +15,9 @@ from gitmemory.cli.shared import commit_option, format_option, open_memory
 def restore(name: str, commit: bool) -> int:
     """Bring back a removed entry, with its original date.
 
-    Take the ID from `gitmemory search` or `gitmemory log`. The form COMMIT:PATH:LINES, which appears in warnings about
-    lost entries, restores the entries that were on those lines in that commit. Without LINES, it restores the whole
-    file.
+    Take the ID from `gitmemory search` or `gitmemory log`.
+
+    Or give COMMIT:PATH:LINES to restore the entries that were on those lines in that commit. Warnings about removed
+    entries print this form for you. COMMIT:PATH restores the whole file.
     """
     return print_written(open_memory().restore(name, commit=commit))

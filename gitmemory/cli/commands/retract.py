@@ -18,8 +18,9 @@ def retract(entry_id: str, reason: str, commit: bool) -> int:
     """Remove an entry that was false, and record why.
 
     Take the ID from `gitmemory blame` or `gitmemory search`. A one-line retraction stays in the memory, so that the
-    agent does not add the claim again. Other entries that repeat the claim or depend on it are listed.
+    agent does not add the claim again. Other entries that repeat the claim or depend on it are listed, so that you can
+    check them.
     """
     retraction = open_memory().retract(entry_id, reason, commit=commit)
-    related_lines = format_related("These may be false too. Correct or retract each:", retraction.related)
+    related_lines = format_related("These entries may be false too. Correct or retract each:", retraction.related)
     return print_written(retraction, related_lines)

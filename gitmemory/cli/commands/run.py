@@ -16,7 +16,7 @@ from gitmemory.cli.shared import format_option, open_memory, output_format, prin
 @click.option(
     "--timeout",
     metavar="T",
-    help="Stop the agent after this long, such as 90s or 15m. The default is the config's timeout, or 30m.",
+    help="Stop the agent after this long, such as 90s or 15m. The default is `timeout` in the config, or 30m.",
 )
 @click.option(
     "--conversation",
@@ -29,7 +29,10 @@ from gitmemory.cli.shared import format_option, open_memory, output_format, prin
     "--transcript", is_flag=True, help="Save the agent's whole input and output in the run's record, under runs/."
 )
 @click.option(
-    "--deliver", default="", metavar="NAME", help="Send the result with the config's delivery command of this name."
+    "--deliver",
+    default="",
+    metavar="NAME",
+    help="Send the agent's answer, for example to your phone, with the command under [deliver.NAME] in the config.",
 )
 @format_option()
 def run(
@@ -37,17 +40,20 @@ def run(
 ) -> int:
     """Run the agent once, and commit its work even if it fails.
 
-    COMMAND starts the agent, and defaults to the command in the config. On standard input, the agent gets its charter
-    (the file with its goals and limits), the output of `gitmemory brief`, and the task.
+    COMMAND starts the agent, and defaults to the command in the config. On standard input, the agent gets its
+    instruction file (such as CLAUDE.md), the output of `gitmemory brief`, and the task.
 
     The exit code is the agent's own, or 124 after a timeout, or 0 if the run was skipped.
     """
     from gitmemory.runner.signals import hold_signals, stop_status
 
-    is_task_piped_in = bool(conversation) and not sys.stdin.isatty()  # as it usually is for a conversation
-    task_text = text_or_stdin(task).strip() if task or is_task_piped_in else ""
+    # With --conversation, a chat bot may pipe in the user's message as the task, without giving `--task -`.
+    is_task_piped_in = bool(conversation) and not sys.stdin.isatty()
+    task_text = ""
+    if task or is_task_piped_in:
+        task_text = text_or_stdin(task).strip()
 
-    # After a stop signal the result is still printed, and the exit code then names the signal.
+    # Catch signals such as Ctrl-C, so that the result is still printed. The exit code then reports the signal.
     with hold_signals(deliver_on_exit=False):
         result = open_memory().run(
             command, task=task_text, timeout=timeout, conversation=conversation, transcript=transcript, deliver=deliver

@@ -19,7 +19,7 @@ _DEFAULT_LIMIT_FOR_TEXT = 40
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
-    help=f"Show only this many of the latest events. The default is {_DEFAULT_LIMIT_FOR_TEXT}, or all of them as JSON.",
+    help=f"Show only this many of the latest events. The default is {_DEFAULT_LIMIT_FOR_TEXT}; JSON output has all.",
 )
 @format_option()
 def runs(limit: int | None) -> int:

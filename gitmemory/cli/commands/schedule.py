@@ -51,14 +51,18 @@ def schedule_list() -> int:
 @click.argument("cron", metavar="WHEN")
 @click.argument("prompt", required=False)
 @click.option("--timezone", default="UTC", show_default=True, help="The time zone of WHEN, such as Europe/Paris.")
-@click.option("--deliver", metavar="NAME", help="Send each result with the config's delivery command of this name.")
+@click.option(
+    "--deliver",
+    metavar="NAME",
+    help="Send the agent's answer from each run with the command under [deliver.NAME] in the config.",
+)
 @format_option()
 def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, deliver: str | None) -> int:
     """Add a schedule.
 
-    WHEN is a cron expression, a name such as @daily, or words such as "every 15 minutes". PROMPT is the agent's task;
-    without it, the task is read from standard input. If the agent adds a schedule that runs more often than hourly or
-    duplicates another, the owner must accept it first.
+    WHEN is a cron expression, a name such as @daily, or words such as "every 15 minutes". PROMPT is the agent's task.
+    If you leave out PROMPT, the task is read from standard input. If the agent adds a schedule that runs more often
+    than hourly or duplicates another, the owner must accept it first.
     """
     added = open_memory().schedule_add(name, cron, text_or_stdin(prompt), timezone=timezone, deliver=deliver)
     description = f"{name} is not in force yet: {added.problem}." if added.problem else _format_schedule(added)

@@ -49,7 +49,7 @@ def _format_work(work: Work, in_full: bool) -> str:
     lines = format_belief_groups(groups, in_full)
     lines += format_blocks("Other text", work.blocks, in_full)
     if not lines:
-        lines.append("No belief changed.")
+        lines.append("No entry changed.")
     if work.files:
         files = ", ".join(work.files) if in_full else format_paths(work.files)
         lines.append(f"Also changed: {files}")
@@ -67,7 +67,7 @@ def _format_history(life: Life) -> str:
         lines += _format_event(event, life)
 
     if life.possible_origins:
-        lines += ["", "It may have begun earlier, in one of these. Each has only a part of its wording:"]
+        lines += ["", "This entry may have begun earlier, as one of these entries, which share part of its wording:"]
     for origin in life.possible_origins:
         lines.append(f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})")
         lines.append(f"    {shorten(with_label(origin.label, origin.text), _MAX_ORIGIN_CHARS)}")

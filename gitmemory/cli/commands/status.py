@@ -52,7 +52,7 @@ def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> in
     recent changes and spending. Give several DIRs to see several agents at once.
 
     The exit code is 1 if anything needs you, unless you give --dismiss. This reads only the local repository: it
-    contacts no remote, and runs none of the checks in the config.
+    contacts no remote, and does not run the check commands in the config.
     """
     memory_by_folder = {folder: open_memory(folder) for folder in folders or (".",)}
     memories = list(memory_by_folder.values())

@@ -19,7 +19,7 @@ def tick(save_only: bool) -> int:
     """
     from gitmemory.runner.signals import hold_signals, stop_status
 
-    # After a stop signal the result is still printed, and the exit code then names the signal.
+    # Catch signals such as Ctrl-C, so that the result is still printed. The exit code then reports the signal.
     with hold_signals(deliver_on_exit=False):
         result = open_memory().tick(save_only=save_only)
 

@@ -47,13 +47,13 @@ def todo() -> int:
 
 @todo.command("add", cls=FreeTextCommand)
 @click.argument("text", required=False)
-@click.option("--top", is_flag=True, help="Put it at the top, so that the agent does it next.")
-@click.option("--after", metavar="DATE", help="Do not start it before this day, such as 2026-03-31, tomorrow or 3d.")
+@click.option("--top", is_flag=True, help="Put the item at the top, so that the agent does it next.")
+@click.option("--after", metavar="DATE", help="Postpone the item until this day, such as 2026-03-31, tomorrow or 3d.")
 @format_option()
 def todo_add(text: str | None, top: bool, after: str | None) -> int:
     """Add an item at the end of the list.
 
-    Without TEXT, it is read from standard input.
+    If you leave out TEXT, the text is read from standard input.
     """
     return print_written(open_memory().todo_add(text_or_stdin(text), top=top, after=after))
 
@@ -64,7 +64,7 @@ def todo_add(text: str | None, top: bool, after: str | None) -> int:
 def todo_done(item: str) -> int:
     """Mark an item as done.
 
-    ITEM is its number in the list, or words that no other item has.
+    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_done(item))
 
@@ -77,7 +77,7 @@ def todo_done(item: str) -> int:
 def todo_block(item: str, on: str, unblocks: str) -> int:
     """Mark an item as blocked.
 
-    ITEM is its number in the list, or words that no other item has.
+    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_block(item, on, unblocks))
 
@@ -88,7 +88,7 @@ def todo_block(item: str, on: str, unblocks: str) -> int:
 def todo_unblock(item: str) -> int:
     """Mark an item as no longer blocked.
 
-    ITEM is its number in the list, or words that no other item has.
+    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_unblock(item))
 
@@ -99,7 +99,7 @@ def todo_unblock(item: str) -> int:
 def todo_top(item: str) -> int:
     """Move an item to the top, so that the agent does it next.
 
-    ITEM is its number in the list, or words that no other item has.
+    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_top(item))
 

@@ -23,8 +23,8 @@ def undo(name: str, reason: str, dry_run: bool) -> int:
     """Undo what a run or a commit did to the memory.
 
     This makes one new commit, which removes the entries that were added and restores those that were removed or
-    revised. Unlike `git revert`, it keeps directives, ledger rows and code. Later changes are kept too. The agent is
-    told the REASON in its next run. Take a RUN from `gitmemory runs`.
+    revised. Unlike `git revert`, it keeps the owner's instructions, ledger rows and code. Later changes are kept too.
+    The agent is told the REASON in its next run. Take a RUN from `gitmemory runs`.
     """
     result = open_memory().undo(name, reason, dry_run=dry_run)
 
@@ -56,5 +56,5 @@ def _describe_kept_changes(result: Undo) -> list[str]:
     lines += format_belief_groups({ledger_title: result.booked}, in_full=True)
     if result.untouched:
         lines.append(f"Its other changes stay: {format_paths(result.untouched)}.")
-    lines += format_related("These came later, and may depend on it:", result.related)
+    lines += format_related("These entries came later, and may depend on what was undone:", result.related)
     return lines

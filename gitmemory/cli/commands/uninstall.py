@@ -13,8 +13,8 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 def uninstall() -> int:
     """Remove gitmemory's hooks and settings from this repository.
 
-    This also removes it from the settings of agent programs such as Claude Code. The memory files and the config are
-    kept.
+    This also removes gitmemory from the settings of agent programs such as Claude Code. The memory files and the config
+    are kept.
     """
     steps = open_memory().uninstall()
     text = "\n".join(capitalize_first(step) for step in steps)

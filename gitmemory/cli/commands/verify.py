@@ -14,7 +14,7 @@ from gitmemory.core.text.words import shorten
 _MAX_LISTED_ENTRIES = 10
 _MAX_ENTRY_CHARS = 200
 _WHAT_TO_DO = (
-    'Check each. If it is still true, run `gitmemory reconfirm ID "how you checked"`. If it was false, run '
+    'Check each entry. If it is still true, run `gitmemory reconfirm ID "how you checked"`. If it was false, run '
     '`gitmemory retract ID "why"`. If it is out of date or a duplicate, run `gitmemory forget ID`, or '
     "`gitmemory add TEXT --replaces ID`."
 )

@@ -127,7 +127,8 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
         return memory.add(text, kind, source, key, evidence=_encode_evidence(evidence), replaces=replaces or ())
 
     def memory_forget(id: str, reason: str = "") -> object:
-        """Remove an outdated or duplicate entry, or allow a killed idea again. The entry stays searchable."""
+        """Remove an outdated or duplicate entry. It stays searchable. Removing the entry about an abandoned idea
+        lets you try that idea again."""
         return memory.forget(id, reason)
 
     def memory_reconfirm(id: str, how: str, evidence: str | None = None) -> object:

@@ -82,7 +82,7 @@ def _handle_session_start(memory: AutoMemory, project: Path) -> HookReply:
         return _commit_and_report_changes(memory)
 
     if advice := describe_moved_memory(memory, project):
-        lines = [advice, "Ask the user whether to do that."]
+        lines = [advice, "Ask the user whether to run that command."]
         return _make_reply("SessionStart", lines, user_message=f"gitmemory: {advice}")
     return HookReply()
 
