@@ -34,7 +34,7 @@ def test_the_memory_tool_does_not_save_what_it_showed_over_the_value(repo):
 def test_an_entry_is_not_replaced_by_its_own_masked_text(repo):
     repo.save(bullets(LINE))
     seen = repo.belief("Tracker")
-    with pytest.raises(UsageError, match="would overwrite it"):
+    with pytest.raises(UsageError, match="would overwrite the real value"):
         repo.memory.add(f"{seen.text}, for the shop", replaces=seen.id)
     assert repo.read() == bullets(LINE)
     repo.memory.add("Tracker login: see the safe", replaces=seen.id)
@@ -89,5 +89,5 @@ def test_text_that_cannot_be_scanned_is_not_shown_or_pushed(repo, origin, withou
     repo.save(bullets(LINE))
     for command in (["blame"], ["show", RARE_TOKEN], ["run", "--", "true"]):
         done = repo.cli(*command, env=without_rules)
-        assert done.returncode == 2 and "rules for secrets did not load" in done.stderr
+        assert done.returncode == 2 and "patterns that detect secrets did not load" in done.stderr
         assert RARE_TOKEN not in done.stdout + done.stderr + origin.objects

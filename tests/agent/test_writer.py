@@ -96,7 +96,7 @@ def test_a_full_disk_leaves_the_old_file_whole(repo):
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     done = subprocess.run(["gitmemory", "add", "More"], cwd=repo.path, preexec_fn=fill, capture_output=True, text=True)
-    assert done.returncode == 2 and "it is unchanged" in done.stderr and repo.status == ""
+    assert done.returncode == 2 and "the file is unchanged" in done.stderr and repo.status == ""
 
 
 def test_a_kill_in_mid_write_leaves_the_old_file_whole(repo):

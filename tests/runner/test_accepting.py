@@ -17,7 +17,7 @@ class TestTheOwnersWord:
     def test_rejecting_tells_the_agent(self, limited):
         limited.cli("reject", proposed(limited).id, "Five", "is", "plenty")
         assert limited.memory.budget().limit == 5 and not needs(limited, "charter") and not limited.status
-        assert "Five is plenty" in limited.memory.brief().text and "Not in force" not in limited.memory.brief().text
+        assert "Five is plenty" in limited.memory.brief().text and "in force until" not in limited.memory.brief().text
 
     @pytest.mark.slow
     @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ class TestTheOwnersWord:
     def test_during_a_run_it_waits_for_the_next_start(self, limited):
         need = proposed(limited)
         said = run(limited, f"env -u GITMEMORY_RUN gitmemory accept {need.id}").output
-        assert "the next one" in said and limited.memory.budget().limit == 5
+        assert "the next run" in said and limited.memory.budget().limit == 5
         limited.memory.tick()
         assert limited.memory.budget().limit == 500
 

@@ -60,7 +60,7 @@ class TestTheConfig:
     def test_the_agent_is_told_and_the_same_change_is_filed_once(self, limited):
         first = proposed(limited)
         assert "the task needs more" in first.text and proposed(limited).id == first.id
-        assert "Not in force until the owner accepts them" in limited.memory.brief().text
+        assert "not in force until the owner accepts them" in limited.memory.brief().text
 
     def test_the_hook_says_that_it_will_wait(self, limited):
         assert "the change will wait for the owner" in run(limited, f"{RAISE}; git commit -qam room").errors

@@ -39,9 +39,9 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
     if output_format() == "markdown":
         lines = _format_as_markdown(result, in_full)
     elif has_no_commits and since:
-        lines = [f"No entry changed: nothing was committed since {since}."]
+        lines = [f"No belief changed: nothing was committed since {since}."]
     elif has_no_commits:
-        lines = ["No entry changed: nothing was committed in the last week.", "`--since 90d` looks further back."]
+        lines = ["No belief changed: nothing was committed in the last week.", "`--since 90d` looks further back."]
     else:
         lines = [_format_heading(result, revision_range, since), *_format_as_text(result, in_full)]
     return print_result(result, lambda: "\n".join(lines))
@@ -65,7 +65,7 @@ def _format_as_text(result: Diff, in_full: bool) -> list[str]:
     lines = format_belief_groups(_group_by_title(result), in_full)
     lines += format_blocks("Other text", result.blocks, in_full)
     if not lines:
-        lines.append("No entry changed outside the notes." if result.notes else "No entry changed.")
+        lines.append("No belief changed outside the notes." if result.notes else "No entry changed.")
     if result.instructions:
         lines.append(f"Also changed: {format_paths(result.instructions)}.")
     if result.unlisted:

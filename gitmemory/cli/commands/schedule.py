@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
-from gitmemory.cli.output import format_commit_reminder, print_commit_reminder
+from gitmemory.cli.output import format_commit_reminder
 from gitmemory.cli.shared import format_option, has_subcommand, open_memory, print_result, text_or_stdin
 from gitmemory.core.base import clock
 from gitmemory.core.text.words import shorten
@@ -78,9 +78,7 @@ def schedule_remove(name: str) -> int:
     The agent may remove only the schedules that it added.
     """
     removed = open_memory().schedule_remove(name)
-    print_result(removed, lambda: f"Removed {name}.")
-    print_commit_reminder()
-    return EXIT_OK
+    return print_result(removed, lambda: f"Removed {name}.\n{format_commit_reminder()}".rstrip())
 
 
 @schedule.command("export")

@@ -49,7 +49,7 @@ def _format_work(work: Work, in_full: bool) -> str:
     lines = format_belief_groups(groups, in_full)
     lines += format_blocks("Other text", work.blocks, in_full)
     if not lines:
-        lines.append("No entry changed.")
+        lines.append("No belief changed.")
     if work.files:
         files = ", ".join(work.files) if in_full else format_paths(work.files)
         lines.append(f"Also changed: {files}")

@@ -31,17 +31,17 @@ class SavedRowCache(RowCache):
         self._is_loaded = False
         self._unsaved_count = 0
 
-    def get_rows(self, wanted: int) -> CachedRows:
+    def get_rows(self, entry_count: int) -> CachedRows:
         """Return the cached rows. Load them from the file first, if the number of rows needed makes that worthwhile."""
-        if wanted >= _MIN_LEDGER_ROWS and not self._is_loaded:
+        if entry_count >= _MIN_LEDGER_ROWS and not self._is_loaded:
             self.rows = self._file.load() or {}
             self._is_loaded = True
         return self.rows
 
-    def add_rows(self, fresh: CachedRows, transactions: Sequence[Transaction], text: str) -> None:
+    def add_rows(self, new_rows: CachedRows, transactions: Sequence[Transaction], text: str) -> None:
         """Add newly parsed rows, and save the file if there are enough of them. `text` is the whole ledger."""
-        super().add_rows(fresh, transactions, text)
-        self._unsaved_count += sum(len(rows) for rows in fresh.values())
+        super().add_rows(new_rows, transactions, text)
+        self._unsaved_count += sum(len(rows) for rows in new_rows.values())
         if len(transactions) < _MIN_LEDGER_ROWS or self._unsaved_count < _MIN_NEW_ROWS_TO_SAVE:
             return
         # The text may be a draft that is about to be refused for containing a secret, which must not be stored.

@@ -16,6 +16,6 @@ def test_show_offers_an_earlier_entry_that_is_near_but_not_sure(plain, path):
     assert life.first_seen.commit == made and [(each.path, each.text) for each in life.possible_origins] == [
         (path, earlier)
     ]
-    assert "It may have begun earlier" in plain.cli("show", life.id).stdout
+    assert "This entry may have begun earlier" in plain.cli("show", life.id).stdout
     assert plain.memory.show(life.possible_origins[0].id).text == earlier
     assert not plain.memory.show(plain.belief("Walruses").id).possible_origins

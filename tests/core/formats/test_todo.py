@@ -46,4 +46,4 @@ def test_a_list_that_cannot_be_read_is_not_called_empty(repo):
 
 def test_a_state_in_doubt_is_told_beside_the_next_action(repo):
     repo.save({"TODO.md": "| Task | Status |\n|---|---|\n| Frame the prints | sorted |\n"})
-    assert 'It may be done: its status "sorted" is taken as open' in repo.memory.brief().text
+    assert 'It may be done already: its status "sorted" is taken as open' in repo.memory.brief().text

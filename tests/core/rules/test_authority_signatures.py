@@ -113,7 +113,9 @@ class TestOwnerSignature:
         assert "no owner key signed" in said and "cannot check" not in said
         self.signed(repo, "owner", {}, f"Waive\n\nMemory-Waive: {forged} I did say that")
         done = repo.cli("audit", env=lacking)
-        assert done.returncode == 1 and f"its waiver in {repo.head[:8]}: no ssh-keygen" in done.stdout
+        assert done.returncode == 1 and f"{repo.head[:8]} waives this error" in done.stdout
+
+    assert "that commit: no ssh-keygen" in done.stdout
 
     @pytest.mark.slow
     def test_a_run_cannot_save_a_directive(self, repo):

@@ -72,7 +72,7 @@ def test_add_names_the_entry_and_a_key_replaces_it(repo):
     assert done.returncode == 0 and "conflicting-entry" not in done.stderr  # the first is of the log
     done = repo.cli("add", "Price: $14", "--kind", "fact", "--source", "the owner")
     assert f'"{TODAY} Price: $12 (source: the owner)"' in done.stderr
-    assert f"this is {repo.belief('$14').id}, and the other is {repo.belief('$12').id}" in done.stderr
+    assert f"this entry is {repo.belief('$14').id}, and the other is {repo.belief('$12').id}" in done.stderr
     repo.memory.add("The API key lives in Vault", kind="fact")
     assert [each.rule for each in repo.memory.add("API key lives in Vault").findings] == ["duplicate-entry"]
 

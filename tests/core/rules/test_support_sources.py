@@ -176,7 +176,7 @@ def test_a_run_may_be_cited_while_it_is_open_and_after_its_record_is_pruned(repo
 def test_a_cited_file_that_was_never_added_is_named_as_such(repo):
     repo.write("data/new.csv", "900")
     repo.memory.add("Revenue $900", source="data/new.csv")
-    assert "never given to `git add`" in repo.run("git", "commit", "-qam", "Work").stderr
+    assert "not staged with `git add`" in repo.run("git", "commit", "-qam", "Work").stderr
 
 
 class TestBreakingLater:

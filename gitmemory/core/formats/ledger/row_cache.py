@@ -17,7 +17,7 @@ FormatHints = tuple[str, bool]  # the decimal marks that a row's amounts clearly
 NumberFormat = tuple[str, bool]  # the file's decimal mark, and whether the row's table has any minus
 TransactionFields = tuple[Any, ...]  # the fields of a Transaction, without `entry` and `mark`
 CachedRow = tuple[FormatHints, NumberFormat, TransactionFields]  # the fields are valid only for that number format
-CachedRows = dict[Hashable, dict[str, CachedRow]]  # keyed by `place_of(entry)`, and then by `entry.text`
+CachedRows = dict[Hashable, dict[str, CachedRow]]  # keyed by `cache_key_of(entry)`, and then by `entry.text`
 
 # Returns every field of an entry except its text and its line numbers.
 cache_key_of = attrgetter("shape", "section", "columns", "observed")

@@ -89,7 +89,6 @@ def test_the_brief_says_that_the_owner_retracted_it(repo, false_id):
         (["todo", "add", "Order ink"], "TODO.md"),
         (["ledger", "add", "+5 USD", "A print", "--source", "order 1042"], "LEDGER.md"),
         (["directive", "add", "Sell prints", "--no-commit"], "HUMAN_DIRECTIVE.md"),
-        (["schedule", "add", "daily", "@daily", "Go."], "schedules/daily.md"),
     ],
 )
 def test_a_writer_that_does_not_commit_says_so(repo, command, path):
