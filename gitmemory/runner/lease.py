@@ -98,13 +98,13 @@ def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
         has_wrong_clock = is_dated_in_future(run_id, now) or expires >= format_timestamp(now + _MAX_DURATION)
         if not has_wrong_clock:
             raise Busy(
-                f"only one run may go at a time, and run {run_id} holds the lease (a lock) on {remote.name}, "
+                f"runs cannot overlap, and run {run_id} holds the lease (a lock) on {remote.name}, "
                 f"at most until {expires}"
             )
         workspace.report_rescue(
             f"Run {run_id} locked the remote from a machine whose clock was ahead, so that lock was taken over."
         )
-    raise Busy(f"only one run may go at a time, and other runs keep taking the lease (a lock) on {remote.name}")
+    raise Busy(f"runs cannot overlap, and other runs keep taking the lease (a lock) on {remote.name}")
 
 
 def _release(workspace: Workspace, remote: Remote, lease: str) -> None:

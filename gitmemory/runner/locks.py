@@ -40,7 +40,7 @@ def hold_run_lock(state: LocalState, root: str, should_wait: bool = True) -> Ite
         other_run = state.load_open_run()
         if not should_wait or is_stopping() or clock.seconds() >= _wait_deadline(other_run, root, waiting_since):
             holder = f"run {other_run.run}" if other_run else "another run"
-            raise Busy(f"only one run may go at a time, and {holder} holds the lock")
+            raise Busy(f"runs cannot overlap, and {holder} holds the lock")
         time.sleep(_POLL_SECONDS)
 
     try:

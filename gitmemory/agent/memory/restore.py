@@ -171,8 +171,8 @@ def _write_unless_masked(
         if adds_masked_line(document, edit.document):
             raise UsageError(
                 f"nothing was restored, because the history has {REDACTED} in place of a secret. "
-                f"Restore the other entries by their ids, and add the entry with {REDACTED} again by hand; "
-                f"`git log -p -- {path}` shows its text"
+                "Restore each entry that has no secret by its id, and type the others in again; "
+                f"`git log -p -- {path}` shows their text"
             )
         return edit
 

@@ -217,7 +217,7 @@ def _require_can_be_next(document: Document, item: Item, today: date) -> None:
         raise UsageError(f'"{quoted}" is {item.status}, so it cannot be next')
     if item.task.after and item.task.after > today:
         raise UsageError(
-            f'"{quoted}" waits for {item.task.after}, so it cannot be next. '
+            f'"{quoted}" is postponed until {item.task.after}, so it cannot be next. '
             f"First remove {tags.format_tag(tags.AFTER, str(item.task.after))} from the item"
         )
 

@@ -12,7 +12,7 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 @click.option("--everywhere", is_flag=True, help="Pause every clone, by pushing a commit to the remote.")
 @format_option()
 def pause(reason: str, everywhere: bool) -> int:
-    """Stop starting the agent, until you run `resume`.
+    """Allow no new runs of the agent until you call `resume`.
 
     By default this affects only this clone. A run that is already in progress will finish.
     """

@@ -10,7 +10,7 @@ from gitmemory.cli.shared import format_option, open_memory, output_format, prin
 
 
 @click.command()
-@click.option("--save-only", is_flag=True, help="Start no new run. Only finish an interrupted one, and push its work.")
+@click.option("--save-only", is_flag=True, help="Start no new run. Only commit and push an interrupted run's work.")
 @format_option()
 def tick(save_only: bool) -> int:
     """Run the agent once for each schedule that is due.

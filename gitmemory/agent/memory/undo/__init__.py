@@ -65,7 +65,8 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
     store.repository.require_work_tree()
     if store.author.is_agent and not is_dry:
         raise UsageError(
-            "only the owner can undo a run, from outside a run; to take back one entry, use `gitmemory retract`"
+            "only the owner can undo a run, and this command was called by an agent; "
+            "to take back one entry, use `gitmemory retract`"
         )
     reason = _LEADING_BECAUSE.sub("", escape_entry_text(redact(reason)))
 

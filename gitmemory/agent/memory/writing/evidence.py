@@ -189,5 +189,5 @@ def _write_and_stage(store: Store, evidence: Evidence) -> list[str]:
     try:
         stage_file(store.repository, path, evidence.data)
     except RepositoryError:
-        notes.append(f"The index is locked, so run `git add {path}` before you commit.")
+        notes.append(f"The index is locked by another git process. When that ends, run `git add {path}`.")
     return notes
