@@ -114,8 +114,7 @@ class TestOwnerSignature:
         self.signed(repo, "owner", {}, f"Waive\n\nMemory-Waive: {forged} I did say that")
         done = repo.cli("audit", env=lacking)
         assert done.returncode == 1 and f"{repo.head[:8]} waives this error" in done.stdout
-
-    assert "that commit: no ssh-keygen" in done.stdout
+        assert "that commit: no ssh-keygen" in done.stdout
 
     @pytest.mark.slow
     def test_a_run_cannot_save_a_directive(self, repo):
