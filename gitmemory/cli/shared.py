@@ -16,9 +16,9 @@ import click
 from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
 from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.terminal import display_width, render
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.text.secrets.masking import make_printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -121,8 +121,7 @@ def print_result(result: object, format_text: Callable[[], str], exit_code: int 
     if output_format() == "json":
         print_json(result)
     else:
-        text = format_text().replace("\r\n", "\n")
-        print_with_pager(make_printable(text))
+        print_with_pager(render(format_text()))
     return exit_code
 
 
@@ -177,7 +176,7 @@ def _is_taller_than_terminal(text: str) -> bool:
     columns, rows = shutil.get_terminal_size()
     rows_needed = 0
     for line in text.split("\n"):
-        wrapped_rows = len(click.unstyle(line)) // (columns + 1)
+        wrapped_rows = display_width(click.unstyle(line)) // (columns + 1)
         rows_needed += 1 + wrapped_rows
     return rows_needed >= rows
 
