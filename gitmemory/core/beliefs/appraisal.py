@@ -19,10 +19,11 @@ from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.conflicts import ConflictKind, EntryInContext, entries_in_context, find_conflicts
 from gitmemory.core.matching.retraction import is_restated_by
 from gitmemory.core.rules import RULES
+from gitmemory.core.rules.claims import unsourced_number
 from gitmemory.core.rules.dead_ideas import dead_idea, describe_post_mortem
 from gitmemory.core.rules.evidence import broken_source
 from gitmemory.core.rules.planted import has_planted_order, planted_order
-from gitmemory.core.rules.support import BrokenSource, OpenedSource, assess_support
+from gitmemory.core.rules.support import BrokenSource, OpenedSource, Support, assess_support
 from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import read_retractions
@@ -40,6 +41,7 @@ class Appraisal(NamedTuple):
 
     support: str  # evidenced, named, estimate, none or broken
     findings: tuple[Finding, ...]
+    needs_source: bool  # whether it is a memory entry that states a figure, and names no source
 
     @property
     def concerns(self) -> tuple[Concern, ...]:
@@ -52,12 +54,14 @@ class _TextAppraisal(NamedTuple):
 
     supports: dict[tuple[Place, str], str]  # by an entry's place and text
     findings: dict[Place, list[Finding]]
+    unsourced: set[Place]  # the entries with a figure that has no source
 
 
 def appraise_entries(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
     """Return an Appraisal of each entry in these files. A memory entry is compared with those of all memory files."""
     text_appraisal = _appraise_memory_text(store, snapshot, documents)
     cited_files = CitedSources(store, snapshot)
+    are_sources_required = RULES[unsourced_number.name].level_in(store.enforced_config) != "off"
 
     appraisals = {}
     for path, document in documents.items():
@@ -73,7 +77,8 @@ def appraise_entries(store: Store, snapshot: Snapshot, documents: Mapping[str, D
 
             enabled = [finding for finding in findings if RULES[finding.rule].level_in(store.enforced_config) != "off"]
             without_duplicates = tuple(dict.fromkeys(enabled))
-            appraisals[place] = Appraisal(support, without_duplicates)
+            needs_source = are_sources_required and place in text_appraisal.unsourced
+            appraisals[place] = Appraisal(support, without_duplicates, needs_source)
     return appraisals
 
 
@@ -90,7 +95,7 @@ def _appraise_memory_text(store: Store, snapshot: Snapshot, paths: Iterable[str]
     """
     layout = store.layout_of(snapshot)
     if not any(layout.role_of(path) is MEMORY for path in paths):
-        return _TextAppraisal({}, {})
+        return _TextAppraisal({}, {}, set())
     memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY)}
     undone = read_retractions(snapshot)
     texts = {path: document.text for path, document in memory.items()}
@@ -105,7 +110,8 @@ def _appraise_memory_text(store: Store, snapshot: Snapshot, paths: Iterable[str]
         if cached_hash == text_hash:
             return cached_appraisal
 
-    appraisal = _TextAppraisal(_assess_support_from_text(memory), _collect_findings(memory, undone))
+    supports = _assess_support_from_text(memory)
+    appraisal = _TextAppraisal(supports, _collect_findings(memory, undone), _find_unsourced(memory, supports))
     cache.save((text_hash, appraisal))
     return appraisal
 
@@ -130,6 +136,17 @@ def _assess_support_from_text(memory: Mapping[str, Document]) -> dict[tuple[Plac
             if not detector.was_opened:
                 supports[Place(path, entry.line), entry.text] = str(assessment.support)
     return supports
+
+
+def _find_unsourced(memory: Mapping[str, Document], supports: Mapping[tuple[Place, str], str]) -> set[Place]:
+    """Return the places of the entries that name no source, and that the rule on numbers would ask for one."""
+    places = set()
+    for path, document in memory.items():
+        for entry in document.entries:
+            place = Place(path, entry.line)
+            if supports.get((place, entry.text)) == Support.NONE and entry.marks.unsourced_figures:
+                places.add(place)
+    return places
 
 
 def _collect_findings(memory: Mapping[str, Document], undone: list[str]) -> dict[Place, list[Finding]]:

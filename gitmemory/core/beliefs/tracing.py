@@ -25,7 +25,7 @@ from gitmemory.core.history.lineage import Belief, Event, FirstWording, Lineage
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, has_broken_check
+from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, Support, has_broken_check
 from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
 
@@ -46,6 +46,8 @@ class Life:
         merged_into: The id of the belief that it was merged into, if any.
         possible_origins: Earlier entries that it may have come from.
         list_items: The ids of all the items in its list, if it was looked up by an id of that list or its label.
+        section: The headings and labels above it, outermost first.
+        needs_source: Whether it is a live memory entry that states a figure, and names no source.
     """
 
     id: str
@@ -63,6 +65,8 @@ class Life:
     possible_origins: tuple[PossibleOrigin, ...] = ()
     label: str = ""
     list_items: tuple[str, ...] = ()
+    section: tuple[str, ...] = ()
+    needs_source: bool = False
 
     @property
     def state(self) -> str:
@@ -80,7 +84,9 @@ class Life:
         """Lines that describe the belief's dates, its support and any reasons to doubt it."""
         first_file = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
         lines = [f"First seen {self.first_seen.day}{first_file}; meaning unchanged since {self.since.day}."]
-        if self.support:
+        if self.needs_source:
+            lines.append("Support: none, as it states a figure but names no source.")
+        elif self.support and self.support != Support.NONE:
             lines.append(f"Support: {self.support}, as {SUPPORT_DESCRIPTIONS[self.support]}.")
         for concern in self.concerns:
             lines.append(f"{concern.rule}: {concern.message}")
@@ -157,8 +163,12 @@ class BeliefHistory:
         results = []
         for belief, first_wording in zip(beliefs, first_wordings, strict=True):
             appraisal = appraisals[Place(belief.path, belief.line)]
-            belief = replace(belief, support=appraisal.support, concerns=appraisal.concerns)
-            results.append(_backdate_to_note(belief, source_notes.get(first_wording)))
+            results.append(_backdate_to_note(_add_appraisal(belief, appraisal), source_notes.get(first_wording)))
+
+        runs = self._find_runs({belief.first_seen.commit for belief in results})
+        for index, belief in enumerate(results):
+            if belief.first_seen.commit in runs:
+                results[index] = replace(belief, run=runs[belief.first_seen.commit])
         return results
 
     @retry_on_cache_error
@@ -284,10 +294,10 @@ class BeliefHistory:
                 since=origin.since,
                 events=[],
                 label=version.label,
+                section=version.headings,
             )
             if live_version:
-                appraisal = appraisals_by_id(version.file)[version.belief_id]
-                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
+                life = _add_appraisal(life, appraisals_by_id(version.file)[version.belief_id])
             elif version.event == "retracted":
                 retraction = lineage.versions_of(version.related_id)[-1]
                 life = replace(life, retraction=retraction.text)
@@ -300,8 +310,7 @@ class BeliefHistory:
 
     def _finish_events(self, events: list[Event]) -> list[Event]:
         """Add the agent run to each event, and downgrade a reconfirmation to "reworded" if its check was broken."""
-        commit_ids = {event.commit for event in events} - {UNCOMMITTED}
-        runs_by_commit = {commit.id: get_run_id(commit) for commit in read_commits(self._store.repository, commit_ids)}
+        runs_by_commit = self._find_runs({event.commit for event in events})
 
         finished = []
         for event in events:
@@ -312,6 +321,11 @@ class BeliefHistory:
                 event = replace(event, run=run)
             finished.append(event)
         return finished
+
+    def _find_runs(self, commit_ids: set[str]) -> dict[str, str]:
+        """Return, by commit id, the run that made each commit. Skip the commits that no run made."""
+        commits = read_commits(self._store.repository, commit_ids - {UNCOMMITTED})
+        return {commit.id: run for commit in commits if (run := get_run_id(commit))}
 
     def _cites_broken_check(self, event: Event) -> bool:
         """Return whether a reconfirmation cites something that could not be checked in its commit."""
@@ -361,6 +375,10 @@ def _trace_events(lineage: Lineage, versions: list[Version]) -> list[_TracedEven
 
 def _first_wordings_in(traced_events: Sequence[_TracedEvent]) -> list[FirstWording]:
     return [traced.first_wording for traced in traced_events if traced.first_wording]
+
+
+def _add_appraisal(belief: _BeliefOrLife, appraisal: Appraisal) -> _BeliefOrLife:
+    return replace(belief, support=appraisal.support, concerns=appraisal.concerns, needs_source=appraisal.needs_source)
 
 
 def _backdate_to_note(belief: _BeliefOrLife, note: _SourceNote | None) -> _BeliefOrLife:

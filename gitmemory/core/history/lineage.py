@@ -42,6 +42,9 @@ class Belief:
         support: How well it is sourced: evidenced, named, estimate, none or broken.
         concerns: The reasons to doubt it, such as a conflict with another entry.
         label: The line that introduces its list, if any.
+        section: The headings above it, outermost first, and then the labels that `label` is made of.
+        needs_source: Whether it is a memory entry that states a figure, and names no source.
+        run: The agent run that first wrote it, or None if no run did.
     """
 
     id: str
@@ -55,6 +58,9 @@ class Belief:
     support: str = "none"
     concerns: tuple[Concern, ...] = ()
     label: str = ""
+    section: tuple[str, ...] = ()
+    needs_source: bool = False
+    run: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class Event:
         previous_path: The file that it moved from, if that is another one.
         run: The agent run that made the change, or None if the owner made it.
         forgotten: Set if `forget` removed the entry, to the reason that was given or to "".
+        section: The headings and labels above it, outermost first.
     """
 
     id: str
@@ -85,6 +92,7 @@ class Event:
     run: str | None = None
     forgotten: str | None = None
     label: str = ""
+    section: tuple[str, ...] = ()
 
 
 class Origin(NamedTuple):
@@ -220,6 +228,7 @@ class Lineage:
             first_seen=origin.first_seen,
             since=origin.since,
             label=entry.label,
+            section=entry.section,
         )
 
     # Where a belief came from
@@ -285,6 +294,7 @@ class Lineage:
             previous_path=previous.path if previous and previous.file != version.file else None,
             forgotten=forget_reason,
             label=version.label,
+            section=version.headings,
         )
 
     @cached_property
