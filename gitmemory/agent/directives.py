@@ -47,7 +47,7 @@ from gitmemory.core.text.words import shorten
 Rewrite = Callable[[Document], Document]
 
 # Used for a directive with no history. That happens if the file is a symbolic link, which the history does not follow.
-_UNKNOWN_MOMENT = Moment("", "", "")
+_UNKNOWN_MOMENT = Moment(commit="", date="", author="")
 _DEFAULT_HEADING_LEVEL = 2
 _MAX_SUBJECT_CHARS = 60
 
@@ -185,7 +185,7 @@ def _trace_all(lineage: Lineage, path: str, document: Document) -> list[TracedDi
     def trace(directive: ParsedDirective) -> TracedDirective:
         version = versions.get(directive.whole_entry)
         if not version:
-            return TracedDirective(directive, 0, _UNKNOWN_MOMENT, _UNKNOWN_MOMENT)
+            return TracedDirective(directive, step=0, added=_UNKNOWN_MOMENT, last_changed=_UNKNOWN_MOMENT)
 
         added_step = version.first_seen_step
         changed_step = version.step if version.event else version.since_step
@@ -277,7 +277,7 @@ def ack(store: Store, note: str, name: str | None) -> Written:
         lines = [f"{indent}> ack: {store.today} {escape_entry_text(note)}".rstrip()]
         if _is_followed_by_prose(document, parsed.entry):
             lines.append("")  # otherwise Markdown would read that prose as a part of the ack
-        splice = Splice(parsed.entry.end_line + 1, 0, lines)
+        splice = Splice(parsed.entry.end_line + 1, height=0, lines=lines)
         return Edit(apply_splices(document, splice), [parsed.whole_entry], added_count=0)
 
     return edit_file(store, DIRECTIVES, insert_ack, note)
@@ -343,15 +343,17 @@ def _insert_directive(document: Document, title: str, text: str) -> Document:
     if neighbour and neighbour.shape == "item":
         bullet = list_marker_of(document.lines[neighbour.line - 1])
         line_number = neighbour.line if goes_on_top else neighbour.end_line + 1
-        return apply_splices(document, Splice(line_number, 0, [f"{bullet}{title}: {escape_entry_text(text)}"]))
+        return apply_splices(
+            document, Splice(line_number, height=0, lines=[f"{bullet}{title}: {escape_entry_text(text)}"])
+        )
 
     body = _escape_markup(text)
     block = [f"{'#' * _heading_level(document, neighbour)} {title}", *body]
     if neighbour and neighbour.shape == "directive":
         if goes_on_top:
-            return apply_splices(document, Splice(neighbour.line, 0, [*block, ""]))
+            return apply_splices(document, Splice(neighbour.line, height=0, lines=[*block, ""]))
         if neighbour != document.entries[-1]:  # an archive section follows
-            return apply_splices(document, Splice(neighbour.end_line + 1, 0, ["", *block]))
+            return apply_splices(document, Splice(neighbour.end_line + 1, height=0, lines=["", *block]))
 
     result = apply_splices(document, splice_to_append(document, block))
     if is_archived(result, result.entries[-1]):  # the file ends with an archive section, so start another section

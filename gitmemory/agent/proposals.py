@@ -133,5 +133,5 @@ def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str 
             return existing
 
     proposal = Proposal(run, format_timestamp(store.now), why, reason, path, patch)
-    write_atomically(store.work_tree.disk_path(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
+    write_atomically(store.work_tree.disk_path(proposal.path_in(store.root)), proposal.as_bytes(), mode=0o644)
     return proposal

@@ -51,12 +51,12 @@ def run_command(
     environment = {**environment_without_repository(), COMMAND_VARIABLE: "1", **(env or {})}
     for _ in range(MAX_CHILD_ATTEMPTS):
         if is_cancelled():
-            return CommandResult("", "cancelled")
+            return CommandResult(output="", failure="cancelled")
         status, output, errors = _run_once(command, folder, stdin, environment, is_cancelled)
         if status is None or not should_retry(status):
             break
     if status == 0:
-        return CommandResult(output, "")
+        return CommandResult(output, failure="")
 
     if status is not None:
         failure = f"exit status {status}"

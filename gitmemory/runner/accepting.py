@@ -76,7 +76,7 @@ def decide_proposal(store: Store, name: str, is_accepted: bool, reason: str = ""
             "try again when the run or merge has ended"
         )
     add_directive(store, directive, "owner", should_commit=True)
-    return Settled(proposal.id, proposal.file, is_accepted, None)
+    return Settled(proposal.id, proposal.file, is_accepted, commit=None)
 
 
 def apply_owner_decisions(workspace: Workspace) -> None:

@@ -98,7 +98,7 @@ def run_agent(
 
     status = wait_for_exit(process, timeout, is_stopping)
     if status == 0:
-        return Ending(Outcome.COMPLETE, 0)
+        return Ending(Outcome.COMPLETE, status=0)
     if status is not None and not is_stopping():
         if status < 0:  # Popen's way of saying that a signal killed the process
             status = exit_status_for_signal(-status)

@@ -139,7 +139,7 @@ def _quarantine_file(store: Store, run_id: str, path: str, reason: str) -> str:
 
     if file.is_file() and not file.is_symlink():
         target = unused_quarantine_path(store, f"{run_id}/{path}")
-        write_atomically(target, file.read_bytes(), 0o644)
+        write_atomically(target, file.read_bytes(), mode=0o644)
         message += f" The run's version is in {target.relative_to(store.repository.top)}."
     elif os.path.lexists(file):  # a folder or a symlink has taken the file's place
         target = unused_quarantine_path(store, f"{run_id}/{path}")

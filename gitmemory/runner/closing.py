@@ -156,7 +156,7 @@ def recover_dead_run(store: Store) -> list[str]:
         closing = closing_state_for_dead_run(workspace, closing, died_at)
         save_closing_state(state, closing)
         with hold_liveness_lock(state):
-            close_run(workspace, dead_run, closing, Ending(Outcome.CRASHED, None), read_reply(workspace))
+            close_run(workspace, dead_run, closing, Ending(Outcome.CRASHED, status=None), read_reply(workspace))
         notes = [f"Run {dead_run.run} never closed; its work is saved."]
     else:
         state.log_event(
@@ -193,7 +193,7 @@ def _clean_up_git(workspace: Workspace, run: OpenRun, closing: ClosingState) -> 
 
 
 def _has_changed_nothing(workspace: Workspace, closing: ClosingState) -> bool:
-    summary = RunSummary(workspace, workspace.open_store(), find_run_edits(workspace, closing), [])
+    summary = RunSummary(workspace, workspace.open_store(), find_run_edits(workspace, closing), findings=[])
     return summary.has_changed_nothing
 
 
@@ -238,7 +238,7 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
 
     The agent can bypass the pre-push check with `git push --no-verify`.
     """
-    old_commits = [workspace.context.read, *baseline.remote_tips]
+    old_commits = [workspace.context.start_commit, *baseline.remote_tips]
     has_leaked = False
     for commit in list_new_commits(workspace, find_remote_tips(workspace), excluding=old_commits):
         if get_run_id(commit) != workspace.context.run:
@@ -285,5 +285,5 @@ def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingSta
 
 
 def _mark_as_saved(workspace: Workspace) -> None:
-    workspace.state.set_step_failure(Step.SAVE, None)
+    workspace.state.set_step_failure(Step.SAVE, failure=None)
     unpin_baseline(workspace)

@@ -42,7 +42,7 @@ def deliver(workspace: Workspace, name: str, text: str, fallback_hint: str) -> b
     command = workspace.config_at(workspace.head).deliveries[name]
     failure = run_command(command, workspace.repository.folder, workspace.gate.mask(text)).failure
     if not failure:
-        workspace.state.set_step_failure(get_delivery_step(name), None)
+        workspace.state.set_step_failure(get_delivery_step(name), failure=None)
         return True
 
     error = workspace.gate.mask(f"The delivery {name} failed ({failure})")
@@ -146,7 +146,7 @@ def _split_into_messages(new_needs: Sequence[Need]) -> list[list[Need]]:
     """Group the needs so that each group fits in one message."""
     batches: list[list[Need]] = []
     for need in new_needs:
-        if batches and len(_format_message("", [*batches[-1], need])) <= _MAX_MESSAGE_CHARS:
+        if batches and len(_format_message(agent_name="", new_needs=[*batches[-1], need])) <= _MAX_MESSAGE_CHARS:
             batches[-1].append(need)
         else:
             batches.append([need])

@@ -85,7 +85,7 @@ def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
     backup = workspace.state.folder / "unmasked" / workspace.context.run / path
     backup = backup.with_name(truncate_file_name(backup.name))
     if not backup.exists():
-        write_atomically(backup, content, 0o600)
+        write_atomically(backup, content, mode=0o600)
     write_atomically(store.work_tree.disk_path(path), os.fsencode(masked_text))
 
     location = workspace.relative_to_git_dir(backup)

@@ -36,7 +36,7 @@ def hold_lease(workspace: Workspace, remote: Remote, seconds: float) -> Iterator
     """
     try:
         lease = _acquire(workspace, remote, seconds)
-        workspace.state.set_step_failure(Step.LEASE, None)
+        workspace.state.set_step_failure(Step.LEASE, failure=None)
     except RemoteError as error:
         lease = ""
         advice = f'{_ADVICE} Or set `overlap = "merge"` under [run] in the config.'
@@ -74,7 +74,7 @@ def clear_stale_lease(workspace: Workspace, remote: Remote, may_be_left_over: bo
         with suppress(Busy):  # another run holds the lease, which also shows that leases work
             lease = _acquire(workspace, remote, seconds=0)
             _release(workspace, remote, lease)
-        workspace.state.set_step_failure(Step.LEASE, None)
+        workspace.state.set_step_failure(Step.LEASE, failure=None)
 
 
 def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
@@ -109,7 +109,7 @@ def _acquire(workspace: Workspace, remote: Remote, seconds: float) -> str:
 
 def _release(workspace: Workspace, remote: Remote, lease: str) -> None:
     try:
-        remote.swap_lease(lease, "")
+        remote.swap_lease(lease, new="")
     except RemoteError:
         # A server that does not allow deleting refs may still accept a lease that has already expired.
         expired_lease = _create_lease_commit(workspace, -CLOCK_SKEW.total_seconds())

@@ -17,7 +17,7 @@ def back_up_local_settings(workspace: Workspace) -> None:
     backup_folder = _backup_folder(workspace)
     for path in _find_untracked_settings(workspace):
         content = (workspace.repository.top / path).read_bytes()
-        write_atomically(backup_folder / path, content, 0o600)
+        write_atomically(backup_folder / path, content, mode=0o600)
     backup_folder.mkdir(parents=True, exist_ok=True)  # even an empty folder shows that the backup was made
 
 
@@ -45,7 +45,7 @@ def _restore_file(workspace: Workspace, path: str, died_at: float | None) -> Non
         return
 
     run_version = workspace.state.folder / "settings" / workspace.context.run / path
-    write_atomically(run_version, current or b"", 0o600)
+    write_atomically(run_version, current or b"", mode=0o600)
     if original is None:
         file.unlink()
     else:

@@ -33,9 +33,11 @@ def revert_pushed_changes(workspace: Workspace, closing: ClosingState) -> None:
         return
 
     tree = workspace.trees.with_files(head, original_files)
-    disclosure = {CHARTER_TRAILER: "the run's change waits for the owner"}
-    revert_commit = workspace.create_commit(tree, [head], f"Put back {format_paths(original_files)}", disclosure)
+    # The hooks accept a change to these files only with this trailer.
+    trailers = {CHARTER_TRAILER: "the run's change waits for the owner"}
+    revert_commit = workspace.create_commit(tree, [head], f"Put back {format_paths(original_files)}", trailers)
 
+    # The checkpoint keeps the owner's uncommitted and staged edits as trees. Move both onto the new commit.
     old = closing.checkpoint
     new_checkpoint = replace(
         old,
@@ -60,7 +62,7 @@ def revert_pushed_changes(workspace: Workspace, closing: ClosingState) -> None:
 def _find_files_to_revert(workspace: Workspace, store: Store, head: str) -> dict[str, Blob]:
     """Return the earlier version of each file that the run's commits changed without the required approval."""
     trees = workspace.trees
-    start_commit = workspace.context.read
+    start_commit = workspace.context.start_commit
     run_commits = [commit for commit in list_run_commits(workspace, [head]) if len(commit.parents) == 1]
 
     first_versions: dict[str, Blob] = {}  # each file before the run's first edit to it
@@ -78,6 +80,7 @@ def _find_files_to_revert(workspace: Workspace, store: Store, head: str) -> dict
     needing_approval = find_changes_needing_approval(
         store, store.snapshot_at(start_commit or None), store.head, changed_paths
     )
+    # A file that is the same as when the run started needs no revert, whoever changed it in between.
     return {
         path: first_versions[path]
         for path in needing_approval

@@ -78,7 +78,7 @@ def _was_retried(workspace: Workspace, store: Store, write: LoggedWrite) -> bool
     role = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE
     refused_words = content_words(write.words)
     current = workspace.parse(role, decode_leniently(store.work_tree.read(write.path) or b""))
-    at_start = store.read(write.path, role, store.snapshot_at(workspace.context.read or None))
+    at_start = store.read(write.path, role, store.snapshot_at(workspace.context.start_commit or None))
     added_records = _added_records(role, at_start, current)
 
     if any(refused_words <= content_words(entry.text) for entry in current.entries):

@@ -241,7 +241,7 @@ class Runner(Generic[RunT]):
         require_posix("a run")
         store.repository.require_work_tree()
         if workspace.state.get_pause_reason() is not None:
-            reason = reason_to_skip(store, None)
+            reason = reason_to_skip(store, remote=None)
             workspace.report(EventKind.SKIP, reason)
             raise Skipped(reason)
 
@@ -325,7 +325,7 @@ class Runner(Generic[RunT]):
 
         # An unreachable remote is reported once, as a failed pull, and not a second time as a lease problem.
         if has_pull_failed or not needs_lease:
-            workspace.state.set_step_failure(Step.LEASE, None)
+            workspace.state.set_step_failure(Step.LEASE, failure=None)
 
     def _push(self) -> None:
         if self._sync:
@@ -365,7 +365,7 @@ class Runner(Generic[RunT]):
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
         if request.is_session:
-            return AgentCommand(self.workspace.repository, (), "")
+            return AgentCommand(self.workspace.repository, arguments=(), configured_command="")
         if not request.command and not config.run.command:
             # The command may well be in a config that is broken. If so, this raises the more useful error.
             read_config(self.workspace.open_store().current_snapshot)

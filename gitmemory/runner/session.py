@@ -45,7 +45,7 @@ def session(store: Store, request: RunRequest) -> Iterator[Session]:
     If the block raises, the work is saved first and the exception is raised afterwards.
     """
     runner = Runner(store, request._replace(is_session=True), Session)
-    run = runner.result
+    run = runner.result  # a Session, which the runner fills in as it goes
     workspace = runner.workspace
     error: BaseException | None = None
 
@@ -75,7 +75,7 @@ def session(store: Store, request: RunRequest) -> Iterator[Session]:
 
 def _finish_session(runner: Runner[Session], prepared: PreparedRun, error: BaseException | None) -> None:
     """Write the block's results to the files that an agent process would have written, and finish the run."""
-    run = runner.result
+    run = runner.result  # a Session, which the runner fills in as it goes
     ending = _ending_for(error)
     output = str(run.output or "")
     errors = "".join(traceback.format_exception(error)) if ending.status else ""
@@ -101,16 +101,16 @@ def _finish_session(runner: Runner[Session], prepared: PreparedRun, error: BaseE
 def _ending_for(error: BaseException | None) -> Ending:
     """Return how the block ended, given what it raised. The status is the one that Python would exit with."""
     if error is None:
-        return Ending(Outcome.COMPLETE, 0)
+        return Ending(Outcome.COMPLETE, status=0)
     if signal_number := signal_that_raised(error):
         return Ending(Outcome.INTERRUPTED, exit_status_for_signal(signal_number))
 
     if isinstance(error, SystemExit):
         if not error.code:
-            return Ending(Outcome.COMPLETE, 0)
+            return Ending(Outcome.COMPLETE, status=0)
         return Ending(Outcome.FAILED, error.code if isinstance(error.code, int) else 1)
     if isinstance(error, Exception):
-        return Ending(Outcome.FAILED, 1)
+        return Ending(Outcome.FAILED, status=1)
 
     # Anything else, such as a cancelled asyncio task, counts as an interruption.
     return Ending(Outcome.INTERRUPTED, stop_status() or exit_status_for_signal(signal.SIGINT))

@@ -84,7 +84,7 @@ def hold_signals(deliver_on_exit: bool = True) -> Iterator[SignalHold]:
 def allow_signals(hold: SignalHold) -> Iterator[None]:
     """Suspend a hold, so that signals reach the caller's code.
 
-    A signal that would kill the process raises SystemExit instead. It kills the process later, when the hold ends.
+    A signal that would kill the process raises SystemExit instead, and is delivered again when the hold ends.
     """
     try:
         hold.is_suspended = True
@@ -150,7 +150,7 @@ class _Handler:
         """Let the signal act on the caller's code, and remember any exception that it raises."""
         would_kill_process = not callable(self.original) and self._is_installed(signal_number)
         if would_kill_process:
-            _state.pending_signals.append(signal_number)
+            _state.pending_signals.append(signal_number)  # to kill the process once the work is saved
         if _is_repeat(signal_number):
             return
         try:

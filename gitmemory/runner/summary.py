@@ -96,7 +96,7 @@ def pause_if_due(store: Store, record: RunRecord) -> None:
         reason = (
             f"{format_count(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {limit}\n"
         )
-        write_atomically(store.work_tree.disk_path(store.root.pause_path), reason.encode(), 0o644)
+        write_atomically(store.work_tree.disk_path(store.root.pause_path), reason.encode(), mode=0o644)
 
 
 def _apply_stated_cost(record: RunRecord) -> RunRecord:
@@ -120,7 +120,8 @@ def _apply_stated_cost(record: RunRecord) -> RunRecord:
 
 def _previous_record(store: Store, run_id: str) -> RunRecord:
     """Return the record of the run before this one, or an empty record if there was none."""
-    for record in read_latest_records(store.current_snapshot, store.now, 2):  # one of the two may be this run's own
+    # One of the two latest records may be this run's own.
+    for record in read_latest_records(store.current_snapshot, store.now, count=2):
         if record.run != run_id:
             return record
     return RunRecord()

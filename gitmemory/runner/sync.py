@@ -66,7 +66,7 @@ class Sync:
                 advice = _GATE_ADVICE
             self._record_failure(step, error, advice)
             return False
-        self._workspace.state.set_step_failure(step, None)
+        self._workspace.state.set_step_failure(step, failure=None)
         return True
 
     def _record_failure(self, step: Step, error: RemoteError, advice: str) -> None:
@@ -144,7 +144,7 @@ class Sync:
                 if not remote.push(ours, theirs):
                     continue  # someone else pushed first
             remote.mark_synced(ours)
-            self._workspace.state.set_step_failure(Step.PULL, None)
+            self._workspace.state.set_step_failure(Step.PULL, failure=None)
             return
         raise RemoteError(
             f"cannot push to {remote.name}: someone else pushed first on each of {_MAX_PUSH_ATTEMPTS} attempts"

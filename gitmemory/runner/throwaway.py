@@ -86,7 +86,7 @@ def _push_leftovers(workspace: Workspace, remote: Remote | None) -> bool:
         return False
 
     for ref in unsent_refs:
-        move_ref(repository, ref, "")
+        move_ref(repository, ref, new="")
     return not unpushed_commits
 
 

@@ -73,7 +73,7 @@ class Workspace:
     def gate(self) -> Gate:
         """The check for secrets and oversized files in everything that the run publishes."""
         store = self._store_before_agent or self.open_store()
-        return Gate(store, self.context.read or self.head)
+        return Gate(store, self.context.start_commit or self.head)
 
     def pin_gate(self, store: Store) -> None:
         """Make the gate use this store, which read HEAD before the agent started.
@@ -214,5 +214,5 @@ def list_new_commits(workspace: Workspace, tips: Iterable[str], excluding: Itera
 
 def list_run_commits(workspace: Workspace, tips: Iterable[str]) -> list[Commit]:
     """Return the commits that this run made and that are reachable from `tips`, oldest first."""
-    new_commits = list_new_commits(workspace, tips, excluding=[workspace.context.read])
+    new_commits = list_new_commits(workspace, tips, excluding=[workspace.context.start_commit])
     return [commit for commit in new_commits if get_run_id(commit) == workspace.context.run]

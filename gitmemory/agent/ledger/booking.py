@@ -50,6 +50,7 @@ from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import strip_formatting
 
 _DEFAULT_COLUMNS = ("Date", "Amount", "Description", "Source")
+_UNKNOWN_MEANING = ""  # what `column_meanings` gives for a title that it does not know
 _MAX_EXAMPLE_ROWS = 50  # how many of a table's last rows are examined to learn its format
 
 # The id that `search` and `log` print for an entry: "k3x9a0b1"
@@ -141,6 +142,7 @@ def _find_currencies(document: Document) -> list[str]:
 
 
 def _source_for_reversal(original: Transaction) -> str:
+    # A row that has no source column counts its whole text as its source.
     has_separate_source = original.is_sourced and original.source != original.entry.text
     if has_separate_source:
         return original.source
@@ -187,7 +189,7 @@ def _find_by_entry_id(store: Store, book: Book, entry_id: str) -> list[Transacti
     if not _ENTRY_ID.fullmatch(entry_id):
         return []
     try:
-        history = BeliefHistory(store, store.current_snapshot).life(entry_id, None)
+        history = BeliefHistory(store, store.current_snapshot).life(entry_id, path=None)
     except UsageError:
         return []
     if history.path != store.require_path(LEDGER):
@@ -208,8 +210,8 @@ def _append_transaction(document: Document, transaction: _NewTransaction) -> Edi
     _require_reads_back(book, read_book(result), transaction)
 
     correct_totals = find_correct_totals(document) if book.is_fully_counted else set()
-    total_entries = [entry for entry in document.entries if entry.text in correct_totals]
-    return Edit(update_totals(result, correct_totals), total_entries)
+    outdated_totals = [entry for entry in document.entries if entry.text in correct_totals]
+    return Edit(update_totals(result, correct_totals), outdated_totals)
 
 
 def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction) -> Splice:
@@ -219,14 +221,16 @@ def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction
         rows = _transactions_in(table, book, document)
         balance = _running_balance(book, rows, transaction)
         row = _RowFormatter(table.columns, rows, book.decimal_mark, transaction).format(balance)
-        return Splice(_line_for_new_row(table, rows), 0, [match_row_style(row, document.lines[table.line - 1])])
+        styled_row = match_row_style(row, document.lines[table.line - 1])
+        return Splice(_line_for_new_row(table, rows), height=0, lines=[styled_row])
 
     last_entry = next((row.entry for row in reversed(book.transactions) if row.value is not None), None)
     if last_entry and last_entry.shape != "row":
         line = _format_list_item(document, last_entry, book.decimal_mark, transaction)
-        return Splice(last_entry.end_line + 1, 0, [line])
+        return Splice(last_entry.end_line + 1, height=0, lines=[line])
 
-    row = _RowFormatter(_DEFAULT_COLUMNS, [], book.decimal_mark, transaction).format(balance=None)
+    formatter = _RowFormatter(_DEFAULT_COLUMNS, rows=[], decimal_mark=book.decimal_mark, transaction=transaction)
+    row = formatter.format(balance=None)
     return splice_to_append(document, [format_table_row(_DEFAULT_COLUMNS), "|---|---|---|---|", row])
 
 
@@ -255,7 +259,7 @@ def _choose_table(document: Document, book: Book, value: Decimal) -> Table | Non
     """Return the last table of transactions. If income and expenses have separate tables, prefer the right kind."""
 
     def preference(table: Table) -> tuple[bool, int]:
-        accepts_sign = _sign_of_table(table, book) * value >= 0
+        accepts_sign = _sign_of_table(table, book) * value >= 0  # the signs agree, or the table takes both
         return accepts_sign, table.line
 
     tables = [table for table in document.outline.tables if _accepts_transactions(table, book, document.has_title)]
@@ -327,7 +331,7 @@ def _format_list_item(document: Document, example: Entry, decimal_mark: str, tra
 
     example_amounts = amounts.find_amounts(example.text)
     example_amount = example_amounts[0] if example_amounts else ""
-    amount = format_amount_like(example_amount, transaction.value, transaction.currency, decimal_mark, True)
+    amount = format_amount_like(example_amount, transaction.value, transaction.currency, decimal_mark, show_plus=True)
     return _with_source(f"{bullet}{transaction.day} {amount} {transaction.description}", transaction.source)
 
 
@@ -371,7 +375,7 @@ class _RowFormatter:
         row[column] = self._format_amount(column, value, is_signed=True)
 
     def _fill_description_and_source(self, row: list[str]) -> None:
-        description_column = self._find_column("description", "", "source", "reference", "type")
+        description_column = self._find_column("description", _UNKNOWN_MEANING, "source", "reference", "type")
         if description_column is None:
             raise FileError("the ledger's table has no column for a description or a source; add one")
         row[description_column] = f"{row[description_column]} {self._transaction.description}".strip()

@@ -153,7 +153,7 @@ def _find_beliefs_in_one_file(store: Store, ids: Sequence[str]) -> list[FoundBel
     """Look up the ids that were given to --replaces, without duplicates. Raise if they are in different files."""
     beliefs = {}
     for belief_id in ids:
-        belief = find_belief(store, belief_id, "replaced")
+        belief = find_belief(store, belief_id, action="replaced")
         beliefs[belief.version.belief_id] = belief
 
     paths = {belief.version.file for belief in beliefs.values()}
@@ -247,7 +247,7 @@ def _replace_within_list(document: Document, old: OldValue, lines: list[str]) ->
         newest_end = label_lines(document, label).stop
     if old.line <= newest_end <= old.line + old.height:
         return in_place
-    return [Splice(old.line, old.height), Splice(newest_end, 0, lines)]
+    return [Splice(old.line, old.height), Splice(newest_end, height=0, lines=lines)]
 
 
 def _remove_values(document: Document, values: Sequence[OldValue]) -> list[Splice]:

@@ -107,7 +107,7 @@ def _clear_done_items(store: Store, document: Document, result: Compaction) -> E
     result.cleared = [item.text for item in done]
 
     entries = [item.entry for item in done]
-    after = apply_splices(document, *(splice_to_replace(entry, []) for entry in entries))
+    after = apply_splices(document, *(splice_to_replace(entry, lines=[]) for entry in entries))
     edit = Edit(renumber_lists(after, document), entries, added_count=None)
     if not done:
         return edit
@@ -235,7 +235,7 @@ def _summarize_day(store: Store, document: Document, day: date, entries: list[En
 
     first, *others = entries
     trial = apply_splices(
-        document, splice_to_replace(first, [f"- {summary}"]), *(splice_to_replace(entry, []) for entry in others)
+        document, splice_to_replace(first, [f"- {summary}"]), *(splice_to_replace(entry, lines=[]) for entry in others)
     )
     errors = only_errors(check_edit(store, MEMORY, document, trial))
     if errors:
@@ -305,21 +305,21 @@ class _RemovalPlan:
         self.summarized |= dict.fromkeys(entries, entries)
         self._replace(entries[0], [summary_line])
         for entry in entries[1:]:
-            self._replace(entry, [])
+            self._replace(entry, new_lines=[])
 
     def drop(self, entry: Entry) -> None:
         """Remove an entry. If it was summarized, remove that summary, and so all the entries that it covers."""
         for covered in self.summarized.get(entry, [entry]):
             self.summarized.pop(covered, None)
             self.dropped.add(covered)
-            self._replace(covered, [])
+            self._replace(covered, new_lines=[])
 
     def apply(self) -> Document:
         """Return the document with all the planned changes."""
         splices = []
         for section, heading_lines in self._day_heading_lines.items():
             if not self._entries_left_in_section[section]:
-                splices += [Splice(line, 1) for line in heading_lines]
+                splices += [Splice(line, height=1) for line in heading_lines]
         splices += [splice_to_replace(entry, lines) for entry, lines in self._new_lines.items() if lines]
         splices += splices_to_remove_all(
             self.document, [entry for entry, lines in self._new_lines.items() if not lines]

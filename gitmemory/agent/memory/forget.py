@@ -19,7 +19,7 @@ from gitmemory.core.text.secrets.masking import redact_known
 def forget(store: Store, belief_id: str, reason: str) -> Written:
     """Remove an entry, record in the file that this was deliberate, and return the removed entry."""
     with write_lock(store.repository):
-        belief = find_belief(store, belief_id, "forgotten")
+        belief = find_belief(store, belief_id, action="forgotten")
         version = belief.version
         path = version.file
 

@@ -23,7 +23,7 @@ def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None 
         raise UsageError("say how you checked the entry: name the page, the command or the person that confirmed it")
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), how):
-        belief = find_belief(store, belief_id, "reconfirmed")
+        belief = find_belief(store, belief_id, action="reconfirmed")
         entry = belief.require_entry()
         path = belief.version.file
 

@@ -107,7 +107,9 @@ def _restore_deleted_file(store: Store, revision: str, path: str) -> Written:
 
     role = _require_restorable(store.layout_of(snapshot).role_of(path), revision, path)
     old_document = store.read(path, role, snapshot)
-    written = _write_unless_masked(store, role, lambda _: Edit(old_document, added_count=None), "", path)
+    written = _write_unless_masked(
+        store, role, lambda _: Edit(old_document, added_count=None), input_text="", path=path
+    )
 
     index_path = store.layout_of(snapshot).primary_path(MEMORY)
     if index_path:
@@ -148,7 +150,7 @@ def _restore_lines(store: Store, revision: str, path: str, line_ranges: str) -> 
             notes.append(f"{len(missing)} entries are back in {path}")
         return Edit(restore_entries(role, document, old_document, missing), added_count=len(missing))
 
-    written = _write_unless_masked(store, role, insert_missing, "", path)
+    written = _write_unless_masked(store, role, insert_missing, input_text="", path=path)
     return replace(written, notes=notes)
 
 

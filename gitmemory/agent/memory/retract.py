@@ -38,10 +38,10 @@ _LEADING_BECAUSE = regex(r"(?i)^because\b ?")
 
 @dataclass(frozen=True)
 class Retraction(Written):
-    """The line that records a retraction. `id` is the retracted entry's id, and `related` lists what may rely on it."""
+    """The result of `retract`. The inherited fields describe the graveyard line that was written."""
 
-    id: str = ""
-    related: list[Related] = field(default_factory=list)
+    id: str = ""  # the id of the false entry
+    related: list[Related] = field(default_factory=list)  # the entries that may rely on it
 
 
 def retract(store: Store, belief_id: str, reason: str) -> Retraction:
@@ -51,7 +51,7 @@ def retract(store: Store, belief_id: str, reason: str) -> Retraction:
         raise UsageError("say why the entry is false, so that a later run can tell whether the reason still applies")
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), reason):
-        version, entry = find_belief(store, belief_id, "retracted")
+        version, entry = find_belief(store, belief_id, action="retracted")
         _require_retractable(version)
         path = version.file
         before = read_for_editing(store, path, MEMORY)
@@ -93,8 +93,9 @@ def _plan_edit(store: Store, path: str, before: Document, false_entry: Entry | N
     needs_divider = store.layout.needs_divider(path)
     after = insert_entry(after, retraction, "killed", store.today, original=before, needs_divider=needs_divider)
 
-    # The retraction quotes only the entry's last wording, so its earlier wordings are recorded in a comment.
-    edit = Edit(after, removed, added_count=1 - len(removed))
+    net_added = 1 - len(removed)
+    edit = Edit(after, removed, added_count=net_added)
+    # The retraction quotes only the entry's last wording. This records its earlier wordings in an HTML comment.
     return declare_outcomes(store, path, MEMORY, before, edit, {})
 
 

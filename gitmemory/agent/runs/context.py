@@ -21,7 +21,7 @@ class RunContext(NamedTuple):
     """
 
     run: str = ""  # the run's id
-    read: str = ""  # the commit that the run started from
+    start_commit: str = ""  # the commit that the run started from
     delivery: str = ""  # the name of the configured delivery that is sent the agent's answer
     root: str = ""  # the memory's folder, or "" if that is the repository root
 
@@ -39,7 +39,7 @@ class RunContext(NamedTuple):
         """The environment variables that make another process part of this run."""
         return {
             RUN_VARIABLE: self.run,
-            READ_VARIABLE: self.read,
+            READ_VARIABLE: self.start_commit,
             DELIVERY_VARIABLE: self.delivery,
             ROOT_VARIABLE: self.root,
         }
@@ -48,7 +48,7 @@ class RunContext(NamedTuple):
     def trailers(self) -> dict[str, str]:
         """The git trailers that mark a commit as made by this run."""
         is_agent = bool(self.run)
-        return Author(is_agent, self.run, self.read, self.root).trailers
+        return Author(is_agent, self.run, self.start_commit, self.root).trailers
 
 
 @contextmanager

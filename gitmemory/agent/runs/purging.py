@@ -51,7 +51,7 @@ def clear_for_purge(repository: Repository, old_tips: Collection[str], run: str 
     for folder in _REF_FOLDERS:
         for ref in list_refs(repository, f"refs/gitmemory/{folder}"):
             if ref != f"refs/gitmemory/before/{run}":
-                move_ref(repository, ref, "")  # this deletes the ref
+                move_ref(repository, ref, new="")  # this deletes the ref
 
     handled_tips = sorted({*_read_handled_tips(repository), *old_tips})
     write_atomically(_get_handled_tips_file(repository), "\n".join(handled_tips).encode())

@@ -151,7 +151,7 @@ def _open_cache(store: Store) -> CachedValue[_Index]:
 
 
 def _load_index(cache: CachedValue[_Index]) -> _Index:
-    return cache.load() or _Index("", {}, {})
+    return cache.load() or _Index(tip="", blob_by_path={}, fields_by_blob={})
 
 
 def _look_up_records(index: _Index, blob_by_path: dict[str, str]) -> dict[str, IndexedRecord]:

@@ -171,12 +171,12 @@ class RunRecord:
     @property
     def output(self) -> str:
         """The text that the agent printed."""
-        return Page({}, self.body).quoted_section("Output")
+        return Page(fields={}, body=self.body).quoted_section("Output")
 
     @property
     def errors(self) -> str:
         """The end of a failed run's standard error."""
-        return Page({}, self.body).quoted_section("Errors")
+        return Page(fields={}, body=self.body).quoted_section("Errors")
 
 
 def parse_metric(text: str) -> Metric:

@@ -40,7 +40,7 @@ def format_page(result: object, page: int) -> str:
 
 def format_write_result(result: object) -> str:
     """Return only the first page of the result of a write, since asking for another page would repeat the write."""
-    return _render_page(_split_into_pages(result), 1, _NOTE_AFTER_WRITE)
+    return _render_page(_split_into_pages(result), page=1, note=_NOTE_AFTER_WRITE)
 
 
 def truncate_error(text: str) -> str:

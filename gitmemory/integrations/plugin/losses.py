@@ -118,5 +118,5 @@ def _select_still_missing(store: Store, path: str, lost: Sequence[Entry]) -> lis
         elif any(target in documents and target not in indexed_paths for target in targets):
             missing_links.append(entry)
 
-    missing_facts = exclude_surviving_entries(lost_facts, [], current_facts)
+    missing_facts = exclude_surviving_entries(lost_facts, new=[], others=current_facts)
     return sorted(missing_links + missing_facts)

@@ -103,7 +103,7 @@ def read_reflog_positions(workspace: Workspace, refs: Iterable[str]) -> dict[str
     positions: dict[str, list[Any]] = {}
     for ref in refs:
         if ref:
-            entries = read_reflog(workspace.repository, ref, 1)
+            entries = read_reflog(workspace.repository, ref, limit=1)
             positions[ref] = list(entries[0]) if entries else []
     return positions
 
@@ -136,7 +136,7 @@ def pin_baseline(workspace: Workspace, baseline: Baseline, checkpoint: Checkpoin
 
     parents = [checkpoint.base, *baseline.branches.values(), *baseline.stashes, *baseline.remote_tips]
     for tree in uncommitted_trees:
-        parents.append(workspace.create_local_commit(tree, [], "The owner's uncommitted work"))
+        parents.append(workspace.create_local_commit(tree, parents=[], subject="The owner's uncommitted work"))
 
     unique_parents = list(dict.fromkeys(parents))
     commit = workspace.create_local_commit(base_tree, unique_parents, f"What stood before run {run_id}")
@@ -144,7 +144,7 @@ def pin_baseline(workspace: Workspace, baseline: Baseline, checkpoint: Checkpoin
 
 
 def unpin_baseline(workspace: Workspace) -> None:
-    move_ref(workspace.repository, f"{PIN_REFS}/{workspace.context.run}", "")
+    move_ref(workspace.repository, f"{PIN_REFS}/{workspace.context.run}", new="")
 
 
 def _can_copy(file: Path) -> bool:

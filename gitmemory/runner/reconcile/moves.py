@@ -127,9 +127,9 @@ def reapply_edits(workspace: Workspace, base: str, edited: str, onto: str) -> Re
     conflicts = []
     if changed_on_both_sides:
         # Merge three small trees that have only these files.
-        merge_base = trees.with_files("", trees.blobs_at(base, changed_on_both_sides))
-        ours = trees.with_files("", trees.blobs_at(edited, changed_on_both_sides))
-        theirs = trees.with_files("", trees.blobs_at(onto, changed_on_both_sides))
+        merge_base = trees.with_files(tree="", files=trees.blobs_at(base, changed_on_both_sides))
+        ours = trees.with_files(tree="", files=trees.blobs_at(edited, changed_on_both_sides))
+        theirs = trees.with_files(tree="", files=trees.blobs_at(onto, changed_on_both_sides))
         merged = trees.merge([merge_base], ours, theirs, {OVERLAP_VARIABLE: "merge"})
         for path in changed_on_both_sides:
             if path in merged.conflicts:

@@ -29,7 +29,7 @@ def check_agent_push(store: Store, remote_name: str, ref: str, old_commit: str, 
 
     base = closing.checkpoint.base
     remote = workspace.find_remote(closing.baseline.home_branch, base)
-    withheld = WithheldContent(workspace, closing)
+    withheld = WithheldContent(workspace, closing)  # what is not the run's to publish, such as the owner's own edits
     if remote and remote_name == remote.name and ref == remote.branch:
         objection = _check_home_branch_push(workspace, closing, withheld, remote, old_commit, new_commit)
         if objection:

@@ -89,7 +89,7 @@ class WithheldContent:
 
         # A merge commit is responsible only for the files in which it differs from git's automatic merge.
         bases = self._workspace.repository.merge_bases(parents[0], parents[1]) or [""]
-        automatic_merge = trees.merge(bases, parents[0], parents[1], {}).tree
+        automatic_merge = trees.merge(bases, parents[0], parents[1], env={}).tree
         return [path for path in paths if trees.blob_at(automatic_merge, path) != trees.blob_at(commit.id, path)]
 
     def clean_version(self, path: str, version: Blob, fallback: Blob) -> Blob:

@@ -157,7 +157,7 @@ def _format_as_entries(item: ForeignItem, file_name: str, today: date, max_chars
     source = source.replace("(", "").replace(")", "")  # the source itself is written in parentheses
     suffix = "" if item.day else f" {_undated_mark(item, today)}"
 
-    overhead = len(format_entry(str(today), "", item.kind, source) + suffix)
+    overhead = len(format_entry(str(today), body="", kind=item.kind, source=source) + suffix)
     part_chars = max(_MIN_PART_CHARS, max_chars - overhead - _SPARE_CHARS)
     for part in textwrap.wrap(item.text, part_chars, break_on_hyphens=False):
         if item.kind == "killed" and not marks_of(part).post_mortem.reason:

@@ -61,7 +61,7 @@ def find_belief(store: Store, belief_id: str, action: str) -> FoundBelief:
         for entry, entry_version in lineage.entries_with_versions(version.file, store.read(version.file, MEMORY)):
             if entry_version.belief_id == version.belief_id:
                 return FoundBelief(version, entry)
-        return FoundBelief(version, None)
+        return FoundBelief(version, entry=None)
 
 
 def _require_in_memory_file(store: Store, version: Version, action: str) -> None:

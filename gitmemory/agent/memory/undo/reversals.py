@@ -2,6 +2,7 @@
 
 A belief is a memory entry, followed through all its rewrites under one id. A change cannot be reverted if later work
 built on it, for example if the entry was revised again. `revert.py` applies these decisions to the files.
+It reverts each file by a three-way merge of today's version with the versions before and after the run.
 """
 
 from __future__ import annotations
@@ -52,7 +53,7 @@ class ReversalPlan:
 
     reversals: list[Reversal] = field(default_factory=list)
     not_reverted: list[Related] = field(default_factory=list)  # the changes that must stay, to report to the user
-    ignored: list[Version] = field(default_factory=list)  # the merge must act as if the run's files never had these
+    ignored: list[Version] = field(default_factory=list)  # hidden from the merge, so that it leaves them alone
     to_delete: list[Version] = field(default_factory=list)  # later rewordings and moves of what the run wrote
 
 
@@ -75,10 +76,13 @@ def is_undoable(store: Store, path: str) -> bool:
 
 @retry_on_cache_error
 def plan_reversals(store: Store, run: RunChanges, restore_log_entries: bool) -> ReversalPlan:
-    """Decide what to do about each change. `restore_log_entries` says whether dropped log entries may come back."""
+    """Decide what to do about each change.
+
+    `restore_log_entries` is false if the memory is too full for the log entries that the run dropped to come back.
+    """
     # A "passing" entry was added and removed again within the run, so there is nothing to revert.
     changes = [change for change in run.beliefs if change.outcome != "passing" and _is_in_undoable_file(store, change)]
-    # Entries that were merged into another come last, because their decision depends on that of the merged entry.
+    # Entries that were merged into another come last, because they return only if that other entry is reverted.
     changes.sort(key=_was_merged_into_another)
 
     plan = ReversalPlan()
@@ -122,7 +126,7 @@ def _add_to_plan(store: Store, plan: ReversalPlan, history: _History, restore_lo
         return
 
     obstacle = _find_obstacle(store, history, restore_log_entries)
-    if obstacle and change.outcome != "reworded":
+    if obstacle and change.outcome != "reworded":  # a rewording kept the meaning, so it is not worth reporting
         plan.not_reverted.append(describe_not_reverted(store, current or versions[-1], obstacle))
 
     is_already_restored = current and not change.new
@@ -131,13 +135,16 @@ def _add_to_plan(store: Store, plan: ReversalPlan, history: _History, restore_lo
         return
 
     plan.reversals.append(Reversal(change, current))
-    if not current or not change.new or (current.file, current.key) == (change.new.file, change.new.key):
+    if not current or not change.new:
+        return
+    is_as_the_run_left_it = (current.file, current.key) == (change.new.file, change.new.key)
+    if is_as_the_run_left_it:
         return
 
     # The entry was reworded or moved after the run, so the merge would not recognize it and it must be deleted first.
     # The exception is a revised entry that was only moved: the merge restores its old text in its new place.
-    was_only_moved = (current.file, current.text) == (change.new.file, change.new.text)
-    if not (was_only_moved and change.old):
+    was_only_moved_within_file = (current.file, current.text) == (change.new.file, change.new.text)
+    if not (was_only_moved_within_file and change.old):
         plan.ignored.append(change.new)
         plan.to_delete.append(current)
 

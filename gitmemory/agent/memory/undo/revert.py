@@ -139,8 +139,8 @@ def _revert_file(
     if was_deleted_later:
         was_created_by_run = edits[0].before is None
         if was_created_by_run:
-            return _RevertedFile(None, [])
-        return _RevertedFile(None, [_describe_whole_file(path, "was deleted later")])
+            return _RevertedFile(data=None, not_reverted=[])
+        return _RevertedFile(data=None, not_reverted=[_describe_whole_file(path, "was deleted later")])
 
     role = store.layout.role_of(path)
     if role and role in ROLES_REVERTED_BY_ENTRY:
@@ -160,7 +160,7 @@ def _revert_by_line(path: str, current: bytes | None, edits: Sequence[_FileEdit]
         if not merged.is_clean:
             return _RevertedFile(current, [_describe_whole_file(path, _SAME_LINES_CHANGED)])
         data = merged.data
-    return _RevertedFile(data, [])
+    return _RevertedFile(data, not_reverted=[])
 
 
 def _revert_by_entry(

@@ -75,7 +75,7 @@ def failing_checks(store: Store) -> list[FailedCheck]:
         return []
 
     checked_here_at, failed_checks = LocalState(store.repository).load_check_results()
-    for last_run in read_latest_records(store.current_snapshot, store.now, 1):
+    for last_run in read_latest_records(store.current_snapshot, store.now, count=1):
         if last_run.started > checked_here_at:
             failed_checks = list(last_run.failed_checks)
     return [check for check in failed_checks if check.name in configured]

@@ -89,7 +89,7 @@ def make_evidence(store: Store, data: bytes) -> Evidence:
     text = text.lstrip(_BYTE_ORDER_MARK).rstrip()
     if not text:
         raise UsageError("the evidence is empty; if it came from a command, that command may have failed")
-    kind = describe_credential_file("", data)
+    kind = describe_credential_file(path="", data=data)
     if kind:
         raise UsageError(f"nothing was written: the evidence is {kind}")
 
@@ -174,7 +174,10 @@ def _as_errors(problems: Sequence[BrokenSource], evidence: Evidence | None, path
         if evidence:
             message = message.replace(evidence.path, "the evidence")  # it will not be stored under that path
         fixes[message] = advise_on_broken_source(problem)
-    return [Finding(broken_source.name, "error", path, line, 1, message, fix) for message, fix in fixes.items()]
+    return [
+        Finding(broken_source.name, "error", path, line, column=1, message=message, help=fix)
+        for message, fix in fixes.items()
+    ]
 
 
 def _write_and_stage(store: Store, evidence: Evidence) -> list[str]:

@@ -135,7 +135,7 @@ def back_up_if_uncommitted(store: Store, path: str, removed_lines: list[str]) ->
     trees = Trees(store.objects)
     previous_backup = store.repository.find_commit(_BACKUP_REF) or ""
     text = redact("".join(f"{line}\n" for line in removed_lines))
-    tree = trees.with_files("", {path: trees.write_blob(text.encode())})
+    tree = trees.with_files(tree="", files={path: trees.write_blob(text.encode())})
     commit = commit_tree(store.repository, tree, [previous_backup], "Replaced before a commit")
     move_ref(store.repository, _BACKUP_REF, commit)
     return [f"The removed entry was never committed. `git log -p {_BACKUP_REF}` shows a backup."]

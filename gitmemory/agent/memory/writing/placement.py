@@ -152,8 +152,8 @@ def _append_after_divider(document: Document, text: str) -> Splice:
     """Append the entry after a divider. Without one, the file's own tool would read it as a part of the last entry."""
     last_line = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
     if last_line and not uses_entry_dividers(document.lines[last_line - 1]):
-        return Splice(last_line + 1, 0, [_DIVIDER, text])
-    return Splice(last_line + 1, 0, [text])
+        return Splice(last_line + 1, height=0, lines=[_DIVIDER, text])
+    return Splice(last_line + 1, height=0, lines=[text])
 
 
 def _insert_at_end_of_day(
@@ -177,7 +177,7 @@ def _insert_at_end_of_day(
     line = end_of_section(document, heading.line)
     if heading_day == day:
         return splice_to_insert_outside_labels(document, line, lines)
-    return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
+    return Splice(line, height=0, lines=["", f"{'#' * heading.level} {day}", *lines])
 
 
 def _insert_among_siblings(
@@ -194,7 +194,7 @@ def _insert_among_siblings(
         heading = _heading_above(document, next_entry)
         heading_day = _day_of_heading(heading)
         if heading and heading_day and heading_day < day:  # the section has a heading for each day, newest first
-            return Splice(heading.line, 0, [f"{'#' * heading.level} {day}", *lines, ""])
+            return Splice(heading.line, height=0, lines=[f"{'#' * heading.level} {day}", *lines, ""])
         neighbour = next_entry
         line = neighbour.line
     elif siblings and (siblings[-1].shape == "row") == is_row:
@@ -205,7 +205,7 @@ def _insert_among_siblings(
 
     if neighbour.shape == "row":
         if is_row:
-            return Splice(line, 0, lines)
+            return Splice(line, height=0, lines=lines)
         # A list item cannot go between two rows, so it goes above the whole table.
         line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
     return splice_to_insert_outside_labels(document, line, lines)
