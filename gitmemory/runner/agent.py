@@ -80,6 +80,7 @@ def run_agent(
         "PATH": search_path_for_agent(),
         METRICS_VARIABLE: str(run_folder / "metrics"),
     }
+    is_sigint_ignored = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
     with (
         (run_folder / "prompt").open("rb") as stdin,
         (run_folder / "output").open("ab") as stdout,
@@ -94,6 +95,7 @@ def run_agent(
             stderr=stderr,
             pass_fds=[liveness_fd],
             start_new_session=True,
+            preexec_fn=_stop_ignoring_sigint if is_sigint_ignored else None,
         )
 
     status = wait_for_exit(process, timeout, is_stopping)
@@ -108,6 +110,14 @@ def run_agent(
     if is_stopping():
         return Ending(Outcome.INTERRUPTED, stop_status())
     return Ending(Outcome.TIMEOUT, _TIMEOUT_STATUS)
+
+
+def _stop_ignoring_sigint() -> None:
+    """Let the agent notice the interrupt at its timeout.
+
+    A shell script starts a background job with SIGINT ignored, and the agent would inherit that.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _stop_agent(process: subprocess.Popen[bytes], timeout: float) -> None:

@@ -22,6 +22,12 @@ def test_metrics_written_as_json_stand_in_the_record_as_text(repo):
     assert [line for line in lines if line.startswith("outcome:")] == ["outcome: complete"]
 
 
+def test_a_timeout_interrupts_the_agent_of_a_background_job(repo):
+    repo.write("../agent.sh", "trap 'echo last words > notes.txt; exit' INT; while :; do sleep 0.1; done")
+    repo.run("sh", "-c", "gitmemory run --timeout 1s -- sh ../agent.sh & wait")
+    assert repo.git("show", "HEAD:notes.txt") == "last words"
+
+
 def test_a_timeout_interrupts_and_then_kills_the_whole_group(repo):
     script = "trap 'echo last words > notes.txt' INT; sleep 60 & echo $! > .git/child; while :; do sleep 0.1; done"
     assert run(repo, script, timeout=0.5).status == 124
