@@ -43,6 +43,8 @@ from gitmemory.core.git.commits import list_commits
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.store.deletions import describe_deleted_memory
+from gitmemory.core.store.preconditions import has_memory
 from gitmemory.core.store.skills import Skill, read_skills
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import make_printable, redact
@@ -300,6 +302,8 @@ class _SectionBuilder:
 
 def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:
     texts = list(news)
+    if not has_memory(situation.store) and (deletion := describe_deleted_memory(situation.store)):
+        texts.append(f"{deletion}.")
     texts += [alert.sentence for alert in find_alerts(situation, ShownIn.BRIEF)]
     texts += [f"The check {check.name} failed ({check.failure})." for check in checks if not check.passed]
     return texts

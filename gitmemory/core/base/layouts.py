@@ -16,6 +16,9 @@ from gitmemory.core.base.names import DATA_EXTENSIONS, STANDARD_PATHS
 # The names of the tests on a layout's files. They are implemented in `store/other_tools.py`.
 ContentTest = Literal["is divided", "is an index", "has permalinks", "has notes", "has no Markdown memory"]
 
+# A file in a folder with one of these names is memory if the charter names it. See `store/listed_files.py`.
+MEMORY_FOLDER_NAMES = ("memory", "memories", "memory-bank", "memory_bank", "agent-memory", "agent_memory", "brain")
+
 _BYTES_PER_TOKEN = 4  # an estimate
 _KIB = 1024
 _MIB = 1024 * 1024
@@ -78,6 +81,8 @@ class ToolLayout(NamedTuple):
     grep_pattern: str = (
         ""  # a `git grep` pattern that matches whenever the test passes (in a marker file, if there are any)
     )
+
+    is_guessed: bool = False  # it was read from the charter's wording, and is no known tool's
 
     # The files of each role
     charter: Sequence[str] = ()
@@ -304,6 +309,11 @@ LAYOUTS = (
     ),
     ToolLayout("Gemini CLI", markers=[["GEMINI.md"]], charter=["GEMINI.md"]),
 )
+
+
+def is_memory_folder_name(name: str) -> bool:
+    """Return whether a folder's name says that it has an agent's memory, as "memory" and ".Memories" do."""
+    return name.lower().lstrip("._") in MEMORY_FOLDER_NAMES
 
 
 def tool_folders() -> set[str]:

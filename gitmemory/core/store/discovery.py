@@ -177,6 +177,12 @@ def is_project_file(root: Root, path: str) -> bool:
     return bool(relative_path) and not _SAMPLE_FOLDER.search(relative_path)
 
 
+def may_be_own_memory(root: Root, path: str) -> bool:
+    """Return whether a file could be this agent's memory: it is no sample, no README, and not part of source code."""
+    is_in_source_code = "src" in root.relative_path(path).split("/")
+    return _is_candidate(path) and is_project_file(root, path) and not is_in_source_code
+
+
 def _belongs_to_memory(repository: Repository, path: str) -> bool:
     """Return whether a path is the current memory's: not a sample, not part of a skill, and not in a nested memory."""
     is_in_skill = f"/{SKILLS_FOLDER}/" in f"/{path}"

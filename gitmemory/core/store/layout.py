@@ -1,8 +1,8 @@
 """Decide which path has which role. No other module decides that.
 
 A role is what a file is for: the charter (the agent's instructions), directives, ledger, to-do list, memory or notes.
-A file gets its role from the config, from its usual name, from the known layout of another tool, or by being imported
-into the charter with `@path`.
+A file gets its role from the config, from its usual name, from the known layout of another tool, by being named in the
+charter, or by being imported into the charter with `@path`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-from gitmemory.core.base.config import DEFAULT_CAPS, Config, RolePaths
+from gitmemory.core.base.config import DEFAULT_CAPS, NO_CONFIG, Config, RolePaths
 from gitmemory.core.base.globs import is_glob, matches_glob
 from gitmemory.core.base.layouts import SizeLimit, ToolLayout
 from gitmemory.core.base.names import DATA_EXTENSIONS, STANDARD_PATHS
@@ -26,6 +26,7 @@ from gitmemory.core.formats.notes import NOTES, is_note, is_reserved_path
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.limits import decode_leniently
+from gitmemory.core.store.listed_files import find_listed_layout
 from gitmemory.core.store.other_tools import find_tools
 from gitmemory.core.store.topics import read_topic_paths
 from gitmemory.core.text.patterns import regex
@@ -69,10 +70,9 @@ class Layout:
         A path gets the first role that claims it. Named files are claimed first, then the files found by a search, and
         last the charter's imports. At each step, the charter comes after the other roles.
         """
-        tools = find_tools(snapshot, config)
-        find_files = cache(
-            partial(find_existing_files, snapshot)
-        )  # in the work tree, each search reads git's whole index
+        # In the work tree, each search reads git's whole index.
+        find_files = cache(partial(find_existing_files, snapshot))
+        tools = _find_layouts(snapshot, config, find_files)
         roles = sorted(ROLES.values(), key=lambda role: role is CHARTER)
         paths_by_role = {role: _paths_for_role(snapshot, config, tools, role, find_files) for role in roles}
 
@@ -141,6 +141,11 @@ class Layout:
         """Return whether a setting or its default names exactly this file. Only such a file must exist and be valid."""
         return path not in self.discovered_paths and path in self.paths()
 
+    def is_guessed(self, path: str) -> bool:
+        """Return whether only the charter's wording gives this file its role. A guess may warn, but never refuse."""
+        tool = self._tool_of(path)
+        return bool(tool and tool.is_guessed)
+
     def is_checked_by_rules(self, path: str) -> bool:
         """Return whether any rule checks changes to this path."""
         return is_reserved_path(path, self.root) or self.role_of(path) is not None
@@ -155,14 +160,17 @@ class Layout:
 
     def tool_limits(self, path: str) -> list[SizeLimit]:
         """Return the size limits for a file, from the other tool whose layout gave the file its role."""
+        tool = self._tool_of(path)
+        if not tool:
+            return []
+        return [limit for limit in tool.limits if _matches_any(path, limit.globs)]
+
+    def _tool_of(self, path: str) -> ToolLayout | None:
+        """Return the first layout that gives a file the role that it has."""
         role = self.role_of(path) if self.tools else None
         if not role:
-            return []
-
-        for tool in self.tools:
-            if _matches_any(path, tool.patterns_for(role.name)):
-                return [limit for limit in tool.limits if _matches_any(path, limit.globs)]
-        return []
+            return None
+        return next((tool for tool in self.tools if _matches_any(path, tool.patterns_for(role.name))), None)
 
     def is_capped(self, path: str, config: Config) -> bool:
         """Return whether gitmemory's size cap applies to a file.
@@ -268,6 +276,24 @@ def _direct_imports(snapshot: Snapshot, path: str) -> Iterator[str]:
         target = snapshot.resolve_path(posixpath.normpath(posixpath.join(folder, relative_path)))
         if target and target != snapshot.root.config_path and snapshot.is_file(target):
             yield target
+
+
+def _find_layouts(snapshot: Snapshot, config: Config, find_files: _FindFiles) -> list[ToolLayout]:
+    """Return the layouts of other tools. If there is no memory file, add the files that the charter names.
+
+    That needs a repository with no config. A config has already settled what the memory is, and what the rules check.
+    """
+    tools = find_tools(snapshot, config)
+    if config.format != NO_CONFIG or snapshot.find_path(config.default_files[MEMORY.name]):
+        return tools
+    if patterns_from_tools(snapshot.root, tools, MEMORY, find_files):
+        return tools
+
+    charter_patterns = [snapshot.root.path(name) for name in STANDARD_PATHS[CHARTER.name]]
+    charter_patterns += [pattern for tool in tools for pattern in tool.charter]
+    charter_paths = [snapshot.resolve_path(path) or path for path in find_files(tuple(charter_patterns))]
+    listed_layout = find_listed_layout(snapshot, follow_imports(snapshot, *charter_paths))
+    return [*tools, listed_layout] if listed_layout else tools
 
 
 def _paths_for_role(

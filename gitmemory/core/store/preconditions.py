@@ -19,6 +19,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.commits import commits_touching
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
+from gitmemory.core.store.deletions import describe_deleted_memory
 from gitmemory.core.store.discovery import find_likely_files
 from gitmemory.core.store.store import Store
 
@@ -78,8 +79,11 @@ def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
         advice = f"`gitmemory -C {shlex.quote(subfolders[0])} blame` reads the first of them"
         return f"{problem} here. Subfolders with a memory: {', '.join(subfolders)}. {advice}"
 
+    deletion = describe_deleted_memory(store)
     if not likely_paths:
-        return f"{problem}; `gitmemory blame FILE` reads any file, and `gitmemory init` starts a memory"
+        return deletion or f"{problem}; `gitmemory blame FILE` reads any file, and `gitmemory init` starts a memory"
+    if deletion:
+        problem = f"{deletion}. No other memory was recognised"
 
     best_folder, best_name = posixpath.split(likely_paths[0])
     if best_name == DEFAULT_FILES[MEMORY.name]:
