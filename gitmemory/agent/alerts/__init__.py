@@ -20,6 +20,8 @@ from gitmemory.agent.alerts import (
     runs,
     saving,
     setup,
+    silence,
+    sizes,
 )
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Finder, Situation
@@ -44,6 +46,7 @@ _FINDERS: dict[Finder, ShownIn] = {
     publishing.find_held_files: ShownIn.STATUS,
     proposals.find_proposals_for_owner: ShownIn.STATUS,
     review.find_runs_to_review: ShownIn.STATUS,
+    sizes.find_files_over_tool_limit: ShownIn.STATUS,
     doubted_directives.find_edited_directives: ShownIn.STATUS,
     doubted_directives.find_unconfirmed_directives: ShownIn.STATUS,
     overflow.find_directives_missing_from_brief: ShownIn.STATUS,
@@ -69,6 +72,7 @@ _FINDERS: dict[Finder, ShownIn] = {
     setup.find_client_problems: ShownIn.DOCTOR,
     setup.find_disabled_hooks: ShownIn.DOCTOR,
     runs.find_reasons_runs_do_not_start: ShownIn.DOCTOR | ShownIn.STATUS,
+    silence.find_silent_agent: ShownIn.DOCTOR | ShownIn.STATUS,
     runs.find_failed_or_idle_runs: ShownIn.STATUS,
     runs.find_slow_restore: ShownIn.DOCTOR,
     runs.find_failing_checks_and_deliveries: ShownIn.DOCTOR | ShownIn.STATUS,

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from gitmemory.agent.need_kinds import DISMISSIBLE_KINDS, NeedKind
 from gitmemory.core.base.model import Finding, Level
 
 MAX_LISTED_NEEDS = 5  # of one sort; any older ones are summarized in a single alert
+CRASH_REMINDER_PERIOD = timedelta(days=7)  # after this, one failed run is still shown, but is no longer a need
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
+from gitmemory.agent.alerts.alert import CRASH_REMINDER_PERIOD, Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import BUDGET_WARNING_SHARE, format_budget
+from gitmemory.agent.ledger.spending import spending_since
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import UncountedReason
+from gitmemory.core.store.store import Store
 
 
 def find_items_waiting_for_owner(situation: Situation) -> Iterator[Alert]:
@@ -61,6 +63,8 @@ def find_uncounted_spending(situation: Situation) -> Iterator[Alert]:
     for gap in enforcement.gaps:
         if not gap.fix:
             continue
+        if gap.cause == UncountedReason.CUT_OFF and not _was_run_cut_off_lately(situation.store):
+            continue  # the budget itself still says what it does not count
 
         # With the period's first day in the id, a dismissal lasts for that period only.
         # A client that reports only tokens will go on doing so, and so that dismissal is permanent.
@@ -76,3 +80,8 @@ def find_uncounted_spending(situation: Situation) -> Iterator[Alert]:
             subject=subject,
             is_lasting=True,
         )
+
+
+def _was_run_cut_off_lately(store: Store) -> bool:
+    recent_spending = spending_since(store, store.now - CRASH_REMINDER_PERIOD)
+    return any(gap.cause == UncountedReason.CUT_OFF for gap in recent_spending.gaps)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
-from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.alert import CRASH_REMINDER_PERIOD, Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.memory.verify import failing_checks
 from gitmemory.agent.need_kinds import NeedKind
@@ -16,6 +16,7 @@ from gitmemory.agent.runs.records import (
     RunRecord,
     collect_events,
     extract_failure_message,
+    format_run_id_prefix,
     get_record_path,
 )
 from gitmemory.agent.runs.state import BUSY, EventKind, format_timestamp, get_delivery_step
@@ -87,8 +88,7 @@ def find_reasons_runs_do_not_start(situation: Situation) -> Iterator[Alert]:
 
     yield from _find_skipped_starts(situation)
 
-    is_stopped_on_purpose = pause or (situation.budget and situation.budget.stops_runs)
-    if not is_stopped_on_purpose:
+    if not situation.is_stopped_on_purpose:
         yield from _find_missed_schedules(situation)
 
 
@@ -105,6 +105,8 @@ def find_failed_or_idle_runs(situation: Situation) -> Iterator[Alert]:
     idle_count = sum(record.idle for record in situation.records[:_MIN_IDLE_RUNS])
 
     if last_run.outcome and not last_run.is_complete:
+        if _is_one_old_failure(situation.store, last_run):
+            return
         text = f"the last run failed: {_describe_failure(last_run)}"
         if last_run.streak > 1:
             text += f". {streak_text}"
@@ -155,6 +157,12 @@ def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
             yield Alert(
                 "delivery", failure.text, failure.fix, since=failure.since, kind=NeedKind.DELIVERY, subject=name
             )
+
+
+def _is_one_old_failure(store: Store, record: RunRecord) -> bool:
+    """Return whether this is a single failure from over a week ago, in a run that no schedule started."""
+    is_old = record.run < format_run_id_prefix(store.now - CRASH_REMINDER_PERIOD)
+    return is_old and record.streak <= 1 and not record.schedule
 
 
 def _describe_failure(record: RunRecord) -> str:

@@ -160,6 +160,10 @@ def _find_hook_problems(repository: Repository) -> Iterator[Alert]:
             yield _make_init_alert("hooks", f"{config.name} calls {python}, which is gone")
 
 
+def is_fixed_by_init(alert: Alert) -> bool:
+    return alert.subject == _RUN_INIT
+
+
 def _make_init_alert(rule: str, text: str, path: str = "", level: Level = "error") -> Alert:
     """Return an alert that `gitmemory init` fixes. All such alerts share an id, so the owner sees them as one."""
     return Alert(rule, text, _RUN_INIT, kind=NeedKind.SETUP, subject=_RUN_INIT, path=path, level=level)

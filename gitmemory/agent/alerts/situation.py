@@ -27,6 +27,7 @@ from gitmemory.core.check.unreadable import find_unreadable_files, open_lenientl
 from gitmemory.core.check.verdicts import Verdict, check_commits
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, belongs_to_root, get_run_id, list_commits
+from gitmemory.core.install.hooks import has_merge_driver
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
@@ -83,6 +84,19 @@ class Situation:
     @property
     def budget(self) -> Budget | None:
         return self.enforcement.budget if self.enforcement else None
+
+    @property
+    def is_stopped_on_purpose(self) -> bool:
+        """Whether runs are paused, or the budget is spent."""
+        return bool(self.pause or (self.budget and self.budget.stops_runs))
+
+    @cached_property
+    def is_set_up(self) -> bool:
+        """Whether `gitmemory init` was ever run: here, or in the repository that this one was cloned from."""
+        store = self.store
+        if store.is_adopted or store.current_snapshot.find_path(store.root.config_path):
+            return True
+        return has_merge_driver(store.repository)
 
     @cached_property
     def schedules(self) -> list[Schedule]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.setup import is_fixed_by_init
 from gitmemory.agent.alerts.situation import Situation, load_situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base.errors import UsageError
@@ -64,6 +65,8 @@ def _find_alerts_for_owner(situation: Situation) -> list[Alert]:
     for alert in find_alerts(situation, ShownIn.STATUS):
         if not alert.kind:
             continue
+        if is_fixed_by_init(alert) and not situation.is_set_up:
+            continue  # nothing is broken: the owner is only looking
         if alert.is_dismissible and alert.id in situation.dismissed_ids:
             continue
 

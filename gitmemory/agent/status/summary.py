@@ -1,20 +1,31 @@
-"""Summarize one agent's repository: its last run, what it needs from the owner, and recent changes and spending."""
+"""Summarize one agent's repository: its memory, its recent work, its money, and what it needs from the owner."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.ledger.balance import Ledger, total_ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
+from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.status.activity import list_changed_memory_paths, list_memory_commits
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
-from gitmemory.core.base.errors import ConfigError, GitMemoryError
+from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
+from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
 from gitmemory.core.beliefs.queries import log
+from gitmemory.core.formats.ledger.model import sum_by_currency
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.reversals import find_reversal_pairs
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.git.commits import Commit, get_run_id
+from gitmemory.core.history.lineage import Event
+from gitmemory.core.store.preconditions import require_memory
 from gitmemory.core.store.store import Store
 
 NOTHING_COULD_BE_READ = "everything"  # the only item in `Status.doubts` when no figures could be read
@@ -37,17 +48,51 @@ class LastRun:
 
 
 @dataclass(frozen=True)
+class LastChange:
+    """The most recent commit that changed a memory file or a note."""
+
+    commit: str
+    time: str
+    author: str
+    run: str | None  # the run that made it, if any
+    paths: list[str]  # the memory files and notes that it changed
+    changes: dict[str, int]  # how many of their entries it added, revised and removed
+
+
+@dataclass(frozen=True)
 class Status:
-    """The state of one agent. `changes` and `spent` start at `since`. `doubts` says what `spent` may be missing."""
+    """The state of one agent.
+
+    Attributes:
+        changes: How many entries were added, revised and removed since `since`.
+        spent: The spending since `since`, by currency.
+        doubts: What `spent` may be missing.
+        earned: The income since `since`, by currency.
+        ledger: The balance and the other totals, or None if there is no ledger.
+        files: The memory's files, apart from the notes.
+        notes: The number of note files.
+        no_memory: If no memory was found, a message that says so and suggests where it may be.
+        uncommitted: The memory's files, of any role, that differ from the last commit.
+        is_set_up: False if `gitmemory init` was never run here.
+    """
 
     path: str
     last_run: LastRun | None
     needs: list[Need]
-    changes: dict[str, int]  # how many entries were added, revised and removed
-    spent: dict[str, Decimal]  # by currency
+    changes: dict[str, int]
+    spent: dict[str, Decimal]
     since: str
     budget: Budget | None = None
     doubts: list[str] = field(default_factory=list)
+    earned: dict[str, Decimal] = field(default_factory=dict)
+    ledger: Ledger | None = None
+    files: list[MemoryFile] = field(default_factory=list)
+    notes: int = 0
+    no_memory: str | None = None
+    last_change: LastChange | None = None
+    uncommitted: list[str] = field(default_factory=list)
+    next_action: str | None = None
+    is_set_up: bool = True
 
 
 def build_status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
@@ -59,7 +104,7 @@ def build_status(path: str, get_situation: Callable[[], Situation], start: datet
         path=path,
         last_run=None,
         needs=[],
-        changes=_make_zero_counts(),
+        changes=_count_changes([]),
         spent={},
         since=start.isoformat(timespec="seconds"),
         doubts=[NOTHING_COULD_BE_READ],
@@ -77,14 +122,15 @@ def build_status(path: str, get_situation: Callable[[], Situation], start: datet
 
 
 def _fill_in_status(empty_status: Status, situation: Situation, start: datetime) -> Status:
-    without_figures = replace(empty_status, needs=find_needs(situation), last_run=_get_last_run(situation))
+    without_figures = replace(
+        empty_status, needs=find_needs(situation), last_run=_get_last_run(situation), is_set_up=situation.is_set_up
+    )
     try:
-        changes = _count_changes(situation.store, empty_status.since)
-        spending = spending_since(situation.store, start)
-        budget = situation.budget
+        status = _with_memory(without_figures, situation)
+        status = _with_changes(status, situation.store)
+        return _with_money(status, situation, start)
     except ConfigError:
         return without_figures  # the broken config is already one of the needs
-    return replace(without_figures, changes=changes, spent=spending.sums, budget=budget, doubts=spending.doubts)
 
 
 def _get_last_run(situation: Situation) -> LastRun | None:
@@ -94,14 +140,71 @@ def _get_last_run(situation: Situation) -> LastRun | None:
     return LastRun(record.run, record.outcome, record.ended)
 
 
-def _count_changes(store: Store, since: str) -> dict[str, int]:
-    events, _ = log(store, None, since, None, None, with_notes=True, span="", lists_notes=True)
-    counts = _make_zero_counts()
+def _with_memory(status: Status, situation: Situation) -> Status:
+    store = situation.store
+    unreadable_paths = situation.read_errors  # each of them is a need, and its size is not known
+    return replace(
+        status,
+        files=[file for file in measure_memory_files(store) if file.path not in unreadable_paths],
+        notes=len(store.layout.note_paths(store.current_snapshot)),
+        no_memory=None if unreadable_paths else _explain_missing_memory(store),
+        uncommitted=[] if store.repository.is_bare else uncommitted_files(store),
+        next_action=situation.todo.next_action,
+    )
+
+
+def _explain_missing_memory(store: Store) -> str | None:
+    try:
+        require_memory(store)
+    except UsageError as error:
+        return str(error)
+    return None
+
+
+def _with_changes(status: Status, store: Store) -> Status:
+    """Add the recent changes and the last change. The history is read once for both."""
+    start = datetime.fromisoformat(status.since)
+    last_commit = next(iter(list_memory_commits(store, "--max-count=1")), None)
+    earliest = min(start, datetime.fromisoformat(last_commit.date)) if last_commit else start
+
+    events, _ = log(store, None, earliest.isoformat(), None, None, with_notes=True, span="", lists_notes=True)
+    return replace(
+        status,
+        changes=_count_changes(event for event in events if datetime.fromisoformat(event.date) >= start),
+        last_change=_describe_last_change(store, last_commit, events) if last_commit else None,
+    )
+
+
+def _describe_last_change(store: Store, commit: Commit, events: Sequence[Event]) -> LastChange:
+    paths = list_changed_memory_paths(store, commit)
+    changes = _count_changes(event for event in events if event.commit == commit.id and event.path in paths)
+    return LastChange(commit.id, commit.date, commit.author, get_run_id(commit), paths, changes)
+
+
+def _count_changes(events: Iterable[Event]) -> dict[str, int]:
+    counts = {"added": 0, "revised": 0, "removed": 0}
     for event in events:
         if counter := _COUNTER_BY_EVENT.get(event.event):
             counts[counter] += 1
     return counts
 
 
-def _make_zero_counts() -> dict[str, int]:
-    return {"added": 0, "revised": 0, "removed": 0}
+def _with_money(status: Status, situation: Situation, start: datetime) -> Status:
+    store = situation.store
+    spending = spending_since(store, start)
+    return replace(
+        status,
+        spent=spending.sums,
+        doubts=spending.doubts,
+        earned=_add_up_income(store, start.date()),
+        ledger=total_ledger(store) if store.read_primary(LEDGER).text else None,
+        budget=situation.budget,
+    )
+
+
+def _add_up_income(store: Store, first_day: date) -> dict[str, Decimal]:
+    """Return the income from a day on, without opening balances, reversals and the rows that those cancel."""
+    rows = read_book(store.read_primary(LEDGER)).transactions
+    cancelled_lines = {row.entry.line for pair in find_reversal_pairs(rows) for row in pair}
+    recent_rows = [row for row in rows if row.day and row.day >= first_day and row.entry.line not in cancelled_lines]
+    return sum_by_currency([row for row in recent_rows if row.value and row.value > 0 and not row.is_opening])

@@ -1,0 +1,166 @@
+"""An alert for an agent that used to work regularly and has stopped.
+
+The schedule may be someone else's cron job, which gitmemory cannot see. So the rhythm is read from the past: from the
+times of the agent's runs or, failing that, of the commits to its memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
+from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.memory.writing.committing import uncommitted_files
+from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.runs.records import is_dated_in_future, list_record_paths
+from gitmemory.agent.status.activity import list_memory_commits
+from gitmemory.core.base import clock
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import format_count
+
+_MINUTE = timedelta(minutes=1)
+_HOUR = timedelta(hours=1)
+_DAY = timedelta(days=1)
+
+_SAME_SESSION = 4 * _MINUTE  # commits that are closer together than this belong to one piece of work
+_MIN_SILENCE = 3 * _HOUR  # however often the agent works, a shorter silence may be one long run or a restart
+_PAUSES_UNTIL_SILENT = 2  # one missed start is not enough
+_STEADY_PAUSES = 4  # this many pauses of about the same length show a schedule
+_STEADY_TOLERANCE = 0.2  # the share by which those pauses may differ, since schedulers are late and runs take time
+_RECENT_DAYS = 14  # long enough to include a weekend
+_MIN_ACTIVE_DAYS = 9  # of the recent days: every weekday, less one holiday
+_HISTORY_READ = 60 * _DAY  # long enough to show a weekly schedule
+
+
+class Rhythm(NamedTuple):
+    """How regularly something happened."""
+
+    description: str  # such as "about every 6 hours"
+    longest_pause: timedelta  # of the recent ones, such as a weekend
+
+
+def find_silent_agent(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the agent worked regularly, and has now been silent for far longer than it ever paused."""
+    if not situation.has_usable_tree:
+        return
+    store = situation.store
+    run_times = _list_run_times(store)
+    if run_times and store.now - run_times[-1] < _MIN_SILENCE:
+        return
+
+    if rhythm := find_rhythm(run_times):
+        last_time = run_times[-1]
+        habit = "the agent ran"
+    else:
+        commit_times = _list_commit_times(store)
+        rhythm = find_rhythm(commit_times)
+        if not rhythm:
+            return
+        last_time = max(commit_times + run_times)
+        habit = "the memory was updated"
+
+    allowed_silence = max(_PAUSES_UNTIL_SILENT * rhythm.longest_pause, _MIN_SILENCE)
+    if store.now - last_time <= allowed_silence or _is_silence_explained(situation):
+        return
+    if _has_uncommitted_edit_since(store, store.now - allowed_silence):
+        return
+
+    alert = _make_alert(situation, f"{habit} {rhythm.description}", last_time)
+    if alert.id not in situation.dismissed_ids:  # `doctor` does not look for dismissals itself
+        yield alert
+
+
+def find_rhythm(times: Sequence[datetime]) -> Rhythm | None:
+    """Return the rhythm with which some times end, or None if they are irregular. The times are sorted."""
+    pauses = [(end, end - start) for start, end in pairwise(times) if end - start > _SAME_SESSION]
+    if len(pauses) < _STEADY_PAUSES:
+        return None
+
+    recent_start = times[-1] - _RECENT_DAYS * _DAY
+    last_pauses = [length for _, length in pauses[-_STEADY_PAUSES:]]
+    recent_pauses = [length for end, length in pauses if end - length >= recent_start]
+    longest_pause = max(last_pauses + recent_pauses)
+
+    usual_pause = sum(last_pauses, timedelta()) / len(last_pauses)
+    if all(abs(pause - usual_pause) <= _STEADY_TOLERANCE * usual_pause for pause in last_pauses):
+        return Rhythm(f"about every {_format_interval(usual_pause)}", longest_pause)
+
+    days_before_end = {(times[-1].date() - time.date()).days for time in times}
+    active_day_count = sum(days < _RECENT_DAYS for days in days_before_end)
+    if active_day_count >= _MIN_ACTIVE_DAYS:
+        return Rhythm(f"on {active_day_count} of {_RECENT_DAYS} days", longest_pause)
+    return None
+
+
+def _format_interval(interval: timedelta) -> str:
+    """Return the words that follow "every", such as "day" or "6 hours"."""
+    for unit, name in ((_DAY, "day"), (_HOUR, "hour")):
+        if interval >= (1 - _STEADY_TOLERANCE / 2) * unit:
+            return format_count(round(interval / unit), name).removeprefix("1 ")
+    return format_count(round(interval / _MINUTE), "minute")
+
+
+def _list_run_times(store: Store) -> list[datetime]:
+    """Return when each recorded run started, oldest first. A run's id starts with that time."""
+    times = []
+    for path in list_record_paths(store.current_snapshot, store.now):
+        run = path.rpartition("/")[2]
+        if not is_dated_in_future(run, store.now):
+            with suppress(ValueError):  # the file is not named after a run
+                times.append(datetime.fromisoformat(run.partition("-")[0]).replace(tzinfo=UTC))
+    return times
+
+
+def _list_commit_times(store: Store) -> list[datetime]:
+    """Return when the memory was written to in the weeks before its last change, oldest first."""
+    last_commits = list_memory_commits(store, "--max-count=1")
+    if not last_commits:
+        return []
+    earliest = max(0, last_commits[0].commit_time - int(_HISTORY_READ.total_seconds()))
+    commits = list_memory_commits(store, f"--max-age={earliest}")
+    return sorted(datetime.fromisoformat(commit.date).astimezone(UTC) for commit in commits)
+
+
+def _is_silence_explained(situation: Situation) -> bool:
+    """Return whether the agent is at work, was stopped on purpose, or has a schedule with an alert of its own."""
+    if situation.is_stopped_on_purpose or situation.state.load_open_run():
+        return True
+    return any(schedule.next for schedule in situation.schedules)
+
+
+def _has_uncommitted_edit_since(store: Store, start: datetime) -> bool:
+    """Return whether something still writes to the memory, but does not commit."""
+    return any(edit_time > start.timestamp() for edit_time in _list_edit_times(store))
+
+
+def _list_edit_times(store: Store) -> Iterable[float]:
+    for path in uncommitted_files(store):
+        if store.layout.role_of(path) in (MEMORY, DATA, NOTES):
+            with suppress(OSError):  # the edit deleted the file
+                yield clock.modification_time(store.repository.top / path)
+
+
+def _make_alert(situation: Situation, habit: str, last_time: datetime) -> Alert:
+    since = last_time.isoformat(timespec="seconds")
+    subject = f"silent since {since}"  # so that a dismissal lasts only for this silence
+    action = "check whatever starts the agent, such as a cron job."
+    if situation.remote:
+        action += " If it runs on another machine, `git pull` first."
+    action += f" If you stopped it on purpose, run `{format_dismiss_command(NeedKind.OVERDUE, subject)}`."
+    return Alert(
+        "silent",
+        f"{habit} until {last_time:%Y-%m-%d %H:%M} UTC, and has been silent since",
+        action,
+        since=since,
+        kind=NeedKind.OVERDUE,
+        subject=subject,
+        level="warning",
+        is_lasting=True,
+    )

@@ -1,0 +1,38 @@
+"""Find the commits that wrote to the memory, whether a run of gitmemory's made them or anything else did."""
+
+from __future__ import annotations
+
+from gitmemory.core.base.globs import escape_for_git, globs_to_pathspecs
+from gitmemory.core.base.names import MANAGED_FOLDERS
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.commits import Commit, read_blob_edits, read_commits
+from gitmemory.core.git.repository import ALLOW_WILDCARDS
+from gitmemory.core.store.store import Store
+
+
+def list_memory_commits(store: Store, limit_option: str) -> list[Commit]:
+    """Return the commits that changed a memory file or a note, newest first.
+
+    `limit_option` is an option of `git rev-list`, such as "--max-count=1".
+    """
+    globs = _list_memory_globs(store)
+    if not store.head.commit or not globs:
+        return []
+
+    exclusions = [f":(exclude,literal){store.root.path(folder)}" for folder in MANAGED_FOLDERS]
+    arguments = ["--no-merges", limit_option, store.head.commit, "--", *globs_to_pathspecs(globs), *exclusions]
+    commit_ids = store.repository.git("rev-list", *arguments, env=ALLOW_WILDCARDS).split()
+    return read_commits(store.repository, commit_ids)
+
+
+def list_changed_memory_paths(store: Store, commit: Commit) -> list[str]:
+    """Return the memory files and notes that a commit changed."""
+    edits_by_commit = read_blob_edits(store.repository, [commit.id], _list_memory_globs(store))
+    return sorted(edits_by_commit.get(commit.id, ()))
+
+
+def _list_memory_globs(store: Store) -> list[str]:
+    layout = store.layout
+    paths = layout.paths(MEMORY) + layout.paths(DATA)
+    return [*map(escape_for_git, paths), *layout.memory_globs, *layout.note_globs]

@@ -1,0 +1,95 @@
+"""Measure the memory's files against their size limits.
+
+A file can have gitmemory's own cap, and the limits of the tool that loads it, which cuts off what does not fit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gitmemory.core.base.layouts import SizeLimit
+from gitmemory.core.check.file_changes import get_strictness, limit_used_by_other_files
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.rules.files import CapUsage, loader_limit, measure_cap_usage, size_cap
+from gitmemory.core.store.layout import RoleFile
+from gitmemory.core.store.store import Store
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    """A file of the memory, measured against the limit that it is closest to.
+
+    Attributes:
+        size: Its size in `unit`, which is lines, bytes, characters or tokens.
+        limit: The largest size that it may have, or None if it has no limit.
+        limit_of: The tool whose limit that is, such as "OpenClaw" or "gitmemory".
+    """
+
+    path: str
+    entries: int
+    size: int
+    unit: str
+    limit: int | None = None
+    limit_of: str | None = None
+
+    @property
+    def share_of_limit(self) -> float:
+        return self.size / self.limit if self.limit else 0
+
+
+def measure_memory_files(store: Store) -> list[MemoryFile]:
+    """Return the memory files that exist, in the order in which the agent reads them."""
+    return [
+        _measure(store, file)
+        for file in store.layout.files
+        if file.role in (MEMORY, DATA) and store.current_snapshot.is_file(file.path)
+    ]
+
+
+def find_exceeded_tool_limits(store: Store) -> Iterator[tuple[str, SizeLimit, int]]:
+    """Yield (path, limit, size) for each file of any role that is too large for the tool that loads it."""
+    for file in store.layout.files:
+        for limit in _list_tool_limits(store, file.path):
+            size = limit.measure(store.read(file.path, file.role).text)
+            size += limit_used_by_other_files(limit, file.path, store.current_snapshot)
+            if size > limit.amount:
+                yield file.path, limit, size
+
+
+def _measure(store: Store, file: RoleFile) -> MemoryFile:
+    document = store.read(file.path, file.role)
+    entry_count = len(file.role.live_entries(document))
+
+    measures = [
+        MemoryFile(file.path, entry_count, limit.measure(document.text), limit.unit, limit.amount, limit.tool)
+        for limit in _list_tool_limits(store, file.path)
+        if not limit.is_total
+    ]
+    for usage in _measure_cap(store, file, document):
+        measures.append(MemoryFile(file.path, entry_count, usage.used, usage.unit, usage.limit, "gitmemory"))
+
+    if not measures:
+        return MemoryFile(file.path, entry_count, len(document.lines), "lines")
+    return max(measures, key=lambda measure: measure.share_of_limit)
+
+
+def _list_tool_limits(store: Store, path: str) -> list[SizeLimit]:
+    """Return a file's limits in other tools. An owner who has raised them turns their rule off, and then has none."""
+    if loader_limit.level_in(store.enforced_config) == "off":
+        return []
+    return store.layout.tool_limits(path)
+
+
+def _measure_cap(store: Store, file: RoleFile, document: Document) -> list[CapUsage]:
+    """Measure a file against gitmemory's cap. In another tool's layout, that counts only if the owner asked for it."""
+    config = store.enforced_config
+    cap = config.caps.get(file.role.name)
+    strictness = get_strictness(file.path, store.layout, store.current_snapshot, config)
+    if not cap or not strictness.is_capped:
+        return []
+    if strictness.is_exempt_from_style and size_cap.name not in config.rules:
+        return []
+    return measure_cap_usage(document, cap)
