@@ -17,6 +17,8 @@ from gitmemory.core.rules.files import CapUsage, loader_limit, measure_cap_usage
 from gitmemory.core.store.layout import RoleFile
 from gitmemory.core.store.store import Store
 
+OUR_CAP = "gitmemory"  # the `limit_of` a file that is measured against the cap in the config
+
 
 @dataclass(frozen=True)
 class MemoryFile:
@@ -69,7 +71,7 @@ def _measure(store: Store, file: RoleFile) -> MemoryFile:
         if not limit.is_total
     ]
     for usage in _measure_cap(store, file, document):
-        measures.append(MemoryFile(file.path, entry_count, usage.used, usage.unit, usage.limit, "gitmemory"))
+        measures.append(MemoryFile(file.path, entry_count, usage.used, usage.unit, usage.limit, OUR_CAP))
 
     if not measures:
         return MemoryFile(file.path, entry_count, len(document.lines), "lines")

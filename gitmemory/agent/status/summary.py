@@ -25,7 +25,8 @@ from gitmemory.core.formats.ledger.reversals import find_reversal_pairs
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.git.commits import Commit, get_run_id
 from gitmemory.core.history.lineage import Event
-from gitmemory.core.store.preconditions import require_memory
+from gitmemory.core.store.deletions import describe_deleted_memory
+from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
 
 NOTHING_COULD_BE_READ = "everything"  # the only item in `Status.doubts` when no figures could be read
@@ -154,6 +155,10 @@ def _with_memory(status: Status, situation: Situation) -> Status:
 
 
 def _explain_missing_memory(store: Store) -> str | None:
+    if has_memory(store):
+        return None
+    if deletion := describe_deleted_memory(store):
+        return deletion
     try:
         require_memory(store)
     except UsageError as error:
