@@ -168,14 +168,14 @@ def _audit_commits(
     if to_check and not verdicts:
         raise RepositoryError("this shallow clone has no parent commit to compare with; run `git fetch --unshallow`")
 
-    result = Audit(_apply_excuse(finding, verdict) for verdict in verdicts for finding in verdict.findings)
+    result = Audit(apply_excuse(finding, verdict) for verdict in verdicts for finding in verdict.findings)
     result.commits = len(verdicts)
     result.backstops = [verdict.commit.id for verdict in verdicts if verdict.is_backstop]
     result.is_cut_short = len(verdicts) < len(to_check)
     return result
 
 
-def _apply_excuse(finding: Finding, verdict: Verdict) -> Finding:
+def apply_excuse(finding: Finding, verdict: Verdict) -> Finding:
     """Return the finding as the audit reports it. An excused error becomes a warning that gives the excuse."""
     waiver_id = verdict.waiver[:8]
     if excuse := verdict.excuses.get(finding):
