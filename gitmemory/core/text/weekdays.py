@@ -34,6 +34,8 @@ _WEEKDAY_AFTER_DATE = regex(
     rf"(?i)(?: ?[(（](?P<bracketed>{_WEEKDAY})[),，）]"
     rf"|,? (?P<bare>{_WEEKDAY})[*_]{{0,2}}(?:$|[)\]]| [—–|-] | \d\d?:\d\d))"
 )
+# "2026-06-1", which may be what is left of 2026-06-18 in an excerpt
+_MAY_BE_CUT_SHORT = regex(r"\d{4}[-/.]\d\d[-/.][123]")
 
 
 def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
@@ -45,6 +47,9 @@ def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
 
         before = _WEEKDAY_BEFORE_DATE.search(line[max(0, mention.start - _CONTEXT_CHARS) : mention.start])
         after = _WEEKDAY_AFTER_DATE.match(line, mention.end)
+        if not after and _MAY_BE_CUT_SHORT.fullmatch(mention.text):
+            continue
+
         names = []
         if before:
             names.append(before["name"])

@@ -18,6 +18,10 @@ from gitmemory.core.text.weekdays import find_wrong_weekdays
         ("2026-03-07 Monday meetings are over", False),
         ("Closed on Tuesday (2026-03-07)", False),
         ("Open Mon–Fri 2026-03-07 onwards", False),
+        ("Placed Thu 2026-06-1", False),
+        ("Placed Thu 2026-11-2… [excerpt]", False),
+        ("Placed Thu 2026-6-1", True),
+        ("Placed 2026-06-1 (Thu)", True),
         ("Left it in the sun 2026-03-07", False),
     ],
 )
