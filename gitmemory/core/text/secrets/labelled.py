@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gitmemory.core.text.secrets import strength
 from gitmemory.core.text.secrets.escapes import Span
-from gitmemory.core.text.secrets.lookalikes import follows_harmless_name
+from gitmemory.core.text.secrets.lookalikes import follows_harmless_name, is_command_in_pipeline
 from gitmemory.core.text.secrets.personal_numbers import find_card_numbers, find_social_security_numbers
 from gitmemory.core.text.secrets.url_logins import find_url_passwords
 
@@ -123,11 +123,16 @@ def _find_form(form: _Form, text: str) -> Iterator[Span]:
     while match := pattern.search(text, position):
         start = match.start("value")
         value = _strip_punctuation(match["value"])
-        if form.is_secret(value) and not _is_truncated_key(form, match) and not follows_harmless_name(text, start):
+        if form.is_secret(value) and not _is_truncated_key(form, match) and not _is_harmless_at(text, start):
             yield Span(start, start + len(value), form.kind)
             position = match.end()
         else:
             position = start  # the rejected value may itself be the next label
+
+
+def _is_harmless_at(text: str, start: int) -> bool:
+    """Return whether the text before a value shows that it is no secret."""
+    return follows_harmless_name(text, start) or is_command_in_pipeline(text, start)
 
 
 def _strip_punctuation(value: str) -> str:

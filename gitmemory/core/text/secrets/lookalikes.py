@@ -81,6 +81,9 @@ _FEISHU_TABLE_ID = regex(r"(?i)app[ _]?token\W{1,8}[a-z\d]{27}\b")
 _NAME_AT_END = regex(r"([A-Za-z][\w -]*)\W*\Z")  # the "cache key" of "cache key: "
 _WORD_START = regex(r"(?<![A-Za-z])[A-Za-z]|(?<=[a-z])[A-Z]")  # the n, P and T of nextPageToken
 _NAME_CONTEXT_CHARS = 60
+# The start of a shell pipeline, up to its second command: echo -n "$PASSWORD" |
+_PIPE_FROM_ECHO = regex(r"""\b(?:echo|printf) (?:"[^"]*"|'[^']*'|[^|"'])*\| *\Z""")
+_PIPE_CONTEXT_CHARS = 200
 
 
 def is_sample_or_public(value: str) -> bool:
@@ -152,6 +155,13 @@ def follows_harmless_name(text: str, start: int) -> bool:
     if table_id and table_id.start() < value_offset < table_id.end():
         return True
     return is_harmless_name(name[1].rstrip(" -"))
+
+
+def is_command_in_pipeline(text: str, start: int) -> bool:
+    """Return whether the value that begins at `start` follows a shell's pipe, and not the border of a table cell."""
+    before_on_line = text[max(0, start - _PIPE_CONTEXT_CHARS) : start].rpartition("\n")[2]
+    is_table_row = before_on_line.lstrip().startswith("|")
+    return not is_table_row and bool(_PIPE_FROM_ECHO.search(before_on_line))
 
 
 def _is_encoded_default_password(value: str) -> bool:

@@ -40,6 +40,7 @@ def manifest(password):
         "Login: Google / Microsoft365",
         "Sign-in now works on Ubuntu / Fedora41",
         "Password: Argon2id",
+        'echo -n "the password" | sha512sum | cut -c1-64',
         "**Password Hashing**: bcrypt",
         "- [Password Prompt](#password-prompt)",
         "Deployed the login fix as web:3f9a8b7c6d5e4f",
@@ -118,3 +119,8 @@ def test_a_generated_key_is_not_taken_for_something_else(alphabet):
     rng = random.Random(1)
     lines = [f"token: {rng.choice(string.digits)}{''.join(rng.choices(alphabet, k=31))}" for _ in range(500)]
     assert set(SecretScanner().mask("\n".join(lines)).split("\n")) == {"token: [REDACTED]"}
+
+
+@pytest.mark.parametrize("line", ["| echo server password | {} |", 'echo "password | {}" >> logins'])
+def test_a_bar_that_is_no_pipe_still_introduces_a_secret(line):
+    assert PASSWORD not in SecretScanner().mask(line.format(PASSWORD))
