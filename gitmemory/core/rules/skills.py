@@ -46,7 +46,9 @@ def skill_version(change: Change) -> Iterator[Finding]:
             continue
 
         old_version = _read_version(before)
-        if old_version and _read_version(file.after) <= old_version:
+        if not old_version or _find_yaml_error(file.after):  # broken-skill reports that, and the version is unknown
+            continue
+        if _read_version(file.after) <= old_version:
             line = _find_version_line(file.after)
             yield file.finding(line, "this skill changed, but its version did not rise", "raise its `version:`.")
 
@@ -96,11 +98,19 @@ def broken_skill(change: Change) -> Iterator[Finding]:
 
 def _check_front_matter(document: Document) -> str:
     """Return what is wrong with a skill's front matter, or ""."""
+    if error := _find_yaml_error(document):
+        return error
+    description = read_page(document.text, "this skill").get("description")
+    return "" if description else "this skill has no description"
+
+
+def _find_yaml_error(document: Document) -> str:
+    """Return why a skill's front matter cannot be read, or "" if it can."""
     try:
-        description = read_page(document.text, "this skill").get("description")
+        read_page(document.text, "this skill")
     except FileError as error:
         return str(error)
-    return "" if description else "this skill has no description"
+    return ""
 
 
 def _check_lost_steps(change: Change, file: FileChange) -> Iterator[Finding]:

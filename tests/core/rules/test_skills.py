@@ -12,6 +12,7 @@ from support import bullets
         ("version: 2\n---\nRun make.", "version: 1\n---\nRun it.", [3]),
         ("version: 1\n---\nRun make.", "version: 1\n---\nRun\nmake.", []),
         ("version: [\n---\nRun make.", "version: 1\n---\nRun it.", []),
+        ("version: 1\n---\nRun make.", "description: Use when: late\nversion: 2\n---\nRun it.", []),
         (None, "version: 1\n---\nRun it.", []),
     ],
 )
