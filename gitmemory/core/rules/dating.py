@@ -221,7 +221,8 @@ def entry_order(change: Change) -> Iterator[Finding]:
 
     The newest entry goes first, so that a reader who stops early, or a tool that cuts the file short, still sees the
     latest corrections. A section that is already ordered oldest first keeps that order. A fact or a line about the
-    current state may be updated in place.
+    current state may be updated in place. Among entries that take their date from a heading, one that mentions another
+    day may stay where it is.
     """
     for file in change.files_where(lambda role: role.order is Order.NEWEST_FIRST):
         changed_entries = set(file.changed_entries)
@@ -244,7 +245,13 @@ def _check_section_order(
     if oldest_first:
         entries = entries[::-1]
 
-    for entry, older_entry in _find_misplaced_entries(entries, changed_entries, today):
+    misplaced = list(_find_misplaced_entries(entries, changed_entries, today))
+    if misplaced:  # most commits have none, and skip the cost of this
+        misplaced = list(
+            _find_misplaced_entries(_without_mentions_of_other_days(entries, today), changed_entries, today)
+        )
+
+    for entry, older_entry in misplaced:
         day = entry.marks.day(today)
         if not day or not _is_newly_dated(file, entry, day, today) or _is_updated_in_place(file, entry):
             continue
@@ -260,11 +267,31 @@ def _check_section_order(
         yield file.finding(entry, message, fix)
 
 
+def _without_mentions_of_other_days(entries: list[Entry], today: date) -> list[Entry]:
+    """Leave out each entry whose date only says what it is about, since its heading says when it was written.
+
+    A heading is taken to say so if an entry under it has no date of its own. An entry that starts with a later date
+    was added afterwards, so it is kept.
+    """
+    day_by_section = {
+        entry.section: entry.marks.day(today) for entry in entries if not dates.find_written_date(entry.text, today)
+    }
+
+    def mentions_another_day(entry: Entry) -> bool:
+        day = entry.marks.day(today)
+        section_day = day_by_section.get(entry.section)
+        if not day or not section_day or day == section_day:
+            return False
+        return day < section_day or not dates.find_leading_date(entry.text)
+
+    return [entry for entry in entries if not mentions_another_day(entry)]
+
+
 def _find_misplaced_entries(
     entries: list[Entry], changed_entries: set[Entry], today: date
 ) -> Iterator[tuple[Entry, Entry]]:
     """Yield each changed entry that comes after an older entry in `entries`, with the first such older entry."""
-    last_changed_index = max(index for index, entry in enumerate(entries) if entry in changed_entries)
+    last_changed_index = max((index for index, entry in enumerate(entries) if entry in changed_entries), default=-1)
     oldest_day = None
     oldest_so_far: list[tuple[date, Entry]] = []  # each entry that is older than all the entries before it
 

@@ -67,3 +67,14 @@ def test_a_day_out_of_order_is_one_finding_and_one_mend(repo):
 
 def test_a_comment_above_an_entry_may_date_it():
     assert rules_fired(None, "<!-- observed: 2026-03-01 | status: active -->\n- Likes tea\n") == []
+
+
+@pytest.mark.parametrize("item", ["Stocktake 2026-02-02 was short", "2026-02-02 Stocktake", "The fair of 2026-02-25"])
+def test_a_day_named_under_a_dated_heading_puts_nothing_out_of_order(item):
+    text = "## 2026-02-20\n" + bullets("The till", item, "The suppliers") + "## 2026-02-19\n- Closing up\n"
+    assert reported_lines("entry-order", None, text) == []
+
+
+def test_entries_that_all_have_dates_are_still_ordered_under_a_dated_heading():
+    before = "## Log (updated 2026-02-20)\n" + bullets("2026-02-10 The till", "2026-02-01 The suppliers")
+    assert reported_lines("entry-order", before, before + "- 2026-02-15 Closing up\n") == [4]
