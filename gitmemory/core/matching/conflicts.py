@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from gitmemory.core.markdown.blocks import split_cells
@@ -17,6 +18,7 @@ from gitmemory.core.markdown.context import Context, contexts_by_entry
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import kind_named_by_key
+from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.analysis import NUMBER_FORMATTING, analyze
 from gitmemory.core.text import dates
@@ -64,10 +66,29 @@ def entries_in_context(memory: Mapping[str, Document]) -> list[EntryInContext]:
     """Return the entries of these files, which are given by path. Skip placeholders that state nothing."""
     entries = []
     for path, document in memory.items():
+        introductions = _find_list_introductions(document)
         for entry, context in contexts_by_entry(document).items():
+            if introduction := introductions.get(entry):
+                context = Context((*context.titles, introduction.text), introduction.line)
             if not entry.marks.is_filler:
                 entries.append(EntryInContext(path, entry, context))
     return entries
+
+
+def _find_list_introductions(document: Document) -> dict[Entry, Entry]:
+    """Return, for each item of a list that hangs directly under a line such as "**Backup**: the old NAS", that line.
+
+    The line is an entry, since it states something, but it also says what its items are about.
+    """
+    introductions = {}
+    for previous, entry in pairwise(document.entries):
+        if entry.shape != "item" or entry.line != previous.end_line + 1:
+            continue
+        if previous in introductions:
+            introductions[entry] = introductions[previous]
+        elif previous.shape == "paragraph" and previous.text.startswith("**"):
+            introductions[entry] = previous
+    return introductions
 
 
 def find_conflicts(
@@ -167,7 +188,16 @@ def _are_duplicates(first: EntryInContext, second: EntryInContext) -> bool:
     analysis = analyze(first.entry.text)
     if not analysis.words or analysis.signs != analyze(second.entry.text).signs:
         return False
-    return first.scope == second.scope or len(analysis.words) >= _MIN_WORDS_FOR_DUPLICATE_ANYWHERE
+    if first.scope == second.scope:
+        return True
+    return len(analysis.words) >= _MIN_WORDS_FOR_DUPLICATE_ANYWHERE and not _have_different_labels(first, second)
+
+
+def _have_different_labels(first: EntryInContext, second: EntryInContext) -> bool:
+    """Return whether two items are said of different things, as they are under "For Ann:" and "For Bob:"."""
+    first_labels = labels_in(first.entry.section)
+    second_labels = labels_in(second.entry.section)
+    return bool(first_labels and second_labels) and first_labels != second_labels
 
 
 def _give_key_different_values(first: EntryInContext, second: EntryInContext) -> bool:

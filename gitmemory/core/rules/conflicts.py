@@ -90,8 +90,8 @@ def duplicate_entry(change: Change) -> Iterator[Finding]:
     files, and reports only the pairs that a change introduces. A duplicate has the same words and numbers in the same
     order. It may differ in its date, sources, case and punctuation, and in the words "the", "a" and "is".
 
-    These are not duplicates: the same event on two days of a log, a short line under two headings, and any line that
-    appears under three headings.
+    These are not duplicates: the same event on two days of a log, a short line under two headings, an item in two lists
+    that have different labels, and any line that appears under three headings.
     """
     fix = (
         "remove one copy with `gitmemory forget ID`; `gitmemory reconfirm ID HOW` records that the other is still true."

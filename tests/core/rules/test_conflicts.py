@@ -103,3 +103,16 @@ def test_a_remembered_verdict_keeps_its_places(repo):
     repo.save(facts("Price: $12", "Price: $9"))
     fresh, remembered = (check_recent_commits(repo.memory._open(), 1)[0].findings for _ in range(2))
     assert ours(fresh) == ours(remembered) == [("conflicting-entry", 4, Place("MEMORY.md", 3))]
+
+
+@pytest.mark.parametrize(("second_label", "kinds"), [("For Bob", []), ("For Ann", ["duplicate"])])
+def test_an_item_under_two_labels_is_said_of_two_things(second_label, kinds):
+    item = "- Send every request about code changes straight to the workshop\n"
+    text = f"## One\n**For Ann:**\n{item}\n## Two\n**{second_label}:**\n{item}"
+    assert [conflict.kind for conflict in found(text)] == kinds
+
+
+@pytest.mark.parametrize(("between", "kinds"), [("\n**Spare**: the old van\n", []), ("", ["conflict"])])
+def test_the_bold_line_above_a_list_says_what_its_items_are_about(between, kinds):
+    text = f"## Transport\n**Main**: the new van\n- Colour: blue\n{between}- Colour: red\n"
+    assert [conflict.kind for conflict in found(text)] == kinds
