@@ -397,6 +397,7 @@ def get_strictness(path: str, layout: Layout, snapshot: Snapshot, policy: Config
         is_capped=layout.is_capped(path, policy),
         limits=[(limit, limit_used_by_other_files(limit, path, snapshot)) for limit in layout.tool_limits(path)],
         is_exempt_from_style=_is_exempt_from_style_rules(path, layout, policy),
+        is_guessed=layout.is_guessed(path),
     )
 
 

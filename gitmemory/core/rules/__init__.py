@@ -31,7 +31,7 @@ from gitmemory.core.rules import (
     todo,
 )
 from gitmemory.core.rules.change import Change, Severity
-from gitmemory.core.rules.levels import with_final_level
+from gitmemory.core.rules.levels import downgrade_to_warning, with_final_level
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.text import dates
 
@@ -96,7 +96,7 @@ def check_change(change: Change, only: Iterable[Rule] | None = None) -> list[Fin
         else:
             findings += _run_rule(rule, style_checked_change)
     if only is None:
-        findings += _report_unreadable_files(change)
+        findings += report_unreadable_files(change)
 
     unique_findings = dict.fromkeys(findings)
     return sorted(unique_findings, key=attrgetter("path", "line", "column"))
@@ -134,12 +134,17 @@ def _run_rule(rule: Rule, change: Change) -> list[Finding]:
         for finding in findings
     ]
 
+    if rule is not content.secret:
+        guessed_paths = {file.path for file in change.files if file.strictness.is_guessed}
+        findings = [downgrade_to_warning(finding) if finding.path in guessed_paths else finding for finding in findings]
+
     if Trait.ONCE_PER_SECTION in rule.traits:
         return list(_combine_by_section(findings, change))
     return findings
 
 
-def _report_unreadable_files(change: Change) -> Iterator[Finding]:
+def report_unreadable_files(change: Change) -> Iterator[Finding]:
+    """Yield a warning for each file that could be read only in part."""
     for file in change.files:
         if file.strictness.read_error:
             finding = file.finding(

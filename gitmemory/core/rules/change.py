@@ -88,6 +88,7 @@ class Strictness(NamedTuple):
         tuple[SizeLimit, int]
     ] = ()  # another tool's size limits, each with the part that other files use up
     is_exempt_from_style: bool = False  # nobody chose our style for this file, so only the rules that protect it apply
+    is_guessed: bool = False  # only the charter's wording gives it a role, so nothing but a secret in it is an error
     read_error: str = ""  # why the file could be read only in part
 
 
