@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from heapq import nlargest
@@ -41,16 +43,24 @@ class PossibleOrigin:
 
 
 @retry_on_cache_error
-def find_possible_origins(
-    memory: LineageSource, notes: NoteSource | None, belief: FirstWording, first_seen: Moment, excluded_ids: set[str]
-) -> list[PossibleOrigin]:
-    """Return the few earlier entries, in the memory or in the notes, that are most like the belief, best first."""
+def find_earlier_entries(
+    memory: LineageSource, notes: NoteSource | None, beliefs: Collection[FirstWording]
+) -> dict[FirstWording, list[PossibleOrigin]]:
+    """Return, for each belief, the earlier entries in the memory or in the notes that share much of its wording."""
     with memory.open_lineage() as lineage:
-        candidates = _to_possible_origins(lineage, _find_similar_entries(lineage, belief))
+        search = _EntrySearch(lineage, beliefs)
+        candidates = {belief: _to_possible_origins(lineage, search.find_similar(belief)) for belief in beliefs}
     if notes:
         with notes.open_lineage() as note_lineage:
-            candidates += _to_possible_origins(note_lineage, find_similar_notes(note_lineage, belief))
+            for belief, shares in find_similar_notes(note_lineage, beliefs).items():
+                candidates[belief] += _to_possible_origins(note_lineage, shares)
+    return candidates
 
+
+def pick_possible_origins(
+    candidates: list[PossibleOrigin], first_seen: Moment, excluded_ids: set[str]
+) -> list[PossibleOrigin]:
+    """Return the few candidates that are most like a belief, best first."""
     first_seen_date = datetime.fromisoformat(first_seen.date)
     best_by_id: dict[str, PossibleOrigin] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.share):
@@ -59,27 +69,42 @@ def find_possible_origins(
     return list(best_by_id.values())[:_MAX_SUGGESTIONS]
 
 
-def _find_similar_entries(lineage: Lineage, belief: FirstWording) -> dict[Version, float]:
-    """Return the earlier versions that are most like the belief, each with the share of it that they contain."""
-    analysis = analyze(belief.text)
-    belief_step = lineage.step_of(belief.commit) or lineage.step
+class _EntrySearch:
+    """Searches every text that the memory has had for the wording of some beliefs."""
 
-    oldest_by_text = {}
-    for version in reversed(lineage.history()):  # an older version overwrites a newer one
-        if version.step < belief_step:
-            oldest_by_text[version.text] = version
+    def __init__(self, lineage: Lineage, beliefs: Collection[FirstWording]) -> None:
+        self._lineage = lineage
+        oldest_by_text: dict[str, Version] = {}
+        for version in lineage.history():
+            oldest_by_text.setdefault(version.text, version)
+        self._versions = list(oldest_by_text.values())  # oldest first
 
-    shared_words = {version: analysis.words.intersection(version.words.split()) for version in oldest_by_text.values()}
-    entry_counts = Counter(word for words in shared_words.values() for word in words)
-    weights = weigh_terms(analysis, entry_counts, total_entries=len(shared_words))
+        wanted_words = {word for belief in beliefs for word in analyze(belief.text).words}
+        self._indexes_by_word: dict[str, list[int]] = defaultdict(list)
+        for index, version in enumerate(self._versions):
+            for word in wanted_words.intersection(version.words.split()):
+                self._indexes_by_word[word].append(index)
 
-    def shared_weight(version: Version) -> float:
-        return sum(weights[word] for word in sorted(shared_words[version]))
+    def find_similar(self, belief: FirstWording) -> dict[Version, float]:
+        """Return the earlier versions that are most like the belief, each with the share of it that they contain."""
+        analysis = analyze(belief.text)
+        belief_step = self._lineage.step_of(belief.commit) or self._lineage.step
+        earlier_count = bisect_left(self._versions, belief_step, key=lambda version: version.step)
+        entry_counts = {word: bisect_left(self._indexes_by_word[word], earlier_count) for word in analysis.words}
+        weights = weigh_terms(analysis, entry_counts, total_entries=earlier_count)
 
-    return {
-        version: share_of_belief_in(analysis, weights, version.text, last_heading_of(version.section))
-        for version in nlargest(_MAX_CANDIDATES, shared_words, key=shared_weight)
-    }
+        shared_weights: dict[int, float] = defaultdict(float)
+        for word in sorted(analysis.words):
+            for index in self._indexes_by_word[word][: entry_counts[word]]:
+                shared_weights[index] += weights[word]
+
+        newest_first = sorted(shared_weights, reverse=True)
+        best_indexes = nlargest(_MAX_CANDIDATES, newest_first, key=shared_weights.__getitem__)
+        best = [self._versions[index] for index in best_indexes]
+        return {
+            version: share_of_belief_in(analysis, weights, version.text, last_heading_of(version.section))
+            for version in best
+        }
 
 
 def _to_possible_origins(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from gitmemory.core.base.cache import retry_on_cache_error
@@ -93,6 +94,18 @@ class Life:
         if self.retraction:
             lines.append(self.retraction)
         return lines
+
+    def describe_location(self, event: Event) -> str:
+        """Return the words that follow an event's name, such as " from A.md to B.md" after "moved", or else ""."""
+        if event.previous_path:
+            return f" from {event.previous_path} to {event.path}"
+        if event.related and event.event == "merged":
+            return f" into {event.related}"
+        if event.related and event.event != "retracted":
+            return f" and split from {event.related}"
+        if event.path != self.path:
+            return f" in {event.path}"
+        return ""
 
 
 _BeliefOrLife = TypeVar("_BeliefOrLife", Belief, Life)
@@ -226,46 +239,73 @@ class BeliefHistory:
         return replace(self._trace_life(item_ids[0], path), list_items=tuple(item_ids))
 
     @retry_on_cache_error
-    def lives(self, source: LineageSource, names: Collection[str]) -> list[Life]:
-        """Return a Life, without events, for each id. Skip unknown ids."""
+    def lives(self, source: LineageSource, ids: Collection[str], with_origins: Collection[str] = ()) -> list[Life]:
+        """Return a Life for each id. Skip unknown ids.
+
+        The search for possible origins is slow, so it is made only for the ids in `with_origins`.
+        """
         with source.open_lineage() as lineage:
             last_versions = []
-            for belief_id in names:
-                last_versions += lineage.versions_of(belief_id)[-1:]
-            lives = self._make_lives(lineage, last_versions)
-        source_notes = self._find_source_notes([first_wording for _, first_wording in lives])
-        return [_backdate_to_note(life, source_notes.get(first_wording)) for life, first_wording in lives]
+            histories = []
+            for belief_id in ids:
+                versions = lineage.versions_of(belief_id)
+                if versions:
+                    last_versions.append(versions[-1])
+                    histories.append(_trace_events_with_merged(lineage, versions))
+            outlines = self._make_lives(lineage, last_versions)
+
+        first_wordings = [first_wording for _, first_wording in outlines]
+        additions = _first_wordings_in(list(chain.from_iterable(histories)))
+        source_notes = self._find_source_notes([*first_wordings, *additions])
+        event_lists = [
+            _join_with_notes(history, first_wording, source_notes)
+            for history, first_wording in zip(histories, first_wordings, strict=True)
+        ]
+
+        # Finish all the events in one call, since each call runs git.
+        all_events = list(chain.from_iterable(event_lists))
+        finished_events = dict(zip(all_events, self._finish_events(all_events), strict=True))
+
+        lives = []
+        originals = {}
+        for (life, first_wording), events in zip(outlines, event_lists, strict=True):
+            life = _backdate_to_note(life, source_notes.get(first_wording))
+            lives.append(replace(life, events=[finished_events[event] for event in events]))
+            is_record = isinstance(self.layout.role_of(first_wording.file), AppendOnly)
+            if life.id in with_origins and first_wording not in source_notes and not is_record:
+                originals[life.id] = first_wording
+        return self._add_possible_origins(source, lives, originals)
 
     @retry_on_cache_error
     def _trace_life(self, id_prefix: str, path: str | None) -> Life:
-        with self.source_for_id(id_prefix, path).open_lineage() as lineage:
-            versions = lineage.versions_by_id_prefix(id_prefix)
-            last_version = versions[-1]
-            for merged_id in lineage.merged_into(last_version.belief_id):
-                versions += lineage.versions_of(merged_id)
-            life, first_wording = self._make_lives(lineage, [last_version])[0]
-            traced_events = _trace_events(lineage, sorted(versions))
+        source = self.source_for_id(id_prefix, path)
+        with source.open_lineage() as lineage:
+            belief_id = lineage.versions_by_id_prefix(id_prefix)[-1].belief_id
+        return self.lives(source, [belief_id], with_origins=[belief_id])[0]
 
-        source_notes = self._find_source_notes([first_wording, *_first_wordings_in(traced_events)])
-        note_events = [event for note in source_notes.values() for event in note.events]
-        events = list(dict.fromkeys(note_events))  # two merged beliefs may come from the same note
-        events += [_show_promotion_as_move(traced, source_notes) for traced in traced_events]
-        life = _backdate_to_note(life, source_notes.get(first_wording))
-        life = replace(life, events=self._finish_events(events))
+    def _add_possible_origins(
+        self, source: LineageSource, lives: list[Life], first_wordings: Mapping[str, FirstWording]
+    ) -> list[Life]:
+        """Return the lives, with the possible origins of those whose ids are in `first_wordings`."""
+        if not first_wordings:
+            return lives
+        from gitmemory.core.beliefs.origins import find_earlier_entries, pick_possible_origins
 
-        is_record = isinstance(self.layout.role_of(first_wording.file), AppendOnly)
-        if first_wording in source_notes or is_record:
-            return life
-        return self._add_possible_origins(life, first_wording, path)
+        # A file that is no part of the memory is compared with its own history.
+        is_in_memory = any(self.layout.role_of(wording.file) for wording in first_wordings.values())
+        memory = self.source() if is_in_memory or source is self.notes else source
+        candidates = find_earlier_entries(memory, self.notes, set(first_wordings.values()))
 
-    def _add_possible_origins(self, life: Life, first_wording: FirstWording, path: str | None) -> Life:
-        from gitmemory.core.beliefs.origins import find_possible_origins
-
-        # The beliefs that are already part of this life are not suggested.
-        known_ids = {event.id for event in life.events} | {event.related for event in life.events if event.related}
-        source = self.source() if self.layout.role_of(first_wording.file) else self.source(path)
-        origins = find_possible_origins(source, self.notes, first_wording, life.first_seen, known_ids)
-        return replace(life, possible_origins=tuple(origins))
+        results = []
+        for life in lives:
+            if life.id in first_wordings:
+                # The beliefs that are already part of this life are not suggested.
+                known_ids = {event.id for event in life.events}
+                known_ids |= {event.related for event in life.events if event.related}
+                origins = pick_possible_origins(candidates[first_wordings[life.id]], life.first_seen, known_ids)
+                life = replace(life, possible_origins=tuple(origins))
+            results.append(life)
+        return results
 
     def _make_lives(self, lineage: Lineage, last_versions: Sequence[Version]) -> list[tuple[Life, FirstWording]]:
         """Return a Life without events, and the first wording, for the belief of each version."""
@@ -371,6 +411,26 @@ def _trace_events(lineage: Lineage, versions: list[Version]) -> list[_TracedEven
         first_wording = lineage.first_wording(version) if version.event == "added" else None
         traced_events.append(_TracedEvent(version.step, event, first_wording))
     return traced_events
+
+
+def _trace_events_with_merged(lineage: Lineage, versions: list[Version]) -> list[_TracedEvent]:
+    """Return the events of one belief's versions, together with those of the beliefs that were merged into it."""
+    all_versions = list(versions)
+    for merged_id in lineage.merged_into(versions[-1].belief_id):
+        all_versions += lineage.versions_of(merged_id)
+    return _trace_events(lineage, sorted(all_versions))
+
+
+def _join_with_notes(
+    history: Sequence[_TracedEvent], first_wording: FirstWording, source_notes: Mapping[FirstWording, _SourceNote]
+) -> list[Event]:
+    """Return a belief's events, after those of the notes in which it or its parts began."""
+    note_events = []
+    for wording in [first_wording, *_first_wordings_in(history)]:
+        if wording in source_notes:
+            note_events += source_notes[wording].events
+    events = list(dict.fromkeys(note_events))  # two merged beliefs may come from the same note
+    return events + [_show_promotion_as_move(traced, source_notes) for traced in history]
 
 
 def _first_wordings_in(traced_events: Sequence[_TracedEvent]) -> list[FirstWording]:

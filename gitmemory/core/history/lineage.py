@@ -30,6 +30,8 @@ from gitmemory.core.markdown.labels import Label
 from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.matching.analysis import analyze
 
+AGENT = "agent"  # the author that is shown for the work of any run
+
 
 @dataclass(frozen=True)
 class Belief:
@@ -61,6 +63,11 @@ class Belief:
     section: tuple[str, ...] = ()
     needs_source: bool = False
     run: str | None = None
+
+    @property
+    def author(self) -> str:
+        """Who first wrote it. That is "agent" for a run, which often commits under the owner's name."""
+        return AGENT if self.run else self.first_seen.author
 
 
 @dataclass(frozen=True)
@@ -396,7 +403,15 @@ class Lineage:
 
     def merged_into(self, belief: str) -> set[str]:
         """Return the ids of the beliefs that were merged into this one."""
-        return {version.belief_id for version in self._select_versions("related = ? AND event = 'merged'", belief)}
+        return set(self._merged_ids.get(belief, ()))
+
+    @cached_property
+    def _merged_ids(self) -> dict[str, list[str]]:
+        """The ids of the merged beliefs, by the id of the belief that they were merged into."""
+        merged_ids = defaultdict(list)
+        for version in self._select_versions("event = 'merged'"):
+            merged_ids[version.related_id].append(version.belief_id)
+        return merged_ids
 
     def killed_ideas(self) -> list[str]:
         """Return the text of every entry that ever recorded a killed idea, even if the idea was allowed again."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from heapq import nlargest
@@ -65,14 +65,17 @@ def find_promotions(notes: NoteLineage, beliefs: Sequence[FirstWording]) -> dict
     return promotions
 
 
-def find_similar_notes(notes: NoteLineage, belief: FirstWording) -> dict[Version, float]:
-    """Return the earlier note entries that contain part of a belief, each with the share that it contains."""
+def find_similar_notes(
+    notes: NoteLineage, beliefs: Collection[FirstWording]
+) -> dict[FirstWording, dict[Version, float]]:
+    """Return, for each belief, the earlier note entries that contain enough of it, and the share that each contains."""
     search = _NoteSearch(notes)
-    shares_by_version = {}
-    for text, share in search.score_candidates(belief).items():
-        if share and search.is_written_before(text, belief):
-            shares_by_version[notes.version(text.change_number)] = share
-    return shares_by_version
+    similar_notes: dict[FirstWording, dict[Version, float]] = {belief: {} for belief in beliefs}
+    for belief in beliefs:
+        for text, share in search.score_candidates(belief).items():
+            if share >= thresholds.MIN_POSSIBLE_ORIGIN_SHARE and search.is_written_before(text, belief):
+                similar_notes[belief][notes.version(text.change_number)] = share
+    return similar_notes
 
 
 def last_heading_of(section: str) -> str:
