@@ -163,7 +163,7 @@ def _compose(
 
     builder = _SectionBuilder(situation, max_chars)
     *memory_sections, graveyard_section = build_memory_sections(
-        store, beliefs, doubted_entries, builder.max_line_chars, is_memory_uncut
+        store, beliefs, doubted_entries, max_chars, builder.max_line_chars, is_memory_uncut
     )
     sections = [
         builder.build_alerts(alert_texts),

@@ -7,10 +7,11 @@ A belief is a memory entry together with its id and its history. Beliefs are gro
 from __future__ import annotations
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
+from gitmemory.agent.brief.selection import select_latest, without_unrelated_corrections
 from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
@@ -29,6 +30,8 @@ from gitmemory.core.text.words import format_paths
 CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the entry above it
 
 _NEWEST_LOG_ENTRIES = 3  # these come first in the Log section, however unimportant they are
+_CHARS_BESIDE_ENTRY = len("- kr6l3mwh [10mo] \n")
+_SHARE_THAT_USUALLY_FITS = 0.5  # of the brief; the other sections and the headings need the rest
 _MAX_HEADING_CHARS = 160
 _MAX_LISTED_PATHS = 3
 _NO_LIMIT = sys.maxsize
@@ -56,14 +59,27 @@ def is_memory_within_cap(store: Store) -> bool:
 
 
 def build_memory_sections(
-    store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], max_entry_chars: int, is_uncut: bool
+    store: Store,
+    beliefs: Sequence[LiveBelief],
+    doubts: Sequence[Doubt],
+    max_chars: int,
+    max_entry_chars: int,
+    is_uncut: bool,
 ) -> list[Section]:
-    """Return the sections for state, facts, code, lessons, the log, routine log entries and, last, killed ideas.
+    """Return the sections for the latest entries, state, facts, code, lessons, the log, routine and killed ideas.
 
-    With `is_uncut`, no entry is shortened or left out.
+    With `is_uncut`, no entry is shortened or left out. The latest entries have a section of their own only if the
+    memory may not fit in a brief of `max_chars`.
     """
     formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
-    ratings = rank_beliefs(beliefs)
+    ratings = [without_unrelated_corrections(rating) for rating in rank_beliefs(beliefs)]
+
+    memory_chars = sum(len(belief.entry.text) + _CHARS_BESIDE_ENTRY for belief in beliefs)
+    may_be_cut = not is_uncut and memory_chars > _SHARE_THAT_USUALLY_FITS * max_chars
+    latest = select_latest(ratings) if may_be_cut else []
+    latest_ids = {rating.belief.id for rating in latest}
+    ratings = [rating for rating in ratings if rating.belief.id not in latest_ids]
+
     state = formatter.format_in_file_order(_select_kind(ratings, "state"))
     facts = formatter.format_in_file_order(_select_kind(ratings, "fact"))
     killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
@@ -72,6 +88,7 @@ def build_memory_sections(
     read_files = f"read {format_paths(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
     read_or_search = f"{read_files}, or `gitmemory search WORDS`"
     sections = [
+        Section("Latest", formatter.format_in_file_order(latest), rank=4, share=0.15, see_also=read_files),
         Section("State (each with its id and age)", state, rank=5, share=0.08, see_also=read_files),
         Section("Facts", facts, rank=8, share=0.05, see_also=read_files),
         Section("Code in the memory", _format_code_blocks(store), rank=15, share=0, see_also=read_files),
@@ -84,9 +101,19 @@ def build_memory_sections(
 
 
 def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
-    """Return the beliefs of one kind, with the pinned ones first."""
+    """Return the beliefs of one kind, with the pinned ones first. Files take turns, so that none fills the section."""
     selected = [rating for rating in ratings if rating.belief.entry.marks.broad_kind == kind]
-    return sorted(selected, key=lambda rating: not rating.belief.entry.marks.is_pinned)
+
+    chars_by_path: Counter[str] = Counter()
+    chars_before = {}  # of the more important entries in the same file
+    for belief, _, _ in selected:
+        chars_before[belief.id] = chars_by_path[belief.path]
+        chars_by_path[belief.path] += len(belief.entry.text)
+
+    def sort_key(rating: RankedBelief) -> tuple[bool, int]:
+        return not rating.belief.entry.marks.is_pinned, chars_before[rating.belief.id]
+
+    return sorted(selected, key=sort_key)
 
 
 def _split_log(
@@ -154,10 +181,13 @@ class _EntryFormatter:
 
     def _format_with_corrections(self, rating: RankedBelief) -> str:
         text = f"- {self._format_belief(rating.belief)}"
-        corrections = [
-            f"{CORRECTION_MARK} {self._format_belief(correction, self._format_heading(correction))}"
-            for correction in rating.corrections
-        ]
+        corrections = []
+        previous_heading = self._format_heading(rating.belief) if rating.corrections else ""
+        for correction in rating.corrections:
+            heading = self._format_heading(correction)
+            is_repeated = heading == previous_heading and not correction.entry.label
+            corrections.append(f"{CORRECTION_MARK} {self._format_belief(correction, '' if is_repeated else heading)}")
+            previous_heading = heading
         if corrections:
             text += f"\n  {' '.join(corrections)}"
         return text
@@ -182,6 +212,8 @@ class _EntryFormatter:
         starts_with_file_title = self._documents[belief.path].has_title and titles[:1] == entry.section[:1]
         if starts_with_file_title and not self._has_several_files:
             titles = titles[1:]  # the title of the only file says nothing about any one entry
+        elif starts_with_file_title:
+            titles = (belief.path, *titles[1:])  # unlike the title, the path says where to read more
 
         table_header = f"({' | '.join(entry.columns)})" if entry.columns else ""
         heading = make_safe_line(f"{' › '.join(titles)} {table_header}", _MAX_HEADING_CHARS)

@@ -62,7 +62,8 @@ def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[
 
     for task in todo.items:
         if task.item == todo.next_action:
-            return task.text_with_date(store.today) + _warn_if_possibly_done(todo, task)
+            origin = f" (from {todo.source}:{task.line})" if todo.source else ""
+            return task.text_with_date(store.today) + origin + _warn_if_possibly_done(todo, task)
 
     if not (path and store.current_snapshot.find_path(path)):
         return "None: there is no to-do list yet. `gitmemory todo add` starts one."

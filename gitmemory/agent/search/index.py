@@ -152,6 +152,13 @@ class Index:
             return {}
         return dict(self._database.execute(_BM25_QUERY, (" OR ".join(terms), _MAX_MATCHES)))
 
+    def entries_with_all_terms(self, terms: list[str]) -> set[int]:
+        """Return the numbers of the entries and run records that have every term, in their text or their headings."""
+        if not terms:
+            return set()
+        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid < ?"
+        return {number for (number,) in self._database.execute(query, (" AND ".join(terms), _SKILL_NUMBER_OFFSET))}
+
     def all_passages(self) -> list[Passage]:
         passages = self._select_passages("1")
         if self._notes:
@@ -214,6 +221,11 @@ class Index:
         versions = self._lineage.get_versions(passage.version for passage in passages)
         entry_texts = {version.number: version.text for version in versions}
         return [passage._replace(text=entry_texts.get(passage.version, passage.text)) for passage in passages]
+
+
+def may_be_entry(number: int) -> bool:
+    """Return whether a passage's number is in the range of the entries and run records, and is no skill's or note's."""
+    return number < _SKILL_NUMBER_OFFSET
 
 
 def _note_passage(text: NoteText) -> Passage:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gitmemory.agent.runs.records import list_record_paths
@@ -18,6 +19,7 @@ from gitmemory.agent.search.index import (
     NewPassage,
     Passage,
     find_matching_terms,
+    may_be_entry,
     parse_query,
     run_record_passages,
     split_into_paragraphs,
@@ -30,6 +32,7 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.history.source import LineageSource
+from gitmemory.core.markdown.labels import without_labels
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.preconditions import require_readable_history
 from gitmemory.core.store.skills import read_skills, skill_paths
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
 # Each pair is (distance from the passage, share).
 _NEIGHBOUR_SHARES = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))
 
+_BELIEF_BONUS = 0.2  # for an entry that is in the memory now, over notes, runs, skills and removed text
 _LIVE_BONUS = 0.05  # for a hit that is still in its file
 _MAX_RECENCY_BONUS = 0.03
 
@@ -68,6 +72,7 @@ class Hit:
     kind: str  # "entry", "note", "run" or "skill"
     retracted: bool = False  # whether the entry was removed as false
     label: str = ""  # the line that introduces the entry's list, if there is one
+    section: tuple[str, ...] = ()  # the headings above an entry or a note's line, outermost first
 
 
 @retry_on_cache_error
@@ -135,8 +140,15 @@ class _Search:
                 scores, baseline = _add_similarity(scores, index.all_passages(), query, model)
             scores = _add_neighbour_credit(scores, baseline)
 
-            candidates = _pick_candidates(index, scores, self._resolve, limit)
-            hits = [self._make_hit(passage, terms, scores[passage.number]) for passage in candidates]
+            # Live beliefs are picked by themselves, so that no number of other matches can crowd them out.
+            belief_scores = _score_as_beliefs(scores, index.entries_with_all_terms(terms))
+            beliefs = _pick_candidates(index, belief_scores, partial(self._resolve_live_belief, terms), limit)
+            hits = [self._make_hit(passage, terms, belief_scores[passage.number]) for passage in beliefs]
+
+            belief_ids = {hit.id for hit in hits}
+            for passage in _pick_candidates(index, scores, self._resolve, limit):
+                if passage.hit_id not in belief_ids:
+                    hits.append(self._make_hit(passage, terms, scores[passage.number]))
         return [self._with_line_number(hit) for hit in _apply_bonuses_and_sort(hits)[:limit]]
 
     def _uncommitted_run_passages(self) -> Iterator[NewPassage]:
@@ -157,6 +169,13 @@ class _Search:
         if not version:
             return None
         return passage._replace(hit_id=version.belief_id, version=version.number, path=version.file)
+
+    def _resolve_live_belief(self, terms: list[str], passage: Passage) -> Passage | None:
+        """Return the passage if it is a belief that is in the memory now, and has not since lost any of the terms."""
+        current = self._lineage.live_version(passage.hit_id) if passage.version else None
+        if not current or not self._is_in_scope(passage.path) or _has_lost_terms(passage.text, current.text, terms):
+            return None
+        return passage
 
     def _is_in_scope(self, path: str) -> bool:
         if self._only_last_runs:
@@ -255,6 +274,17 @@ def _add_neighbour_credit(scores: dict[int, float], baseline: float) -> dict[int
     return new_scores
 
 
+def _score_as_beliefs(scores: dict[int, float], complete_matches: set[int]) -> dict[int, float]:
+    """Return the scores that the entries get if they are live. One that has every term beats all that are not."""
+    best_score = max(scores.values(), default=0)
+    belief_scores = {}
+    for number, score in scores.items():
+        if may_be_entry(number):
+            head_start = best_score if number in complete_matches else 0
+            belief_scores[number] = (score + head_start) * (1 + _BELIEF_BONUS)
+    return belief_scores
+
+
 def _pick_candidates(
     index: Index, scores: dict[int, float], resolve: Callable[[Passage], Passage | None], limit: int
 ) -> list[Passage]:
@@ -286,12 +316,7 @@ def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score:
     current = lineage.live_version(matched.belief_id)
     latest = current or lineage.versions_of(matched.belief_id)[-1]
 
-    shown = latest
-    if latest.text != matched.text:
-        lost_terms = find_matching_terms(matched.text, terms) - find_matching_terms(latest.text, terms)
-        if lost_terms:
-            shown = matched
-
+    shown = matched if _has_lost_terms(matched.text, latest.text, terms) else latest
     return Hit(
         id=shown.belief_id,
         path=shown.file,
@@ -303,7 +328,14 @@ def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score:
         kind="note" if isinstance(lineage, NoteLineage) else "entry",
         retracted=latest.event == "retracted",
         label=shown.label,
+        section=without_labels(shown.headings),
     )
+
+
+def _has_lost_terms(old_text: str, new_text: str, terms: list[str]) -> bool:
+    if old_text == new_text:
+        return False
+    return bool(find_matching_terms(old_text, terms) - find_matching_terms(new_text, terms))
 
 
 def _date_of_entry(lineage: Lineage, version: Version) -> str:

@@ -182,6 +182,8 @@ def _parse_start_day(text: str, today: date) -> date:
 def _find_item(document: Document, name: str) -> Item:
     """Find an item by its number in `gitmemory todo`, or by text that no other item contains."""
     items = read_items(document)
+    if not document.text:
+        raise UsageError("there is no to-do list to change. If the item is a next step in the memory, edit it there")
     if _ITEM_NUMBER.fullmatch(name):
         if not 1 <= int(name) <= len(items):
             raise UsageError(f"there is no item {name}; `gitmemory todo` lists them")

@@ -8,6 +8,7 @@ from datetime import date
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.todo import TODO, find_unclear_entries, next_item, read_items
 from gitmemory.core.formats.unread import UnreadRow, unread_row
+from gitmemory.core.store.next_steps import NextSteps, find_next_steps
 from gitmemory.core.store.store import Store
 
 
@@ -38,10 +39,14 @@ class Todo:
     next_action: str | None
     items: list[TodoItem]
     unread: list[UnreadRow] = field(default_factory=list)
+    source: str | None = None  # if there is no to-do list, the memory file whose next steps the items are
 
 
 def read_todo_list(store: Store) -> Todo:
     """Return the to-do list. This does not read the history, so no item has its `written` day yet."""
+    if next_steps := find_next_steps(store):
+        return _from_next_steps(next_steps)
+
     document = store.read_primary(TODO)
     parsed_items = read_items(document)
     items = [
@@ -62,14 +67,23 @@ def read_todo_list(store: Store) -> Todo:
     return Todo(next_action.text if next_action else None, items, unread)
 
 
+def _from_next_steps(next_steps: NextSteps) -> Todo:
+    items = [
+        TodoItem(number, entry.line, entry.marks.task.text, status="open", blocked_by=None, unblocks=None)
+        for number, entry in enumerate(next_steps.entries, 1)
+    ]
+    return Todo(items[0].item, items, source=next_steps.path)
+
+
 @retry_on_cache_error
 def with_written_days(store: Store, todo_list: Todo) -> Todo:
     """Return the list with each item's `written` day filled in from the git history."""
     if not todo_list.items:
         return todo_list
 
+    path = todo_list.source or store.require_path(TODO)
     with store.lineage_source().open_lineage() as lineage:
-        beliefs = lineage.beliefs(store.require_path(TODO), store.read_primary(TODO))
+        beliefs = lineage.beliefs(path, store.read(path, store.layout.role_for_parsing(path)))
     # Where the history is incomplete, as in a shallow clone, the day is only an upper bound and is left out.
     day_by_line = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
 

@@ -30,13 +30,16 @@ _MAX_EXCERPT_CHARS = 70
 def todo() -> int:
     """Show or change the agent's to-do list.
 
-    Without a subcommand, this lists the items, and names the one that the agent should do next.
+    Without a subcommand, this lists the items, and names the one that the agent should do next. If there is
+    no to-do list, it lists the next steps in the memory.
     """
     if has_subcommand():
         return EXIT_OK
 
     todo_list = open_memory().todo()
     lines = []
+    if todo_list.source:
+        lines.append(f"There is no to-do list. These are the next steps in {todo_list.source}; edit them there.")
     for item in todo_list.items:
         lines.append(f"{item.number:>3}. {item.status:<7} {one_line(item.text_with_date(clock.today()))}")
     for row in todo_list.unread:

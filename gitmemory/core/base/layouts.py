@@ -195,6 +195,14 @@ def _claude_index_limits(index_file: str) -> list[SizeLimit]:
     ]
 
 
+def with_claude_limits(tool: ToolLayout) -> ToolLayout:
+    """Add Claude Code's limits to a layout that has .claude/memory/MEMORY.md, even if it is not just an index."""
+    index_files = [path for path in tool.memory if f"/{path}".endswith("/.claude/memory/MEMORY.md")]
+    if tool.limits or not index_files:
+        return tool
+    return tool._replace(limits=_claude_index_limits(index_files[0]))
+
+
 def _squad_layout(folder: str) -> ToolLayout:
     note_globs = ("decisions*/**/*.md", "*archive*.md", "agents/*/history-*.md", "log/*.md")
     return ToolLayout(

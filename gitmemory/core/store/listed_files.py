@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable
 
-from gitmemory.core.base.globs import is_glob, name_matches
+from gitmemory.core.base.globs import is_glob
 from gitmemory.core.base.layouts import ToolLayout, is_memory_folder_name
 from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.git.snapshots import Snapshot
@@ -87,7 +87,7 @@ def _select_memory_files(snapshot: Snapshot, candidates: Iterable[str]) -> list[
     """Return the candidates that are existing Markdown files, but not daily notes, samples or a project's READMEs."""
     paths = []
     for candidate in candidates:
-        if is_glob(candidate) or not name_matches(candidate, "*.md") or day_of_note(candidate):
+        if is_glob(candidate) or not candidate.lower().endswith(".md") or day_of_note(candidate):
             continue
         path = snapshot.find_path(candidate)
         if path and snapshot.is_file(path) and may_be_own_memory(snapshot.root, path):

@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 
 from gitmemory.core.base.config import NO_CONFIG, Config
 from gitmemory.core.base.globs import is_glob, name_matches
-from gitmemory.core.base.layouts import LAYOUTS, ContentTest, ToolLayout
+from gitmemory.core.base.layouts import LAYOUTS, ContentTest, ToolLayout, with_claude_limits
 from gitmemory.core.base.names import MANAGED_FOLDERS, STANDARD_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.memory import MEMORY
@@ -68,7 +68,7 @@ def recognise_layouts(snapshot: Snapshot, folder: str) -> list[ToolLayout]:
     tools_by_name: dict[str, ToolLayout] = {}
     for tool in _candidate_layouts():
         if tool.name not in tools_by_name and _has_layout(folder_snapshot, tool):
-            tools_by_name[tool.name] = tool.with_folder(folder)
+            tools_by_name[tool.name] = with_claude_limits(tool.with_folder(folder))
     return list(tools_by_name.values())
 
 

@@ -21,6 +21,7 @@ from gitmemory.core.git.commits import commits_touching
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.store.deletions import describe_deleted_memory
 from gitmemory.core.store.discovery import find_likely_files
+from gitmemory.core.store.next_steps import find_next_steps
 from gitmemory.core.store.store import Store
 
 
@@ -103,7 +104,7 @@ def require_todo_list(store: Store) -> None:
     path = store.layout.primary_path(TODO)
     if path and store.current_snapshot.find_path(path):
         return
-    if store.config.format != NO_CONFIG:
+    if store.config.format != NO_CONFIG or find_next_steps(store):
         return
 
     message = f"there is no file {path}, so no to-do list was read"

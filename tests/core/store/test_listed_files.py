@@ -43,3 +43,10 @@ def test_init_keeps_the_named_files_as_the_memory(plain):
     plain.memory.init()
     plain.save({"CLAUDE.md": "Be brief\n"})
     assert memory_paths(plain) == [".agent/memory/RULES.md"]
+
+
+def test_history_that_passed_audit_still_passes(plain):
+    plain.save({"CLAUDE.md": "Read memory/RULES.md\n", **FILES})
+    plain.save({"memory/RULES.md": "<<<<<<< HEAD\n- Buy rye\n=======\n- Buy spelt\n>>>>>>> topic\n"})
+    done = plain.cli("audit")
+    assert done.returncode == 0 and "warning[banned-text]" in done.stdout
