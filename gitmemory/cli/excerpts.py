@@ -55,4 +55,5 @@ def _skip_to_matches(line: str, pattern: re.Pattern[str], width: int) -> str:
     lead_in = line[max(0, best_start - int(visible_chars * _LEAD_IN_SHARE)) : best_start]
     _, _, whole_words = lead_in.partition(" ")
     opening = cut(line, int(width * _OPENING_SHARE)).removesuffix("…")
+    opening = opening.rpartition(" ")[0] or opening  # without the word that was cut
     return opening + _GAP + whole_words + line[best_start:]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
 from gitmemory.agent.brief.selection import select_latest, without_unrelated_corrections
@@ -18,6 +19,7 @@ from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.support import Support
 from gitmemory.core.store.store import Store
@@ -101,14 +103,19 @@ def build_memory_sections(
 
 
 def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
-    """Return the beliefs of one kind, with the pinned ones first. Files take turns, so that none fills the section."""
+    """Return the beliefs of one kind, with the pinned ones first.
+
+    Each file takes its turn, and so do all the entries under dated headings together, so that none fills the section.
+    """
     selected = [rating for rating in ratings if rating.belief.entry.marks.broad_kind == kind]
 
-    chars_by_path: Counter[str] = Counter()
-    chars_before = {}  # of the more important entries in the same file
+    chars_by_group: Counter[str | None] = Counter()
+    chars_before = {}  # of the more important entries in the same group
     for belief, _, _ in selected:
-        chars_before[belief.id] = chars_by_path[belief.path]
-        chars_by_path[belief.path] += len(belief.entry.text)
+        has_dated_heading = topic_of(belief.entry.section) != belief.entry.section
+        group = None if has_dated_heading else belief.path
+        chars_before[belief.id] = chars_by_group[group]
+        chars_by_group[group] += len(belief.entry.text)
 
     def sort_key(rating: RankedBelief) -> tuple[bool, int]:
         return not rating.belief.entry.marks.is_pinned, chars_before[rating.belief.id]
@@ -150,6 +157,7 @@ class _EntryFormatter:
         self._documents = store.read_all(MEMORY)
         self._file_position_by_id = {belief.id: position for position, belief in enumerate(beliefs)}
         self._has_several_files = len({belief.path for belief in beliefs}) > 1
+        self._make_safe_heading = cache(make_safe_line)  # many entries have the same headings
 
         self._warnings_by_id: dict[str, list[str]] = defaultdict(list)
         for doubt in doubts:
@@ -216,9 +224,9 @@ class _EntryFormatter:
             titles = (belief.path, *titles[1:])  # unlike the title, the path says where to read more
 
         table_header = f"({' | '.join(entry.columns)})" if entry.columns else ""
-        heading = make_safe_line(f"{' › '.join(titles)} {table_header}", _MAX_HEADING_CHARS)
+        heading = self._make_safe_heading(f"{' › '.join(titles)} {table_header}", _MAX_HEADING_CHARS)
         # A label is never shortened, because it may reverse the meaning of the entries below it, as "Never:" does.
-        label = _TRAILING_COLON.sub("", make_safe_line(entry.label, _NO_LIMIT))
+        label = _TRAILING_COLON.sub("", self._make_safe_heading(entry.label, _NO_LIMIT))
         return " › ".join(part for part in (heading, label) if part)
 
 

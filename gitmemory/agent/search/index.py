@@ -28,6 +28,8 @@ from gitmemory.core.git.objects import Objects
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_changes import NoteText
 from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.markdown.labels import decode_section
+from gitmemory.core.text.dates import find_written_date
 from gitmemory.core.text.decoding import decode_utf8_leniently
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED_SCRIPTS, prepare_for_index, split_into_words
@@ -43,6 +45,8 @@ _SCHEMA = (
 _ON_STEP_DELETED = "DELETE FROM indexed WHERE step >= old.step;"
 # A match in the text has a weight of 1.0, and a match in its headings has 0.6.
 _BM25_QUERY = "SELECT rowid, -bm25(words, 1.0, 0.6) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+_ALL_TERMS_QUERY = """
+    SELECT number, date FROM passages WHERE version AND number IN (SELECT rowid FROM words WHERE words MATCH ?)"""
 
 # Entries and run records are numbered from 1. Skills and notes each have their own range of numbers.
 _SKILL_NUMBER_OFFSET = 2**26
@@ -78,7 +82,7 @@ class Passage(NamedTuple):
     path: str
     line: int
     text: str
-    date: str
+    date: str  # the day of a run, or the date in a heading above an entry; otherwise ""
 
 
 class NewPassage(NamedTuple):
@@ -152,12 +156,11 @@ class Index:
             return {}
         return dict(self._database.execute(_BM25_QUERY, (" OR ".join(terms), _MAX_MATCHES)))
 
-    def entries_with_all_terms(self, terms: list[str]) -> set[int]:
-        """Return the numbers of the entries and run records that have every term, in their text or their headings."""
+    def entries_with_all_terms(self, terms: list[str]) -> dict[int, str]:
+        """Return the entries that have every term in their text or headings: each passage's number, and its `date`."""
         if not terms:
-            return set()
-        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid < ?"
-        return {number for (number,) in self._database.execute(query, (" AND ".join(terms), _SKILL_NUMBER_OFFSET))}
+            return {}
+        return dict(self._database.execute(_ALL_TERMS_QUERY, (" AND ".join(terms),)))
 
     def all_passages(self) -> list[Passage]:
         passages = self._select_passages("1")
@@ -239,6 +242,13 @@ def _date_in_path(path: str) -> str:
     return str(day_of_note(path) or "")
 
 
+@lru_cache(maxsize=64)
+def _date_in_headings(section: str) -> str:
+    """Return the first date in an encoded section, as it is written, or "" if there is none."""
+    mentions = (find_written_date(title) for title in decode_section(section))
+    return next((mention.text for mention in mentions if mention), "")
+
+
 def _entry_passages(lineage: Lineage, after_step: int) -> list[NewPassage]:
     """Return a passage for each new or reworded entry after this step."""
     return [
@@ -249,7 +259,7 @@ def _entry_passages(lineage: Lineage, after_step: int) -> list[NewPassage]:
             path=version.file,
             line=0,
             text=version.text,
-            date="",
+            date=_date_in_headings(version.section),
             headings=version.section + _date_in_path(version.file),
         )
         for version in lineage.new_texts_after(after_step)

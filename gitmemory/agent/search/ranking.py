@@ -45,6 +45,10 @@ if TYPE_CHECKING:
 # Each pair is (distance from the passage, share).
 _NEIGHBOUR_SHARES = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))
 
+# A live belief that has every term is given this many times the best score on top of its own, so that it comes first.
+_DIARY_HEAD_START = 1.0  # under a dated heading, where it may only be mentioned in passing
+_STANDING_HEAD_START = 1.3
+
 _BELIEF_BONUS = 0.2  # for an entry that is in the memory now, over notes, runs, skills and removed text
 _LIVE_BONUS = 0.05  # for a hit that is still in its file
 _MAX_RECENCY_BONUS = 0.03
@@ -274,14 +278,20 @@ def _add_neighbour_credit(scores: dict[int, float], baseline: float) -> dict[int
     return new_scores
 
 
-def _score_as_beliefs(scores: dict[int, float], complete_matches: set[int]) -> dict[int, float]:
-    """Return the scores that the entries get if they are live. One that has every term beats all that are not."""
+def _score_as_beliefs(scores: dict[int, float], complete_matches: dict[int, str]) -> dict[int, float]:
+    """Return the scores that the entries get if they are live.
+
+    `complete_matches` has the entries with every term, each with the date in its headings, if there is one.
+    """
     best_score = max(scores.values(), default=0)
     belief_scores = {}
     for number, score in scores.items():
-        if may_be_entry(number):
-            head_start = best_score if number in complete_matches else 0
-            belief_scores[number] = (score + head_start) * (1 + _BELIEF_BONUS)
+        if not may_be_entry(number):
+            continue
+        head_start = 0.0
+        if number in complete_matches:
+            head_start = _DIARY_HEAD_START if complete_matches[number] else _STANDING_HEAD_START
+        belief_scores[number] = (score + head_start * best_score) * (1 + _BELIEF_BONUS)
     return belief_scores
 
 

@@ -96,3 +96,28 @@ def test_skills_uncommitted_entries_and_other_files_but_no_quarantine(repo):
 def test_a_missing_model_gets_a_one_line_remedy(filled, tmp_path):
     done = filled.cli("search", "--semantic", "x", env={"GITMEMORY_MODEL": str(tmp_path)})
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "model.onnx" in done.stderr
+
+
+class TestLiveBeliefsComeFirst:
+    LONG_BELIEF = "- The nightly backup has failed since the disk was swapped, and the owner has to replace the cable\n"
+
+    def test_no_number_of_notes_crowds_one_out(self, plain):
+        diary = "".join(f"- Backup {number}\n" for number in range(80))
+        plain.save({"MEMORY.md": self.LONG_BELIEF, "memory/2026-03-01.md": diary})
+        assert [hit.kind for hit in plain.memory.search("backup", 2)] == ["entry", "note"]
+
+    def test_removed_text_comes_after(self, plain):
+        plain.save({"MEMORY.md": self.LONG_BELIEF + "- Backup done\n"})
+        plain.save({"MEMORY.md": self.LONG_BELIEF})
+        assert [hit.live for hit in plain.memory.search("backup")] == [True, False]
+
+    def test_a_note_with_more_of_the_words_still_wins(self, plain):
+        plain.save(
+            {"MEMORY.md": self.LONG_BELIEF, "memory/2026-03-01.md": "- Backup key is in the safe\n- Rain\n- Fog\n"}
+        )
+        assert plain.memory.search("backup key safe")[0].kind == "note"
+
+    def test_a_standing_rule_comes_before_a_diary_that_applies_it(self, plain):
+        rules = "## Rules\n- Take a backup before each upgrade\n- Lock the door\n- Feed the cat\n- Sweep up\n"
+        plain.save({"MEMORY.md": f"# Memory\n{rules}## 2026-03-01\n- Took the backup today\n"})
+        assert [hit.section for hit in plain.memory.search("backup")] == [("Memory", "Rules"), ("Memory", "2026-03-01")]

@@ -21,7 +21,7 @@ class TestTasks:
         day = TODAY + timedelta(1)
         assert repo.memory.todo().next_action == "Photograph the jars" and repo.memory.todo().items[0].after == str(day)
         assert repo.at_time(f"{day}T00:01").todo().next_action == f"Ring the printer (after: {day})"
-        with pytest.raises(UsageError, match="waits for"):
+        with pytest.raises(UsageError, match="is postponed until"):
             repo.memory.todo_top(1)
         assert repo.commit().stderr == ""
 

@@ -263,3 +263,9 @@ class TestDividedEntries:
             plain.save(f"{self.TEXT}§\nFrom {branch}\n")
         plain.git("merge", "side")
         assert plain.read() == f"{self.TEXT}§\nFrom main\n§\nFrom side\n"
+
+
+def test_a_memory_in_claudes_folder_has_claudes_limit_though_it_is_no_index(plain):
+    facts = "".join(f"- Shelf {number} is full\n" for number in range(190))
+    plain.save({".claude/memory/MEMORY.md": facts, ".claude/memory/shop.md": JOTTING})
+    assert "190 lines, near the 200 at which Claude Code" in plain.memory.brief().text
