@@ -16,6 +16,7 @@ from gitmemory.core.base.model import Progress
 from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.install import hooks, setup
+from gitmemory.core.install.advice import advise_after_init
 from gitmemory.core.install.framework import require_framework
 from gitmemory.core.install.scaffold import create_memory_files
 from gitmemory.core.install.steps import Advice
@@ -54,6 +55,7 @@ def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[
             return []
         return [*install_settings(repository.folder, settings), Advice(_NO_MEMORY_HERE)]
 
+    hooks.require_hooks_folder(repository)  # before any file is created
     memory_file = store.to_repository_path(options.memory, folder) if options.memory else ""
     instructions_file = client.instruction_file if client else ""
     steps += create_memory_files(store, options.strict, instructions_file, memory_file)
@@ -66,6 +68,7 @@ def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[
     store = Store(repository, progress=progress)  # a new store, so that it sees the files that were just written
     if not store.author.is_agent and clear_after_new_purge(store):
         steps.append("deleted the caches, copies and rescue refs from before the history was rewritten (purged)")
+    steps += list(advise_after_init(store, steps))
     setup.warm_history_cache(store)
     return steps
 

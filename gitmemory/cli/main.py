@@ -34,6 +34,25 @@ _EPILOG = (
     '"owner" is the person that the agent works for.\n\n'
     f"`gitmemory COMMAND -h` explains a command. `git memory` is the same program.\n\n{EXIT_CODES}"
 )
+_WELCOME = """\
+Usage: {program} COMMAND [ARGS]...
+
+Keep an AI agent's Markdown memory trustworthy in git.
+
+Look at a memory (no set-up needed):
+  status        What it holds, what changed last, and what needs you
+  blame         When each entry first appeared, and who wrote it
+  log           How the entries changed, commit by commit
+  show WORDS    The whole history of one entry
+  search WORDS  Find an entry, even one that was removed
+  check         Find secrets, lost entries and other damage
+
+Guard it, and run the agent:
+  init          Check every commit from now on, or start a new memory
+  run           Run the agent once, and commit its work even if it fails
+
+Start with `{program} status` in your agent's repository.
+`{program} help` lists all commands. `{program} help COMMAND` explains one."""
 
 
 class _LazyCommands(UserDict[str, click.Command]):
@@ -110,6 +129,10 @@ def main() -> NoReturn:
 
 
 def _run_command() -> int:
+    if len(sys.argv) == 1:
+        echo(_format_welcome())
+        return EXIT_OK
+
     arguments = _normalize_help_request(sys.argv[1:])
     settings: dict[str, Any] = {}  # the options fill in "folder" and "format"
     try:
@@ -127,10 +150,14 @@ def _run_command() -> int:
         return EXIT_FINDINGS
 
 
+def _format_welcome() -> str:
+    """Return the short screen for a newcomer. It calls the program what the user called it."""
+    is_git_subcommand = Path(sys.argv[0]).stem == "git-memory"
+    return _WELCOME.format(program="git memory" if is_git_subcommand else "gitmemory")
+
+
 def _normalize_help_request(arguments: list[str]) -> list[str]:
     """Rewrite the other ways of asking for help to `--help`."""
-    if not arguments:
-        return ["--help"]
     if arguments[0] == "help":  # useful because git sends `git memory --help` to man
         return [*arguments[1:], "--help"]
     # A command that takes free text would read a final -h as text. After `--` or `run`, it is not gitmemory's option.

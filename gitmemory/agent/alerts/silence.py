@@ -6,7 +6,8 @@ times of the agent's runs or, failing that, of the commits to its memory.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -14,7 +15,6 @@ from typing import NamedTuple
 
 from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import is_dated_in_future, list_record_paths
 from gitmemory.agent.status.activity import list_memory_commits
@@ -36,6 +36,8 @@ _STEADY_PAUSES = 4  # this many pauses of about the same length show a schedule
 _STEADY_TOLERANCE = 0.2  # the share by which those pauses may differ, since schedulers are late and runs take time
 _RECENT_DAYS = 14  # long enough to include a weekend
 _MIN_ACTIVE_DAYS = 9  # of the recent days: every weekday, less one holiday
+_DAILY_DELAY = 20 * _MINUTE  # how much the time of a daily job's commit may vary
+_HOURLY_DELAY = 5 * _MINUTE
 _HISTORY_READ = 60 * _DAY  # long enough to show a weekly schedule
 
 
@@ -55,12 +57,12 @@ def find_silent_agent(situation: Situation) -> Iterator[Alert]:
     if run_times and store.now - run_times[-1] < _MIN_SILENCE:
         return
 
-    if rhythm := find_rhythm(run_times):
+    if rhythm := find_rhythm(run_times, must_follow_clock=False):
         last_time = run_times[-1]
         habit = "the agent ran"
     else:
-        commit_times = _list_commit_times(store)
-        rhythm = find_rhythm(commit_times)
+        commit_times = _list_commit_times(situation)
+        rhythm = find_rhythm(commit_times, must_follow_clock=True)
         if not rhythm:
             return
         last_time = max(commit_times + run_times)
@@ -69,7 +71,7 @@ def find_silent_agent(situation: Situation) -> Iterator[Alert]:
     allowed_silence = max(_PAUSES_UNTIL_SILENT * rhythm.longest_pause, _MIN_SILENCE)
     if store.now - last_time <= allowed_silence or _is_silence_explained(situation):
         return
-    if _has_uncommitted_edit_since(store, store.now - allowed_silence):
+    if _has_uncommitted_edit_since(situation, store.now - allowed_silence):
         return
 
     alert = _make_alert(situation, f"{habit} {rhythm.description}", last_time)
@@ -77,8 +79,12 @@ def find_silent_agent(situation: Situation) -> Iterator[Alert]:
         yield alert
 
 
-def find_rhythm(times: Sequence[datetime]) -> Rhythm | None:
-    """Return the rhythm with which some times end, or None if they are irregular. The times are sorted."""
+def find_rhythm(times: Sequence[datetime], must_follow_clock: bool) -> Rhythm | None:
+    """Return the rhythm with which some sorted times end, or None if they are irregular.
+
+    A rhythm is either a steady interval, or work on most days. `must_follow_clock` accepts the second only from a
+    scheduler, and not from a person who happened to be busy for two weeks.
+    """
     pauses = [(end, end - start) for start, end in pairwise(times) if end - start > _SAME_SESSION]
     if len(pauses) < _STEADY_PAUSES:
         return None
@@ -92,11 +98,32 @@ def find_rhythm(times: Sequence[datetime]) -> Rhythm | None:
     if all(abs(pause - usual_pause) <= _STEADY_TOLERANCE * usual_pause for pause in last_pauses):
         return Rhythm(f"about every {_format_interval(usual_pause)}", longest_pause)
 
-    days_before_end = {(times[-1].date() - time.date()).days for time in times}
-    active_day_count = sum(days < _RECENT_DAYS for days in days_before_end)
-    if active_day_count >= _MIN_ACTIVE_DAYS:
-        return Rhythm(f"on {active_day_count} of {_RECENT_DAYS} days", longest_pause)
-    return None
+    first_day = times[-1].date() - (_RECENT_DAYS - 1) * _DAY
+    recent_times = [time for time in times if time.date() >= first_day]
+    active_day_count = len({time.date() for time in recent_times})
+    if active_day_count < _MIN_ACTIVE_DAYS or (must_follow_clock and not _follows_clock(recent_times)):
+        return None
+    return Rhythm(f"on {active_day_count} of {_RECENT_DAYS} days", longest_pause)
+
+
+def _follows_clock(times: Sequence[datetime]) -> bool:
+    """Return whether most days share one time of day, or most working hours share one minute, as with a cron job."""
+    return _most_periods_share_time(times, _DAY, _DAILY_DELAY) or _most_periods_share_time(times, _HOUR, _HOURLY_DELAY)
+
+
+def _most_periods_share_time(times: Sequence[datetime], period: timedelta, max_delay: timedelta) -> bool:
+    """Return whether over half of the active periods, such as days, have a time at about the same point in them."""
+    minutes = {int(time.timestamp()) // 60 for time in times}
+    minutes_per_period = period // _MINUTE
+
+    periods_by_start: dict[int, set[int]] = defaultdict(set)
+    for minute in minutes:
+        for delay in range(max_delay // _MINUTE):
+            period_number, start = divmod(minute - delay, minutes_per_period)
+            periods_by_start[start].add(period_number)
+
+    active_periods = {minute // minutes_per_period for minute in minutes}
+    return any(len(periods) > len(active_periods) / 2 for periods in periods_by_start.values())
 
 
 def _format_interval(interval: timedelta) -> str:
@@ -118,13 +145,12 @@ def _list_run_times(store: Store) -> list[datetime]:
     return times
 
 
-def _list_commit_times(store: Store) -> list[datetime]:
+def _list_commit_times(situation: Situation) -> list[datetime]:
     """Return when the memory was written to in the weeks before its last change, oldest first."""
-    last_commits = list_memory_commits(store, "--max-count=1")
-    if not last_commits:
+    if not situation.last_memory_commit:
         return []
-    earliest = max(0, last_commits[0].commit_time - int(_HISTORY_READ.total_seconds()))
-    commits = list_memory_commits(store, f"--max-age={earliest}")
+    earliest = max(0, situation.last_memory_commit.commit_time - int(_HISTORY_READ.total_seconds()))
+    commits = list_memory_commits(situation.store, f"--max-age={earliest}")
     return sorted(datetime.fromisoformat(commit.date).astimezone(UTC) for commit in commits)
 
 
@@ -135,16 +161,15 @@ def _is_silence_explained(situation: Situation) -> bool:
     return any(schedule.next for schedule in situation.schedules)
 
 
-def _has_uncommitted_edit_since(store: Store, start: datetime) -> bool:
+def _has_uncommitted_edit_since(situation: Situation, start: datetime) -> bool:
     """Return whether something still writes to the memory, but does not commit."""
-    return any(edit_time > start.timestamp() for edit_time in _list_edit_times(store))
-
-
-def _list_edit_times(store: Store) -> Iterable[float]:
-    for path in uncommitted_files(store):
-        if store.layout.role_of(path) in (MEMORY, DATA, NOTES):
-            with suppress(OSError):  # the edit deleted the file
-                yield clock.modification_time(store.repository.top / path)
+    store = situation.store
+    for path in situation.uncommitted_files:
+        file = store.repository.top / path
+        is_memory = store.layout.role_of(path) in (MEMORY, DATA, NOTES)
+        if is_memory and file.exists() and clock.modification_time(file) > start.timestamp():
+            return True
+    return False
 
 
 def _make_alert(situation: Situation, habit: str, last_time: datetime) -> Alert:

@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
 from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
+from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.runs.context import find_start_commit
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.agent.runs.records import RunRecord, read_latest_records
 from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, find_sync_remote
+from gitmemory.agent.status.activity import list_memory_commits
 from gitmemory.agent.todo.items import Todo, read_todo_list
 from gitmemory.agent.todo.questions import WaitingItem, find_waiting_items
 from gitmemory.core.base.errors import ConfigError, FileError
@@ -152,6 +154,16 @@ class Situation:
     def has_usable_tree(self) -> bool:
         """Whether the repository has a work tree and a readable config."""
         return self.store.root.config_path not in self.read_errors and not self.store.repository.is_bare
+
+    @cached_property
+    def uncommitted_files(self) -> list[str]:
+        """The files of this memory, of any role, that differ from the last commit."""
+        return [] if self.store.repository.is_bare else uncommitted_files(self.store)
+
+    @cached_property
+    def last_memory_commit(self) -> Commit | None:
+        """The last commit that changed a memory file or a note."""
+        return next(iter(list_memory_commits(self.store, "--max-count=1")), None)
 
     @cached_property
     def todo(self) -> Todo:

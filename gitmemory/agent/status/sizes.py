@@ -54,7 +54,7 @@ def measure_memory_files(store: Store) -> list[MemoryFile]:
 def find_exceeded_tool_limits(store: Store) -> Iterator[tuple[str, SizeLimit, int]]:
     """Yield (path, limit, size) for each file of any role that is too large for the tool that loads it."""
     for file in store.layout.files:
-        for limit in _list_tool_limits(store, file.path):
+        for limit in list_tool_limits(store, file.path):
             size = limit.measure(store.read(file.path, file.role).text)
             size += limit_used_by_other_files(limit, file.path, store.current_snapshot)
             if size > limit.amount:
@@ -67,10 +67,10 @@ def _measure(store: Store, file: RoleFile) -> MemoryFile:
 
     measures = [
         MemoryFile(file.path, entry_count, limit.measure(document.text), limit.unit, limit.amount, limit.tool)
-        for limit in _list_tool_limits(store, file.path)
+        for limit in list_tool_limits(store, file.path)
         if not limit.is_total
     ]
-    for usage in _measure_cap(store, file, document):
+    for usage in measure_cap(store, file, document):
         measures.append(MemoryFile(file.path, entry_count, usage.used, usage.unit, usage.limit, OUR_CAP))
 
     if not measures:
@@ -78,14 +78,14 @@ def _measure(store: Store, file: RoleFile) -> MemoryFile:
     return max(measures, key=lambda measure: measure.share_of_limit)
 
 
-def _list_tool_limits(store: Store, path: str) -> list[SizeLimit]:
+def list_tool_limits(store: Store, path: str) -> list[SizeLimit]:
     """Return a file's limits in other tools. An owner who has raised them turns their rule off, and then has none."""
     if loader_limit.level_in(store.enforced_config) == "off":
         return []
     return store.layout.tool_limits(path)
 
 
-def _measure_cap(store: Store, file: RoleFile, document: Document) -> list[CapUsage]:
+def measure_cap(store: Store, file: RoleFile, document: Document) -> list[CapUsage]:
     """Measure a file against gitmemory's cap. In another tool's layout, that counts only if the owner asked for it."""
     config = store.enforced_config
     cap = config.caps.get(file.role.name)

@@ -12,9 +12,8 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.balance import Ledger, total_ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
-from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.status.activity import list_changed_memory_paths, list_memory_commits
+from gitmemory.agent.status.activity import list_changed_memory_paths
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
 from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
@@ -128,7 +127,7 @@ def _fill_in_status(empty_status: Status, situation: Situation, start: datetime)
     )
     try:
         status = _with_memory(without_figures, situation)
-        status = _with_changes(status, situation.store)
+        status = _with_changes(status, situation)
         return _with_money(status, situation, start)
     except ConfigError:
         return without_figures  # the broken config is already one of the needs
@@ -149,7 +148,7 @@ def _with_memory(status: Status, situation: Situation) -> Status:
         files=[file for file in measure_memory_files(store) if file.path not in unreadable_paths],
         notes=len(store.layout.note_paths(store.current_snapshot)),
         no_memory=None if unreadable_paths else _explain_missing_memory(store),
-        uncommitted=[] if store.repository.is_bare else uncommitted_files(store),
+        uncommitted=situation.uncommitted_files,
         next_action=situation.todo.next_action,
     )
 
@@ -166,10 +165,11 @@ def _explain_missing_memory(store: Store) -> str | None:
     return None
 
 
-def _with_changes(status: Status, store: Store) -> Status:
+def _with_changes(status: Status, situation: Situation) -> Status:
     """Add the recent changes and the last change. The history is read once for both."""
+    store = situation.store
     start = datetime.fromisoformat(status.since)
-    last_commit = next(iter(list_memory_commits(store, "--max-count=1")), None)
+    last_commit = situation.last_memory_commit
     earliest = min(start, datetime.fromisoformat(last_commit.date)) if last_commit else start
 
     events, _ = log(store, None, earliest.isoformat(), None, None, with_notes=True, span="", lists_notes=True)

@@ -7,8 +7,10 @@ import click
 from gitmemory.agent.clients import CLIENTS
 from gitmemory.cli.output import capitalize_first
 from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.terminal import terminal_width, wrap
 from gitmemory.core.base.names import CHARTER_TRAILER
-from gitmemory.core.install.steps import Advice, ChangedCharter, Created, CreatedCharter
+from gitmemory.core.install.advice import join_with_and
+from gitmemory.core.install.steps import Advice, ChangedCharter, Created, CreatedCharter, LineToAdd, Repeatable
 
 
 @click.command()
@@ -48,11 +50,32 @@ def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict:
 
 
 def _format_steps(steps: list[str]) -> str:
-    """Return what was done, one step to a line, followed by a paragraph for each piece of advice."""
-    actions = [capitalize_first(step) for step in steps if not isinstance(step, Advice)]
+    """Return a few lines on what was done, followed by a paragraph for each piece of advice."""
+    actions = _merge_repeated_steps([step for step in steps if not isinstance(step, Advice)])
     advice = [step for step in steps if isinstance(step, Advice)]
-    paragraphs = ["\n".join(actions), *advice, _suggest_next_step(steps)]
-    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+    paragraphs = ["\n".join(map(capitalize_first, actions)), *advice, _suggest_next_step(steps)]
+    text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+    return "\n".join(map(_fit_to_terminal, text.split("\n")))
+
+
+def _merge_repeated_steps(steps: list[str]) -> list[str]:
+    """Replace the steps of each repeatable kind with one sentence, in the place of the first."""
+    sentences = []
+    for step in steps:
+        if not isinstance(step, Repeatable):
+            sentences.append(step)
+            continue
+        items = [other.item for other in steps if isinstance(other, Repeatable) and other.for_one == step.for_one]
+        if len(items) == 1:
+            sentences.append(step)
+        elif step.item == items[0]:
+            sentences.append(step.for_several.format(join_with_and(items)))
+    return sentences
+
+
+def _fit_to_terminal(line: str) -> str:
+    """Break a long line, unless it is there to be copied: an indented line, or the next command."""
+    return line if line.startswith((" ", "Next: git ")) else wrap(line, terminal_width())
 
 
 def _suggest_next_step(steps: list[str]) -> str:
@@ -61,6 +84,8 @@ def _suggest_next_step(steps: list[str]) -> str:
         return "Next: fill in the goals and limits in the charter (the agent's instructions), then commit these files."
     if any(isinstance(step, ChangedCharter) for step in steps):
         return f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"'
+    if any(isinstance(step, LineToAdd) for step in steps):
+        return f'Next: git add --all && git commit -m "Adopt gitmemory" -m "{CHARTER_TRAILER}: name the new files"'
     if created_files:
         return "Next: commit what was created."
     return ""

@@ -31,7 +31,7 @@ from gitmemory.core.install.framework import (
     framework_that_wrote,
 )
 from gitmemory.core.install.framework_config import ENTRY_SCRIPT
-from gitmemory.core.install.steps import HookInstalled
+from gitmemory.core.install.steps import HookInstalled, WroteHook
 from gitmemory.core.install.tracked_hooks import has_tracked_hooks, redirect_hooks, undo_redirect
 from gitmemory.core.text.patterns import regex
 
@@ -87,7 +87,18 @@ def required_hook_names(repository: Repository) -> list[str]:
     return list(_SERVER_HOOKS if repository.is_bare else _CLIENT_HOOKS)
 
 
+def require_hooks_folder(repository: Repository) -> None:
+    """Raise FileError if git looks for its hooks in something that is no folder, such as /dev/null."""
+    folder = repository.hooks_dir
+    if folder.exists() and not folder.is_dir():
+        raise FileError(
+            f"git runs no hooks here, because it looks for them in {folder}, which is not a folder. "
+            "If core.hooksPath says so, run `git config --unset core.hooksPath`, and try again"
+        )
+
+
 def install_hooks(repository: Repository) -> list[str]:
+    require_hooks_folder(repository)
     steps = []
     if has_tracked_hooks(repository):
         steps += _switch_to_private_folder(repository)
@@ -132,7 +143,7 @@ def _install_hook(repository: Repository, name: str) -> list[str]:
     script = _render_script(_TEMPLATE_BY_HOOK[name], NAME=name, EARLIER=_command_for_earlier_hook(earlier_file))
     if not _is_up_to_date(hook_file, script):
         write_atomically(hook_file, script, mode=0o755)
-        steps.append(HookInstalled(f"installed the {name} hook"))
+        steps.append(WroteHook.of(name))
     return steps
 
 

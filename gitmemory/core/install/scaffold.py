@@ -17,7 +17,7 @@ from gitmemory.core.base.config import DEFAULT_FILES
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.globs import is_glob
 from gitmemory.core.base.layouts import ToolLayout
-from gitmemory.core.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_EXTENSIONS, STANDARD_PATHS
+from gitmemory.core.base.names import CHARTER_TRAILER, DATA_EXTENSIONS, STANDARD_PATHS
 from gitmemory.core.check import changes
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.charter import CHARTER
@@ -27,19 +27,13 @@ from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.install.bundled import read_bundled_file
-from gitmemory.core.install.steps import Advice, Created, CreatedCharter
+from gitmemory.core.install.steps import AdoptedFile, Advice, CreatedCharter, CreatedFile
 from gitmemory.core.rules import check_change
 from gitmemory.core.rules.files import loader_limit
 from gitmemory.core.store.layout import find_existing_files, has_foreign_layout, patterns_from_tools
 from gitmemory.core.store.preconditions import find_likely_memory_files, has_memory
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import format_count, format_paths
-
-_NOT_STRICT_ADVICE = (
-    "Only secrets and conflict markers will block a commit, and only the rules that protect the memory will warn.\n"
-    "  `gitmemory check --all` shows what the style rules would report, and `--fix` corrects dates and order.\n"
-    f"  To enforce them, turn on one rule at a time under [rules] in {CONFIG_PATH}, or set `strict = true`."
-)
 
 # Gemini CLI keeps its private memory in this folder. A MEMORY.md there would stop it from reading GEMINI.md.
 _GEMINI_MEMORY_FOLDER = ".gemini/tmp/*/memory"
@@ -93,8 +87,6 @@ def _adopt_named_file(store: Store, path: str, strict: bool) -> Iterator[str]:
 
     yield f"memory: {path}"
     yield _write_config(store, {MEMORY.name: [path]}, strict)
-    if not strict:
-        yield Advice(_NOT_STRICT_ADVICE)
 
 
 def _set_up_default_layout(store: Store, charter_name: str, wants_memory: bool) -> Iterator[str]:
@@ -116,7 +108,7 @@ def _set_up_default_layout(store: Store, charter_name: str, wants_memory: bool) 
 
     for path in paths_to_adopt:
         if work_tree.find_path(path):
-            yield f"adopted {path} as it is"
+            yield AdoptedFile.of(path)
 
     files_to_create = files
     advice: list[str] = []
@@ -160,8 +152,6 @@ def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
     all_files_as_new = changes.of_all_entries(store.reopen(), store.work_tree)
     for finding in check_change(all_files_as_new, [loader_limit]):
         yield Advice(f"{finding.message}; {finding.help}")
-    if not strict:
-        yield Advice(_NOT_STRICT_ADVICE)
 
 
 # Settings for another tool's layout
@@ -311,8 +301,8 @@ def _create_missing_files(store: Store, files: Mapping[str, str]) -> Iterator[st
             text = f"@{agents_file}\n\n{text}"  # a CLAUDE.md would hide AGENTS.md, so import it
         write_atomically(store.work_tree.disk_path(path), text.encode())
 
-        step_type = CreatedCharter if role == CHARTER.name else Created
-        yield step_type(f"created {path}")
+        step_type = CreatedCharter if role == CHARTER.name else CreatedFile
+        yield step_type.of(path)
 
 
 def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool) -> str:
@@ -333,7 +323,7 @@ def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool
         text += f"{role} = {_to_toml(_files_value(role, relative_paths))}\n"
 
     write_atomically(store.work_tree.disk_path(store.root.config_path), text.encode())
-    return Created(f"created {store.root.config_path}")
+    return CreatedFile.of(store.root.config_path)
 
 
 def _files_value(role: str, paths: list[str]) -> str | list[str] | bool:
