@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.agent.ledger.balance import Ledger, total_ledger
+from gitmemory.agent.ledger.balance import Ledger
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -117,17 +117,15 @@ def _make_size_chart(title: str, unit: str, sizes: Sequence[tuple[date, int]], l
     return Chart(f"{title} in {unit}", f"{current_size:,} of {limit:,}", warnings, plot)
 
 
-def balance_charts(store: Store) -> list[Chart]:
+def balance_charts(store: Store, totals: Ledger) -> list[Chart]:
     """Return a chart of the ledger's running balance in each currency."""
     daily_changes: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     for transaction in read_book(store.read_primary(LEDGER)).transactions:
         if transaction.value is not None:
             daily_changes[transaction.currency][transaction.day or store.today] += transaction.value
 
-    totals = total_ledger(store)
-    warnings = _describe_uncounted_lines(totals)
     if totals.unread and not daily_changes:
-        return [Chart("Balance", "not known", warnings, plot=None)]
+        return [Chart("Balance", "not known", warnings=[], plot=None)]
 
     # If some lines could not be read, the total is not called a balance.
     title = "Counted" if totals.unread else "Balance"
@@ -140,11 +138,12 @@ def balance_charts(store: Store) -> list[Chart]:
             series.append((day, balance))
 
         plot = _make_plot(series, reference=Decimal(0), reference_label="")
-        charts.append(Chart(f"{title} in {currency}", f"{balance:,f}", warnings, plot))
+        charts.append(Chart(f"{title} in {currency}", f"{totals.balances[currency]:,f}", warnings=[], plot=plot))
     return charts
 
 
-def _describe_uncounted_lines(totals: Ledger) -> list[str]:
+def describe_uncounted_lines(totals: Ledger) -> list[str]:
+    """Return the warnings about the lines that the totals leave out. They apply to every currency."""
     warnings = []
     if totals.unread:
         warnings.append(f"The balance is not known: {format_count(len(totals.unread), 'line')} could change it.")

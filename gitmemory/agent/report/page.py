@@ -6,8 +6,8 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time
-from functools import cache, partial
+from datetime import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,27 +16,34 @@ from markupsafe import Markup
 
 from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.situation import Situation, check_recent_commits, load_situation
+from gitmemory.agent.ledger.balance import total_ledger
 from gitmemory.agent.ledger.budget import format_budget
 from gitmemory.agent.ledger.spending import format_money
 from gitmemory.agent.memory.verify.doubts import find_doubts, without_repeated_doubts
-from gitmemory.agent.report.charts import balance_charts, size_charts
+from gitmemory.agent.report.charts import balance_charts, describe_uncounted_lines, size_charts
 from gitmemory.agent.report.filters import plain_text, prose, utc
+from gitmemory.agent.report.memory_view import AGE_LIMITS_IN_DAYS, view_files
 from gitmemory.agent.report.runs import list_runs
 from gitmemory.agent.report.timeline import build_timeline
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_status
+from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.model import Finding
-from gitmemory.core.beliefs.diff import diff
+from gitmemory.core.beliefs.diff import Diff, diff
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
-from gitmemory.core.beliefs.queries import parse_time
+from gitmemory.core.beliefs.net_changes import Changed
+from gitmemory.core.beliefs.queries import blame, parse_time
+from gitmemory.core.check.audit import apply_excuse
 from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
+from gitmemory.core.history.lineage import Belief
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.durations import format_time_ago
 from gitmemory.core.text.secrets.masking import make_printable
+from gitmemory.core.text.words import format_count
 
 _MAX_AUDITED_COMMITS = 100
+_SETTLED = (Excuse.WAIVED, Excuse.FIXED, Excuse.PURGED)
 _TEMPLATE_FOLDER = Path(__file__).parent
 
 
@@ -61,33 +68,39 @@ def report(store: Store, since: str) -> str:
     get_situation = cache(lambda: load_situation(store))  # so that the status and the details read the repository once
     summary = build_status(".", get_situation, start)
 
-    script = ""
+    script = _read_script("age.js")
     details = {}
     if NOTHING_COULD_BE_READ not in summary.doubts:
-        script = (_TEMPLATE_FOLDER / "timeline.js").read_text(encoding="utf-8")
+        script += _read_script("timeline.js")
         details = _gather_details(get_situation(), summary)
 
     # The page's Content-Security-Policy allows only the script with this hash.
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    template = _make_environment(store.now).get_template("page.html")
+    template = _make_environment().get_template("page.html")
     return template.render(
         name=store.root.folder or store.repository.top.name,
         now=store.now,
         start=start,
         commit=store.head.commit or "",
         status=summary,
+        has_details=bool(details),
         script=script,
         script_hash=Markup(script_hash),
         **details,
     )
 
 
-def _make_environment(now: datetime) -> Environment:
+def _read_script(name: str) -> str:
+    return (_TEMPLATE_FOLDER / name).read_text(encoding="utf-8")
+
+
+def _make_environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATE_FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
+        lstrip_blocks=True,
         finalize=_mask_plain_strings,
     )
     environment.filters |= {
@@ -95,7 +108,7 @@ def _make_environment(now: datetime) -> Environment:
         "prose": prose,
         "utc": utc,
         "money": format_money,
-        "ago": partial(format_time_ago, now=now),
+        "count_of": format_count,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
@@ -111,21 +124,44 @@ def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
     store = situation.store
     verdicts = check_recent_commits(store, _MAX_AUDITED_COMMITS)
     beliefs = live_beliefs(store)
+    blamed_beliefs, why_no_memory = _blame_memory(store)
     changes = diff(store, None, summary.since)
+    change_groups = _group_changes(changes)
+    ledger = total_ledger(store)
     return {
+        "memory_files": view_files(store, blamed_beliefs),
+        "why_no_memory": why_no_memory,
+        "age_limits": AGE_LIMITS_IN_DAYS,
         "changes": changes,
-        "timeline": build_timeline(store, changes),
+        "change_groups": change_groups,
+        "timeline": build_timeline(store, blamed_beliefs, change_groups),
         "next_action": situation.todo.next_action,
         "alerts": find_alerts(situation, ShownIn.REPORT),
         "doubts": without_repeated_doubts(find_doubts(store, beliefs, failures={})),
         "support_groups": _group_by_support(beliefs),
         "budget": format_budget(summary.budget) if summary.budget else None,
-        "charts": size_charts(store) + balance_charts(store),
+        "size_charts": size_charts(store),
+        "balance_charts": balance_charts(store, ledger),
+        "ledger_warnings": describe_uncounted_lines(ledger),
         "runs": list_runs(store),
         "audited_commit_count": len(verdicts),
         "audit_rows": _make_audit_rows(store, verdicts),
         "backstop_commits": [verdict.commit.id for verdict in verdicts if verdict.is_backstop],
     }
+
+
+def _blame_memory(store: Store) -> tuple[list[Belief], str]:
+    """Return the beliefs that `blame` lists and, if it fails, its message."""
+    try:
+        return blame(store, path=None, revision=None, grep=None, with_notes=True), ""
+    except GitMemoryError as error:
+        return [], str(error)
+
+
+def _group_changes(changes: Diff) -> dict[str, list[Changed]]:
+    """Return the groups that are not empty. Removals come first, since the owner may want to undo them."""
+    groups = {"removed": changes.removed, "revised": changes.revised, "added": changes.added, "moved": changes.moved}
+    return {kind: group for kind, group in groups.items() if group}
 
 
 def _group_by_support(beliefs: Sequence[LiveBelief]) -> list[SupportGroup]:
@@ -149,7 +185,7 @@ def _make_audit_rows(store: Store, verdicts: Sequence[Verdict]) -> list[AuditRow
 
 def _audit_rows_for_commit(store: Store, verdict: Verdict) -> list[AuditRow]:
     """Work out which of a commit's findings have been fixed. Unlike `audit`, this does so for warnings too."""
-    to_recheck = [finding for finding in verdict.findings if verdict.excuses.get(finding) in (None, Excuse.BACKSTOP)]
+    to_recheck = [finding for finding in verdict.findings if verdict.excuses.get(finding) not in _SETTLED]
     # Line numbers are ignored, because an entry may have moved since the commit.
     unfixed = {
         replace(finding, line=0) for finding in find_unfixed_findings(store, verdict.commit, to_recheck, store.head)
@@ -163,5 +199,5 @@ def _audit_rows_for_commit(store: Store, verdict: Verdict) -> list[AuditRow]:
             state = "open"
         else:
             state = "fixed"
-        rows.append(AuditRow(finding, state))
+        rows.append(AuditRow(apply_excuse(finding, verdict), state))
     return rows

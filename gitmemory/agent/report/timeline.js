@@ -1,20 +1,16 @@
-"use strict";
-// The interactive parts of the report: the searchable history, and the list of recent changes.
+// The interactive parts of the report: each belief's history, the list of recent changes, and the search.
 //
 // A belief is a memory entry, followed through all its rewrites under one id. An event is one change to a belief.
 // Text from the memory is untrusted, so it must reach the page only as text nodes, never as HTML.
 
 const ROWS_PER_PAGE = 50;
 const INITIAL_SEARCH_ROWS = 10;
-const INITIAL_CHANGE_ROWS = 8;
-const MAX_DIFF_TABLE_CELLS = 1e6;
-const MAX_UNCHANGED_WORDS = 24; // in a summary, a longer unchanged passage is abbreviated
-const CONTEXT_WORDS = 8; // how many words stay at each end of an abbreviated passage
+const INITIAL_CHANGE_ROWS = 5; // for each kind of change but removals, which get a whole page
+const MAX_UNCHANGED_CHARACTERS = 160; // in a summary, a longer unchanged passage is abbreviated
+const CONTEXT_CHARACTERS = 50; // how much stays at each end of an abbreviated passage
 
-// A word with the spaces after it. A Chinese character, or a `code span`, counts as one word.
-const WORD = /[\u2e80-\u9fff]\s*|(?:`[^`]+`|[^\s\u2e80-\u9fff])+\s*|\s+/g;
-const ENDS_WITH_CHINESE = /[\u2e80-\u9fff]$/;
-const CODE_SPAN = /`+([^`]+)`+/;
+const BELIEF_ID = /\b([a-z0-9]{8})$/; // at the end of "merged into kr6l3mwh"
+const MARKUP = /`|\*\*/g; // the page does not show these characters, so a search ignores them
 
 const byId = (id) => document.getElementById(id);
 
@@ -24,31 +20,39 @@ const data = JSON.parse(byId("data").textContent);
 const lookUpTexts = (indexes) => indexes.map((index) => data.texts[index]);
 
 function unpackEvent([id, kind, commitIndex, ...textIndexes]) {
-  const [path, text, previous, evidence, related, previousPath] = lookUpTexts(textIndexes);
+  const [text, path, previousPath, evidence, reason] = lookUpTexts(textIndexes);
   const [hash, date, author] = data.commits[commitIndex];
-  return { id, kind, hash, date, author, path, text, previous, evidence, related, previousPath };
+  return { id, kind, hash, date, author, text, path, previousPath, evidence, reason };
 }
 
-function unpackChange([id, kind, ...textIndexes]) {
-  const [path, text, previous, move] = lookUpTexts(textIndexes);
-  return { id, kind, path, text, previous, move };
+function unpackChange(kind, [id, ...textIndexes]) {
+  const [path, text, move] = lookUpTexts(textIndexes);
+  const ownSteps = unpackLife(id).steps.filter((step) => step.event.id === id);
+  const reason = kind === "removed" ? ownSteps.at(-1)?.event.reason : "";
+  return { id, kind, path, text, move, reason };
 }
 
-function unpackSummary([status, mergedInto, ...textIndexes]) {
-  const [description, ...facts] = lookUpTexts(textIndexes);
-  return { status, mergedInto, description, facts };
+function unpackOrigin([id, ...textIndexes]) {
+  const [text, details] = lookUpTexts(textIndexes);
+  return { id, text, details };
 }
 
-const eventsOldestFirst = data.events.map(unpackEvent);
-const eventsNewestFirst = [...eventsOldestFirst].reverse();
-
-// Maps the id of each retracted belief to the id of the entry that records its retraction.
-const retractionIds = new Map();
-for (const event of eventsOldestFirst) {
-  if (event.kind === "retracted") retractionIds.set(event.id, event.related);
+// `origins` is undefined if none were searched for, and `restore` is null unless the belief was removed.
+function unpackLife(id) {
+  const [stateIndex, factIndexes, steps, origins, restore] = data.lives[id];
+  return {
+    state: data.texts[stateIndex],
+    facts: lookUpTexts(factIndexes),
+    steps: steps.map(([eventIndex, textIndex]) => ({ event: allEvents[eventIndex], location: data.texts[textIndex] })),
+    origins: origins?.map(unpackOrigin),
+    restore: restore && { hasCommand: restore[0], text: data.texts[restore[1]] },
+  };
 }
 
-// ---- Building elements ----
+const allEvents = data.events.map(unpackEvent);
+const eventsNewestFirst = data.log.map((index) => allEvents[index]).reverse();
+
+// ---- Texts. As markup.py made them, each is a list of nodes: a string, or [tag, ...children]. ----
 
 function element(tagName, className, ...children) {
   const node = document.createElement(tagName);
@@ -57,164 +61,130 @@ function element(tagName, className, ...children) {
   return node;
 }
 
-// Returns the text as a list of nodes, with <code> around anything in backticks.
-function renderProse(text) {
-  const parts = text.split(CODE_SPAN); // plain text and code alternate
-  return parts.map((part, index) => (index % 2 ? element("code", "", part) : part));
+function renderNodes(nodes) {
+  return nodes.map((node) => (typeof node === "string" ? node : element(node[0], "", ...renderNodes(node.slice(1)))));
+}
+
+function renderText(nodes) {
+  const text = element("div", "entry-text", ...renderNodes(nodes));
+  text.dir = "auto";
+  return text;
+}
+
+// Returns the plain text of some nodes, without the elements that have the skipped tag.
+function flatten(nodes, skippedTag) {
+  const parts = nodes.map((node) => {
+    if (typeof node === "string") return node;
+    const [tagName, ...children] = node;
+    if (tagName === skippedTag) return "";
+    const separator = ["li", "div", "pre"].includes(tagName) ? " " : "";
+    return separator + flatten(children, skippedTag);
+  });
+  return parts.join("");
+}
+
+function hasChange(node) {
+  return typeof node !== "string" && (["ins", "del"].includes(node[0]) || node.slice(1).some(hasChange));
+}
+
+// Shortens a comparison to what changed: it drops the unchanged lines, and the middle of each long unchanged passage.
+function abbreviate(nodes) {
+  const kept = nodes.filter((node) => hasChange(node) || !["ul", "div"].includes(node[0]));
+  return kept.map((node) => {
+    if (typeof node === "string") return node;
+    const [tagName, ...children] = node;
+    if (tagName !== "span") return [tagName, ...abbreviate(children)];
+
+    const characters = [...flatten(children)];
+    if (characters.length <= MAX_UNCHANGED_CHARACTERS) return node;
+    return [...characters.slice(0, CONTEXT_CHARACTERS), " … ", ...characters.slice(-CONTEXT_CHARACTERS)].join("");
+  });
 }
 
 function joinDetails(...details) {
   return details.filter(Boolean).join(" · ");
 }
 
-// ---- Word-by-word differences ----
+// ---- Histories ----
 
-function isSameWord(left, right) {
-  return left.trim() === right.trim();
-}
-
-// Returns a table in which [i][j] is the length of the longest common subsequence of oldWords[i:] and newWords[j:].
-function commonSubsequenceLengths(oldWords, newWords) {
-  const lengths = Array.from({ length: oldWords.length + 1 }, () => new Uint16Array(newWords.length + 1));
-  for (let i = oldWords.length - 1; i >= 0; i--) {
-    for (let j = newWords.length - 1; j >= 0; j--) {
-      if (isSameWord(oldWords[i], newWords[j])) {
-        lengths[i][j] = lengths[i + 1][j + 1] + 1;
-      } else {
-        lengths[i][j] = Math.max(lengths[i + 1][j], lengths[i][j + 1]);
-      }
-    }
-  }
-  return lengths;
-}
-
-// Returns a list of { tagName, words }. The tag is "del" for removed words, "ins" for added ones, and otherwise "span".
-function diffWords(oldWords, newWords) {
-  const passages = [];
-  function addWord(tagName, word) {
-    if (passages.at(-1)?.tagName !== tagName) passages.push({ tagName, words: [] });
-    passages.at(-1).words.push(word);
-  }
-
-  const lengths = commonSubsequenceLengths(oldWords, newWords);
-  let i = 0;
-  let j = 0;
-  while (i < oldWords.length || j < newWords.length) {
-    const hasOld = i < oldWords.length;
-    const hasNew = j < newWords.length;
-    if (hasOld && hasNew && isSameWord(oldWords[i], newWords[j])) {
-      addWord("span", newWords[j]);
-      i++;
-      j++;
-    } else if (!hasNew || (hasOld && lengths[i + 1][j] >= lengths[i][j + 1])) {
-      addWord("del", oldWords[i]);
-      i++;
-    } else {
-      addWord("ins", newWords[j]);
-      j++;
-    }
-  }
-  return passages;
-}
-
-function abbreviate(words) {
-  if (words.length <= MAX_UNCHANGED_WORDS) return words;
-  return [...words.slice(0, CONTEXT_WORDS), "… ", ...words.slice(-CONTEXT_WORDS)];
-}
-
-function renderDiff(oldText, newText, isSummary) {
-  const oldWords = oldText.match(WORD) ?? [];
-  const newWords = newText.match(WORD) ?? [];
-  if (oldWords.length * newWords.length > MAX_DIFF_TABLE_CELLS) {
-    return [element("del", "", oldText), " ", element("ins", "", newText)];
-  }
-
-  const nodes = [];
-  for (const { tagName, words } of diffWords(oldWords, newWords)) {
-    const shownWords = isSummary && tagName === "span" ? abbreviate(words) : words;
-    const text = shownWords.join("");
-    const separator = ENDS_WITH_CHINESE.test(text) ? "" : " ";
-    nodes.push(element(tagName, "", ...renderProse(text.trim())), separator);
-  }
-  return nodes;
-}
-
-// ---- Events and histories ----
-
-// Returns the nodes for one event: its kind, a line of details, and its text with any changes highlighted.
-function renderEvent(event, extraDetails, isSummary) {
-  const tag = element("span", `tag ${event.kind}`, event.kind);
-  const origin = event.previousPath ? `from ${event.previousPath}` : "";
-  const details = element("span", "quiet", ` ${joinDetails(origin, event.move, event.date, extraDetails)}`);
-
-  const hasNewText = event.previous && event.previous !== event.text;
-  const textNodes = hasNewText ? renderDiff(event.previous, event.text, isSummary) : renderProse(event.text);
-  const text = element("div", "entry-text", ...textNodes);
-  text.dir = "auto";
-  return [tag, details, text];
-}
-
-function renderRestoreHint(id) {
-  return element("div", "action", element("code", "", `gitmemory restore ${id}`), " brings back only this entry.");
-}
-
-// Returns the same events as `gitmemory show`: first those of the notes that the belief came from, and then its own,
-// together with those of the beliefs that were merged into it and of its retraction.
-function findEventsOfBelief(id) {
-  const ids = new Set([id]);
-  for (const event of eventsOldestFirst) {
-    if (event.kind === "merged" && event.related === id) ids.add(event.id);
-  }
-  if (retractionIds.has(id)) ids.add(retractionIds.get(id));
-
-  const noteEvents = new Map(); // a Map removes the duplicates that arise if two beliefs came from the same note
-  for (const beliefId of ids) {
-    for (const packed of data.events_in_notes[beliefId] ?? []) noteEvents.set(String(packed), unpackEvent(packed));
-  }
-  return [...noteEvents.values(), ...eventsOldestFirst.filter((event) => ids.has(event.id))];
-}
-
-function renderHistory(id) {
-  const { mergedInto, description, facts } = unpackSummary(data.beliefs[id]);
-  const stateNodes = mergedInto ? ["merged into ", renderHistoryLink(mergedInto)] : [description];
-  const state = element("p", "state", `${id}: `, ...stateNodes);
-  const factLines = facts.map((fact) => element("p", "quiet", ...renderProse(fact)));
-
-  const steps = findEventsOfBelief(id).map((event) => {
-    const otherBelief = event.id === id ? "" : `belief ${event.id}`;
-    const inference = event.evidence ? `inferred: ${event.evidence}` : "";
-    const details = joinDetails(event.hash, event.author, otherBelief, inference);
-    return element("div", "step", ...renderEvent(event, details, false));
-  });
-  return element("div", "history", state, ...factLines, ...steps);
-}
-
-// Returns a link that replaces the history in which it appears with the history of this belief.
+// Returns a link that replaces the history in which it appears with that of this belief, if the page has it.
 function renderHistoryLink(id) {
+  if (!Object.hasOwn(data.lives, id)) return id;
   const link = element("a", "", id);
   link.href = `#${id}`;
   link.addEventListener("click", (click) => {
     click.preventDefault();
-    link.closest(".history").replaceWith(renderHistory(id));
+    const history = renderHistory(id);
+    link.closest(".history").replaceWith(history);
+    history.tabIndex = -1;
+    history.focus();
   });
   return link;
 }
 
+// Returns the nodes for a phrase such as "merged into kr6l3mwh", with a link to the belief that it names.
+function linkLastId(phrase) {
+  const [start, id] = phrase.split(BELIEF_ID);
+  return id ? [start, renderHistoryLink(id)] : [start];
+}
+
+function renderReason(event) {
+  return event.reason ? [element("div", "reason", `Forgotten: ${event.reason}`)] : [];
+}
+
+function renderStep({ event, location }, id) {
+  const otherBelief = event.id === id ? [] : [" (", renderHistoryLink(event.id), ")"];
+  const inference = event.evidence ? `inferred: ${event.evidence}` : "";
+  const details = joinDetails(event.date, event.hash, event.author, inference);
+  const tag = element("span", `tag ${event.kind}`, event.kind);
+  const heading = element("span", "quiet", ...otherBelief, ...linkLastId(location), ` · ${details}`);
+  return element("div", "step", tag, heading, renderText(event.text), ...renderReason(event));
+}
+
+function renderOrigins(id, origins) {
+  if (!origins) {
+    return [element("div", "quiet", element("code", "", `gitmemory show ${id}`), " also looks for earlier origins.")];
+  }
+  if (!origins.length) return [];
+
+  const rows = origins.map((origin) => {
+    const details = element("span", "quiet", renderHistoryLink(origin.id), ` ${origin.details}`);
+    return element("div", "origin", details, renderText(origin.text));
+  });
+  return [element("div", "origins-title", "It may have begun earlier, as one of these entries:"), ...rows];
+}
+
+function renderRestoreAdvice(id, restore) {
+  if (!restore) return [];
+  const command = restore.hasCommand ? [element("code", "", `gitmemory restore ${id}`), " "] : [];
+  return [element("div", "action", ...command, restore.text)];
+}
+
+function renderHistory(id, { withAdvice } = { withAdvice: true }) {
+  const life = unpackLife(id);
+  const state = element("p", "state", `${id}: `, ...linkLastId(life.state));
+  const facts = life.facts.map((fact) => element("p", "quiet", ...renderNodes(fact)));
+  const steps = life.steps.map((step) => renderStep(step, id));
+  const advice = withAdvice ? renderRestoreAdvice(id, life.restore) : [];
+  return element("div", "history", state, ...facts, ...steps, ...renderOrigins(id, life.origins), ...advice);
+}
+
+// ---- Lists of events ----
+
 // Returns a row for an event, which expands to show the belief's whole history.
 function renderRow(event) {
-  const summary = element("summary", "", ...renderEvent(event, joinDetails(event.path, event.author), true));
-  const expandable = element("details", "event", summary);
+  const tag = element("span", `tag ${event.kind}`, event.kind);
+  const origin = event.previousPath ? `from ${event.previousPath}` : "";
+  const details = element("span", "quiet", ` ${joinDetails(origin, event.move, event.date, event.path, event.author)}`);
+  const text = renderText(event.text.some(hasChange) ? abbreviate(event.text) : event.text);
+  const expandable = element("details", "event", element("summary", "", tag, details, text, ...renderReason(event)));
   const row = element("div", "entry", expandable);
 
   // The row for a removal always shows how to restore the entry. Other rows show that only when they are expanded.
-  const canBeRestored = unpackSummary(data.beliefs[event.id]).status === "gone";
   const isRemoval = event.kind === "removed";
-  if (canBeRestored && isRemoval) row.append(renderRestoreHint(event.id));
+  if (isRemoval) row.append(...renderRestoreAdvice(event.id, unpackLife(event.id).restore));
 
-  function addHistory() {
-    expandable.append(renderHistory(event.id));
-    if (canBeRestored && !isRemoval) expandable.append(renderRestoreHint(event.id));
-  }
+  const addHistory = () => expandable.append(renderHistory(event.id, { withAdvice: !isRemoval }));
   expandable.addEventListener("toggle", addHistory, { once: true });
   return row;
 }
@@ -265,17 +235,20 @@ const showSearchResults = createPagedList(byId("events"), byId("more"), () => {
 });
 
 function containsAllWords(event, words) {
-  event.searchText ??= `${event.id} ${event.date} ${event.author} ${event.text} ${event.previous}`.toLowerCase();
+  if (!event.searchText) {
+    const wordings = [flatten(event.text, "del"), flatten(event.text, "ins")];
+    event.searchText = [event.id, event.date, event.author, event.reason, ...wordings].join(" ").toLowerCase();
+  }
   return words.every((word) => event.searchText.includes(word));
 }
 
 function applyFilters(minRowCount) {
   const [query, kind, path] = readFilters();
-  const words = query.toLowerCase().split(/\s+/);
+  const words = query.toLowerCase().replace(MARKUP, " ").split(/\s+/).filter(Boolean);
   const matches = eventsNewestFirst.filter((event) => {
     if (kind && event.kind !== kind) return false;
     if (path && event.path !== path) return false;
-    return containsAllWords(event, words);
+    return !words.length || containsAllWords(event, words);
   });
 
   const matchCount = matches.length.toLocaleString("en");
@@ -310,9 +283,20 @@ function setUpSearch() {
 // ---- The "What changed" section ----
 
 function setUpChanges() {
-  const showChanges = createPagedList(byId("changes"), byId("more-changes"));
-  showChanges(data.changes.map(unpackChange), INITIAL_CHANGE_ROWS);
+  for (const [kind, changes] of Object.entries(data.changes)) {
+    const showChanges = createPagedList(byId(`${kind}-list`), byId(`more-${kind}`));
+    const rowCount = kind === "removed" ? ROWS_PER_PAGE : INITIAL_CHANGE_ROWS;
+    showChanges(changes.map((change) => unpackChange(kind, change)), rowCount);
+  }
 }
 
+// ---- The view of the memory ----
+
+function addHistoryToBelief({ target }) {
+  if (target.dataset.id && !target.querySelector(".history")) target.append(renderHistory(target.dataset.id));
+}
+
+// The "toggle" event does not bubble, so one listener for all the beliefs has to capture it.
+byId("memory").addEventListener("toggle", addHistoryToBelief, { capture: true });
 setUpSearch();
 setUpChanges();

@@ -1,20 +1,25 @@
 """Pack the history of every memory entry into compact JSON for the report's script, `timeline.js`.
 
 A belief is a memory entry, followed through all its rewrites under one id. An event is one change to a belief, such as
-"added" or "revised". To keep the page small, each text and each commit is listed once, and is referred to by its index.
+"added" or "revised". To keep the page small, each text, commit and event is listed once, and is referred to by its
+index. The script works nothing out: each history is the `Life` that `gitmemory show` prints.
 """
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from gitmemory.agent.report.filters import utc
+from gitmemory.agent.report.filters import moment_in_utc, utc
+from gitmemory.agent.report.markup import Node, parse_change, parse_markdown
+from gitmemory.agent.report.restoring import RestoreAdvice, RestoreAdvisor
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.net_changes import Changed
+from gitmemory.core.beliefs.origins import PossibleOrigin
 from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.history.lineage import Belief, Event, Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.store.store import Store
@@ -22,38 +27,32 @@ from gitmemory.core.text.secrets.masking import make_printable
 
 # Only the latest events of the notes are included, because years of notes would make the page too large to open.
 _MAX_NOTE_EVENTS = 2000
+_MAX_ORIGIN_SEARCHES = 3000  # each takes longer as the history grows
 
 
-def build_timeline(store: Store, changes: Diff) -> dict[str, Any]:
-    """Return the data for `timeline.js`. `changes` are the recent changes, which the page lists separately."""
+def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str, list[Changed]]) -> dict[str, Any]:
+    """Return the data for `timeline.js`. The page lists `beliefs` and `changes`, so these always have a history."""
     tracing = BeliefHistory(store, store.current_snapshot)
     events, is_truncated = _read_events(store, tracing)
 
-    recent_changes = [("revised", change) for change in changes.revised]
-    recent_changes += [("added", change) for change in changes.added]
-    recent_changes += [("moved", change) for change in changes.moved]
-    recent_changes += [("removed", change) for change in changes.removed]
-
-    belief_ids = {event.id for event in events} | {change.id for _, change in recent_changes}
-    histories = {}
-    for source in reversed(tracing.sources()):  # reversed, so that the first source wins
-        for history in tracing.lives(source, belief_ids):
-            histories[history.id] = history
-
-    # A belief may have begun in a note, and been copied to the memory later.
-    events_in_notes = tracing.events_before_promotion(tracing.source())
+    listed_ids = [belief.id for belief in beliefs]
+    for group in changes.values():
+        listed_ids += [change.id for change in group]
+    ids_by_priority = list(dict.fromkeys([*listed_ids, *(event.id for event in reversed(events))]))
+    searched_ids = set(ids_by_priority[:_MAX_ORIGIN_SEARCHES])
+    lives = _trace_lives(tracing, ids_by_priority, searched_ids)
 
     packer = _Packer()
-    data: dict[str, Any] = {
-        "events": packer.pack_events(events),
-        "changes": [packer.pack_change(kind, change) for kind, change in recent_changes],
-        "beliefs": {belief_id: packer.pack_summary(history) for belief_id, history in histories.items()},
-        "events_in_notes": {belief_id: packer.pack_events(earlier) for belief_id, earlier in events_in_notes.items()},
+    advisor = RestoreAdvisor(store)
+    return {
+        "log": [packer.index_event(event) for event in events],
+        "changes": {kind: [packer.pack_change(change) for change in group] for kind, group in changes.items()},
+        "lives": {life.id: packer.pack_life(life, advisor.advise(life), life.id in searched_ids) for life in lives},
+        "events": packer.events,
+        "commits": list(packer.commits),
+        "texts": packer.texts,
         "is_truncated": is_truncated,
     }
-    data["commits"] = list(packer.commits)
-    data["texts"] = [make_printable(text) for text in packer.texts]
-    return data
 
 
 def _read_events(store: Store, tracing: BeliefHistory) -> tuple[list[Event], bool]:
@@ -77,47 +76,80 @@ def _read_events(store: Store, tracing: BeliefHistory) -> tuple[list[Event], boo
     return events, is_truncated
 
 
+def _trace_lives(tracing: BeliefHistory, ids: Sequence[str], with_origins: Collection[str]) -> list[Life]:
+    """Return the Life for each id: from the memory files if they have it, and otherwise from the notes."""
+    lives: dict[str, Life] = {}
+    for source in tracing.sources():
+        missing_ids = [belief_id for belief_id in ids if belief_id not in lives]
+        lives |= {life.id: life for life in tracing.lives(source, missing_ids, with_origins)}
+    return list(lives.values())
+
+
 class _Packer:
-    """Turns objects into flat lists, in which texts and commits are replaced by their indexes.
+    """Turns objects into flat lists, in which texts, commits and events are replaced by their indexes.
 
     The order of the values in each list must match the `unpack` functions in `timeline.js`.
     """
 
     def __init__(self) -> None:
-        self.texts: dict[str, int] = {}
+        self.texts: list[str | list[Node]] = []  # a plain text, or the nodes of a text with markup
+        self.events: list[list[object]] = []
         self.commits: dict[tuple[str, str, str], int] = {}
+        self._plain_indexes: dict[str, int] = {}
+        self._markdown_indexes: dict[tuple[str, str], int] = {}
+        self._event_indexes: dict[Event, int] = {}
 
-    def pack_events(self, events: list[Event]) -> list[list[object]]:
-        return [self._pack_event(event) for event in events]
+    def pack_change(self, change: Changed) -> list[object]:
+        text = self._index_markdown(change.text, change.previous)
+        return [change.id, self._index_plain(change.path), text, self._index_plain(change.move)]
 
-    def pack_change(self, kind: str, change: Changed) -> list[object]:
-        return [change.id, kind, *self._index_texts(change.path, change.text, change.previous, change.move)]
+    def pack_life(self, life: Life, advice: RestoreAdvice | None, has_origin_search: bool) -> list[object]:
+        life = replace(life, first_seen=moment_in_utc(life.first_seen), since=moment_in_utc(life.since))
+        # Cut off any suggestion to run `gitmemory restore`, because the advice replaces it.
+        state = self._index_plain(life.state.partition("; `")[0])
+        facts = [self._index_markdown(fact) for fact in life.facts]
 
-    def pack_summary(self, history: Life) -> list[object]:
-        """Pack a belief's status, and the lines that `show` prints about it."""
-        # Cut off any suggestion to run `gitmemory restore`, because the page shows that separately.
-        description = history.state.partition("; `")[0]
-        return [_status_of(history), history.merged_into, *self._index_texts(description, *history.facts)]
+        steps = [[self.index_event(event), self._index_plain(life.describe_location(event))] for event in life.events]
+        origins = [self._pack_origin(origin) for origin in life.possible_origins] if has_origin_search else None
+        restore = [advice.has_command, self._index_plain(advice.text)] if advice else None
+        return [state, facts, steps, origins, restore]
+
+    def index_event(self, event: Event) -> int:
+        if event not in self._event_indexes:
+            self._event_indexes[event] = len(self.events)
+            self.events.append(self._pack_event(event))
+        return self._event_indexes[event]
 
     def _pack_event(self, event: Event) -> list[object]:
         commit = self.commits.setdefault(_describe_commit(event), len(self.commits))
-        text = with_label(event.label, event.text)
         previous = with_label(event.label, event.previous) if event.previous else None
-        texts = self._index_texts(event.path, text, previous, event.evidence, event.related, event.previous_path)
-        return [event.id, event.event, commit, *texts]
+        text = self._index_markdown(with_label(event.label, event.text), previous)
 
-    def _index_texts(self, *texts: str | None) -> list[int]:
-        return [self.texts.setdefault(text or "", len(self.texts)) for text in texts]
+        reason = ""
+        if event.forgotten is not None:
+            reason = event.forgotten or "no reason was given"
+        details = [self._index_plain(detail) for detail in (event.path, event.previous_path, event.evidence, reason)]
+        return [event.id, event.event, commit, text, *details]
 
+    def _pack_origin(self, origin: PossibleOrigin) -> list[object]:
+        text = self._index_markdown(with_label(origin.label, origin.text))
+        details = self._index_plain(f"in {origin.path} · {utc(origin.date)} · {origin.share:.0%} of the wording")
+        return [origin.id, text, details]
 
-def _status_of(history: Life) -> str:
-    if history.live:
-        return "live"
-    if history.retraction:
-        return "retracted"
-    if history.merged_into:
-        return "merged"
-    return "gone"
+    def _index_plain(self, text: str | None) -> int:
+        text = text or ""
+        if text not in self._plain_indexes:
+            self._plain_indexes[text] = len(self.texts)
+            self.texts.append(make_printable(text))
+        return self._plain_indexes[text]
+
+    def _index_markdown(self, text: str, previous: str | None = None) -> int:
+        """Return the index of a text's nodes. If `previous` differs from it, the changed words are marked."""
+        previous = previous or text
+        if (text, previous) not in self._markdown_indexes:
+            self._markdown_indexes[text, previous] = len(self.texts)
+            self.texts.append(parse_markdown(text) if previous == text else parse_change(previous, text))
+        return self._markdown_indexes[text, previous]
 
 
 def _describe_commit(event: Event) -> tuple[str, str, str]:

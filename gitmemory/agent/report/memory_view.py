@@ -1,0 +1,127 @@
+"""The report's view of the memory: the beliefs that `blame` lists, laid out under their headings as in the files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date
+from itertools import groupby
+from typing import NamedTuple
+
+from gitmemory.agent.report.filters import moment_in_utc
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.history.lineage import Belief
+from gitmemory.core.markdown.blocks import BULLET, split_cells
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
+
+AGE_LIMITS_IN_DAYS = (7, 30, 90)
+_UNFOLDED_BELIEFS = 25
+
+
+class BeliefRow(NamedTuple):
+    belief: Belief
+    markdown: str
+    cells: list[tuple[str, str]]  # for a table row, the title and the text of each cell
+    age_band: int  # 0 for the newest beliefs
+    first_day: str
+    changed_day: str  # when its meaning last changed, or "" if it has not
+    author: str
+
+
+class ViewRow(NamedTuple):
+    """A belief, or a part of the file between the beliefs."""
+
+    line: int
+    kind: str  # "belief", "heading", "label" or "code"
+    text: str = ""
+    depth: int = 0  # how many headings and labels it is under
+    belief_row: BeliefRow | None = None
+
+
+class FileView(NamedTuple):
+    path: str
+    belief_count: int
+    first_rows: list[ViewRow]
+    other_rows: list[ViewRow]  # the page folds these away
+    age_counts: list[int]  # how many beliefs are in each age band
+
+
+def view_files(store: Store, beliefs: Sequence[Belief]) -> list[FileView]:
+    """Return a view of each file that these beliefs are in."""
+    today = store.now.astimezone(UTC).date()
+    views = []
+    for path, group in groupby(beliefs, lambda belief: belief.path):
+        document = store.read(path, store.layout.role_for_parsing(path))
+        entries = {entry.line: entry for entry in document.entries}
+
+        rows = list(_find_headings_and_code(document))
+        age_counts = [0] * (len(AGE_LIMITS_IN_DAYS) + 1)
+        for belief in group:
+            belief_row = _make_belief_row(belief, document, entries[belief.line], today)
+            rows.append(ViewRow(belief.line, "belief", belief_row=belief_row))
+            age_counts[belief_row.age_band] += 1
+        rows.sort(key=lambda row: row.line)
+        fold = _find_fold(rows)
+        views.append(FileView(path, sum(age_counts), rows[:fold], rows[fold:], age_counts))
+    return views
+
+
+def _find_fold(rows: Sequence[ViewRow]) -> int:
+    """Return how many rows to show at first. The last of them is a belief, and only a long remainder is folded."""
+    belief_indexes = [index for index, row in enumerate(rows) if row.belief_row]
+    if len(belief_indexes) <= 2 * _UNFOLDED_BELIEFS:
+        return len(rows)
+    return belief_indexes[_UNFOLDED_BELIEFS - 1] + 1
+
+
+def _find_headings_and_code(document: Document) -> Iterator[ViewRow]:
+    """Yield the headings, the labels, and the code blocks that are not part of an entry."""
+    for heading in document.outline.headings:
+        kind = "label" if heading.is_label else "heading"
+        yield ViewRow(heading.line, kind, str(heading.section[-1]), depth=len(heading.section) - 1)
+
+    entry_lines = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
+    for part in document.outline.hidden:
+        if part.kind == "fence" and part.is_closed and part.line not in entry_lines:
+            yield ViewRow(part.line, "code", "\n".join(document.masked_lines[part.line - 1 : part.lines[-1]]))
+
+
+def _make_belief_row(belief: Belief, document: Document, entry: Entry, today: date) -> BeliefRow:
+    first_seen = moment_in_utc(belief.first_seen)
+    since = moment_in_utc(belief.since)
+    age = today - date.fromisoformat(first_seen.date[: len("YYYY-MM-DD")])
+
+    author = "agent" if belief.run else first_seen.author
+    if first_seen.commit == UNCOMMITTED:
+        author = "not committed yet"
+    return BeliefRow(
+        belief=belief,
+        markdown=_read_markdown(document, entry),
+        cells=_pair_cells_with_titles(entry),
+        age_band=sum(age.days >= limit for limit in AGE_LIMITS_IN_DAYS),
+        first_day=first_seen.day,
+        changed_day=since.day if since.day != first_seen.day else "",
+        author=author,
+    )
+
+
+def _read_markdown(document: Document, entry: Entry) -> str:
+    """Return an entry's text or, if it may have lost nested lists or code blocks, its lines in the file."""
+    has_structure = "\n" in entry.text or "`" in entry.text
+    if entry.shape != "item" or entry.line == entry.end_line or not has_structure:
+        return entry.text
+
+    first_line, *other_lines = document.masked_lines[entry.line - 1 : entry.end_line]
+    bullet = BULLET.match(first_line)
+    return "\n".join([first_line[bullet.end() :] if bullet else first_line, *other_lines])
+
+
+def _pair_cells_with_titles(entry: Entry) -> list[tuple[str, str]]:
+    if not entry.columns:
+        return []
+    cells = split_cells(redact(entry.text))
+    if len(cells) != len(entry.columns):
+        return []
+    return [(title, cell) for title, cell in zip(entry.columns, cells, strict=True) if cell]
