@@ -9,15 +9,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from gitmemory.agent.ledger.balance import Ledger
+from gitmemory.agent.status.sizes import list_tool_limits, measure_cap
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.role import Role
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.rules.files import measure_cap_usage
+from gitmemory.core.store.layout import RoleFile
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import format_count
 
@@ -60,32 +61,35 @@ def size_charts(store: Store) -> list[Chart]:
     """Return the charts for the size of each memory file, and of any other file that is over a limit."""
     charts = []
     with store.lineage_source().open_lineage() as lineage:
-        for home in store.layout.files:
-            file_charts = _size_charts_for_file(store, lineage, home.role, home.path)
-            charts += [chart for chart in file_charts if home.role is MEMORY or chart.warnings]
+        for file in store.layout.files:
+            charts += _size_charts_for_file(store, lineage, file)
     return charts
 
 
-def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str) -> list[Chart]:
-    """Return a chart for each limit on the file: our own cap in lines and in bytes, and the limits of other tools."""
-    current = store.read(path, role)
-    cap = store.enforced_config.caps.get(role.name) if store.layout.is_capped(path, store.enforced_config) else None
-    tool_limits = [limit for limit in store.layout.tool_limits(path) if not limit.is_total]
-    if not current.text or not (cap or tool_limits):
+def _size_charts_for_file(store: Store, lineage: Lineage, file: RoleFile) -> list[Chart]:
+    """Return a chart for each limit that `status` measures the file against: our own cap, and those of other tools."""
+    path = file.path
+    current = store.read(path, file.role)
+    cap_usages = measure_cap(store, file, current)
+    tool_limits = [limit for limit in list_tool_limits(store, path) if not limit.is_total]
+    if file.role is not MEMORY:
+        cap_usages = [usage for usage in cap_usages if usage.used > usage.limit]
+        tool_limits = [limit for limit in tool_limits if limit.measure(current.text) > limit.amount]
+    if not current.text or not (cap_usages or tool_limits):
         return []
 
     history = _read_file_history(store, lineage, path, current)
     title = "Memory" if store.layout.paths(MEMORY) == [path] else path
 
     charts = []
-    if cap:
-        usage_by_version = [(day, measure_cap_usage(document, cap)) for day, document in history]
-        for index, (unit, _used, limit) in enumerate(measure_cap_usage(current, cap)):
-            sizes = []
-            for day, measurements in usage_by_version:
-                _unit, used, _limit = measurements[index]
-                sizes.append((day, used))
-            charts.append(_make_size_chart(title, unit, sizes, limit, "the cap"))
+    if cap_usages:
+        cap = store.enforced_config.caps[file.role.name]
+        sizes_by_unit = defaultdict(list)
+        for day, document in history:
+            for usage in measure_cap_usage(document, cap):
+                sizes_by_unit[usage.unit].append((day, usage.used))
+        for usage in cap_usages:
+            charts.append(_make_size_chart(title, usage.unit, sizes_by_unit[usage.unit], usage.limit, "the cap"))
 
     for tool_limit in tool_limits:
         sizes = [(day, tool_limit.measure(document.text)) for day, document in history]

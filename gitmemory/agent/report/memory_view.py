@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
 from gitmemory.agent.report.filters import moment_in_utc
 from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.beliefs.age import AgeGroup, age_group
 from gitmemory.core.history.lineage import Belief
 from gitmemory.core.markdown.blocks import BULLET, split_cells
 from gitmemory.core.markdown.document import Document
@@ -16,7 +18,7 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 
-AGE_LIMITS_IN_DAYS = (7, 30, 90)
+AGE_LEGEND: dict[AgeGroup, str] = {"week": "a week", "month": "a month", "half-year": "six months", "older": "older"}
 _UNFOLDED_BELIEFS = 25
 
 
@@ -24,7 +26,7 @@ class BeliefRow(NamedTuple):
     belief: Belief
     markdown: str
     cells: list[tuple[str, str]]  # for a table row, the title and the text of each cell
-    age_band: int  # 0 for the newest beliefs
+    age_group: AgeGroup
     first_day: str
     changed_day: str  # when its meaning last changed, or "" if it has not
     author: str
@@ -45,26 +47,25 @@ class FileView(NamedTuple):
     belief_count: int
     first_rows: list[ViewRow]
     other_rows: list[ViewRow]  # the page folds these away
-    age_counts: list[int]  # how many beliefs are in each age band
+    age_counts: Counter[AgeGroup]
 
 
 def view_files(store: Store, beliefs: Sequence[Belief]) -> list[FileView]:
     """Return a view of each file that these beliefs are in."""
-    today = store.now.astimezone(UTC).date()
     views = []
     for path, group in groupby(beliefs, lambda belief: belief.path):
         document = store.read(path, store.layout.role_for_parsing(path))
         entries = {entry.line: entry for entry in document.entries}
 
         rows = list(_find_headings_and_code(document))
-        age_counts = [0] * (len(AGE_LIMITS_IN_DAYS) + 1)
+        age_counts: Counter[AgeGroup] = Counter()
         for belief in group:
-            belief_row = _make_belief_row(belief, document, entries[belief.line], today)
+            belief_row = _make_belief_row(belief, document, entries[belief.line], store.today)
             rows.append(ViewRow(belief.line, "belief", belief_row=belief_row))
-            age_counts[belief_row.age_band] += 1
+            age_counts[belief_row.age_group] += 1
         rows.sort(key=lambda row: row.line)
         fold = _find_fold(rows)
-        views.append(FileView(path, sum(age_counts), rows[:fold], rows[fold:], age_counts))
+        views.append(FileView(path, age_counts.total(), rows[:fold], rows[fold:], age_counts))
     return views
 
 
@@ -85,25 +86,20 @@ def _find_headings_and_code(document: Document) -> Iterator[ViewRow]:
     entry_lines = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
     for part in document.outline.hidden:
         if part.kind == "fence" and part.is_closed and part.line not in entry_lines:
-            yield ViewRow(part.line, "code", "\n".join(document.masked_lines[part.line - 1 : part.lines[-1]]))
+            yield ViewRow(part.line, "code", part.text)
 
 
 def _make_belief_row(belief: Belief, document: Document, entry: Entry, today: date) -> BeliefRow:
     first_seen = moment_in_utc(belief.first_seen)
     since = moment_in_utc(belief.since)
-    age = today - date.fromisoformat(first_seen.date[: len("YYYY-MM-DD")])
-
-    author = "agent" if belief.run else first_seen.author
-    if first_seen.commit == UNCOMMITTED:
-        author = "not committed yet"
     return BeliefRow(
         belief=belief,
         markdown=_read_markdown(document, entry),
         cells=_pair_cells_with_titles(entry),
-        age_band=sum(age.days >= limit for limit in AGE_LIMITS_IN_DAYS),
+        age_group=age_group(belief.first_seen, today),
         first_day=first_seen.day,
         changed_day=since.day if since.day != first_seen.day else "",
-        author=author,
+        author="not committed yet" if first_seen.commit == UNCOMMITTED else belief.author,
     )
 
 
@@ -113,7 +109,7 @@ def _read_markdown(document: Document, entry: Entry) -> str:
     if entry.shape != "item" or entry.line == entry.end_line or not has_structure:
         return entry.text
 
-    first_line, *other_lines = document.masked_lines[entry.line - 1 : entry.end_line]
+    first_line, *other_lines = document.lines_of(entry)
     bullet = BULLET.match(first_line)
     return "\n".join([first_line[bullet.end() :] if bullet else first_line, *other_lines])
 

@@ -16,15 +16,14 @@ from markupsafe import Markup
 
 from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.situation import Situation, check_recent_commits, load_situation
-from gitmemory.agent.ledger.balance import total_ledger
-from gitmemory.agent.ledger.budget import format_budget
 from gitmemory.agent.ledger.spending import format_money
 from gitmemory.agent.memory.verify.doubts import find_doubts, without_repeated_doubts
 from gitmemory.agent.report.charts import balance_charts, describe_uncounted_lines, size_charts
 from gitmemory.agent.report.filters import plain_text, prose, utc
-from gitmemory.agent.report.memory_view import AGE_LIMITS_IN_DAYS, view_files
+from gitmemory.agent.report.memory_view import AGE_LEGEND, view_files
 from gitmemory.agent.report.runs import list_runs
 from gitmemory.agent.report.timeline import build_timeline
+from gitmemory.agent.status.facts import INIT_HINT, list_facts
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_status
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.model import Finding
@@ -127,22 +126,22 @@ def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
     blamed_beliefs, why_no_memory = _blame_memory(store)
     changes = diff(store, None, summary.since)
     change_groups = _group_changes(changes)
-    ledger = total_ledger(store)
+    ledger = summary.ledger
     return {
         "memory_files": view_files(store, blamed_beliefs),
         "why_no_memory": why_no_memory,
-        "age_limits": AGE_LIMITS_IN_DAYS,
+        "age_legend": AGE_LEGEND,
         "changes": changes,
         "change_groups": change_groups,
         "timeline": build_timeline(store, blamed_beliefs, change_groups),
-        "next_action": situation.todo.next_action,
+        "facts": list(list_facts(summary, format_time=utc)),
+        "init_hint": INIT_HINT,
         "alerts": find_alerts(situation, ShownIn.REPORT),
         "doubts": without_repeated_doubts(find_doubts(store, beliefs, failures={})),
         "support_groups": _group_by_support(beliefs),
-        "budget": format_budget(summary.budget) if summary.budget else None,
         "size_charts": size_charts(store),
-        "balance_charts": balance_charts(store, ledger),
-        "ledger_warnings": describe_uncounted_lines(ledger),
+        "balance_charts": balance_charts(store, ledger) if ledger else [],
+        "ledger_warnings": describe_uncounted_lines(ledger) if ledger else [],
         "runs": list_runs(store),
         "audited_commit_count": len(verdicts),
         "audit_rows": _make_audit_rows(store, verdicts),

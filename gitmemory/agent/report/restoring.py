@@ -8,10 +8,11 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
+from gitmemory.agent.status.sizes import measure_cap
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.rules.files import NEAR_CAP_SHARE, CapUsage, measure_cap_usage, size_cap
+from gitmemory.core.rules.files import NEAR_CAP_SHARE, CapUsage, size_cap
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import REDACTED
@@ -23,6 +24,8 @@ class RestoreAdvice(NamedTuple):
 
 
 class RestoreAdvisor:
+    """Gives advice on the removed entries of one memory. It measures each file only once."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._get_cap_usage = cache(self._measure_file)
@@ -56,13 +59,12 @@ class RestoreAdvisor:
     def _measure_file(self, path: str) -> list[CapUsage]:
         """Return the file's size in each unit in which a cap could refuse an edit."""
         store = self._store
-        config = store.enforced_config
-        role = store.layout.role_for_parsing(path)
-        cap = config.caps.get(role.name)
-        is_enforced = size_cap.level_in(config) == "error" and (config.strict or size_cap.name in config.rules)
-        if not cap or not is_enforced or not store.layout.is_capped(path, config):
+        if size_cap.level_in(store.enforced_config) != "error":
             return []
-        return measure_cap_usage(store.read(path, role), cap)
+        for file in store.layout.files:
+            if file.path == path:
+                return measure_cap(store, file, store.read(path, file.role))
+        return []
 
 
 def _describe_usage(path: str, usage: CapUsage) -> str:

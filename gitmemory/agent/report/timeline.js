@@ -137,7 +137,8 @@ function renderStep({ event, location }, id) {
   const inference = event.evidence ? `inferred: ${event.evidence}` : "";
   const details = joinDetails(event.date, event.hash, event.author, inference);
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  const heading = element("span", "quiet", ...otherBelief, ...linkLastId(location), ` · ${details}`);
+  const separator = otherBelief.length || location ? "· " : "";
+  const heading = element("span", "quiet", ...otherBelief, ...linkLastId(location), ` ${separator}${details}`);
   return element("div", "step", tag, heading, renderText(event.text), ...renderReason(event));
 }
 

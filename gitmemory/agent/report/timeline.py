@@ -27,7 +27,7 @@ from gitmemory.core.text.secrets.masking import make_printable
 
 # Only the latest events of the notes are included, because years of notes would make the page too large to open.
 _MAX_NOTE_EVENTS = 2000
-_MAX_ORIGIN_SEARCHES = 3000  # each takes longer as the history grows
+_MAX_ORIGIN_SEARCHES = 1000  # each takes longer as the history grows; for the rest, the page points to `show`
 
 
 def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str, list[Changed]]) -> dict[str, Any]:
@@ -35,9 +35,10 @@ def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str
     tracing = BeliefHistory(store, store.current_snapshot)
     events, is_truncated = _read_events(store, tracing)
 
-    listed_ids = [belief.id for belief in beliefs]
+    listed_ids = []
     for group in changes.values():
         listed_ids += [change.id for change in group]
+    listed_ids += [belief.id for belief in beliefs]
     ids_by_priority = list(dict.fromkeys([*listed_ids, *(event.id for event in reversed(events))]))
     searched_ids = set(ids_by_priority[:_MAX_ORIGIN_SEARCHES])
     lives = _trace_lives(tracing, ids_by_priority, searched_ids)

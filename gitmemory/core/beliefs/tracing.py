@@ -200,26 +200,6 @@ class BeliefHistory:
         events = [_show_promotion_as_move(traced, source_notes) for traced in traced_events]
         return self._finish_events(events)
 
-    @retry_on_cache_error
-    def events_before_promotion(self, source: LineageSource) -> dict[str, list[Event]]:
-        """Return, by belief id, the events that each promoted belief had in its note before the promotion."""
-        if not self.notes:
-            return {}
-        with source.open_lineage() as lineage:
-            additions = [version for version in lineage.history() if version.event == "added"]
-            first_wordings_by_id = {version.belief_id: lineage.first_wording(version) for version in additions}
-        source_notes = self._find_source_notes(first_wordings_by_id.values())
-
-        # Finish all the events in one call, since each call runs git.
-        note_events = [event for note in source_notes.values() for event in note.events]
-        finished_events = dict(zip(note_events, self._finish_events(note_events), strict=True))
-
-        events_by_id = {}
-        for belief_id, first_wording in first_wordings_by_id.items():
-            if first_wording in source_notes:
-                events_by_id[belief_id] = [finished_events[event] for event in source_notes[first_wording].events]
-        return events_by_id
-
     def find_by_former_id(self, name: str, path: str | None = None) -> list[str]:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         for source in self.sources(path):

@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -45,8 +46,7 @@ class TestGoodToKnow:
         """Each row's tag, and its text, without a directive's heading."""
         section = repo.memory.report().partition('<section id="news">')[2].partition("</section>")[0]
         found = re.findall(r'(?s)<li><span class="tag[^>]*>(.*?)</span> (.*?)</li>', section)
-        rows = [(tag, re.sub(r"(?s)^.*— owner\s", "", html.unescape(text))) for tag, text in found]
-        return [row for row in rows if row[0] not in ("Next", "Spent")]
+        return [(tag, re.sub(r"(?s)^.*— owner\s", "", html.unescape(text))) for tag, text in found]
 
     def test_blocks_come_first_then_directives_then_alerts_then_faults(self, repo):
         repo.memory.directive_add("Be brief.")
@@ -61,7 +61,10 @@ class TestGoodToKnow:
             ("Waits for printer", covers),
             ("Not yet acknowledged", "No ads."),
             ("Alert", "Uncommitted leftovers in 1 file: stray.txt."),
-            ("Not yet fixed", "The next run will be asked to repair 1 error; `gitmemory audit` shows the details."),
+            (
+                "Not yet fixed",
+                "The next run will be asked to repair 1 error. <code>gitmemory audit</code> shows the details.",
+            ),
         ]
 
     @pytest.mark.parametrize("is_in_run", mostly_slow([False, True]))
@@ -76,7 +79,10 @@ class TestGoodToKnow:
         repo.save(bullets(f"{TODAY} Revenue $900"))
         repo.memory.run(["sh", "-c", f"echo '- {TODAY} Postage cost $40' >> MEMORY.md"])
         assert [row for row in self.rows(repo) if row[0] != "Alert"] == [
-            ("Not yet fixed", "The next run will be asked to repair 2 errors; `gitmemory audit` shows the details.")
+            (
+                "Not yet fixed",
+                "The next run will be asked to repair 2 errors. <code>gitmemory audit</code> shows the details.",
+            )
         ]
         repo.save(bullets(f"{TODAY} Revenue $900 (source: shop API)", f"{TODAY} Postage cost $40 (estimate)"))
         assert "Not yet fixed" not in dict(self.rows(repo))
@@ -155,8 +161,8 @@ class TestInChromium:
         repo.save(bullets(f"{TODAY} Later work") + repo.read())
         for since, count in (("1d", 3), ("5d", 4)):
             page, found = browse("--since", since), repo.memory.diff(since=since)
-            events = found.added + found.removed
-            expect(page.locator("#changed summary .tag")).to_have_text(["added"] * len(found.added) + ["removed"])
+            events = found.removed + found.added
+            expect(page.locator("#changed summary .tag")).to_have_text(["removed"] + ["added"] * len(found.added))
             expect(page.locator("#changed summary .entry-text")).to_have_text([each.text for each in events])
             assert len(events) == count and re.search(
                 r"since \d{4}-\d\d-\d\d \d\d:\d\d", page.inner_text("#changed h2")
@@ -185,7 +191,7 @@ class TestInChromium:
         repo.configure("[caps.memory]\nlines = 2")
         page = browse()
         expect(page.locator("figure", has_text="3 of 2")).to_contain_text("Over the cap by 1")
-        expect(page.locator("figure", has_text="7.00")).to_contain_text("Not counted, line 6")
+        expect(page.locator("#ledger", has_text="7.00")).to_contain_text("Not counted, line 6")
 
     def test_a_mended_fault_is_marked(self, repo, browse):
         repo.save(bullets(*FACTS))
@@ -230,9 +236,9 @@ class TestInChromium:
         page = browse()
         page.click("#more")
         text = page.inner_text("body")
-        assert f"{days_ago(1)} 07:30" in text and text.count("UTC") == 1 and "JST" not in text
+        assert f"{days_ago(1)} 07:30" in text and "All times are UTC" in text and "JST" not in text
         assert "0.000012" in page.inner_text(".scale >> nth=-1") and not re.search(r"\de-0|`", text)
-        assert "Paris Lyon" in text and "You start each run with no memory" not in text
+        assert "ParisLyon" in text and "You start each run with no memory" not in text
         labels = boxes(page, "figure span, figure strong, figure p")
         for at, (x, y, width, height) in enumerate(labels):
             assert not any(
@@ -261,6 +267,60 @@ class TestInChromium:
         page.locator("#events .state a").first.click()
         assert page.locator("#events .state a").count() == 1
 
+    def test_a_belief_in_the_view_opens_its_history(self, repo, browse):
+        repo.save(f"## Shop\n{bullets(*FACTS)}", day=days_ago(9))
+        repo.save(repo.read().replace("at night", "at `noon`") + bullets(f"{TODAY} The van is blue"))
+        page = browse()
+        borders = page.eval_on_selector_all(".belief", "all => all.map(row => getComputedStyle(row).borderLeftColor)")
+        assert borders[0] == borders[1] != borders[3]
+        for _ in range(3):  # opening it again adds no second history
+            page.click(".belief summary:has-text('Backups')")
+        expect(page.locator("#memory .step .tag")).to_have_text(["added", "revised"])
+        expect(page.locator("#memory .history ins code")).to_have_text("noon")
+
+    def test_a_history_has_its_reason_its_split_and_its_possible_origins(self, repo, browse):
+        one, two = "Invoices go out as signed PDF files", "Reminders follow after exactly two weeks"
+        printer = "The Leeds printer delivers glossy covers within five working days by courier"
+        repo.save(bullets(f"{days_ago(8)} {one}; {two.lower()}", printer, *FACTS), day=days_ago(8))
+        repo.save(bullets(f"{days_ago(8)} {one}", f"{days_ago(8)} {two}", printer, *FACTS), day=days_ago(7))
+        repo.save(repo.read() + bullets("Glossy covers from the Leeds printer smudge badly in winter"))
+        repo.memory.forget(repo.belief("Ink").id, "we went digital")
+        repo.save()
+        page = browse()
+        expect(page.locator("#changed .reason")).to_have_text("Forgotten: we went digital")
+
+        page.click(".belief summary:has-text('smudge')")
+        (origin,) = repo.memory.show(repo.belief("smudge").id).possible_origins
+        expect(page.locator("#memory .origin .entry-text")).to_have_text(origin.text)
+        page.click("#memory .origin a")
+        expect(page.locator("#memory .state")).to_contain_text(origin.id)
+
+        for word in ("Invoices", "Reminders"):
+            page.click(f".belief summary:has-text('{word}')")
+        expect(page.locator("#memory .step", has_text="split from").locator("a")).to_have_count(1)
+
+    def test_the_page_shows_its_own_age(self, repo, browse):
+        run(repo, "true")
+        page = browse()
+        written = datetime.fromisoformat(page.get_attribute("body", "data-written"))
+        page.clock.install(time=written)
+        page.reload()
+        expect(page.locator("#old-page")).to_be_hidden()
+        expect(page.locator("#needs")).to_contain_text("Nothing is waiting")
+
+        page.clock.fast_forward(int(timedelta(days=7, hours=1).total_seconds() * 1000))  # with the tab left open
+        expect(page.locator("#old-page:visible")).to_contain_text("7 days ago")
+        expect(page.locator("#last-run")).to_contain_text("7 days ago")
+        expect(page.locator("#needs")).to_contain_text("Nothing was waiting")
+
+    def test_no_removal_hides_behind_the_additions(self, repo, browse):
+        words = phrases(5)
+        repo.save(bullets(*(next(words) for _ in range(12))), day=days_ago(9))
+        repo.save(bullets(*(f"{TODAY} {next(words)} {next(words)}" for _ in range(30))))
+        removed = repo.memory.diff(since="1d").removed
+        assert len(removed) > 8
+        expect(browse().locator("#changed .tag.removed:visible")).to_have_count(len(removed))
+
     def test_right_to_left_text_and_the_search_box(self, repo, browse):
         repo.save(bullets(f"{days_ago(3)} המחיר של הנר הוא 5 שקלים בחנות"), day=days_ago(3))
         repo.save(repo.read().replace(" 5 ", " 7 "))
@@ -279,3 +339,23 @@ def test_a_broken_config_gets_a_page_with_that_need(repo, tmp_path):
 def test_a_ledger_line_that_is_left_aside_is_said_beside_the_sum(repo):
     repo.save({"LEDGER.md": f"{LEDGER_HEAD}| {TODAY} | +7.00 USD | Sale | order 1 |\n\n- {TODAY} +7.00 USD in all\n"})
     assert "Not counted, line 7" in repo.memory.report()
+
+
+def test_the_ledgers_warnings_are_given_once_for_all_currencies(repo):
+    rows = [f"| {TODAY} | {amount} | Sale | order 1 |\n" for amount in ("+7.00 USD", "+5.00 EUR", "lots")]
+    repo.save({"LEDGER.md": LEDGER_HEAD + "".join(rows)})
+    page = repo.memory.report()
+    assert page.count("Not counted, line 7") == 1 and "Counted in USD" in page and "Counted in EUR" in page
+
+
+def test_the_overview_has_the_facts_of_status(repo):
+    repo.memory.ledger_add("7", "Sale", "order 1")
+    repo.memory.todo_add("Draft the newsletter")
+    repo.save()
+    overview = repo.memory.report().partition('<section id="overview">')[2].partition("</section>")[0]
+    assert all(words in overview for words in ("of 200 lines", "7.00 USD earned", "Draft the newsletter"))
+
+
+def test_a_cap_that_status_does_not_apply_is_not_drawn(plain):
+    plain.save({"memory-bank/activeContext.md": bullets(*(f"Fact {number}" for number in range(250)))})
+    assert plain.memory.status().files[0].limit is None and "the cap" not in plain.memory.report()
