@@ -99,7 +99,7 @@ def _parse_spans(text: str) -> list[_Span]:
             spans += _parse_lines(lines[start : part.line - 1])
             start = part.lines[-1]
             code = "\n".join(lines[part.line : start - 1])
-            spans += [_Span("pre", textwrap.dedent(code)), _Span("div", " ")]
+            spans += [_Span("div", " "), _Span("pre", textwrap.dedent(code)), _Span("div", " ")]
     return spans + list(_parse_lines(lines[start:]))
 
 

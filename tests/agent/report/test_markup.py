@@ -22,7 +22,7 @@ from gitmemory.core.markdown.document import Document
         ("<b>`<i>`", "&lt;b&gt;<code>&lt;i&gt;</code>"),
         ("A\n  wrapped\n  - b\n    - c", "A wrapped<ul><li>b</li></ul><ul><ul><li>c</li></ul></ul>"),
         ("A\n  1. b", "A<ul><div>1. b</div></ul>"),
-        ("A\n  ```sh\n  if `x`:\n      - y\n  ```\n  B", "A<pre>if `x`:\n    - y</pre><div>B</div>"),
+        ("A\n  ```sh\n  if `x`:\n      - y\n  ```\n  B", "A<div><pre>if `x`:\n    - y</pre></div><div>B</div>"),
     ],
 )
 def test_markdown(markdown, html):

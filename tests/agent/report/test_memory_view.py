@@ -30,7 +30,7 @@ def test_lists_code_and_tables_keep_their_shape(repo):
     item = "- Deploys take 5 minutes.\n  - Build\n    - Test\n  ```\n  if a:\n    b\n  ```\n"
     repo.save(f"{item}\n## Bank\n```\nIBAN  <here>\n```\n\n| Item | Price |\n|---|---|\n| Ink | dear |\n")
     html = view(repo)
-    assert "<ul><ul><li>Test</li></ul></ul><pre>if a:\n  b</pre>" in html and html.count("if a:") == 1
+    assert "<ul><ul><li>Test</li></ul></ul><div><pre>if a:\n  b</pre>" in html and html.count("if a:") == 1
     assert "<pre>IBAN  &lt;here&gt;</pre>" in html and "Item Ink Price dear" in words_of(html)
 
 
