@@ -45,6 +45,7 @@ _PUBLIC_NAMES_BY_MODULE = {
     "gitmemory.core.base.model": ["Concern", "Finding", "Fixed", "Moment", "Place"],
     "gitmemory.core.beliefs.comparison": ["ChangedBlock"],
     "gitmemory.core.beliefs.diff": ["Diff"],
+    "gitmemory.core.beliefs.finder": ["Ambiguous", "Match"],
     "gitmemory.core.beliefs.net_changes": ["Changed"],
     "gitmemory.core.beliefs.origins": ["PossibleOrigin"],
     "gitmemory.core.beliefs.queries": ["Knowledge"],
@@ -103,6 +104,8 @@ if TYPE_CHECKING:
     from gitmemory.core.base.model import Place as Place
     from gitmemory.core.beliefs.comparison import ChangedBlock as ChangedBlock
     from gitmemory.core.beliefs.diff import Diff as Diff
+    from gitmemory.core.beliefs.finder import Ambiguous as Ambiguous
+    from gitmemory.core.beliefs.finder import Match as Match
     from gitmemory.core.beliefs.net_changes import Changed as Changed
     from gitmemory.core.beliefs.origins import PossibleOrigin as PossibleOrigin
     from gitmemory.core.beliefs.queries import Knowledge as Knowledge

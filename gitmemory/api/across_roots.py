@@ -6,11 +6,14 @@ and every root nested inside it. `undo` changes one memory at a time, and tells 
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitmemory.api.results import Events
@@ -23,10 +26,15 @@ if TYPE_CHECKING:
     from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.undo import Undo
     from gitmemory.core.beliefs.diff import Diff
+    from gitmemory.core.beliefs.finder import Fit, Match
     from gitmemory.core.beliefs.tracing import Life
     from gitmemory.core.history.lineage import Event
 
 Result = TypeVar("Result", "Diff", "Work")
+
+_FILE_AND_LINE = re.compile(r"(?P<file>.{1,250}):(?P<line>[0-9]{1,9})")  # "MEMORY.md:12"
+_MARKDOWN_PATH = re.compile(r"\S+\.md")  # "memory/ideas.md"
+_MAY_BE_ID = re.compile(r"[A-Za-z0-9]{0,8}")  # "kr6l3mwh", or its start
 
 
 def diff(store: Store, revision_range: str | None, since: str | None, path: str | None, with_notes: bool) -> Diff:
@@ -34,7 +42,9 @@ def diff(store: Store, revision_range: str | None, since: str | None, path: str 
     from gitmemory.core.beliefs.diff import diff as diff_one_root
 
     if path:
-        return diff_one_root(_store_for_file(store, path), revision_range, since, path, with_notes)
+        store = _store_for_file(store, path)
+        result = diff_one_root(store, revision_range, since, path, with_notes)
+        return result if revision_range else _add_last_change(result, [store], path, with_notes)
 
     own_diff = diff_one_root(store, revision_range, since, None, with_notes)
     nested_stores = _open_nested_stores(store, [own_diff.start, own_diff.end])
@@ -45,7 +55,18 @@ def diff(store: Store, revision_range: str | None, since: str | None, path: str 
             require_memory(store)
 
     nested_diffs = [diff_one_root(nested, revision_range, since, None, with_notes) for nested in nested_stores]
-    return _combine([own_diff, *nested_diffs])
+    result = _combine([own_diff, *nested_diffs])
+    return result if revision_range else _add_last_change(result, [store, *nested_stores], None, with_notes)
+
+
+def _add_last_change(result: Diff, stores: Sequence[Store], path: str | None, with_notes: bool) -> Diff:
+    """Return the diff with its `last_change` set, if it is empty."""
+    from gitmemory.core.beliefs.last_change import find_last_change
+
+    if not result.is_empty:
+        return result
+    days = [find_last_change(store, path, with_notes) for store in stores]
+    return replace(result, last_change=max(filter(None, days), default=None))
 
 
 def log(
@@ -76,7 +97,75 @@ def log(
     return all_events
 
 
-def show(store: Store, name: str, path: str | None) -> Life | Work:
+def show(store: Store, name: str, path: str | None, folder: Path) -> Life | Work:
+    """Return the history of the belief that `name` stands for, or what a run or a commit did."""
+    from gitmemory.agent.memory.show import RUN_ID
+
+    if RUN_ID.fullmatch(name.strip()) or (not path and _is_revision(store, name)):
+        return _show_by_id(store, name, path)
+    return find_life(store, name, path, folder)
+
+
+def find_life(store: Store, name: str, path: str | None, folder: Path) -> Life:
+    """Return the history of the belief that an id, a few words or FILE:LINE stands for. FILE is relative to `folder`.
+
+    Raise Ambiguous if several beliefs fit the words. A word wins over an id that only starts with it.
+    """
+    from gitmemory.core.beliefs.finder import find_id_at_line
+    from gitmemory.core.history.ids import is_full_id
+
+    place = _FILE_AND_LINE.fullmatch(name)
+    if place and (_MARKDOWN_PATH.fullmatch(place["file"]) or (folder / place["file"]).is_file()):
+        path = store.to_repository_path(place["file"], folder)
+        path = store.current_snapshot.resolve_path(path) or path
+        belief_id = find_id_at_line(_store_for_file(store, path), path, int(place["line"]))
+        return _find_life_by_id(store, belief_id, path)
+
+    if is_full_id(name.strip().lower()):
+        with suppress(UsageError):  # it may be a word of the same length
+            return _find_life_by_id(store, name, path)
+    if life := _find_life_by_words(store, name, path):
+        return life
+    if _MAY_BE_ID.fullmatch(name.strip()):
+        return _find_life_by_id(store, name, path)
+    if not path and not _open_nested_stores(store, []):
+        _require_any_file(store)
+    raise UsageError(f'no belief has the words "{name}"; try fewer words, or `gitmemory search`')
+
+
+def _is_revision(store: Store, name: str) -> bool:
+    return "\0" not in name and bool(store.repository.find_commit(name))
+
+
+def _find_life_by_words(store: Store, words: str, path: str | None) -> Life | None:
+    from gitmemory.core.beliefs.finder import Ambiguous, find_by_words
+    from gitmemory.core.beliefs.tracing import BeliefHistory
+
+    stores = [_store_for_file(store, path)] if path else [store, *_open_nested_stores(store, [])]
+    found_by_fit: dict[Fit, list[tuple[Store, Match]]] = {}
+    for root_store in stores:
+        for fit, matches in find_by_words(root_store, words, path).items():
+            found_by_fit.setdefault(fit, []).extend((root_store, match) for match in matches)
+    if not found_by_fit:
+        return None
+
+    found = found_by_fit[min(found_by_fit)]
+    if len(found) > 1:
+        raise Ambiguous(words, [match for _, match in found])
+    root_store, match = found[0]
+    return BeliefHistory(root_store, root_store.current_snapshot).life(match.id, path)
+
+
+def _find_life_by_id(store: Store, name: str, path: str | None) -> Life:
+    from gitmemory.core.beliefs.tracing import Life
+
+    result = _show_by_id(store, name, path)
+    if not isinstance(result, Life):
+        raise UsageError(f'"{name}" is a run or a commit, and not a belief; `gitmemory show {name}` lists its changes')
+    return result
+
+
+def _show_by_id(store: Store, name: str, path: str | None) -> Life | Work:
     """Return a belief's history from the memory that has it, or what a run or a commit did to all the memories."""
     from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.show import show as show_in_one_root

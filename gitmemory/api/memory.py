@@ -245,16 +245,25 @@ class Memory:
     # History
 
     def blame(
-        self, file: File | None = None, *, rev: str | None = None, grep: str | None = None, notes: bool = True
+        self,
+        file: File | None = None,
+        *,
+        rev: str | None = None,
+        grep: str | None = None,
+        notes: bool = True,
+        lines: tuple[int, int] | list[tuple[int, int]] | None = None,
     ) -> Beliefs:
         """Return when each belief first appeared, and when its meaning last changed.
 
-        By default this covers every memory file.
+        By default this covers every memory file. `lines` is a first and a last line, or a list of such pairs.
         """
         from gitmemory.core.beliefs.queries import blame
 
         store, path = self._open_with_file(file)
-        return Beliefs(blame(store, path, rev, grep, notes))
+        line_ranges = [lines] if isinstance(lines, tuple) else lines or []
+        if not all(isinstance(ends, tuple) and [type(end) for end in ends] == [int, int] for ends in line_ranges):
+            raise UsageError(f"{lines!r} is not a range of lines; give a pair such as (3, 9), or a list of pairs")
+        return Beliefs(blame(store, path, rev, grep, notes, line_ranges))
 
     def log(
         self,
@@ -267,25 +276,34 @@ class Memory:
         range: str | None = None,
         event: str | Sequence[str] = (),
         note_events: bool = True,
+        author: str | Sequence[str] = (),
+        max_count: int | None = None,
+        reverse: bool = False,
     ) -> Events[Event]:
         """Return what happened to beliefs, newest first. `event` limits that to some kinds, such as "added".
 
-        If `note_events` is false, the notes that changed are only counted, which is quicker.
+        If `note_events` is false, the notes that changed are only counted, which is quicker. `author`, `max_count`
+        and `reverse` work as in `git log`, and only the commits that have an event count.
         """
         from gitmemory.api import across_roots
-        from gitmemory.core.beliefs.queries import log, parse_event_kinds
+        from gitmemory.core.beliefs.queries import log, parse_event_kinds, select_commits
 
         kinds = parse_event_kinds(event)
         store, path = self._open_with_file(file)
         revision_range = range or ""
+        authors = [author] if isinstance(author, str) else author
 
         def read_log(root_store: Store) -> tuple[list[Event], int]:
-            events, note_count = log(root_store, path, since, until, grep, notes, revision_range, note_events)
+            events, note_count = log(root_store, path, since, until, grep, notes, revision_range, note_events, authors)
             if kinds:
                 events = [logged for logged in events if logged.event in kinds]
             return events, note_count
 
-        return across_roots.log(store, path, revision_range, read_log)
+        all_events = across_roots.log(store, path, revision_range, read_log)
+        selected = Events(select_commits(all_events, max_count, is_reversed=reverse))
+        if len(selected) == len(all_events):  # the notes were counted over the whole log
+            selected.notes = all_events.notes
+        return selected
 
     def diff(
         self, range: str | None = None, *, since: str | None = None, file: File | None = None, notes: bool = False
@@ -308,12 +326,13 @@ class Memory:
     def show(self, id: str, *, file: File | None = None) -> Life | Work:
         """Return the history of one belief, or what a run or a commit did.
 
+        A belief is named by its id, by a few of its words, or as FILE:LINE. If several fit, Ambiguous is raised.
         `file` is needed only for a belief in a Markdown file that is not part of the memory.
         """
         from gitmemory.api.across_roots import show
 
         store, path = self._open_with_file(file)
-        return show(store, id, path)
+        return show(store, id, path, self.path)
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """Return the memory's files as they were at a date or a revision, or as a run read them."""

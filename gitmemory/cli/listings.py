@@ -7,10 +7,14 @@ Long lists and long texts are shortened, unless `in_full` is true.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from gitmemory.core.text.words import diff_words, one_line, shorten
+from gitmemory.cli.terminal import cut, display_width, join, paint, terminal_width, wrap
+from gitmemory.cli.word_diff import format_change
+from gitmemory.core.markdown.labels import format_labels, with_label, without_labels
+from gitmemory.core.text.words import one_line, shorten
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.lookup.dependents import Related
@@ -22,25 +26,84 @@ _MAX_BELIEFS_IN_MARKDOWN = 180
 _MAX_BLOCKS = 8
 _MAX_BLOCKS_IN_MARKDOWN = 45
 _MAX_TEXT_CHARS = 200
-_MAX_WORD_DIFF_CHARS = 400
-_CONTEXT_WORDS = 6  # unchanged words to show on either side of a change
-_MAX_UNCHANGED_WORDS = 18  # a longer stretch is cut down to its context
+_MIN_TEXT_WIDTH = 40
+_MAX_ROWS = 2  # for one text, on a terminal
+_WRAPPING_LOSS = 12  # the columns that usually stay empty where a text is wrapped
+_MAX_HEADINGS = 2
+
+
+class _HasPlace(Protocol):
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def section(self) -> tuple[str, ...]: ...
+
+
+_Placed = TypeVar("_Placed", bound=_HasPlace)
 
 
 def format_belief_groups(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
     """Return the lines for groups of changed beliefs. Each key of `groups` is a title, such as "Added"."""
-    paths = {belief.path for group in groups.values() for belief in group}
     limit = None if in_full else _MAX_BELIEFS
 
-    lines = []
+    lines: list[str] = []
     for title, shown in _truncate_groups(groups, limit).items():
-        lines.append(f"{title} ({len(groups[title])})")
-        for belief in shown:
-            path_prefix = f"{belief.path}: " if len(paths) > 1 else ""
-            lines.append(f"  {belief.id} {path_prefix}{_describe_belief(belief, in_full)}")
+        lines.append(paint(f"{title} ({len(groups[title])})", "bold"))
+        lines += format_under_headings(shown, partial(_format_belief, in_full=in_full))
         if omitted_count := len(groups[title]) - len(shown):
             lines.append(f"  … and {omitted_count} more; --all lists them")
     return lines
+
+
+def format_headings(headings: Sequence[str]) -> str:
+    return " › ".join(map(one_line, headings))
+
+
+def format_under_headings(items: Sequence[_Placed], format_item: Callable[[_Placed, str], str]) -> list[str]:
+    """Return a line for each item, under one for its file and heading. The group with the first item comes first.
+
+    `format_item` is given what to put before the item's text. In a pipe, where a line may be read alone, that is its
+    label. On a terminal the label has a line of its own, and its items get a dash.
+    """
+    width = terminal_width()
+    groups: dict[str, dict[str, list[_Placed]]] = {}
+    for item in items:
+        items_by_label = groups.setdefault(_format_place(item, width), {})
+        items_by_label.setdefault(format_labels(item.section), []).append(item)
+
+    lines = []
+    for place, items_by_label in groups.items():
+        lines.append(cut(paint(place, "cyan"), width))
+        for label, listed in items_by_label.items():
+            if label and width:
+                lines.append(cut(f"    {one_line(label)}", width))
+                label = "-"
+            lines += [format_item(item, label) for item in listed]
+    return lines
+
+
+def _format_place(item: _HasPlace, width: int | None) -> str:
+    """Return an item's file, and as many of the nearest headings as fit. The first of several is the file's title."""
+    headings = without_labels(item.section)
+    headings = headings[1:] or headings
+    place = "  " + format_headings([item.path, *headings[-_MAX_HEADINGS:]])
+    if width and display_width(place) > width:
+        return "  " + format_headings([item.path, *headings[-1:]])
+    return place
+
+
+def format_row(start: str, describe: Callable[[int | None], str], in_full: bool) -> str:
+    """Return `start` and a description, wrapped to fit the terminal. `describe` is told how many columns it may use."""
+    width = terminal_width()
+    margin = display_width(start)
+    if in_full:
+        limit = None
+    elif width:
+        limit = max(_MIN_TEXT_WIDTH, (width - margin) * _MAX_ROWS - _WRAPPING_LOSS)
+    else:
+        limit = _MAX_TEXT_CHARS
+    return wrap(join([start, describe(limit)]), width, margin)
 
 
 def format_belief_groups_as_markdown(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
@@ -50,7 +113,7 @@ def format_belief_groups_as_markdown(groups: Mapping[str, Sequence[Changed]], in
     for title, shown in _truncate_groups(groups, limit).items():
         lines += ["", f"### {title} ({len(groups[title])})", ""]
         for belief in shown:
-            description = _describe_belief(belief, in_full=True)
+            description = _describe_belief(belief, format_labels(belief.section), width=None)
             lines.append(f"- {as_code_span(description)} in {as_code_span(belief.path)}")
         if omitted_count := len(groups[title]) - len(shown):
             lines.append(f"- … and {omitted_count} more")
@@ -63,8 +126,8 @@ def format_blocks(title: str, blocks: Sequence[ChangedBlock], in_full: bool) -> 
         return []
     shown = blocks if in_full else blocks[:_MAX_BLOCKS]
 
-    lines = [f"{title} ({len(blocks)})"]
-    lines += [f"  {block.path}: {_describe_block(block, in_full)}" for block in shown]
+    lines: list[str] = [paint(f"{title} ({len(blocks)})", "bold")]
+    lines += [format_row("  ", partial(_describe_block_with_path, block), in_full) for block in shown]
     if omitted_count := len(blocks) - len(shown):
         lines.append(f"  … and {omitted_count} more; --all lists them")
     return lines
@@ -77,7 +140,7 @@ def format_blocks_as_markdown(title: str, blocks: Sequence[ChangedBlock], in_ful
 
     lines = ["", f"### {title} ({len(blocks)})", ""]
     for block in shown:
-        description = _describe_block(block, in_full=True)
+        description = _describe_block(block, width=None)
         lines.append(f"- {as_code_span(description)} in {as_code_span(block.path)}")
     if omitted_count := len(blocks) - len(shown):
         lines.append(f"- … and {omitted_count} more")
@@ -109,15 +172,6 @@ def as_code_span(text: str) -> str:
     return f"{fence} {one_line(text)} {fence}"
 
 
-def mark_words(operation: str, words: str) -> str:
-    """Mark removed words ("-") as [-words-] and added words ("+") as {+words+}, as `git diff --word-diff` does."""
-    if operation == "-":
-        return f"[-{words}-]"
-    if operation == "+":
-        return "{+" + words + "+}"
-    return words
-
-
 def _truncate_groups(groups: Mapping[str, Sequence[Changed]], limit: int | None) -> dict[str, Sequence[Changed]]:
     """Return the non-empty groups, shortened to at most `limit` beliefs in total.
 
@@ -135,49 +189,34 @@ def _truncate_groups(groups: Mapping[str, Sequence[Changed]], limit: int | None)
     return {title: truncated[title] for title, group in groups.items() if group}
 
 
-def _describe_belief(belief: Changed, in_full: bool) -> str:
-    description = _describe_text_change(belief.previous, belief.text, in_full)
+def _format_belief(belief: Changed, label: str, in_full: bool) -> str:
+    start = join(["    ", paint(belief.id, "yellow"), " "])
+    return format_row(start, partial(_describe_belief, belief, label), in_full)
+
+
+def _describe_belief(belief: Changed, label: str, width: int | None) -> str:
+    """Describe a change, with `label` in the place of the label that the belief's text starts with."""
+    prefix = with_label(format_labels(belief.section), "")
+    if belief.previous is None or belief.previous.startswith(prefix):
+        previous = belief.previous and belief.previous.removeprefix(prefix)
+        description = format_change(previous, belief.text.removeprefix(prefix), label, width)
+    else:  # the label is part of the change
+        description = format_change(belief.previous, belief.text, width=width)
     if belief.move:
-        description += f"  [{belief.move}]"
+        return join([description, paint(f"  [{belief.move}]", "dim")])
     return description
 
 
-def _describe_block(block: ChangedBlock, in_full: bool) -> str:
+def _describe_block_with_path(block: ChangedBlock, width: int | None) -> str:
+    return join([paint(f"{block.path}: ", "cyan"), _describe_block(block, width)])
+
+
+def _describe_block(block: ChangedBlock, width: int | None) -> str:
     if block.is_heading:
         return block.summary
 
-    if block.text and block.text != block.previous:
-        description = _describe_text_change(block.previous, block.text, in_full)
-    else:  # the block was only moved, or was removed
-        description = _format_text(block.previous or "", in_full)
-    return f"{block.summary}: {description}"
-
-
-def _describe_text_change(old_text: str | None, new_text: str, in_full: bool) -> str:
-    """Return the new text on one line, with the changed words marked. If most words changed, show both texts."""
-    if old_text is None:
-        return _format_text(new_text, in_full)
-
-    word_diff = diff_words(old_text, new_text)
-    unchanged_chars = sum(len(words) for operation, words in word_diff if operation == "=")
-    if unchanged_chars < len(new_text) / 3:
-        return f"{_format_text(new_text, in_full)}  [was: {_format_text(old_text, in_full)}]"
-
-    parts = []
-    for operation, words in word_diff:
-        if operation == "=" and not in_full:
-            words = _omit_middle_words(words)
-        parts.append(mark_words(operation, words))
-    description = "".join(parts)
-    return description if in_full else shorten(description, _MAX_WORD_DIFF_CHARS)
-
-
-def _format_text(text: str, in_full: bool) -> str:
-    return one_line(text) if in_full else shorten(text, _MAX_TEXT_CHARS)
-
-
-def _omit_middle_words(text: str) -> str:
-    words = text.split(" ")
-    if len(words) <= _MAX_UNCHANGED_WORDS:
-        return text
-    return " ".join([*words[:_CONTEXT_WORDS], "…", *words[-_CONTEXT_WORDS:]])
+    if block.text:
+        description = format_change(block.previous, block.text, width=width)
+    else:  # the block was removed
+        description = format_change(None, block.previous or "", width=width)
+    return join([f"{block.summary}: ", description])

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from gitmemory.api.findings_text import format_findings, format_github_annotations
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
-from gitmemory.cli.listings import mark_words
 from gitmemory.cli.shared import open_memory, output_format, print_result
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import Finding, Moment, only_errors
-from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.beliefs.age import age_in_days
 from gitmemory.core.text.durations import format_days_as_age, format_time_ago
-from gitmemory.core.text.words import diff_words, format_paths, one_line
+from gitmemory.core.text.words import format_paths, one_line
 
 if TYPE_CHECKING:
     from gitmemory.agent.status.needs import Need
@@ -91,22 +90,13 @@ def format_need(need: Need) -> list[str]:
 
 def format_time_since(moment: Moment, today: date) -> str:
     """Return how long ago a moment was. A "+" follows if it may have been earlier, as in a shallow clone."""
-    days = (today - date.fromisoformat(moment.date[:10])).days
+    days = age_in_days(moment, today)
     return f"{format_days_as_age(days)}+" if moment.at_or_before else format_days_as_age(days)
 
 
 def format_author(event: Event) -> str:
     """Return the run that caused an event, or else the commit's author. A run often commits under the owner's name."""
     return f"run {event.run}" if event.run else event.author
-
-
-def format_event_text(event: Event) -> str:
-    """Return the text of an event's entry on one line. If the event changed it, mark the changed words."""
-    new_text = with_label(event.label, event.text)
-    if event.previous is None or event.previous == event.text:
-        return one_line(new_text)
-    old_text = with_label(event.label, event.previous)
-    return "".join(mark_words(operation, words) for operation, words in diff_words(old_text, new_text))
 
 
 def capitalize_first(text: str) -> str:

@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from gitmemory.core.text.secrets.masking import make_printable
+from gitmemory.core.text.words import is_unspaced
 
 Style = Literal["", "bold", "dim", "red", "green", "yellow", "blue", "cyan"]
 
@@ -89,17 +90,23 @@ def cut_start(line: str, width: int) -> str:
     return _ELLIPSIS + line[start:]
 
 
-def wrap(line: str, width: int | None, indent: int = 0) -> str:
-    """Break a line so that it fits `width` columns, and indent the rows after the first. None sets no limit."""
+def wrap(line: str, width: int | None, indent: int = 0, max_rows: int | None = None) -> str:
+    """Break a line so that it fits `width` columns, and indent the rows after the first. None sets no limit.
+
+    If it needs more than `max_rows`, the last of those ends in "…".
+    """
     if width is None or (line.isprintable() and display_width(line) <= width):
         return line
     line = _mask(line)  # before breaking, because half of a secret would not be recognised later
-    indent = min(indent, width // 2)
+    indent = min(indent, width * 2 // 3)
 
-    rows = []
+    rows: list[str] = []
     start = 0
     room = width
     while start < len(line):
+        if len(rows) + 1 == max_rows:
+            rows.append(cut(_slice(line, start, len(line)), room))
+            break
         length = _row_length(line[start : start + 2 * width], room)
         row = line[start : start + length].rstrip()
         rows.append(_slice(line, start, start + len(row)))
@@ -108,6 +115,16 @@ def wrap(line: str, width: int | None, indent: int = 0) -> str:
             start += 1
         room = width - indent
     return join(rows, "\n" + " " * indent)
+
+
+def fit_lines(lines: Iterable[str]) -> str:
+    """Join lines into one text, and wrap those that are too wide for the terminal. One that is wrapped is kept."""
+    width = terminal_width()
+    fitted = []
+    for line in lines:
+        indent = len(line) - len(line.lstrip(" "))
+        fitted.append(line if "\n" in line else wrap(line, width, indent))
+    return join(fitted, "\n")
 
 
 def render(text: str) -> str:
@@ -139,7 +156,7 @@ def _mask(text: str) -> str:
 def _row_length(text: str, width: int) -> int:
     """Return how many characters go in the first row. It ends at a space, unless that would leave it half empty."""
     length = max(1, _count_fitting(text, width))
-    if length == len(text):
+    if length == len(text) or is_unspaced(text[length]):
         return length
     last_space = text.rfind(" ", 0, length + 1)
     return last_space if last_space > length // 2 else length

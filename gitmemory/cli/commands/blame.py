@@ -2,140 +2,218 @@
 
 from __future__ import annotations
 
-import os
-import shutil
+import re
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from gitmemory.cli.exits import EXIT_OK
-from gitmemory.cli.output import format_time_since
-from gitmemory.cli.shared import format_option, open_memory, output_format, print_result, print_with_pager
+from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
+from gitmemory.cli.listings import format_headings
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.terminal import Style, cut, display_width, join, pad, paint, terminal_width, wrap
 from gitmemory.core.base import clock
+from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.secrets.masking import make_printable
-from gitmemory.core.text.words import one_line
+from gitmemory.core.beliefs.age import AgeGroup, age_group
+from gitmemory.core.markdown.labels import with_label, without_labels
+from gitmemory.core.text.words import format_count, one_line
 
 if TYPE_CHECKING:
     from gitmemory.core.history.lineage import Belief
 
-_COLUMNS = ("first seen", "since", "age", "commit", "id", "support")  # the entry's text follows these
-_COLUMN_COLOURS = {"first seen": "green", "commit": "yellow", "id": "cyan"}
-_COLUMN_GAP = 2
-_MIN_TEXT_WIDTH = 20
-_MIN_WIDTH_FOR_ALL_COLUMNS = 100
-_LEGEND = "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
+_STYLE_BY_AGE: dict[AgeGroup, Style] = {"week": "green", "month": "cyan", "half-year": "blue", "older": "dim"}
+_MAX_AUTHOR_WIDTH = 10
+_MAX_ROWS_OF_TEXT = 3  # on a terminal
+_MIN_TEXT_WIDTH = 30  # if less is left beside the columns, the text goes on under them
+_LINE_RANGE = re.compile(r"([0-9]{0,9})(?:,([+-](?=[0-9]))?([0-9]{0,9}))?")  # "3,9", "3,+5", "3,-2", "3," or ",9"
 
 
-@click.command()
-@click.argument("file", required=False, type=click.Path())
+class _Table(NamedTuple):
+    """What all the rows of a blame have in common."""
+
+    width: int | None  # None for a pipe
+    in_full: bool
+    today: date
+    date_width: int
+    author_width: int
+    short_names: dict[str, str]  # by author
+
+
+@click.command(cls=GitStyleCommand)
+@click.argument("arguments", nargs=-1, metavar="[REV] [--] [FILE]", type=click.Path())
+@click.option(
+    "-L", "line_ranges", multiple=True, metavar="A,B", help="Show only the entries on these lines. A,+N is N lines."
+)
 @click.option("--rev", metavar="REV", help="Show the file as of this revision, instead of the work tree.")
 @click.option("--grep", metavar="TEXT", help="Show only the entries that contain this text.")
 @click.option("--no-notes", is_flag=True, help="Do not look in the agent's note files for where an entry began.")
 @format_option()
-def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -> int:
+def blame(
+    arguments: tuple[str, ...], line_ranges: tuple[str, ...], rev: str | None, grep: str | None, no_notes: bool
+) -> int:
     """Show when each entry in the memory first appeared.
 
     Unlike `git blame`, this follows an entry when it is reworded or moved. Without FILE, it shows every memory file.
 
-    The "first seen" column shows when the entry was first written, in this file or in the agent's notes. The "since"
-    column shows when its meaning last changed. The "age" and "commit" columns describe that same change. Pass the value
-    in the "id" column to `gitmemory show` for the entry's full history.
+    Each row has the entry's id, the day on which it was first written, here or in the agent's notes, and who wrote it.
+    A "~" means that the day rests on a guess about a rewrite. After the text, "changed" gives the day on which its
+    meaning last changed, "no source" marks a figure that needs one, and "evidenced" means that its source bears it out.
 
-    The "support" column rates the source that the entry cites. "evidenced" means that the source contains the entry's
-    numbers. "named" means that a source is cited, but gitmemory cannot check it. "broken" means that the source is
-    missing or lacks the numbers. "estimate" means that the entry is marked as an estimate, and "none" that it cites no
-    source.
+    On a terminal, the day is green for a week, cyan for a month, blue for half a year, and then grey. A long entry is
+    cut short there, unless you pick it with -L or --grep. `gitmemory show ID` gives its full text and history.
     """
-    beliefs = open_memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
-    if beliefs and output_format() == "text" and sys.stdout.isatty():
-        print_with_pager(_format_tables(beliefs, shutil.get_terminal_size().columns))
-        return EXIT_OK
-    return print_result({"entries": beliefs}, lambda: _format_tables(beliefs) or "No entries.")
+    revision, file = split_revision_and_file(arguments)
+    if revision and rev:
+        raise UsageError("two revisions were given; give either REV or --rev")
+    lines = [_parse_line_range(text) for text in line_ranges]
+
+    beliefs = open_memory().blame(file, rev=revision or rev, grep=grep, notes=not no_notes, lines=lines)
+    is_filtered = bool(grep or lines)
+    return print_result({"entries": beliefs}, lambda: _format_blame(beliefs, terminal_width(), in_full=is_filtered))
 
 
-def _format_tables(beliefs: Sequence[Belief], terminal_width: int | None = None) -> str:
-    """Return a table for each file, under the file's name if there are several. For a pipe, the width is None."""
-    beliefs_by_path = {path: list(group) for path, group in groupby(beliefs, lambda belief: belief.path)}
+def _parse_line_range(text: str) -> tuple[int, int]:
+    """Return the first and the last line of a range, which is written as for `git blame -L`."""
+    match = _LINE_RANGE.fullmatch(text)
+    if not match or not text:
+        raise UsageError(f'"{text}" is not a range of lines; write -L 3,9 or -L 3,+5, or use --grep to pick by text')
+    first, sign, second = match.groups()
+    start = int(first or 1)
+    if not second:
+        return start, sys.maxsize
+    if sign == "+":
+        return start, start + max(1, int(second)) - 1
+    if sign == "-":
+        return max(1, start - max(1, int(second)) + 1), start
+    return start, int(second)
 
-    tables = []
-    for path, beliefs_in_file in beliefs_by_path.items():
-        lines = _format_table(beliefs_in_file, terminal_width)
-        if len(beliefs_by_path) > 1:
-            lines.insert(0, _style(make_printable(path), terminal_width, bold=True))
-        if any(belief.inferred for belief in beliefs_in_file):
-            lines.append(_LEGEND)
-        tables.append("\n".join(lines))
-    return "\n\n".join(tables)
+
+def _format_blame(beliefs: Sequence[Belief], width: int | None, in_full: bool = False) -> str:
+    """Return the beliefs under their files and headings. For a pipe, `width` is None and each takes one line."""
+    if not beliefs:
+        return "No entries."
+
+    short_names = _shorten_names({belief.author for belief in beliefs})
+    table = _Table(
+        width=width,
+        in_full=in_full,
+        today=clock.today(),
+        date_width=max(len(_format_first_day(belief)) for belief in beliefs),
+        author_width=max(map(display_width, short_names.values())),
+        short_names=short_names,
+    )
+
+    lines: list[str] = []
+    for path, beliefs_in_file in groupby(beliefs, lambda belief: belief.path):
+        if lines:
+            lines.append("")
+        lines += _format_file(path, list(beliefs_in_file), table)
+
+    legend = "The day is when an entry first appeared."
+    if any(belief.inferred for belief in beliefs):
+        legend += " ~ inferred through a rewrite."
+    lines += ["", wrap(paint(f"{legend} `gitmemory show ID` gives its history.", "dim"), width)]
+    return join(lines, "\n")
 
 
-def _format_table(beliefs: Sequence[Belief], terminal_width: int | None) -> list[str]:
-    """Return the lines of one table. On a terminal it has colours, and a long text wraps within its column."""
-    columns = list(_COLUMNS)
-    if terminal_width and terminal_width < _MIN_WIDTH_FOR_ALL_COLUMNS:  # make room for the text
-        columns.remove("age")
-        columns.remove("commit")
+def _shorten_names(authors: Collection[str]) -> dict[str, str]:
+    """Fit each name in its column. A long one becomes its first word, unless another name starts with that too."""
+    first_names = {author: author.partition(" ")[0] for author in authors}
+    counts = Counter(first_names.values())
 
-    today = clock.today()
-    header = {column: column for column in (*columns, "text")}
-    rows = [header] + [_make_row(belief, today) for belief in beliefs]
-    widths = {column: max(len(row[column]) for row in rows) + _COLUMN_GAP for column in columns}
-    text_indent = sum(widths.values())
+    short_names = {}
+    for author, first_name in first_names.items():
+        is_first_name_enough = display_width(author) > _MAX_AUTHOR_WIDTH and counts[first_name] == 1
+        short_names[author] = cut(first_name if is_first_name_enough else author, _MAX_AUTHOR_WIDTH)
+    return short_names
 
-    lines = []
-    for row in rows:
-        cells = []
-        for column in columns:
-            padded = row[column].ljust(widths[column])
-            cells.append(_style(padded, terminal_width, _COLUMN_COLOURS.get(column)))
-        text = row["text"]
-        if terminal_width:
-            text = _wrap(make_printable(text), text_indent, terminal_width)
-        lines.append("".join(cells) + text)
+
+def _format_file(path: str, beliefs: Sequence[Belief], table: _Table) -> list[str]:
+    title = _find_title(beliefs)
+    details = [format_count(len(beliefs), "entry"), *title]
+    lines = [cut(join([paint(path, "bold"), paint(f" · {' · '.join(details)}", "dim")]), table.width)]
+
+    for headings, beliefs_in_section in groupby(beliefs, lambda belief: without_labels(belief.section)):
+        if subheadings := headings[len(title) :]:
+            lines.append(wrap(paint(format_headings(subheadings), "bold"), table.width))
+        for label, items in groupby(beliefs_in_section, lambda belief: belief.label):
+            lines += _format_list(label, list(items), table)
     return lines
 
 
-def _make_row(belief: Belief, today: date) -> dict[str, str]:
-    """Return the cells of a belief's row, by column."""
-    first_seen = belief.first_seen.day
-    if belief.inferred:
-        first_seen += "~"
+def _find_title(beliefs: Sequence[Belief]) -> tuple[str, ...]:
+    """Return the one heading that is above all the others, so that it need not be repeated, or else ()."""
+    sections = {without_labels(belief.section) for belief in beliefs} - {()}
+    top_headings = {section[:1] for section in sections}
+    if len(top_headings) == 1 and sections != top_headings:
+        return top_headings.pop()
+    return ()
 
-    text = with_label(belief.label, belief.text)
+
+def _format_list(label: str, beliefs: Sequence[Belief], table: _Table) -> list[str]:
+    """Return the rows of the beliefs that share a label, or that have none."""
+    if not label or table.width is None:  # a line in a pipe may be read alone, so it has its label
+        return [_format_row(belief, with_label(label, belief.text), table) for belief in beliefs]
+
+    margin = _text_margin(_format_columns(beliefs[0], table), table.width)
+    label_row = wrap(" " * margin + one_line(label), table.width, margin)
+    return [label_row, *(_format_row(belief, belief.text, table, bullet="- ") for belief in beliefs)]
+
+
+def _format_row(belief: Belief, text: str, table: _Table, bullet: str = "") -> str:
+    columns = join([_format_columns(belief, table), bullet])
+    line = join([columns, one_line(text)])
+    facts = _format_facts(belief)
+    if table.width is None:
+        return join([line, *facts], "  ")
+
+    margin = _text_margin(columns, table.width)
+    rows = wrap(line, table.width, margin, max_rows=None if table.in_full else _MAX_ROWS_OF_TEXT)
+    for fact in facts:
+        last_row = rows.rpartition("\n")[2]
+        if display_width(f"{last_row}  {fact}") <= table.width:
+            rows = join([rows, fact], "  ")
+        else:
+            rows = join([rows, wrap(join([" " * margin, fact]), table.width, margin)], "\n")
+    return rows
+
+
+def _text_margin(columns: str, width: int) -> int:
+    margin = display_width(columns)
+    return margin if width - margin >= _MIN_TEXT_WIDTH else len("    ")
+
+
+def _format_columns(belief: Belief, table: _Table) -> str:
+    style = _STYLE_BY_AGE[age_group(belief.first_seen, table.today)]
+    day = pad(paint(_format_first_day(belief), style), table.date_width)
+    author = pad(table.short_names[belief.author], table.author_width)
+    return join(["  ", paint(belief.id, "yellow"), " ", day, " ", author, "  "])
+
+
+def _format_first_day(belief: Belief) -> str:
+    day = belief.first_seen.day.replace("at or before ", "≤")
+    return f"{day}~" if belief.inferred else day
+
+
+def _format_facts(belief: Belief) -> list[str]:
+    """Return the remarks that follow a belief's text. Most beliefs have none."""
+    facts: list[tuple[str, Style]] = []
     if belief.first_seen.path != belief.path:
-        text += f" ← {belief.first_seen.path}"
-    text = one_line(text)
-    for concern in belief.concerns:
-        text += f"  ! {concern.message}"
+        facts.append((f"from {belief.first_seen.path}", "dim"))
+    if belief.since.commit == UNCOMMITTED:
+        facts.append(("not committed", "green"))
+    elif belief.since.day != belief.first_seen.day:
+        facts.append((f"changed {belief.since.day}", "dim"))
+    if belief.support == "evidenced":
+        facts.append(("evidenced", "dim"))
+    if belief.needs_source:
+        facts.append(("no source", "yellow"))
 
-    return {
-        "first seen": first_seen,
-        "since": belief.since.day.replace("at or before ", "≤"),
-        "age": format_time_since(belief.since, today),
-        "commit": "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8],
-        "id": belief.id,
-        "support": belief.support,
-        "text": text,
-    }
-
-
-def _wrap(text: str, indent: int, terminal_width: int) -> str:
-    """Wrap text to fit after the indent. This uses rich, which unlike textwrap knows that 中 takes two columns."""
-    from rich.console import Console
-    from rich.text import Text
-
-    width = max(_MIN_TEXT_WIDTH, terminal_width - indent)
-    lines = [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
-    return ("\n" + " " * indent).join(lines)
-
-
-def _style(text: str, terminal_width: int | None, colour: str | None = None, bold: bool | None = None) -> str:
-    """Colour the text, but only on a terminal that allows it."""
-    if not terminal_width or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
-        return text
-    return click.style(text, fg=colour, bold=bold)
+    remarks: list[str] = [paint(f"· {fact}", style) for fact, style in facts]
+    remarks += [paint(f"! {concern.message}", "red") for concern in belief.concerns]
+    return remarks

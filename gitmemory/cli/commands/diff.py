@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
+from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
 from gitmemory.cli.listings import (
     as_code_span,
     format_belief_groups,
@@ -11,14 +14,17 @@ from gitmemory.cli.listings import (
     format_blocks,
     format_blocks_as_markdown,
 )
+from gitmemory.cli.output import capitalize_first
 from gitmemory.cli.shared import file_option, format_option, open_memory, output_format, print_result
+from gitmemory.cli.terminal import fit_lines
+from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.text.words import format_paths
 
 
-@click.command()
-@click.argument("revision_range", required=False, metavar="[A..B | A...B]")
+@click.command(cls=GitStyleCommand)
+@click.argument("arguments", nargs=-1, metavar="[A..B | A...B] [--] [FILE]")
 @click.option(
     "--since", metavar="WHEN", help="Start at this date, time or age, such as 2026-03-31 or 3d. The default is 7d."
 )
@@ -26,46 +32,80 @@ from gitmemory.core.text.words import format_paths
 @click.option("--all", "in_full", is_flag=True, help="List every change in full, instead of shortening a long list.")
 @file_option
 @format_option("markdown")
-def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bool, file: str | None) -> int:
+def diff(arguments: tuple[str, ...], since: str | None, notes: bool, in_full: bool, file: str | None) -> int:
     """Show which entries were added, revised, moved or removed.
 
     This shows the net change, so each entry is listed once, with the most important first. By default it covers the
     last week. A..B compares two commits, and A...B shows what merging branch B would bring to A. Uncommitted changes
-    are not included.
+    are not included. If nothing changed in the last week, it shows the last day on which something did.
     """
-    result = open_memory().diff(revision_range, since=since, file=file, notes=notes)
+    revision_range, named_file = split_revision_and_file(arguments)
+    if named_file and not revision_range and "--" not in arguments and not Path(named_file).suffix:
+        revision_range, named_file = named_file, None  # a mistyped revision, which is reported as that
+    if file and named_file:
+        raise UsageError("two files were given; give either FILE or --file")
+    file = file or named_file
 
-    has_no_commits = result.start and result.start == result.end and not revision_range
-    if output_format() == "markdown":
-        lines = _format_as_markdown(result, in_full)
-    elif has_no_commits and since:
-        lines = [f"No belief changed: nothing was committed since {since}."]
-    elif has_no_commits:
-        lines = ["No belief changed: nothing was committed in the last week.", "`--since 90d` looks further back."]
-    else:
-        lines = [_format_heading(result, revision_range, since), *_format_as_text(result, in_full)]
-    return print_result(result, lambda: "\n".join(lines))
+    memory = open_memory()
+    result = memory.diff(revision_range, since=since, file=file, notes=notes)
+
+    def format_text() -> str:
+        if output_format() == "markdown":
+            return "\n".join(_format_as_markdown(result, in_full))
+        period = f"since {since}" if since else "in the last week"
+        if revision_range:
+            lines = _format_as_text(result, "", in_full)
+        elif not result.is_empty:
+            lines = _format_as_text(result, period, in_full)
+        else:
+            lines = _format_no_change(result, period)
+            if result.last_change and not since:
+                last_day = memory.diff(since=result.last_change, file=file, notes=notes)
+                lines += ["", *_format_as_text(last_day, f"since {result.last_change}", in_full)]
+            elif result.last_change:
+                lines.append(f"`--since {result.last_change}` shows it.")
+        return fit_lines(lines)
+
+    return print_result(result, format_text)
 
 
 def _group_by_title(result: Diff) -> dict[str, list[Changed]]:
     return {"Added": result.added, "Revised": result.revised, "Moved": result.moved, "Removed": result.removed}
 
 
-def _format_heading(result: Diff, revision_range: str | None, since: str | None) -> str:
+def _format_no_change(result: Diff, period: str) -> list[str]:
+    """Return the lines for a period in which there is nothing to list."""
+    if result.start and result.start == result.end:
+        lines = [f"No belief changed: nothing was committed {period}."]
+    elif result.notes:
+        lines = [f"No belief changed outside the notes {period}."]
+    else:
+        lines = [f"No entry changed {period}."]
+    lines += _format_unlisted(result)
+    if result.last_change:
+        lines.append(f"The last change was on {result.last_change}.")
+    return lines
+
+
+def _format_as_text(result: Diff, period: str, in_full: bool) -> list[str]:
+    """Return a heading with the counts, and then the changes. `period` is such as "since 3d", or "" for a range."""
     start = result.start[:8] if result.start else "the start"
     end = result.end[:8] if result.end else "now"
-    if revision_range:
-        return f"From {start} to {end}:"
-    if since:
-        return f"Since {since}, from {start} to {end}:"
-    return f"In the last week, from {start} to {end}:"
+    commits = f"from {start} to {end}"
+    heading = capitalize_first(f"{period}, {commits}:" if period else f"{commits}:")
 
-
-def _format_as_text(result: Diff, in_full: bool) -> list[str]:
-    lines = format_belief_groups(_group_by_title(result), in_full)
+    groups = _group_by_title(result)
+    counts = [f"{len(group)} {title.lower()}" for title, group in groups.items() if group]
+    lines = [f"{heading} {', '.join(counts)}".rstrip()]
+    lines += format_belief_groups(groups, in_full)
     lines += format_blocks("Other text", result.blocks, in_full)
-    if not lines:
+    if result.is_empty:
         lines.append("No belief changed outside the notes." if result.notes else "No entry changed.")
+    return lines + _format_unlisted(result)
+
+
+def _format_unlisted(result: Diff) -> list[str]:
+    lines = []
     if result.instructions:
         lines.append(f"Also changed: {format_paths(result.instructions)}.")
     if result.unlisted:

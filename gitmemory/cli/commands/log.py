@@ -2,22 +2,56 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 import click
 
 from gitmemory.api.results import Events
-from gitmemory.cli.output import format_author, format_event_text
+from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
+from gitmemory.cli.listings import format_under_headings
+from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
-from gitmemory.core.base.errors import UsageError
+from gitmemory.cli.terminal import (
+    Style,
+    cut,
+    cut_start,
+    display_width,
+    fit_lines,
+    join,
+    pad,
+    paint,
+    terminal_width,
+    wrap,
+)
+from gitmemory.cli.word_diff import format_change
 from gitmemory.core.history.lineage import Event
-from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.words import format_count, one_line
+from gitmemory.core.text.words import format_count
+
+_WIDTH_IN_PIPE = 120
+_MAX_EVENTS_PER_COMMIT = 8  # on a terminal, so that one large commit does not fill the screen
+_MIN_TEXT_WIDTH = 20
+_STYLE_BY_MAIN_EVENT: dict[str, Style] = {
+    "retracted": "red",
+    "revised": "cyan",
+    "added": "green",
+    "revived": "green",
+    "removed": "red",
+}
 
 
-@click.command()
-@click.argument("arguments", nargs=-1, metavar="[A..B] [FILE]")
+@click.command(cls=GitStyleCommand)
+@click.argument("arguments", nargs=-1, metavar="[REV | A..B] [--] [FILE]")
+@click.option(
+    "-n", "--max-count", type=click.IntRange(min=0), metavar="N", help="Show only the last N commits. -3 is -n 3."
+)
+@click.option("-p", "--patch", is_flag=True, help="Show every change in full, instead of one short line for each.")
+@click.option(
+    "--author", multiple=True, metavar="NAME", help='Show only the commits by this author. "agent" finds every run.'
+)
+@click.option("--reverse", is_flag=True, help="List the oldest commit first.")
 @click.option("--since", metavar="DATE", help="Start at this date, time or age, such as 2026-03-31 or 3d.")
 @click.option("--until", metavar="DATE", help="Stop at the end of this date.")
 @click.option("--grep", metavar="TEXT", help="Show only the entries that contained this text at some time.")
@@ -32,6 +66,10 @@ from gitmemory.core.text.words import format_count, one_line
 @format_option()
 def log(
     arguments: tuple[str, ...],
+    max_count: int | None,
+    patch: bool,
+    author: tuple[str, ...],
+    reverse: bool,
     since: str | None,
     until: str | None,
     grep: str | None,
@@ -41,9 +79,10 @@ def log(
     """List every change to the memory's entries, newest first.
 
     The changes are grouped by commit. For the net change instead, use `gitmemory diff`. The agent's instruction file
-    (such as CLAUDE.md) is left out unless you give it as FILE.
+    (such as CLAUDE.md) is left out unless you give it as FILE. On a terminal, a log of several commits shows only the
+    first few changes of each, unless you give -p, --grep or --event.
     """
-    revision_range, file = _split_arguments(arguments)
+    revision_range, file = split_revision_and_file(arguments)
     list_note_events = bool(notes or grep) or output_format() == "json"
     events = open_memory().log(
         file,
@@ -54,48 +93,76 @@ def log(
         range=revision_range,
         event=event,
         note_events=list_note_events,
+        author=author,
+        max_count=max_count,
+        reverse=reverse,
     )
-    return print_result({"events": events}, lambda: _format_log(events))
+    has_several_commits = len({logged.commit for logged in events}) > 1
+    is_overview = bool(terminal_width()) and has_several_commits and not (patch or grep or event)
+    return print_result({"events": events}, lambda: _format_log(events, in_full=patch, is_overview=is_overview))
 
 
-def _split_arguments(arguments: Sequence[str]) -> tuple[str | None, str | None]:
-    """Return the revision range and the file. They may be given in either order, and both are optional."""
-    ranges = [argument for argument in arguments if _is_range(argument)]
-    files = [argument for argument in arguments if argument not in ranges]
-    if len(ranges) > 1 or len(files) > 1:
-        raise UsageError("too many arguments; give one range and one file at most")
+def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
+    width = terminal_width()
+    if not in_full:
+        width = width or _WIDTH_IN_PIPE
 
-    revision_range = ranges[0] if ranges else None
-    file = files[0] if files else None
-    return revision_range, file
-
-
-def _is_range(argument: str) -> bool:
-    """Return whether an argument is a range such as main..topic, rather than a path such as ../MEMORY.md."""
-    if ".." not in argument or ".." in argument.split("/"):
-        return False
-    return not (open_memory().path / argument).exists()
-
-
-def _format_log(events: Events[Event]) -> str:
     lines = []
-    for heading, group in groupby(events, _format_heading):
-        lines.append(heading)
-        lines += [_format_event(event) for event in group]
+    for _, group in groupby(events, lambda event: event.commit):
+        commit_events = list(group)
+        lines.append(_format_commit(commit_events[0], width))
+        shown = _pick_main_events(commit_events) if is_overview else commit_events
+        lines += format_under_headings(shown, partial(_format_event, width=width, in_full=in_full))
+        if omitted := Counter(event.event for event in commit_events) - Counter(event.event for event in shown):
+            counts = ", ".join(f"{count} {kind}" for kind, count in omitted.most_common())
+            lines.append(paint(f"  … and {counts}; -p lists them", "dim"))
     if events.notes:
         lines.append(f"{format_count(events.notes, 'note')} changed; --notes lists their events.")
-    return "\n".join(lines) or "No events."
+    return fit_lines(lines or ["No events."])
 
 
-def _format_heading(event: Event) -> str:
+def _pick_main_events(events: Sequence[Event]) -> Sequence[Event]:
+    """Return the first few events in their order. Rewordings and moves are left out before any other."""
+    if len(events) <= _MAX_EVENTS_PER_COMMIT + 1:  # the line that counts the rest would take as much room
+        return events
+    indexes = sorted(range(len(events)), key=lambda index: not _is_main_event(events[index]))
+    return [events[index] for index in sorted(indexes[:_MAX_EVENTS_PER_COMMIT])]
+
+
+def _is_main_event(event: Event) -> bool:
+    """Return whether an event changes what a file says. An entry that came from another file is new to this one."""
+    return event.event in _STYLE_BY_MAIN_EVENT or bool(event.previous_path)
+
+
+def _format_commit(event: Event, width: int | None) -> str:
     time = event.date[:16].replace("T", " ")  # as in "2026-03-31 09:00"
-    return f"{time} {event.commit[:8]} {format_author(event)}  {event.path}"
+    parts = [
+        time,
+        " ",
+        paint(event.commit[:8], "yellow"),
+        " ",
+        format_author(event),
+        "  ",
+        paint(event.subject, "bold"),
+    ]
+    return cut(join(parts), width)
 
 
-def _format_event(event: Event) -> str:
-    if event.previous_path:
-        text = f"from {event.previous_path}: {one_line(with_label(event.label, event.text))}"
-    else:
-        text = format_event_text(event)
+def _format_event(event: Event, label: str, width: int | None, in_full: bool) -> str:
+    kind = pad(paint(event.event, _STYLE_BY_MAIN_EVENT.get(event.event, "")), len("reworded"))
     inferred_marker = "~" if event.inferred else " "
-    return f"  {event.event:<11} {event.id}{inferred_marker} {text}"
+    start = join(["    ", kind, " ", paint(event.id, "yellow"), inferred_marker, " "])
+    margin = display_width(start)
+    previous = None if event.previous_path else event.previous
+
+    if in_full or width is None:
+        text = format_change(previous, event.text, label)
+        return wrap(join([start, text, _format_origin(event.previous_path)]), width, margin)
+
+    origin = _format_origin(event.previous_path and cut_start(event.previous_path, width // 4))
+    room = max(_MIN_TEXT_WIDTH, width - margin - display_width(origin))
+    return cut(join([start, format_change(previous, event.text, label, room), origin]), width)
+
+
+def _format_origin(path: str | None) -> str:
+    return paint(f"  · from {path}", "dim") if path else ""

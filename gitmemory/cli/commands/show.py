@@ -2,34 +2,68 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
 import click
 
 from gitmemory.agent.memory.show import Work
-from gitmemory.cli.listings import format_belief_groups, format_blocks
-from gitmemory.cli.output import format_author, format_event_text
+from gitmemory.cli.exits import EXIT_ERROR
+from gitmemory.cli.listings import (
+    format_belief_groups,
+    format_blocks,
+    format_headings,
+    format_row,
+    format_under_headings,
+)
+from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
+from gitmemory.cli.terminal import fit_lines, join, paint
+from gitmemory.cli.word_diff import format_change
+from gitmemory.core.beliefs.finder import Ambiguous, Match
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.history.lineage import Event
-from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.text.words import format_count, format_paths, one_line, shorten
+from gitmemory.core.markdown.labels import with_label, without_labels
+from gitmemory.core.text.words import format_count, format_paths
 
-_MAX_ORIGIN_CHARS = 300
+_MAX_MATCHES = 20
+_INDENT = "    "
 
 
 @click.command()
-@click.argument("name", metavar="ID|RUN|COMMIT")
-@click.option("--all", "in_full", is_flag=True, help="For a run or a commit, list every change in full.")
+@click.argument("words", nargs=-1, required=True, metavar="ID|WORDS|FILE:LINE|RUN|COMMIT")
+@click.option("--all", "in_full", is_flag=True, help="List everything in full, instead of shortening it.")
 @file_option
 @format_option()
-def show(name: str, in_full: bool, file: str | None) -> int:
+def show(words: tuple[str, ...], in_full: bool, file: str | None) -> int:
     """Show an entry's history, or what a run or commit changed.
 
-    Take an entry's ID from `gitmemory blame` or `gitmemory search`, and a RUN from `gitmemory runs`.
+    Name an entry by a few of its words, as FILE:LINE, or by its ID from `gitmemory blame` or `gitmemory search`. If
+    several entries fit the words, they are listed, and the exit code is 2. Take a RUN from `gitmemory runs`.
     """
-    result = open_memory().show(name, file=file)
+    name = " ".join(words)
+    try:
+        result = open_memory().show(name, file=file)
+    except Ambiguous as error:
+        matches = error.matches
+        return print_result({"matches": matches}, lambda: _format_matches(name, matches, in_full), EXIT_ERROR)
     if isinstance(result, Life):
-        return print_result(result, lambda: _format_history(result))
+        return print_result(result, lambda: _format_history(result, in_full))
     return print_result(result, lambda: _format_work(result, in_full))
+
+
+def _format_matches(words: str, matches: Sequence[Match], in_full: bool) -> str:
+    shown = matches if in_full else matches[:_MAX_MATCHES]
+
+    def format_match(match: Match, label: str) -> str:
+        start = join([_INDENT, paint(match.id, "yellow"), " " if match.live else " (removed) "])
+        return format_row(start, partial(format_change, None, match.text, label), in_full)
+
+    lines = [f'"{words}" fits {len(matches)} beliefs. Give more words, or one of these ids:']
+    lines += format_under_headings(shown, format_match)
+    if omitted_count := len(matches) - len(shown):
+        lines.append(f"… and {omitted_count} more; --all lists them")
+    return fit_lines(lines)
 
 
 def _format_work(work: Work, in_full: bool) -> str:
@@ -53,52 +87,48 @@ def _format_work(work: Work, in_full: bool) -> str:
     if work.files:
         files = ", ".join(work.files) if in_full else format_paths(work.files)
         lines.append(f"Also changed: {files}")
-    return "\n".join([heading, *lines])
+    return fit_lines([heading, *lines])
 
 
-def _format_history(life: Life) -> str:
+def _format_history(life: Life, in_full: bool) -> str:
     """Describe a belief, which is an entry followed through its rewrites, and each thing that happened to it."""
-    lines = []
+    lines: list[str] = []
     if life.list_items:
         lines += [f"That id stands for a list, whose items are {', '.join(life.list_items)}. This is the first.", ""]
-    lines += [f"{life.id}: {life.state}", f"  {with_label(life.label, life.text)}", *life.facts, ""]
+    lines.append(join([paint(life.id, "yellow"), f": {life.state}"]))
+    if headings := without_labels(life.section):
+        lines.append(paint(f"Under {format_headings(headings)}", "cyan"))
+    lines += [paint(f"  {line}", "bold") for line in with_label(life.label, life.text).split("\n")]
+    lines += [*life.facts, ""]
 
     for event in life.events:
-        lines += _format_event(event, life)
+        lines += _format_event(event, life, in_full)
 
     if life.possible_origins:
         lines += ["", "This entry may have begun earlier, as one of these entries, which share part of its wording:"]
     for origin in life.possible_origins:
         lines.append(f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})")
-        lines.append(f"    {shorten(with_label(origin.label, origin.text), _MAX_ORIGIN_CHARS)}")
-    return "\n".join(lines)
+        lines.append(format_row(_INDENT, partial(format_change, None, origin.text, origin.label), in_full))
+    return fit_lines(lines)
 
 
-def _format_event(event: Event, life: Life) -> list[str]:
+def _format_event(event: Event, life: Life, in_full: bool) -> list[str]:
     action = event.event
     if event.id != life.id:
         action += f" ({event.id})"
-    action += _format_event_location(event, life)
+    action += life.describe_location(event)
+    commit = paint(event.commit[:8], "yellow")
+    heading = join([event.date[:10], " ", commit, f" {action}, by {format_author(event)}"])
 
     came_from_note = event.previous_path and event.related
-    text = one_line(with_label(event.label, event.text)) if came_from_note else format_event_text(event)
+    previous = None if came_from_note else event.previous
+    is_whole = in_full or previous is None  # later changes are shown against this wording
 
-    lines = [f"{event.date[:10]} {event.commit[:8]} {action}, by {format_author(event)}", f"    {text}"]
+    lines: list[str] = [heading]
+    if len(life.events) > 1 or event.text != life.text:
+        lines.append(format_row(_INDENT, partial(format_change, previous, event.text, event.label), is_whole))
     if event.forgotten is not None:
-        lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
+        lines.append(f"{_INDENT}forgotten: {event.forgotten or 'no reason was given'}")
     if event.inferred:
-        lines.append(f"    inferred: {event.evidence}")
+        lines.append(paint(f"{_INDENT}inferred: {event.evidence}", "dim"))
     return lines
-
-
-def _format_event_location(event: Event, life: Life) -> str:
-    """Return the words that follow the event's name, such as " from A.md to B.md" after "moved", or else ""."""
-    if event.previous_path:
-        return f" from {event.previous_path} to {event.path}"
-    if event.related and event.event == "merged":
-        return f" into {event.related}"
-    if event.related and event.event != "retracted":
-        return f" and split from {event.related}"
-    if event.path != life.path:
-        return f" in {event.path}"
-    return ""

@@ -8,6 +8,7 @@ import click
 
 from gitmemory.cli.listings import format_belief_groups, format_blocks, format_related
 from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
+from gitmemory.cli.terminal import fit_lines
 from gitmemory.core.text.words import format_paths
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def undo(name: str, reason: str, dry_run: bool) -> int:
         lines.append("Nothing was taken back.")
     else:
         lines.append("There is nothing to take back.")
-    return print_result(result, lambda: "\n".join(lines))
+    return print_result(result, lambda: fit_lines(lines))
 
 
 def _describe_undone_changes(result: Undo) -> list[str]:

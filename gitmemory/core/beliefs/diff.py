@@ -55,6 +55,7 @@ class Diff:
         notes: How many notes changed, if their entries are not listed.
         instructions: The paths of the charters, skills and schedules that changed.
         blocks: The renamed headings, and other changes to text that is not an entry.
+        last_change: If nothing is listed since a time, the last day before that on which something changed.
     """
 
     start: str | None
@@ -69,6 +70,12 @@ class Diff:
     instructions: list[str]
     moved: list[Changed]
     blocks: list[ChangedBlock]
+    last_change: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it lists no change. It may still count some."""
+        return not (self.added or self.revised or self.removed or self.moved or self.blocks)
 
     @property
     def unlisted(self) -> str:

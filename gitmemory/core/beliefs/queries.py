@@ -6,7 +6,7 @@ A belief is an entry followed through its rewrites. The lineage is every version
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.base.names import DATA_EXTENSIONS
+from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.git.commits import list_commits, read_blob_edits
-from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.lineage import Belief, Event, Lineage
+from gitmemory.core.history.lineage import AGENT, Belief, Event, Lineage
 from gitmemory.core.markdown.data import parse_data_entries
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import with_label
@@ -68,16 +68,44 @@ class Knowledge:
     entries: list[Belief]
 
 
-def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
-    """Return the beliefs in one file or, with no path, in every memory file."""
+def blame(
+    store: Store,
+    path: str | None,
+    revision: str | None,
+    grep: str | None,
+    with_notes: bool,
+    line_ranges: Sequence[tuple[int, int]] = (),
+) -> list[Belief]:
+    """Return the beliefs in one file or, with no path, in every memory file. A range of lines includes both ends."""
     snapshot = store.snapshot_at(store.repository.resolve_commit(revision)) if revision else store.current_snapshot
     tracing = BeliefHistory(store, snapshot, with_notes)
-    files = [_require_file(snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
+    files = [require_file(snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
+    documents = read_documents(store, snapshot, files)
+    line_ranges = [(min(ends), max(ends)) for ends in line_ranges]
+    if line_ranges:
+        _require_lines(documents, line_ranges)
 
-    beliefs = tracing.beliefs(tracing.source(files[0]), _read_documents(store, snapshot, files))
-    if not grep:
-        return beliefs
-    return [belief for belief in beliefs if grep.casefold() in with_label(belief.label, belief.text).casefold()]
+    beliefs = tracing.beliefs(tracing.source(files[0]), documents)
+    if line_ranges:
+        beliefs = [belief for belief in beliefs if _is_on_lines(belief, line_ranges)]
+    if grep:
+        beliefs = [belief for belief in beliefs if _contains(with_label(belief.label, belief.text), grep)]
+    return beliefs
+
+
+def _require_lines(documents: Mapping[str, Document], line_ranges: Sequence[tuple[int, int]]) -> None:
+    """Raise UsageError unless there is just one file, and each range starts in it."""
+    path, *other_paths = documents
+    if other_paths:
+        raise UsageError(f"the memory has {len(documents)} files; name the one whose lines you mean, such as {path}")
+    line_count = documents[path].text.removesuffix("\n").count("\n") + 1
+    for start, _ in line_ranges:
+        if not 1 <= start <= line_count:
+            raise UsageError(f"{path} has no line {start}; its lines are 1 to {line_count}")
+
+
+def _is_on_lines(belief: Belief, line_ranges: Sequence[tuple[int, int]]) -> bool:
+    return any(start <= belief.end_line and belief.line <= end for start, end in line_ranges)
 
 
 class _CommitFilter(NamedTuple):
@@ -107,12 +135,13 @@ def log(
     with_notes: bool,
     span: str,
     lists_notes: bool,
+    authors: Sequence[str] = (),
 ) -> tuple[list[Event], int]:
     """Return the committed events, newest first, and the number of changed notes whose events are not listed.
 
     `grep` selects every event of each belief that ever contained the text, so that the result is that belief's history.
-    `span` is a range of commits such as "v1..v2", or "". `with_notes` traces beliefs back to the notes in which they
-    began, and `lists_notes` lists the notes' own events too.
+    `span` is a range of commits such as "v1..v2", the last commit to cover, or "". `with_notes` traces beliefs back to
+    the notes in which they began, and `lists_notes` lists the notes' own events too.
     """
     start = parse_time(store.now, since, time.min) if since else None
     end = parse_time(store.now, until, time.max) if until else None
@@ -122,11 +151,15 @@ def log(
     file = None
     if path:
         file = store.current_snapshot.resolve_path(path) or store.head.resolve_path(path) or path
+    snapshot = store.current_snapshot
+    tip = store.head.commit
+    commit_ids = None
     if span:
         snapshot, commit_ids = _resolve_span(store, span)
-    else:
-        snapshot = store.current_snapshot
-        commit_ids = None
+        tip = snapshot.commit
+    if authors:
+        commits_by_authors = _find_commits_by(store, authors, tip)
+        commit_ids = commits_by_authors if commit_ids is None else commit_ids & commits_by_authors
     commit_filter = _CommitFilter(start, end, commit_ids)
     require_readable_history(store, snapshot, file)
 
@@ -144,6 +177,18 @@ def log(
     events.reverse()  # so that, of two commits with the same date, the later one comes first
     events.sort(key=lambda event: datetime.fromisoformat(event.date), reverse=True)
     return events, unlisted_note_count
+
+
+def _find_commits_by(store: Store, authors: Sequence[str], tip: str | None) -> set[str]:
+    """Return the commits that `git log -i --author` finds for any of the patterns. "agent" also finds those of runs."""
+    if not tip:
+        return set()
+    options = [f"--author={author}" for author in authors]
+    commit_ids = store.repository.git("rev-list", "--regexp-ignore-case", *options, tip, "--").split()
+    if AGENT in map(str.lower, authors):
+        commits = list_commits(store.repository, "-F", f"--grep={RUN_TRAILER}:", tip, "--")
+        commit_ids += [commit.id for commit in commits if commit.made_by.run]
+    return set(commit_ids)
 
 
 def _select_versions(
@@ -201,13 +246,29 @@ def split_range(span: str) -> tuple[str, str]:
     return start or "HEAD", end or "HEAD"
 
 
-def _resolve_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
-    """Return the files at the end of a range of commits, and the ids of the commits in the range."""
+def _resolve_span(store: Store, span: str) -> tuple[CommitSnapshot, set[str] | None]:
+    """Return the files at the end of a range of commits, and the ids in the range. A single commit sets no limit."""
+    if ".." not in span:
+        return store.snapshot_at(store.repository.resolve_commit(span)), None
     start_revision, end_revision = split_range(span)
     start = store.repository.resolve_commit(start_revision)
     end = store.repository.resolve_commit(end_revision)
     commit_ids = store.repository.git("rev-list", end, f"^{start}", "--").split()
     return store.snapshot_at(end), set(commit_ids)
+
+
+def select_commits(events: Sequence[Event], max_count: int | None, is_reversed: bool) -> list[Event]:
+    """Keep the events of the first `max_count` commits. Then reverse the order of the commits, if that is asked for."""
+    if max_count is not None and max_count < 0:
+        raise UsageError(f"{max_count} is not a number of commits; give 0 or more")
+    events_by_commit: dict[str, list[Event]] = {}
+    for event in events:
+        events_by_commit.setdefault(event.commit, []).append(event)
+
+    groups = list(events_by_commit.values())[:max_count]
+    if is_reversed:
+        groups.reverse()
+    return [event for group in groups for event in group]
 
 
 def parse_event_kinds(given: str | Sequence[str]) -> list[str]:
@@ -229,15 +290,15 @@ def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | 
     layout = store.layout_of(snapshot)
     tracing = BeliefHistory(store, snapshot)
     if path:
-        files = [_require_file(snapshot, path, when)]
+        files = [require_file(snapshot, path, when)]
     else:
         files = [file for file in layout.paths() if snapshot.is_file(file)]
-    documents = _read_documents(store, snapshot, files)
+    documents = read_documents(store, snapshot, files)
     entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
 
     if tracing.notes and not path:
         note_paths = [note for note in layout.note_paths(snapshot) if tracing.notes.is_note(note)]
-        notes = _read_documents(store, snapshot, note_paths)
+        notes = read_documents(store, snapshot, note_paths)
         documents |= notes
         entries += tracing.beliefs(tracing.notes, notes, trace_into_notes=False)
 
@@ -316,7 +377,7 @@ def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | N
     return now - timedelta(seconds=parse_seconds(words, max_seconds=_MAX_DURATION_SECONDS))
 
 
-def _require_file(snapshot: Snapshot, path: str, revision: str | None) -> str:
+def require_file(snapshot: Snapshot, path: str, revision: str | None) -> str:
     """Return the path under which the snapshot has this file, or raise UsageError."""
     file = snapshot.resolve_path(path)
     if not file or snapshot.read(file) is None:
@@ -355,7 +416,7 @@ def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -
     raise UsageError(message)
 
 
-def _read_documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
+def read_documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
     require_unlocked(store, snapshot, paths)
     layout = store.layout_of(snapshot)
     documents = {path: store.read(path, layout.role_for_parsing(path), snapshot) for path in paths}

@@ -19,7 +19,7 @@ from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
 from gitmemory.core.beliefs.appraisal import Appraisal, appraise_entries
 from gitmemory.core.formats.notes import NOTES, day_of_note
 from gitmemory.core.formats.role import AppendOnly
-from gitmemory.core.git.commits import get_run_id, read_commits
+from gitmemory.core.git.commits import Commit, get_run_id, read_commits
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Belief, Event, FirstWording, Lineage
@@ -178,10 +178,11 @@ class BeliefHistory:
             appraisal = appraisals[Place(belief.path, belief.line)]
             results.append(_backdate_to_note(_add_appraisal(belief, appraisal), source_notes.get(first_wording)))
 
-        runs = self._find_runs({belief.first_seen.commit for belief in results})
+        commits = self._read_commits({belief.first_seen.commit for belief in results})
+        runs = {commit_id: get_run_id(commit) for commit_id, commit in commits.items()}
         for index, belief in enumerate(results):
-            if belief.first_seen.commit in runs:
-                results[index] = replace(belief, run=runs[belief.first_seen.commit])
+            if run := runs.get(belief.first_seen.commit):
+                results[index] = replace(belief, run=run)
         return results
 
     @retry_on_cache_error
@@ -329,23 +330,21 @@ class BeliefHistory:
     # Completing events
 
     def _finish_events(self, events: list[Event]) -> list[Event]:
-        """Add the agent run to each event, and downgrade a reconfirmation to "reworded" if its check was broken."""
-        runs_by_commit = self._find_runs({event.commit for event in events})
+        """Add each event's run and subject, and downgrade a reconfirmation to "reworded" if its check was broken."""
+        commits = self._read_commits({event.commit for event in events})
+        runs = {commit_id: get_run_id(commit) for commit_id, commit in commits.items()}
 
         finished = []
         for event in events:
             if event.event == "reconfirmed" and self._cites_broken_check(event):
                 event = replace(event, event="reworded")
-            run = runs_by_commit.get(event.commit)
-            if run:
-                event = replace(event, run=run)
+            if commit := commits.get(event.commit):
+                event = replace(event, run=runs[commit.id], subject=commit.message.partition("\n")[0])
             finished.append(event)
         return finished
 
-    def _find_runs(self, commit_ids: set[str]) -> dict[str, str]:
-        """Return, by commit id, the run that made each commit. Skip the commits that no run made."""
-        commits = read_commits(self._store.repository, commit_ids - {UNCOMMITTED})
-        return {commit.id: run for commit in commits if (run := get_run_id(commit))}
+    def _read_commits(self, commit_ids: set[str]) -> dict[str, Commit]:
+        return {commit.id: commit for commit in read_commits(self._store.repository, commit_ids - {UNCOMMITTED})}
 
     def _cites_broken_check(self, event: Event) -> bool:
         """Return whether a reconfirmation cites something that could not be checked in its commit."""

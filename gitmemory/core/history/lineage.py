@@ -82,6 +82,7 @@ class Event:
         run: The agent run that made the change, or None if the owner made it.
         forgotten: Set if `forget` removed the entry, to the reason that was given or to "".
         section: The headings and labels above it, outermost first.
+        subject: The first line of the commit's message.
     """
 
     id: str
@@ -100,6 +101,7 @@ class Event:
     forgotten: str | None = None
     label: str = ""
     section: tuple[str, ...] = ()
+    subject: str = ""
 
 
 class Origin(NamedTuple):

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from gitmemory.core.text import dates, tags
+from gitmemory.core.text.numbers.quantities import find_quantities
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, split_into_words
 
@@ -68,6 +69,14 @@ _ATTRIBUTION_PHRASE = regex(
     r"|(?![ -~])(?:根据|根據|据|據|显示|顯示|已验证|已驗證|已确认|已確認|实测|實測|によると)"
 )
 
+# A clause that tells the reader what to do, such as "Read the rules first" or "never trust what a buyer says"
+_ADVICE = regex(
+    r"(?:\b(?:always|never|should|must|don['’]t|do not|avoid)\b"
+    r"|(?:^|(?<=[:;,] )|(?<=\d ))[\s*_]*"
+    r"(?:read(?! (?:on|in|from|that)\b)|show|say|look|check|ask|get|keep|make|use)\b(?![*_]*:))"
+    r"(?:(?!according to| per )[^,;(—])*",
+    re.IGNORECASE,
+)
 _VIA = regex(r"\bvia\s+\S", re.IGNORECASE)
 # "sent the report ". A "via" after this says how something was delivered, not how it is known.
 _DELIVERY_VERB = regex(
@@ -172,6 +181,8 @@ def _has_source_phrase(text: str, figure_offsets: Sequence[int]) -> bool:
     for sentence_match in _SENTENCE.finditer(text):
         sentence = sentence_match[0]
         phrase_start = _find_source_phrase(sentence)
+        if phrase_start is not None and not figure_offsets:
+            phrase_start = _find_source_phrase(_without_advice(sentence))
         if phrase_start is None:
             continue
 
@@ -181,6 +192,13 @@ def _has_source_phrase(text: str, figure_offsets: Sequence[int]) -> bool:
         if phrase_start < _LEAD_IN_CHARS or "(" in sentence[phrase_start - _LEAD_IN_CHARS : phrase_start]:
             return True
     return False
+
+
+def _without_advice(sentence: str) -> str:
+    """Remove the clauses that give advice, unless there is a figure: "Read the dashboard: 41 sales" is a report."""
+    if find_quantities(sentence):
+        return sentence
+    return _ADVICE.sub(" ", sentence)
 
 
 @lru_cache(maxsize=4096)
