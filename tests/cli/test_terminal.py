@@ -37,6 +37,7 @@ def test_cutting():
 def test_wrapping():
     assert wrap("one two three four", 9, indent=2) == "one two\n  three\n  four"
     assert wrap("中文中文中文", 5) == "中文\n中文\n中文"
+    assert wrap("one two three four five", 9, max_rows=2) == "one two\nthree fo…"
     assert wrap("one two three", None) == "one two three"
 
 

@@ -122,10 +122,15 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
 
 
 def _pick_main_events(events: Sequence[Event]) -> Sequence[Event]:
-    """Return the first few events in their order. Rewordings and moves are left out before any other."""
+    """Return the first few events of each kind, in their order. Rewordings and moves are the first to be left out."""
     if len(events) <= _MAX_EVENTS_PER_COMMIT + 1:  # the line that counts the rest would take as much room
         return events
-    indexes = sorted(range(len(events)), key=lambda index: not _is_main_event(events[index]))
+    counts: Counter[str] = Counter()
+    ranks = []
+    for event in events:
+        counts[event.event] += 1
+        ranks.append((not _is_main_event(event), counts[event.event]))
+    indexes = sorted(range(len(events)), key=ranks.__getitem__)
     return [events[index] for index in sorted(indexes[:_MAX_EVENTS_PER_COMMIT])]
 
 

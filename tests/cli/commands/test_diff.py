@@ -65,3 +65,28 @@ def test_a_listing_that_is_taller_than_the_terminal_goes_to_the_pager(week, tmp_
     os.close(ours)
     os.close(theirs)
     assert "Swept the floor" in said and (tmp_path / "paged").exists() == is_paged
+
+
+def test_an_empty_diff_leads_to_the_last_change(plain):
+    plain.save(bullets("Ink is dear"), day=days_ago(200))
+    plain.save(bullets("Ink is dear", "The bakery closes on Mondays"), day=days_ago(130))
+    plain.save({"app.py": "1"}, day=days_ago(50))
+    said = plain.cli("diff").stdout
+    assert f"last change was on {days_ago(130)}" in said and "bakery" in said and "Ink" not in said
+
+    said = plain.cli("diff", "--since", "90d", "MEMORY.md").stdout
+    assert f"`--since {days_ago(130)}` shows it" in said and "bakery" not in said
+    assert (plain.memory.diff().added, plain.memory.diff().last_change) == ([], f"{days_ago(130)}")
+    assert plain.memory.diff(since="150d").last_change is None
+
+
+def test_the_last_change_may_be_to_a_note(plain):
+    plain.save({f"memory/{days_ago(40)}.md": "- Met the baker\n"}, day=days_ago(40))
+    assert f"last change was on {days_ago(40)}" in plain.cli("diff").stdout
+    assert "baker" in plain.cli("diff", "--notes").stdout
+
+
+def test_a_diff_starts_with_its_counts_and_names_the_headings(plain):
+    plain.save("# Memory\n## Suppliers\n- Acme ships from Lille\n")
+    heading, _, place, *_ = plain.cli("diff").stdout.split("\n")
+    assert heading.endswith(": 1 added") and place == "  MEMORY.md › Suppliers"

@@ -58,3 +58,24 @@ def test_measured_quantities_need_a_source(text, figure):
 )
 def test_names_and_sourced_figures_pass(text):
     assert unsourced(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sourced"),
+    [
+        ("Read the rules before posting", False),
+        ("2026-03-02 Lesson: read the rules on each forum", False),
+        ("Never trust what a buyer says", False),
+        ("Invoices must be checked by Dana", False),
+        ("Look in the logs first", False),
+        ("Always pay via Stripe", False),
+        ("Never post on Sundays, per Dana", True),
+        ("Avoid Acme according to Dana", True),
+        ("Use port forwarding (verified via curl)", True),
+        ("Read on the forum that links are banned", True),
+        ("Read the dashboard: 41 sales", True),
+        ("The site is up, checked with curl", True),
+    ],
+)
+def test_advice_names_no_source(text, is_sourced):
+    assert marks_of(text).is_sourced == is_sourced
