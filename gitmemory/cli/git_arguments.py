@@ -39,8 +39,9 @@ def split_revision_and_file(arguments: Sequence[str]) -> tuple[str | None, str |
     """Return the revision or range, and the file. Both are optional, and without `--` they may be in either order."""
     if _SEPARATOR in arguments:
         position = arguments.index(_SEPARATOR)
-        revisions = arguments[:position]
-        files = arguments[position + 1 :]
+        rest = arguments[position + 1 :]
+        files = [argument for argument in rest if not _is_range(argument)]  # a script may guard its range with --
+        revisions = [*arguments[:position], *(argument for argument in rest if argument not in files)]
     else:
         revisions = [argument for argument in arguments if _is_revision(argument)]
         files = [argument for argument in arguments if argument not in revisions]
@@ -53,10 +54,14 @@ def split_revision_and_file(arguments: Sequence[str]) -> tuple[str | None, str |
 
 
 def _is_revision(argument: str) -> bool:
-    """Return whether an argument is a commit or a range such as main..topic, and not a path such as ../MEMORY.md."""
-    if _exists(argument) or ".." in argument.split("/"):
-        return False
-    return ".." in argument or bool(Repository(open_memory().path).find_commit(argument))
+    if _is_range(argument):
+        return True
+    return not _exists(argument) and bool(Repository(open_memory().path).find_commit(argument))
+
+
+def _is_range(argument: str) -> bool:
+    """Return whether an argument is a range such as main..topic, rather than a path such as ../MEMORY.md."""
+    return ".." in argument and ".." not in argument.split("/") and not _exists(argument)
 
 
 def _exists(path: str) -> bool:

@@ -115,6 +115,8 @@ def _format_blame(beliefs: Sequence[Belief], width: int | None, in_full: bool = 
         lines += _format_file(path, list(beliefs_in_file), table)
 
     legend = "The day is when an entry first appeared."
+    if any(belief.first_seen.at_or_before for belief in beliefs):
+        legend += " ≤ at or before that day."
     if any(belief.inferred for belief in beliefs):
         legend += " ~ inferred through a rewrite."
     lines += ["", wrap(paint(f"{legend} `gitmemory show ID` gives its history.", "dim"), width)]

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 
-from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
 from gitmemory.cli.listings import (
     as_code_span,
     format_belief_groups,
@@ -17,14 +14,13 @@ from gitmemory.cli.listings import (
 from gitmemory.cli.output import capitalize_first
 from gitmemory.cli.shared import file_option, format_option, open_memory, output_format, print_result
 from gitmemory.cli.terminal import fit_lines
-from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.text.words import format_paths
 
 
-@click.command(cls=GitStyleCommand)
-@click.argument("arguments", nargs=-1, metavar="[A..B | A...B] [--] [FILE]")
+@click.command()
+@click.argument("revision_range", required=False, metavar="[A..B | A...B]")
 @click.option(
     "--since", metavar="WHEN", help="Start at this date, time or age, such as 2026-03-31 or 3d. The default is 7d."
 )
@@ -32,20 +28,13 @@ from gitmemory.core.text.words import format_paths
 @click.option("--all", "in_full", is_flag=True, help="List every change in full, instead of shortening a long list.")
 @file_option
 @format_option("markdown")
-def diff(arguments: tuple[str, ...], since: str | None, notes: bool, in_full: bool, file: str | None) -> int:
+def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bool, file: str | None) -> int:
     """Show which entries were added, revised, moved or removed.
 
     This shows the net change, so each entry is listed once, with the most important first. By default it covers the
     last week. A..B compares two commits, and A...B shows what merging branch B would bring to A. Uncommitted changes
     are not included. If nothing changed in the last week, it shows the last day on which something did.
     """
-    revision_range, named_file = split_revision_and_file(arguments)
-    if named_file and not revision_range and "--" not in arguments and not Path(named_file).suffix:
-        revision_range, named_file = named_file, None  # a mistyped revision, which is reported as that
-    if file and named_file:
-        raise UsageError("two files were given; give either FILE or --file")
-    file = file or named_file
-
     memory = open_memory()
     result = memory.diff(revision_range, since=since, file=file, notes=notes)
 

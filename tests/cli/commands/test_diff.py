@@ -74,7 +74,7 @@ def test_an_empty_diff_leads_to_the_last_change(plain):
     said = plain.cli("diff").stdout
     assert f"last change was on {days_ago(130)}" in said and "bakery" in said and "Ink" not in said
 
-    said = plain.cli("diff", "--since", "90d", "MEMORY.md").stdout
+    said = plain.cli("diff", "--since", "90d", "--file", "MEMORY.md").stdout
     assert f"`--since {days_ago(130)}` shows it" in said and "bakery" not in said
     assert (plain.memory.diff().added, plain.memory.diff().last_change) == ([], f"{days_ago(130)}")
     assert plain.memory.diff(since="150d").last_change is None

@@ -42,6 +42,7 @@ def test_log_takes_the_flags_of_git(plain):
     assert listed("-2", "--reverse") == ["courier", "ladder"]
     assert listed("--author", "ann") == ["ladder", "kiln"] and listed("--author=Bob@shop", "-1") == ["courier"]
     assert listed("HEAD~") == ["courier", "kiln"] and listed("-0") == listed("--grep", "-3") == []
+    assert listed("--", "HEAD~..HEAD") == ["ladder"]
     assert "Ann  Note 3" in plain.cli("log", "-1").stdout
     assert [event.text for event in plain.memory.log(author="Ann", max_count=2, reverse=True)] == texts[::2]
 

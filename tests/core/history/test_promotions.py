@@ -15,7 +15,7 @@ def test_a_promoted_belief_dates_from_its_note_as_a_guess(noted):
     (belief,), (alone,) = noted.memory.blame(), noted.memory.blame(notes=False)
     assert (belief.first_seen.path, belief.first_seen.date[:10], belief.inferred) == (NOTE, "2026-03-01", True)
     assert (alone.first_seen.path, alone.first_seen.commit, alone.inferred) == ("MEMORY.md", made, False)
-    assert belief.id == alone.id and belief.since == alone.since and f"← {NOTE}" in noted.cli("blame").stdout
+    assert belief.id == alone.id and belief.since == alone.since and f"· from {NOTE}" in noted.cli("blame").stdout
     assert noted.memory.at("HEAD", file="MEMORY.md").entries == [belief]
 
 
