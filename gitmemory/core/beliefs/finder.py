@@ -62,7 +62,7 @@ class Fit(IntEnum):
 def find_id_at_line(store: Store, path: str, line: int) -> str:
     """Return the id of the belief on a line of a file. Raise UsageError if there is none."""
     snapshot = store.current_snapshot
-    file = require_file(snapshot, path, revision=None)
+    file = require_file(store, snapshot, path, revision=None)
     document = read_documents(store, snapshot, [file])[file]
     with BeliefHistory(store, snapshot).source(file).open_lineage() as lineage:
         entries_and_versions = lineage.entries_with_versions(file, document)

@@ -26,6 +26,7 @@ from gitmemory.core.history.lineage import AGENT, Belief, Event, Lineage
 from gitmemory.core.markdown.data import parse_data_entries
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.store.deletions import describe_deleted_file, describe_deleted_memory
 from gitmemory.core.store.preconditions import (
     find_likely_memory_files,
     require_memory,
@@ -79,7 +80,7 @@ def blame(
     """Return the beliefs in one file or, with no path, in every memory file. A range of lines includes both ends."""
     snapshot = store.snapshot_at(store.repository.resolve_commit(revision)) if revision else store.current_snapshot
     tracing = BeliefHistory(store, snapshot, with_notes)
-    files = [require_file(snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
+    files = [require_file(store, snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
     documents = read_documents(store, snapshot, files)
     line_ranges = [(min(ends), max(ends)) for ends in line_ranges]
     if line_ranges:
@@ -290,7 +291,7 @@ def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | 
     layout = store.layout_of(snapshot)
     tracing = BeliefHistory(store, snapshot)
     if path:
-        files = [require_file(snapshot, path, when)]
+        files = [require_file(store, snapshot, path, when)]
     else:
         files = [file for file in layout.paths() if snapshot.is_file(file)]
     documents = read_documents(store, snapshot, files)
@@ -377,11 +378,12 @@ def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | N
     return now - timedelta(seconds=parse_seconds(words, max_seconds=_MAX_DURATION_SECONDS))
 
 
-def require_file(snapshot: Snapshot, path: str, revision: str | None) -> str:
+def require_file(store: Store, snapshot: Snapshot, path: str, revision: str | None) -> str:
     """Return the path under which the snapshot has this file, or raise UsageError."""
     file = snapshot.resolve_path(path)
     if not file or snapshot.read(file) is None:
-        raise UsageError(_no_such_file_message(path, revision))
+        deletion = "" if revision else describe_deleted_file(store, path)
+        raise UsageError(deletion or _no_such_file_message(path, revision))
     return file
 
 
@@ -404,8 +406,9 @@ def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -
     if len(notes) == 1:
         return notes
 
-    message = _no_such_file_message(layout.primary_path(MEMORY), revision)
-    if notes:
+    deletion = "" if revision else describe_deleted_memory(store)
+    message = deletion or _no_such_file_message(layout.primary_path(MEMORY), revision)
+    if notes and not deletion:
         message += (
             f"; name one of the notes, such as {notes[0]}, "
             f'or set `memory = "PATH"` under [files] in {store.root.config_path}'
