@@ -7,7 +7,7 @@ duplicates if they have the same words. Entries that are only similar are not re
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -31,6 +31,7 @@ _MAX_COMPARED = 8  # entries with the same key or words, so that the running tim
 _MAX_VALUE_WORDS = 5  # in front of a longer value, the key may only name a kind of remark, like "Tip"
 _MAX_VALUE_CHARS = 200  # a longer value is not worth splitting into words
 _MIN_WORDS_FOR_DUPLICATE_ANYWHERE = 6  # a shorter entry is a duplicate only under the same heading
+_MIN_USES_OF_FORM_FIELD = 3
 _MAX_QUOTE_CHARS = 60
 _MAX_LEADING_DATE_CHARS = 60  # only this much is searched for a date, since parsing every date would slow `blame`
 _IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves them out
@@ -62,6 +63,9 @@ class Conflict(NamedTuple):
     why: str = ""  # for a conflict, the two values, as in: "$9" against "$12"
 
 
+_Pairs = dict[tuple[EntryInContext, EntryInContext], Conflict]
+
+
 def entries_in_context(memory: Mapping[str, Document]) -> list[EntryInContext]:
     """Return the entries of these files, which are given by path. Skip placeholders that state nothing."""
     entries = []
@@ -80,7 +84,7 @@ def _find_list_introductions(document: Document) -> dict[Entry, Entry]:
 
     The line is an entry, since it states something, but it also says what its items are about.
     """
-    introductions = {}
+    introductions: dict[Entry, Entry] = {}
     for previous, entry in pairwise(document.entries):
         if entry.shape != "item" or entry.line != previous.end_line + 1:
             continue
@@ -91,9 +95,7 @@ def _find_list_introductions(document: Document) -> dict[Entry, Entry]:
     return introductions
 
 
-def find_conflicts(
-    entries: Sequence[EntryInContext], indexes: Iterable[int]
-) -> dict[tuple[EntryInContext, EntryInContext], Conflict]:
+def find_conflicts(entries: Sequence[EntryInContext], indexes: Iterable[int]) -> _Pairs:
     """Return the conflicts and duplicates that involve the entries at the given indexes.
 
     The pairs, and the two entries in each pair, are in the order of `entries`.
@@ -107,7 +109,32 @@ def find_conflicts(
             neighbours = _neighbours_in_group(group, position)
             for other_index, conflict in _compare_with_others(entries, index, neighbours).items():
                 by_index_pair[min(index, other_index), max(index, other_index)] = conflict
-    return {(entries[first], entries[second]): conflict for (first, second), conflict in sorted(by_index_pair.items())}
+
+    pairs = {(entries[first], entries[second]): conflict for (first, second), conflict in sorted(by_index_pair.items())}
+    return _without_form_fields(pairs, entries)
+
+
+def _without_form_fields(pairs: _Pairs, entries: Sequence[EntryInContext]) -> _Pairs:
+    """Drop the conflicts in words whose key is used three times under a heading, like "Verdict:" after proposals.
+
+    Every use counts, even one whose value is too long to be compared.
+    """
+    scopes = {first.scope for (first, _second), conflict in pairs.items() if conflict.kind == "conflict"}
+    if not scopes:
+        return pairs
+    key_counts = Counter(
+        (item.entry.marks.key, item.scope) for item in entries if item.scope in scopes and _is_current(item.entry)
+    )
+
+    def is_form_field(first: EntryInContext, second: EntryInContext) -> bool:
+        key = first.entry.marks.key
+        if not key or key_counts[key, first.scope] < _MIN_USES_OF_FORM_FIELD:
+            return False
+        return not all(_figures_and_dates(_value_of(item.entry.text)) for item in (first, second))
+
+    return {
+        pair: conflict for pair, conflict in pairs.items() if conflict.kind != "conflict" or not is_form_field(*pair)
+    }
 
 
 def conflict_between(first: EntryInContext, second: EntryInContext) -> Conflict | None:
@@ -228,6 +255,10 @@ def _is_withdrawn(entry: Entry) -> bool:
 
 def _is_in_log(entry: Entry) -> bool:
     return entry.marks.broad_kind == "log"
+
+
+def _is_current(entry: Entry) -> bool:
+    return not _is_withdrawn(entry) and not _is_in_log(entry)
 
 
 def _is_event(entry: Entry) -> bool:

@@ -116,3 +116,10 @@ def test_an_item_under_two_labels_is_said_of_two_things(second_label, kinds):
 def test_the_bold_line_above_a_list_says_what_its_items_are_about(between, kinds):
     text = f"## Transport\n**Main**: the new van\n- Colour: blue\n{between}- Colour: red\n"
     assert [conflict.kind for conflict in found(text)] == kinds
+
+
+@pytest.mark.parametrize(("values", "kinds"), [(("yes", "not yet"), []), (("$9", "$12"), ["conflict"])])
+def test_a_key_that_follows_each_proposal_is_a_field_of_a_form(values, kinds):
+    long_value = "maybe, once the shop has had a whole quiet month"
+    text = "## Proposals\n" + bullets(*(f"Offer: {value}" for value in (long_value, *values)))
+    assert [conflict.kind for conflict in found(text)] == kinds
