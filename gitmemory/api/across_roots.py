@@ -126,11 +126,17 @@ def find_life(store: Store, name: str, path: str | None, folder: Path) -> Life:
             return _find_life_by_id(store, name, path)
     if life := _find_life_by_words(store, name, path):
         return life
-    if _MAY_BE_ID.fullmatch(name.strip()):
-        return _find_life_by_id(store, name, path)
     if not path and not _open_nested_stores(store, []):
         _require_any_file(store)
-    raise UsageError(f'no belief has the words "{name}"; try fewer words, or `gitmemory search`')
+    if not _MAY_BE_ID.fullmatch(name.strip()):
+        raise UsageError(
+            f'no belief has the words "{name}", and no id or commit has that name; '
+            "try fewer words, or `gitmemory search`"
+        )
+    try:
+        return _find_life_by_id(store, name, path)
+    except UsageError as error:
+        raise UsageError(f'no belief has the word "{name}", and {error}') from None
 
 
 def _is_revision(store: Store, name: str) -> bool:

@@ -12,8 +12,10 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal, NamedTuple
 
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.core.text.words import is_unspaced
 
@@ -22,6 +24,7 @@ Style = Literal["", "bold", "dim", "red", "green", "yellow", "blue", "cyan"]
 _ESCAPE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
 _EMOJI_SELECTOR = "\ufe0f"  # makes the symbol before it two columns wide
 _ELLIPSIS = "…"
+_NON_ASCII = regex(r"[^\x00-\x7f]")  # "é" or "中"
 
 
 class _Span(NamedTuple):
@@ -59,7 +62,8 @@ def display_width(text: str) -> int:
     """Return how many columns a line takes. 中 takes two, and a combining accent none."""
     if text.isascii():
         return len(text)
-    return sum(map(_character_width, text))
+    other_characters = _NON_ASCII.findall(text)
+    return len(text) - len(other_characters) + sum(map(_character_width, other_characters))
 
 
 def pad(text: str, width: int) -> str:
@@ -164,6 +168,8 @@ def _row_length(text: str, width: int) -> int:
 
 def _count_fitting(text: str, width: int) -> int:
     """Return how many of the first characters fit in `width` columns."""
+    if text[: width + 1].isascii():
+        return max(0, min(width, len(text)))
     for index, character in enumerate(text):
         width -= _character_width(character)
         if width < 0:
@@ -171,6 +177,7 @@ def _count_fitting(text: str, width: int) -> int:
     return len(text)
 
 
+@cache
 def _character_width(character: str) -> int:
     if character < "\x80" or character == _EMOJI_SELECTOR:
         return 1

@@ -25,8 +25,10 @@ def format_change(old: str | None, new: str, label: str = "", width: int | None 
         return whole
 
     label = cut(label, max(_MIN_PART_WIDTH, width // 3))
+    if old is None:
+        return cut(_after_label(label, one_line(new)), width)
     room = width - display_width(with_label(label, ""))
-    if old is not None and strip_leading_date(old) != strip_leading_date(new):  # the new date is not the news
+    if strip_leading_date(old) != strip_leading_date(new):  # the new date is not the news
         old = strip_leading_date(old)
         new = strip_leading_date(new)
     return cut(_after_label(label, _describe(old, new, room)), width)
