@@ -29,3 +29,12 @@ def test_a_second_folder_is_inside_the_first(repo, tmp_path):
     inner = Repo.create(tmp_path / "outer" / "agent").adopt()
     assert repo.cli("-C", "outer", "-C", "agent", "add", "The side door locks", cwd="..").returncode == 0
     assert "side door" in inner.read() and repo.status == ""
+
+
+@pytest.mark.parametrize("program", ["gitmemory", "git memory"])
+def test_the_program_alone_fits_one_screen(plain, program):
+    done = plain.run(*program.split())
+    lines = done.stdout.splitlines()
+    assert done.returncode == 0 and len(lines) < 24 and max(map(len, lines)) <= 80
+    assert f"`{program} status`" in done.stdout and "reconfirm" not in done.stdout
+    assert "reconfirm" in plain.run(*program.split(), "help").stdout

@@ -40,3 +40,10 @@ class TestStatus:
         warm = memory.status()
         shutil.rmtree(repo.path / ".git/gitmemory/cache")
         assert memory.status() == warm and warm.needs
+
+    def test_one_old_crash_is_shown_but_is_no_longer_a_need(self, repo):
+        repo.configure('[budget]\nlimit = "50 USD"\nper = "total"')
+        run(repo, "sleep 30", timeout=1)
+        assert {need.kind for need in repo.memory.status().needs} == {"failing", "budget"}
+        later = repo.at_time(f"{days_ago(-8)}T23:00Z").status()
+        assert (later.needs, later.last_run.outcome) == ([], "timeout") and later.budget.doubts
