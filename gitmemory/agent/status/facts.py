@@ -16,7 +16,7 @@ from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, LastChange, St
 from gitmemory.core.rules.files import NEAR_CAP_SHARE
 from gitmemory.core.text.words import format_count, format_paths, shorten
 
-INIT_HINT = "Commits here are not checked yet. `gitmemory init` turns that on."
+INIT_HINT = "`gitmemory check` looks for damage now. After `gitmemory init`, every commit is checked."
 
 _MAX_LISTED_FILES = 5
 _MAX_UNCOMMITTED_PATHS = 3
