@@ -37,6 +37,7 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.check.unreadable import open_leniently
 from gitmemory.core.formats.directives import DIRECTIVES, describe_unclear_order
+from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import sort_dated_notes
 from gitmemory.core.formats.unread import UnreadRow
 from gitmemory.core.git.commits import list_commits
@@ -302,11 +303,18 @@ class _SectionBuilder:
 
 def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:
     texts = list(news)
-    if not has_memory(situation.store) and (deletion := describe_deleted_memory(situation.store)):
+    if deletion := _describe_committed_deletion(situation.store):
         texts.append(f"{deletion}.")
     texts += [alert.sentence for alert in find_alerts(situation, ShownIn.BRIEF)]
     texts += [f"The check {check.name} failed ({check.failure})." for check in checks if not check.passed]
     return texts
+
+
+def _describe_committed_deletion(store: Store) -> str:
+    """Return which commit deleted the memory, or "". An uncommitted deletion has an alert of its own."""
+    if has_memory(store) or any(store.head.is_file(path) for path in store.layout.paths(MEMORY)):
+        return ""
+    return describe_deleted_memory(store)
 
 
 def _has_corrections(section: Section) -> bool:

@@ -26,3 +26,9 @@ def test_an_uncommitted_deletion_says_how_to_undo_it(plain):
     plain.save({"memory-bank/activeContext.md": FACT})
     plain.git("rm", "-q", "memory-bank/activeContext.md")
     assert "`git restore --source=HEAD memory-bank/activeContext.md`" in plain.cli("blame").stderr
+
+
+def test_the_brief_reports_an_uncommitted_deletion_once(plain):
+    plain.save({"MEMORY.md": FACT})
+    plain.git("rm", "-q", "MEMORY.md")
+    assert plain.memory.brief().text.count("MEMORY.md was deleted") == 1
