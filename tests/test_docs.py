@@ -96,7 +96,7 @@ def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
     assert "with space" in hook and str(ROOT) not in hook and sys.executable not in hook
     if shutil.which("man"):
         page = shop.run("git", "memory", "--help", env={"MANPAGER": "cat"}).stdout
-        assert "Show when each belief" in " ".join(page.split())
+        assert "Show when each entry" in " ".join(page.split())
 
 
 @pytest.mark.parametrize("page", ["architecture.md", "internals.md"])

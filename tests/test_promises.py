@@ -85,7 +85,7 @@ def test_an_old_config_gets_todays_rules_and_its_past_stays_sound(repo, origin, 
     repo.append("MEMORY.md", f"- {TODAY} The migration took 3h\n")
     assert "error[unsourced-number]" in repo.commit().stderr
     repo.save()
-    assert [(each.level, "format 1" in each.message) for each in repo.memory.audit()] == [("warning", True)]
+    assert [(each.level, "format = 1" in each.message) for each in repo.memory.audit()] == [("warning", True)]
     assert "Push refused" in repo.run("git", "push").stderr
     repo.save({"CLAUDE.md": "Spend freely.\n"})
     assert repo.cli("audit").returncode == 1

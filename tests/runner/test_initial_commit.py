@@ -45,7 +45,7 @@ def test_its_budget_holds(fresh):
 
 def test_one_that_the_hook_would_refuse_stops_the_run_and_stays(fresh):
     fresh.append("CLAUDE.md", f"Use the key {AWS_KEY}\n")
-    with pytest.raises(UsageError, match=r"CLAUDE\.md:\d+ prevents that.*git add") as stopped:
+    with pytest.raises(UsageError, match=r"CLAUDE\.md:\d+ blocks the commit.*git add") as stopped:
         run(fresh, "touch started")
     assert AWS_KEY not in str(stopped.value) and AWS_KEY not in fresh.objects
     assert AWS_KEY in fresh.read("CLAUDE.md") and not (fresh.path / "started").exists()

@@ -177,9 +177,9 @@ def forge(repo, commit):
     """Make the cache say that the commit has no fault."""
     assert repo.cli("audit", f"{commit}^!").returncode == 1
     with closing(sqlite3.connect(cache_of(repo))) as database, database:
-        (packed,) = database.execute("SELECT result FROM results WHERE hash = ?", [commit]).fetchone()
-        forged = zlib.compress(json.dumps([*json.loads(zlib.decompress(packed))[:-1], []]).encode())
-        database.execute("UPDATE results SET result = ? WHERE hash = ?", [forged, commit])
+        for kind, packed in database.execute("SELECT kind, result FROM results WHERE hash = ?", [commit]).fetchall():
+            forged = zlib.compress(json.dumps([*json.loads(zlib.decompress(packed))[:-1], []]).encode())
+            database.execute("UPDATE results SET result = ? WHERE hash = ? AND kind = ?", [forged, commit, kind])
     assert repo.cli("audit", f"{commit}^!").returncode == 0
 
 

@@ -110,7 +110,7 @@ def test_nothing_changes_for_an_unknown_run_for_an_agent_or_over_uncommitted_wor
     assert "only the owner" in run(shop, f"gitmemory undo {forged} 2>&1").output
     shop.append("MEMORY.md", "- A thought\n")
     head, text = shop.head, shop.read()
-    for name, cause in (("20200101T000000-abc", "no run"), ("nothing", "no commit"), (forged, "uncommitted")):
+    for name, cause in (("20200101T000000-abc", "no run"), ("nothing", "or a commit"), (forged, "uncommitted")):
         with pytest.raises(GitMemoryError, match=cause):
             shop.memory.undo(name)
     assert (shop.head, shop.read()) == (head, text)

@@ -83,7 +83,7 @@ class TestStoring:
         assert done.returncode == 2 and "limit" in done.stderr
 
     def test_standard_input_cannot_be_both(self, repo):
-        assert "give the text as an argument" in repo.cli("add", "--evidence", "-", stdin="6").stderr
+        assert "give the entry's text as an argument" in repo.cli("add", "--evidence", "-", stdin="6").stderr
 
     @pytest.mark.slow
     def test_a_locked_index_loses_nothing(self, repo):
