@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 
-from gitmemory.agent.memory.lookup.near import EntryFinder
+from gitmemory.agent.memory.lookup.near import EntryFinder, Near
 from gitmemory.api.results import CheckFindings
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.root import TOP_ROOT
 from gitmemory.core.check import pending
+from gitmemory.core.check.all_entries import check_all_entries, find_damage, sort_by_danger
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
+from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
 
 
-def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckFindings:
+class CheckReport(CheckFindings):
+    """The findings of `check`, with what it knows about the memory as a whole."""
+
+    standing: Sequence[Finding] = ()  # if nothing changed, the damage in the committed files; it blocks nothing
+    conventions: Mapping[str, Sequence[str]] = MappingProxyType({})  # with `all`, the files in which a rule is optional
+    is_unchanged: bool = False  # there was no change to check
+    missing_memory: str = ""  # if no memory was read, why not
+
+
+def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckReport:
     """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
         raise UsageError(
             "--fix edits the files on disk, so it cannot be used with --staged; run --fix alone, then `git add`"
         )
 
-    result = CheckFindings()
+    result = CheckReport()
     paths = _resolve_paths(store.current_snapshot, files)
     if fix:
         from gitmemory.core.check.autofix import fix_dates_and_order
@@ -33,45 +46,107 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
         result.fixed = fix_dates_and_order(store, everything, paths, old_findings)
         store = store.reopen()
 
-    own_result = check_changes(store, files, staged, everything)
-    result.extend(own_result)
-    result.near = own_result.near
-
-    if store.root == TOP_ROOT and not files:
-        for root in store.repository.list_roots():
-            if root != TOP_ROOT:
-                result.extend(check_changes(store.with_root(root), [], staged, everything))
-
+    stores = [store] if files else _with_nested_memories(store)
     if everything:
-        from gitmemory.agent.status.readings import describe_files
-
-        snapshot = _select_snapshot(store, staged)
-        result.files = describe_files(store, snapshot, _resolve_paths(snapshot, files))
+        _check_all_entries(result, stores, files, staged)
     else:
-        result.repairs = _find_repairs(store, paths)
+        _check_uncommitted(result, stores, files, staged)
+    if not files and not any(has_memory(root_store) for root_store in stores):
+        result.missing_memory = _explain_missing_memory(store)
     return result
 
 
-def check_changes(store: Store, files: Sequence[str], staged: bool = False, everything: bool = False) -> CheckFindings:
-    """Check one memory's uncommitted entries, or all its entries if `everything` is true.
-
-    The result also has the existing entries that are most similar to each checked entry.
-    """
-    findings = pending.check(store, staged, everything, files)
+def check_changes(store: Store, files: Sequence[str], staged: bool = False) -> CheckFindings:
+    """Check one memory's uncommitted entries. The result also has the existing entries most similar to each."""
+    findings = pending.check(store, staged, files=files)
 
     snapshot = _select_snapshot(store, staged)
-    memory_paths = store.layout_of(snapshot).paths(MEMORY)
-    checked_paths = [snapshot.resolve_path(file) for file in files] if files else memory_paths
-
     committed_texts: set[str] = set()
-    if not everything:
-        for path in memory_paths:
-            committed_texts.update(entry.text for entry in store.read(path, MEMORY, store.head).entries)
+    for path in store.layout_of(snapshot).paths(MEMORY):
+        committed_texts.update(entry.text for entry in store.read(path, MEMORY, store.head).entries)
 
     finder = EntryFinder(store, snapshot)
+    paths = _resolve_paths(snapshot, files)
     result = CheckFindings(finder.add_ids_to_findings(findings))
-    result.near = finder.find_similar(lambda path, entry: path in checked_paths and entry.text not in committed_texts)
+    result.near = _find_similar(finder, paths, skipped_texts=committed_texts)
     return result
+
+
+def _check_uncommitted(result: CheckReport, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
+    """Fill in the findings on the uncommitted changes. If there is no change, look for damage in what is committed."""
+    main_store, *nested_stores = stores
+    main_result = check_changes(main_store, files, staged)
+    result.extend(main_result)
+    result.near = main_result.near
+    for store in nested_stores:
+        result.extend(check_changes(store, files, staged))
+
+    paths = _resolve_paths(main_store.current_snapshot, files)
+    result.repairs = _find_repairs(main_store, paths)
+    if result or result.near:
+        return
+
+    result.is_unchanged = not any(
+        pending.has_changes(store, _select_snapshot(store, staged), paths) for store in stores
+    )
+    if result.is_unchanged and not staged:  # --staged stands in for the hook, which says nothing of the past
+        result.standing = _find_standing_damage(stores, paths, result.repairs)
+
+
+def _find_standing_damage(stores: Sequence[Store], paths: Sequence[str], repairs: Sequence[Finding]) -> list[Finding]:
+    """Return the damage in the committed files, except for what `repairs` already lists."""
+    damage = []
+    for store in stores:
+        findings = find_damage(store, store.current_snapshot, paths)
+        damage += EntryFinder(store, store.current_snapshot).add_ids_to_findings(findings)
+
+    listed = {(repair.rule, repair.path, repair.excerpt) for repair in repairs}
+    return sort_by_danger(finding for finding in damage if (finding.rule, finding.path, finding.excerpt) not in listed)
+
+
+def _check_all_entries(result: CheckReport, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
+    """Fill in the findings on every entry, the most dangerous first, and how each file was parsed."""
+    from gitmemory.agent.status.readings import describe_files
+
+    findings = []
+    conventions: dict[str, list[str]] = defaultdict(list)
+    for store in stores:
+        snapshot = _select_snapshot(store, staged)
+        paths = pending.resolve_paths(store, snapshot, files)
+        review = check_all_entries(store, snapshot, paths)
+
+        finder = EntryFinder(store, snapshot)
+        findings += finder.add_ids_to_findings(review.findings)
+        for rule_name, rule_paths in review.conventions.items():
+            conventions[rule_name] += rule_paths
+        result.files = [*result.files, *describe_files(store, snapshot, paths)]
+        if store is stores[0]:
+            result.near = _find_similar(finder, paths, skipped_texts=())
+
+    result.extend(sort_by_danger(findings))
+    result.conventions = dict(conventions)
+
+
+def _find_similar(finder: EntryFinder, paths: Sequence[str], skipped_texts: Collection[str]) -> list[Near]:
+    """Return the entries most similar to each entry in `paths`, or by default in all memory files."""
+    return finder.find_similar(lambda path, entry: (not paths or path in paths) and entry.text not in skipped_texts)
+
+
+def _with_nested_memories(store: Store) -> list[Store]:
+    """Return the store, followed by one for each memory in a subfolder if this is the repository's root."""
+    if store.root != TOP_ROOT:
+        return [store]
+    nested_stores = [store.with_root(root) for root in store.repository.list_roots() if root != TOP_ROOT]
+    return [store, *nested_stores]
+
+
+def _explain_missing_memory(store: Store) -> str:
+    """Return why no memory was read, in the words of the commands that cannot work without one."""
+    try:
+        require_memory(store)
+    except UsageError as error:
+        return str(error)
+    return "there is no memory file; `gitmemory add TEXT` starts one"
 
 
 def _select_snapshot(store: Store, staged: bool) -> Snapshot:

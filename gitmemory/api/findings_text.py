@@ -26,7 +26,7 @@ def format_findings(findings: Sequence[Finding]) -> str:
     """Format each finding in full: its location and message, the text that it is about, and how to fix it."""
     lines = []
     for finding in findings:
-        lines.append(f"{_format_location(finding)}{finding.level}[{finding.rule}] {finding.message}")
+        lines.append(f"{format_location(finding)}{finding.level}[{finding.rule}] {finding.message}")
         if finding.excerpt:
             lines.append(f"    {finding.excerpt}")
         lines.append(f"  help: {finding.help}")
@@ -105,7 +105,7 @@ def format_github_annotations(findings: Sequence[Finding]) -> str:
     return "\n".join(lines)
 
 
-def _format_location(finding: Finding) -> str:
+def format_location(finding: Finding) -> str:
     """Return a prefix such as "3f9c2ab1 MEMORY.md:4:1: ", or "" if the finding is not about a file."""
     if not finding.path:
         return ""

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import click
 
-from gitmemory.agent.status.readings import Reading
-from gitmemory.api.findings_text import format_counts, format_findings, format_similar_entries
-from gitmemory.api.results import CheckFindings
-from gitmemory.cli.output import print_commit_reminder, print_findings
-from gitmemory.cli.shared import format_option, open_memory
-from gitmemory.core.text.words import one_line, shorten
-
-_MAX_UNREAD_LINES_PER_FILE = 10
-_MAX_EXCERPT_CHARS = 70
+from gitmemory.api.checking import CheckReport
+from gitmemory.api.findings_text import format_github_annotations
+from gitmemory.cli.check_text import CheckRequest, format_check, format_summary, select_findings_in_full
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
+from gitmemory.cli.output import print_commit_reminder
+from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
+from gitmemory.core.base.model import only_errors
 
 
 @click.command()
@@ -30,45 +30,27 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     """Check uncommitted changes, as the commit hook would.
 
     This also lists the existing entries most similar to each new one, and the problems in recent commits that the agent
-    is asked to fix. The exit code is 1 if there is an error.
+    is asked to fix. If nothing has changed, it reports the damage in the committed files, such as a secret or garbled
+    text, which blocks nothing. The exit code is 1 if a change has an error, or with --all, if any entry has one.
+
+    With --all, damage comes first. In another tool's layout, each of gitmemory's conventions takes one line, and is
+    never an error. Name a FILE to list every finding in it.
 
     With --fix, a new entry gets today's date. An undated entry that an earlier run committed gets the date on which its
     meaning last changed. With --fix --all, every older undated entry is dated in that way. A missing source is never
     filled in.
     """
-    result = open_memory().check(files, staged=staged, all=everything, fix=fix)
+    result = cast(CheckReport, open_memory().check(files, staged=staged, all=everything, fix=fix))
     json_result = {"findings": result, "near": result.near, **result.extras}
-    exit_code = print_findings(result, json_result, _format_summary(result, list_similar=not everything))
+    exit_code = EXIT_FINDINGS if only_errors(result) else EXIT_OK
+
+    request = CheckRequest(everything=everything, staged=staged, names_files=bool(files))
+    if output_format() == "github":
+        echo(format_github_annotations(select_findings_in_full(result, request)))
+        echo(format_summary(result, request))
+    else:
+        print_result(json_result, lambda: format_check(result, request), exit_code)
+
     if result.fixed:
         print_commit_reminder()
     return exit_code
-
-
-def _format_summary(result: CheckFindings, list_similar: bool) -> str:
-    """Return the text that follows the findings."""
-    lines = []
-    if list_similar:
-        lines += format_similar_entries(result.near)
-    if result.repairs:
-        lines.append("The brief asks you to repair these problems from earlier commits. They do not block a commit.")
-        lines.append(format_findings(result.repairs))
-        lines.append("`gitmemory check --fix --all` dates and orders such entries.")
-    for reading in result.files:
-        lines += _describe_parsing(reading)
-    for fixed in result.fixed:
-        lines.append(f"Fixed {fixed.path}: {fixed.dated} dated, {fixed.moved} moved.")
-
-    counts = format_counts(result).capitalize()
-    lines.append(f"{counts} in your changes." if result.repairs else f"{counts}.")
-    return "\n".join(lines)
-
-
-def _describe_parsing(reading: Reading) -> list[str]:
-    """Return lines that say how a file was parsed, and which of its lines could not be understood."""
-    lines = [one_line(f"Read {reading.path} as {reading.role}: {reading.summary}")]
-    shown = reading.unread[:_MAX_UNREAD_LINES_PER_FILE]
-    for row in shown:
-        lines.append(f"  line {row.line}: {row.problem}: {shorten(row.text, _MAX_EXCERPT_CHARS)}")
-    if omitted_count := len(reading.unread) - len(shown):
-        lines.append(f"  and {omitted_count} more, which --format json lists")
-    return lines

@@ -13,7 +13,7 @@ from datetime import date, datetime
 from functools import cache, partial
 
 from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_from_message
-from gitmemory.core.base.config import NO_CONFIG
+from gitmemory.core.base.config import NO_CONFIG, Config
 from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER
 from gitmemory.core.check.file_changes import change_between, get_strictness
 from gitmemory.core.check.pending_history import PendingHistory
@@ -50,13 +50,16 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable_paths: 
     readable_after = replace_unreadable_files(store, after) if unreadable_paths else after
     change = change_between(store, parents, readable_after, occasion, skipped_paths=unreadable_paths)
 
-    if change.config.format == NO_CONFIG:
-        # With no config, only the presence of gitmemory's standard files shows that the author chose its style.
-        default_paths = change.config.default_files
-        has_standard_files = after.find_path(default_paths["ledger"]) and after.find_path(default_paths["directives"])
-        if not has_standard_files:
-            return _set_style_rules(change, enabled=False)
+    if not has_chosen_gitmemory(change.config, after):
+        return _set_style_rules(change, enabled=False)
     return change
+
+
+def has_chosen_gitmemory(config: Config, snapshot: Snapshot) -> bool:
+    """Return whether a memory has a config, or else the ledger and the directive log that show our style."""
+    if config.format != NO_CONFIG:
+        return True
+    return all(snapshot.find_path(config.default_files[role]) for role in ("ledger", "directives"))
 
 
 def of_merge_into(store: Store, merge: Commit, parent: CommitSnapshot) -> Change:

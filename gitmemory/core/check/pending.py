@@ -8,6 +8,7 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.base.names import BACKSTOP_TRAILER, PUBLISH_TRAILER
 from gitmemory.core.check import changes
+from gitmemory.core.check.all_entries import check_all_entries, in_files
 from gitmemory.core.check.leaks import files_published_by_owner, find_pending_leaks, merge_leak_findings
 from gitmemory.core.git.commits import list_commits
 from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
@@ -25,17 +26,27 @@ def check(store: Store, staged: bool = False, everything: bool = False, files: S
     With `everything`, check every entry as if it were new. With `files`, report only on those files.
     """
     after = store.staged if staged else store.current_snapshot
-    paths = [_resolve_path(store, after, file) for file in files]
-
+    paths = resolve_paths(store, after, files)
     if everything:
-        change = changes.of_all_entries(store, after, paths)
-        findings = check_change(changes.with_style_rules(change))
-    else:
-        findings = check_pending(store, after, extra_paths=paths)
+        return check_all_entries(store, after, paths).findings
+    return in_files(check_pending(store, after, extra_paths=paths), paths)
 
-    if not paths:
-        return findings
-    return [finding for finding in findings if finding.path in paths]
+
+def has_changes(store: Store, after: Snapshot, paths: Sequence[str]) -> bool:
+    """Return whether committing `after` would change one of `paths`, or by default any file that the rules check."""
+    change = changes.of_pending_commit(store, after, message=None, may_wait=False, extra_paths=paths)
+    return any(not paths or file.path in paths for file in change.files)
+
+
+def resolve_paths(store: Store, after: Snapshot, files: Sequence[str]) -> list[str]:
+    """Return the real path of each file, or raise UsageError for one that is neither in `after` nor in HEAD."""
+    paths = []
+    for file in files:
+        path = after.resolve_path(file) or store.head.resolve_path(file)
+        if not path or (after.read(path) is None and store.head.read(path) is None):
+            raise UsageError(f"there is no file {file}")
+        paths.append(path)
+    return paths
 
 
 def check_commit(store: Store, message: str | None, is_amend: bool) -> list[Finding]:
@@ -71,14 +82,6 @@ def check_pending(
         return findings
     leaks = find_pending_leaks(store, after, store.next_parents, message or "")
     return merge_leak_findings(findings, leaks, change.config)
-
-
-def _resolve_path(store: Store, after: Snapshot, file: str) -> str:
-    """Return the real path of a file that is in `after` or in HEAD, or raise UsageError."""
-    path = after.resolve_path(file) or store.head.resolve_path(file)
-    if not path or (after.read(path) is None and store.head.read(path) is None):
-        raise UsageError(f"there is no file {file}")
-    return path
 
 
 def _apply_exemptions_of_amended_commit(store: Store, findings: list[Finding], message: str | None) -> list[Finding]:

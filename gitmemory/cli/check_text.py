@@ -1,0 +1,235 @@
+"""Format the result of `gitmemory check`: first what to act on, then what was read, and last the counts."""
+
+from __future__ import annotations
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmemory.agent.status.readings import Reading
+from gitmemory.api.checking import CheckReport
+from gitmemory.api.findings_text import format_counts, format_location, format_similar_entries
+from gitmemory.cli.terminal import Style, cut, join, paint, terminal_width, wrap
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.text.words import format_count, format_paths, one_line, shorten
+
+_MAX_WARNINGS_PER_RULE = 4
+_MAX_UNREAD_LINES_PER_REASON = 3
+_MAX_EXCERPT_CHARS = 70
+_MAX_PATHS_IN_LINE = 3
+_WRAP_INDENT = 4
+
+_STYLE_BY_LEVEL: dict[str, Style] = {"error": "red", "warning": "yellow"}
+_NO_DAMAGE = "No secret, garbled text or other damage was found."
+_NO_CHANGE = "Nothing has changed since the last commit."
+
+# What follows a count such as "3 entries". A convention that is not here is summarised by its first finding.
+_PHRASE_BY_CONVENTION = {
+    "undated-entry": "with no date",
+    "bad-date": "with an unclear date",
+    "entry-order": "out of date order",
+    "unsourced-number": "with a figure but no source",
+    "entry-too-long": "over the length limit",
+    "vague-claim": "with a vague claim",
+    "duplicate-entry": "in more than one place",
+}
+
+
+class CheckRequest(NamedTuple):
+    """What the user asked `check` for."""
+
+    everything: bool
+    staged: bool
+    names_files: bool  # then no finding is left out or summarised
+
+
+def format_check(result: CheckReport, request: CheckRequest) -> str:
+    """Return the whole text: the findings, and then the summary."""
+    is_complete = request.names_files or not request.everything
+    finding_lines = _format_findings(select_findings_in_full(result, request), is_complete)
+    return _join_paragraphs([finding_lines, [format_summary(result, request)]])
+
+
+def select_findings_in_full(result: CheckReport, request: CheckRequest) -> list[Finding]:
+    """Return the findings that are shown one by one. The others take one line for each rule."""
+    return [finding for finding in result if request.names_files or not _is_optional(finding, result)]
+
+
+def format_summary(result: CheckReport, request: CheckRequest) -> str:
+    """Return the text that follows the findings."""
+    if request.everything:
+        return _join_paragraphs(_summarize_all_entries(result, request))
+    return _join_paragraphs(_summarize_changes(result, request))
+
+
+def _summarize_changes(result: CheckReport, request: CheckRequest) -> list[list[str]]:
+    paragraphs = [format_similar_entries(result.near)]
+    if result.standing:
+        heading = "Nothing has changed since the last commit, but the committed files have problems:"
+        paragraphs.append([_fit(heading), *_format_findings(result.standing, is_complete=request.names_files)])
+    if result.repairs:
+        heading = "The brief asks you to repair these problems from earlier commits. They do not block a commit."
+        advice = "`gitmemory check --fix --all` dates and orders such entries."
+        paragraphs.append([_fit(heading), *_format_findings(result.repairs, is_complete=True), advice])
+
+    closing_lines = [*_describe_fixes(result), *_describe_missing_memory(result), *_conclude_changes(result, request)]
+    paragraphs.append([_fit(line) for line in closing_lines])
+    return paragraphs
+
+
+def _conclude_changes(result: CheckReport, request: CheckRequest) -> list[str]:
+    if result.missing_memory and not result and not result.standing:
+        return []
+    if not result.is_unchanged:
+        return [f"{format_counts(result).capitalize()} in your changes."]
+    if request.staged:
+        return ["No change to the memory is staged. `gitmemory check --all` checks every entry."]
+
+    hint = "`gitmemory check --all` also checks dates, sources, order and size."
+    if result.standing:
+        return [f"{format_count(len(result.standing), 'problem')} in all. Old problems do not block a commit.", hint]
+    if result.repairs:
+        return [_NO_CHANGE]
+    return [_NO_CHANGE, _NO_DAMAGE, hint]
+
+
+def _summarize_all_entries(result: CheckReport, request: CheckRequest) -> list[list[str]]:
+    in_full = select_findings_in_full(result, request)
+    optional = [] if request.names_files else [finding for finding in result if _is_optional(finding, result)]
+
+    opening_lines = _describe_missing_memory(result)
+    if optional and not in_full and not result.missing_memory:
+        opening_lines.append(_NO_DAMAGE)
+
+    closing_lines = [*_describe_readings(result.files), *_describe_fixes(result)]
+    if in_full:
+        closing_lines.append(_conclude_all_entries(in_full, has_conventions=bool(optional)))
+    elif not optional and not result.missing_memory:
+        closing_lines.append("No findings.")
+    return [[_fit(line) for line in opening_lines], _summarize_conventions(optional), closing_lines]
+
+
+def _conclude_all_entries(findings: Sequence[Finding], has_conventions: bool) -> str:
+    counts = format_counts(findings).capitalize()
+    return f"{counts}, apart from the conventions." if has_conventions else f"{counts}."
+
+
+def _is_optional(finding: Finding, result: CheckReport) -> bool:
+    return finding.path in result.conventions.get(finding.rule, ())
+
+
+def _format_findings(findings: Sequence[Finding], is_complete: bool) -> list[str]:
+    """Format each finding. Unless `is_complete`, group them by rule, and show only a rule's first few warnings."""
+    if is_complete:
+        return _format_in_full(findings)
+
+    lines = []
+    for group in _group_by_rule(findings):
+        errors = [finding for finding in group if finding.level == "error"]
+        warnings = [finding for finding in group if finding.level != "error"]
+        lines += _format_in_full(errors + warnings[:_MAX_WARNINGS_PER_RULE])
+        if omitted := warnings[_MAX_WARNINGS_PER_RULE:]:
+            paths = format_paths({finding.path for finding in omitted}, most=_MAX_PATHS_IN_LINE)
+            lines.append(_fit(f"  and {len(omitted)} more in {paths}; `gitmemory check --all FILE` lists them"))
+    return lines
+
+
+def _format_in_full(findings: Sequence[Finding]) -> list[str]:
+    """Format findings one by one. Consecutive findings that have the same fix share it."""
+    lines = []
+    for finding, following in zip(findings, [*findings[1:], None], strict=False):
+        label = paint(f"{finding.level}[{finding.rule}]", _STYLE_BY_LEVEL[finding.level])
+        lines.append(_fit(join([paint(format_location(finding), "bold"), label, f" {finding.message}"])))
+        if finding.excerpt:
+            lines.append(_fit(f"    {finding.excerpt}"))
+        if not following or following.help != finding.help:
+            lines.append(_fit(paint(f"  help: {finding.help}", "dim")))
+    return lines
+
+
+def _summarize_conventions(findings: Sequence[Finding]) -> list[str]:
+    """Return a heading, one line for each convention that the findings are about, and how to see more."""
+    if not findings:
+        return []
+
+    groups = _group_by_rule(findings)
+    name_width = max(len(group[0].rule) for group in groups)
+    lines = ["Where this memory differs from gitmemory's conventions, which are optional:"]
+    for group in groups:
+        name = f"  {group[0].rule:{name_width}}  "
+        lines.append(wrap(name + one_line(_describe_convention(group)), terminal_width(), indent=len(name)))
+    example_path = shlex.quote(groups[0][0].path)
+    lines.append(_fit(f"To list them, name a file: `gitmemory check --all {example_path}`"))
+    return lines
+
+
+def _describe_convention(findings: Sequence[Finding]) -> str:
+    """Return a phrase such as "12 entries with no date, in MEMORY.md"."""
+    first, *others = findings
+    phrase = _PHRASE_BY_CONVENTION.get(first.rule)
+    if not phrase:
+        location = "" if first.path in first.message else f"{first.path}:{first.line}: "
+        more = f" (and {len(others)} more)" if others else ""
+        return f"{location}{first.message}{more}"
+
+    places = {place for finding in findings for place in (finding.place, *finding.related)}
+    paths = {finding.path for finding in findings}
+    files = first.path if len(paths) == 1 else format_count(len(paths), "file")
+    return f"{format_count(len(places), 'entry')} {phrase}, in {files}"
+
+
+def _group_by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.rule].append(finding)
+    return list(groups.values())
+
+
+def _describe_readings(readings: Sequence[Reading]) -> list[str]:
+    """Return lines that say how each file was parsed. Several charter files share one line."""
+    charter_paths = [reading.path for reading in readings if reading.role == CHARTER.name]
+    lines = []
+    if len(charter_paths) > 1:
+        lines.append(f"Read {len(charter_paths)} files as charter: {format_paths(charter_paths, _MAX_PATHS_IN_LINE)}")
+        readings = [reading for reading in readings if reading.role != CHARTER.name]
+
+    for reading in readings:
+        lines.append(one_line(f"Read {reading.path} as {reading.role}: {reading.summary}"))
+        lines += _describe_unread_lines(reading)
+    return [_fit(paint(line, "dim")) for line in lines]
+
+
+def _describe_unread_lines(reading: Reading) -> list[str]:
+    """Return a line for each line of a file that was skipped. Many that were skipped for one reason share a line."""
+    rows_by_problem = defaultdict(list)
+    for row in reading.unread:
+        rows_by_problem[row.problem].append(row)
+
+    lines = []
+    for problem, rows in rows_by_problem.items():
+        if len(rows) > _MAX_UNREAD_LINES_PER_REASON:
+            lines.append(f"  line {rows[0].line} and {len(rows) - 1} more, which --format json lists: {problem}")
+            continue
+        for row in rows:
+            line = f"  line {row.line}: {problem}: {shorten(row.text, _MAX_EXCERPT_CHARS)}"
+            lines.append(cut(line, terminal_width()))
+    return lines
+
+
+def _describe_fixes(result: CheckReport) -> list[str]:
+    return [f"Fixed {fixed.path}: {fixed.dated} dated, {fixed.moved} moved." for fixed in result.fixed]
+
+
+def _describe_missing_memory(result: CheckReport) -> list[str]:
+    return [f"No memory was checked: {result.missing_memory}."] if result.missing_memory else []
+
+
+def _fit(line: str) -> str:
+    return wrap(line, terminal_width(), indent=_WRAP_INDENT)
+
+
+def _join_paragraphs(paragraphs: Sequence[Sequence[str]]) -> str:
+    texts = [join(lines, "\n") for lines in paragraphs]
+    return join([text for text in texts if text], "\n\n")

@@ -1,0 +1,102 @@
+"""Check a memory as it is now, however old its entries are. No hook and no audit depends on this verdict.
+
+*Damage* endangers any memory: a secret, garbled text, a contradiction. Every other rule is one of our *conventions*,
+such as a date on each entry. A convention is optional in a file for which nobody chose gitmemory's style.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gitmemory.core.base.model import Finding
+from gitmemory.core.check import changes
+from gitmemory.core.check.unreadable import check_readability, replace_unreadable_files
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.rules import RULES, UNREADABLE, check_change, report_unreadable_files
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.levels import downgrade_to_warning
+from gitmemory.core.store.store import Store
+
+# The rules that find damage, the most dangerous first.
+DAMAGE_RULES = (
+    "secret",
+    UNREADABLE,
+    "planted-order",
+    "banned-text",
+    "mass-deletion",
+    "leaked-markup",
+    "loader-limit",
+    "broken-index",
+    "edited-evidence",
+    "broken-skill",
+    "conflicting-entry",
+    "dead-idea",
+    "broken-source",
+    "wrong-weekday",
+)
+
+
+class Review(NamedTuple):
+    """The result of checking every entry."""
+
+    findings: list[Finding]
+    conventions: dict[str, list[str]]  # for each optional convention, the files that do not follow it
+
+
+def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> Review:
+    """Check every entry in `paths`, or by default in all files. An optional convention gives only warnings."""
+    change = changes.of_all_entries(store, snapshot, paths)
+    exempt_paths = _find_exempt_paths(change, snapshot, are_files_named=bool(paths))
+
+    findings = []
+    conventions: dict[str, list[str]] = defaultdict(list)
+    for finding in in_files(check_change(changes.with_style_rules(change)), paths):
+        is_required = finding.rule in DAMAGE_RULES or finding.rule in change.config.rules
+        if is_required or finding.path not in exempt_paths:
+            findings.append(finding)
+            continue
+        findings.append(downgrade_to_warning(finding))
+        if finding.path not in conventions[finding.rule]:
+            conventions[finding.rule].append(finding.path)
+    return Review(findings, dict(conventions))
+
+
+def find_damage(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> list[Finding]:
+    """Return the damage in `paths`, or by default in all files. An unreadable file is a finding, not an error."""
+    change = changes.of_all_entries(store, replace_unreadable_files(store, snapshot), paths)
+    rules = [rule for rule in RULES.values() if rule.name in DAMAGE_RULES]
+
+    findings = check_change(changes.with_style_rules(change), rules)
+    findings += report_unreadable_files(change)
+    findings += check_readability(store, snapshot, parents=[])
+    return in_files(findings, paths)
+
+
+def sort_by_danger(findings: Iterable[Finding]) -> list[Finding]:
+    """Put the damage first, by rule, then the other errors, then the other warnings. Otherwise keep the order."""
+
+    def rank(finding: Finding) -> tuple[int, bool]:
+        is_warning = finding.level != "error"
+        if finding.rule in DAMAGE_RULES:
+            return DAMAGE_RULES.index(finding.rule), is_warning
+        return len(DAMAGE_RULES), is_warning
+
+    return sorted(findings, key=rank)
+
+
+def in_files(findings: Iterable[Finding], paths: Sequence[str]) -> list[Finding]:
+    """Return the findings in these files, or all of them if no file is given."""
+    return [finding for finding in findings if not paths or finding.path in paths]
+
+
+def _find_exempt_paths(change: Change, snapshot: Snapshot, are_files_named: bool) -> set[str]:
+    """Return the files in which the conventions are optional.
+
+    Another tool's files always are. So is every file of a memory that never chose gitmemory, as in `audit`, unless
+    the user names it in order to see what the hooks would say.
+    """
+    if not are_files_named and not changes.has_chosen_gitmemory(change.config, snapshot):
+        return {file.path for file in change.files}
+    return {file.path for file in change.files if file.strictness.is_exempt_from_style}

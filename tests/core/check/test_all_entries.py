@@ -1,0 +1,44 @@
+"""Checking every entry: damage comes first, and our conventions are optional where nobody chose them."""
+
+from gitmemory.core.check.all_entries import DAMAGE_RULES
+from gitmemory.core.rules import RULES, UNREADABLE
+
+WORKSPACE = {"SOUL.md": "Be kind\n", "AGENTS.md": "Work\n", "MEMORY.md": "- Revenue $900\n"}
+
+
+def levels(findings):
+    return {finding.rule: finding.level for finding in findings}
+
+
+def test_every_kind_of_damage_is_a_rule():
+    assert set(DAMAGE_RULES) - set(RULES) == {UNREADABLE}
+
+
+def test_conventions_only_warn_in_another_tools_layout(plain):
+    plain.save(WORKSPACE)
+    for files in ([], ["MEMORY.md"]):
+        result = plain.memory.check(files, all=True)
+        assert levels(result) == {"undated-entry": "warning", "unsourced-number": "warning"}
+        assert result.conventions == {"undated-entry": ["MEMORY.md"], "unsourced-number": ["MEMORY.md"]}
+
+
+def test_a_convention_that_the_config_names_is_not_optional(plain):
+    plain.save(WORKSPACE)
+    plain.adopt()
+    plain.configure('strict = false\n[rules]\nundated-entry = "error"\n')
+    result = plain.memory.check(all=True)
+    assert levels(result) == {"undated-entry": "error", "unsourced-number": "warning"}
+    assert list(result.conventions) == ["unsourced-number"]
+
+
+def test_a_memory_with_no_set_up_gets_errors_only_if_it_is_named(plain):
+    plain.save({"MEMORY.md": "- The van is blue\n"})
+    assert levels(plain.memory.check(all=True)) == {"undated-entry": "warning"}
+    assert levels(plain.memory.check("MEMORY.md", all=True)) == {"undated-entry": "error"}
+
+
+def test_damage_comes_before_the_errors_of_our_own_layout(repo):
+    repo.save({"MEMORY.md": "- The van is blue\n- 2026-01-05 The crates are pine</invoke>\n"})
+    result = repo.memory.check(all=True)
+    assert list(levels(result).items()) == [("leaked-markup", "warning"), ("undated-entry", "error")]
+    assert not result.conventions
