@@ -18,7 +18,12 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 
-AGE_LEGEND: dict[AgeGroup, str] = {"week": "a week", "month": "a month", "half-year": "six months", "older": "older"}
+AGE_LEGEND: dict[AgeGroup, str] = {
+    "week": "past week",
+    "month": "past month",
+    "half-year": "past six months",
+    "older": "older",
+}
 _UNFOLDED_BELIEFS = 25
 
 

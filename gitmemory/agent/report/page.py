@@ -36,7 +36,7 @@ from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
 from gitmemory.core.history.lineage import Belief
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
-from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS
+from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, Support
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.core.text.words import format_count
@@ -138,7 +138,7 @@ def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
         "init_hint": INIT_HINT,
         "alerts": find_alerts(situation, ShownIn.REPORT),
         "doubts": without_repeated_doubts(find_doubts(store, beliefs, failures={})),
-        "support_groups": _group_by_support(beliefs),
+        "support_groups": _group_by_support(beliefs, blamed_beliefs),
         "size_charts": size_charts(store),
         "balance_charts": balance_charts(store, ledger) if ledger else [],
         "ledger_warnings": describe_uncounted_lines(ledger) if ledger else [],
@@ -163,9 +163,13 @@ def _group_changes(changes: Diff) -> dict[str, list[Changed]]:
     return {kind: group for kind, group in groups.items() if group}
 
 
-def _group_by_support(beliefs: Sequence[LiveBelief]) -> list[SupportGroup]:
-    """Group the entries by how well they are supported, best first. Killed ideas and empty groups are left out."""
-    claims = [belief for belief in beliefs if not belief.entry.marks.is_killed]
+def _group_by_support(beliefs: Sequence[LiveBelief], blamed_beliefs: Sequence[Belief]) -> list[SupportGroup]:
+    """Group the entries by how well they are supported, best first.
+
+    Killed ideas, entries that neither have nor need a source, and empty groups are left out.
+    """
+    relevant_ids = {belief.id for belief in blamed_beliefs if belief.needs_source or belief.support != Support.NONE}
+    claims = [belief for belief in beliefs if belief.id in relevant_ids and not belief.entry.marks.is_killed]
     groups = []
     for level, explanation in SUPPORT_DESCRIPTIONS.items():
         members = [belief for belief in claims if belief.support == level]

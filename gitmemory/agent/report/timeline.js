@@ -10,7 +10,7 @@ const MAX_UNCHANGED_CHARACTERS = 160; // in a summary, a longer unchanged passag
 const CONTEXT_CHARACTERS = 50; // how much stays at each end of an abbreviated passage
 
 const BELIEF_ID = /\b([a-z0-9]{8})$/; // at the end of "merged into kr6l3mwh"
-const MARKUP = /`|\*\*/g; // the page does not show these characters, so a search ignores them
+const MARKUP = /`|\*\*/g; // Markdown's marks, which the page does not show
 
 const byId = (id) => document.getElementById(id);
 
@@ -21,15 +21,15 @@ const lookUpTexts = (indexes) => indexes.map((index) => data.texts[index]);
 
 function unpackEvent([id, kind, commitIndex, ...textIndexes]) {
   const [text, path, previousPath, evidence, reason] = lookUpTexts(textIndexes);
-  const [hash, date, author] = data.commits[commitIndex];
-  return { id, kind, hash, date, author, text, path, previousPath, evidence, reason };
+  const [hash, date, author, subject] = data.commits[commitIndex];
+  return { id, kind, hash, date, author, subject, text, path, previousPath, evidence, reason };
 }
 
 function unpackChange(kind, [id, ...textIndexes]) {
   const [path, text, move] = lookUpTexts(textIndexes);
   const ownSteps = unpackLife(id).steps.filter((step) => step.event.id === id);
   const reason = kind === "removed" ? ownSteps.at(-1)?.event.reason : "";
-  return { id, kind, path, text, move, reason };
+  return { id, kind, path, text, move: move.replace(MARKUP, ""), reason };
 }
 
 function unpackOrigin([id, ...textIndexes]) {
@@ -135,7 +135,7 @@ function renderReason(event) {
 function renderStep({ event, location }, id) {
   const otherBelief = event.id === id ? [] : [" (", renderHistoryLink(event.id), ")"];
   const inference = event.evidence ? `inferred: ${event.evidence}` : "";
-  const details = joinDetails(event.date, event.hash, event.author, inference);
+  const details = joinDetails(event.date, event.hash, event.author, event.subject, inference);
   const tag = element("span", `tag ${event.kind}`, event.kind);
   const separator = otherBelief.length || location ? "· " : "";
   const heading = element("span", "quiet", ...otherBelief, ...linkLastId(location), ` ${separator}${details}`);

@@ -50,7 +50,7 @@ def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str
         "changes": {kind: [packer.pack_change(change) for change in group] for kind, group in changes.items()},
         "lives": {life.id: packer.pack_life(life, advisor.advise(life), life.id in searched_ids) for life in lives},
         "events": packer.events,
-        "commits": list(packer.commits),
+        "commits": [[make_printable(text) for text in commit] for commit in packer.commits],
         "texts": packer.texts,
         "is_truncated": is_truncated,
     }
@@ -95,7 +95,7 @@ class _Packer:
     def __init__(self) -> None:
         self.texts: list[str | list[Node]] = []  # a plain text, or the nodes of a text with markup
         self.events: list[list[object]] = []
-        self.commits: dict[tuple[str, str, str], int] = {}
+        self.commits: dict[tuple[str, ...], int] = {}
         self._plain_indexes: dict[str, int] = {}
         self._markdown_indexes: dict[tuple[str, str], int] = {}
         self._event_indexes: dict[Event, int] = {}
@@ -153,9 +153,9 @@ class _Packer:
         return self._markdown_indexes[text, previous]
 
 
-def _describe_commit(event: Event) -> tuple[str, str, str]:
-    """Return the short hash, time and author of the event's commit. An agent's commit is credited to its run."""
+def _describe_commit(event: Event) -> tuple[str, ...]:
+    """Return the short hash, time, author and subject of the event's commit. An agent's commit is its run's."""
     if event.commit == UNCOMMITTED:
-        return "", utc(event.date), "not committed yet"
+        return "", utc(event.date), "not committed yet", ""
     author = f"run {event.run}" if event.run else event.author
-    return event.commit[:8], utc(event.date), make_printable(author)
+    return event.commit[:8], utc(event.date), author, event.subject

@@ -15,6 +15,7 @@ from gitmemory.core.markdown.document import Document
     ("markdown", "html"),
     [
         ("Run `` echo `date` `` daily", "Run <code>echo `date`</code> daily"),
+        ("**src/app/**: code", "<strong>src/app/</strong>: code"),
         ("A lone ` stays", "A lone ` stays"),
         ("**Never run `rm`**: it hurts", "<strong>Never run </strong><code>rm</code>: it hurts"),
         ("`**a**` __init__.py src/**/a/** 2**3**4", "<code>**a**</code> __init__.py src/**/a/** 2**3**4"),

@@ -359,3 +359,14 @@ def test_the_overview_has_the_facts_of_status(repo):
 def test_a_cap_that_status_does_not_apply_is_not_drawn(plain):
     plain.save({"memory-bank/activeContext.md": bullets(*(f"Fact {number}" for number in range(250)))})
     assert plain.memory.status().files[0].limit is None and "the cap" not in plain.memory.report()
+
+
+def test_only_an_entry_that_needs_a_source_is_listed_as_having_none(repo):
+    repo.save(bullets(*FACTS, f"{TODAY} Postage costs $40"))
+    section = repo.memory.report().partition('<section id="support">')[2].partition("</section>")[0]
+    assert "Postage" in section and "Ink is dear" not in section
+
+
+def test_with_no_recent_change_the_page_leads_to_the_last(plain):
+    plain.save({"MEMORY.md": bullets(*FACTS)}, day=days_ago(9))
+    assert f"gitmemory report --since {days_ago(9)}" in plain.memory.report()
