@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gitmemory.agent.report.filters import moment_in_utc
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.age import AgeGroup, age_group
+from gitmemory.core.formats.data import DATA
 from gitmemory.core.history.lineage import Belief
 from gitmemory.core.markdown.blocks import BULLET, split_cells
 from gitmemory.core.markdown.document import Document
@@ -59,16 +60,12 @@ def view_files(store: Store, beliefs: Sequence[Belief]) -> list[FileView]:
     """Return a view of each file that these beliefs are in."""
     views = []
     for path, group in groupby(beliefs, lambda belief: belief.path):
-        document = store.read(path, store.layout.role_for_parsing(path))
-        entries = {entry.line: entry for entry in document.entries}
-
-        rows = list(_find_headings_and_code(document))
-        age_counts: Counter[AgeGroup] = Counter()
-        for belief in group:
-            belief_row = _make_belief_row(belief, document, entries[belief.line], store.today)
-            rows.append(ViewRow(belief.line, "belief", belief_row=belief_row))
-            age_counts[belief_row.age_group] += 1
-        rows.sort(key=lambda row: row.line)
+        role = store.layout.role_for_parsing(path)
+        if role is DATA:
+            rows = list(_lay_out_data(group, store.today))
+        else:
+            rows = _lay_out_markdown(group, store.read(path, role), store.today)
+        age_counts = Counter(row.belief_row.age_group for row in rows if row.belief_row)
         fold = _find_fold(rows)
         views.append(FileView(path, age_counts.total(), rows[:fold], rows[fold:], age_counts))
     return views
@@ -80,6 +77,27 @@ def _find_fold(rows: Sequence[ViewRow]) -> int:
     if len(belief_indexes) <= 2 * _UNFOLDED_BELIEFS:
         return len(rows)
     return belief_indexes[_UNFOLDED_BELIEFS - 1] + 1
+
+
+def _lay_out_data(beliefs: Iterable[Belief], today: date) -> Iterator[ViewRow]:
+    """Yield the rows for a JSON or YAML file, in which the keys above a value serve as its heading."""
+    section: tuple[str, ...] = ()
+    for belief in beliefs:
+        if belief.section != section:
+            section = belief.section
+            yield ViewRow(belief.line, "heading", " > ".join(section) or "(top level)", depth=1)
+        yield ViewRow(belief.line, "belief", belief_row=_make_belief_row(belief, today))
+
+
+def _lay_out_markdown(beliefs: Iterable[Belief], document: Document, today: date) -> list[ViewRow]:
+    entry_by_line = {entry.line: entry for entry in document.entries}
+    rows = list(_find_headings_and_code(document))
+    for belief in beliefs:
+        entry = entry_by_line[belief.line]
+        belief_row = _make_belief_row(belief, today)
+        belief_row = belief_row._replace(markdown=_read_markdown(document, entry), cells=_pair_cells_with_titles(entry))
+        rows.append(ViewRow(belief.line, "belief", belief_row=belief_row))
+    return sorted(rows, key=lambda row: row.line)
 
 
 def _find_headings_and_code(document: Document) -> Iterator[ViewRow]:
@@ -94,13 +112,13 @@ def _find_headings_and_code(document: Document) -> Iterator[ViewRow]:
             yield ViewRow(part.line, "code", part.text)
 
 
-def _make_belief_row(belief: Belief, document: Document, entry: Entry, today: date) -> BeliefRow:
+def _make_belief_row(belief: Belief, today: date) -> BeliefRow:
     first_seen = moment_in_utc(belief.first_seen)
     since = moment_in_utc(belief.since)
     return BeliefRow(
         belief=belief,
-        markdown=_read_markdown(document, entry),
-        cells=_pair_cells_with_titles(entry),
+        markdown=belief.text,
+        cells=[],
         age_group=age_group(belief.first_seen, today),
         first_day=first_seen.day,
         changed_day=since.day if since.day != first_seen.day else "",

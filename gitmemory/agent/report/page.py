@@ -28,6 +28,7 @@ from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.beliefs.diff import Diff, diff
+from gitmemory.core.beliefs.last_change import find_last_change
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.beliefs.queries import blame, parse_time
@@ -133,6 +134,7 @@ def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
         "age_legend": AGE_LEGEND,
         "changes": changes,
         "change_groups": change_groups,
+        "last_change_day": find_last_change(store, path=None, with_notes=False) if changes.is_empty else None,
         "timeline": build_timeline(store, blamed_beliefs, change_groups),
         "facts": list(list_facts(summary, format_time=utc)),
         "init_hint": INIT_HINT,

@@ -21,7 +21,7 @@ from gitmemory.core.beliefs.tracing import BeliefHistory, Life
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Belief, Event, Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
-from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.markdown.labels import with_label, without_labels
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import make_printable
 
@@ -109,6 +109,8 @@ class _Packer:
         # Cut off any suggestion to run `gitmemory restore`, because the advice replaces it.
         state = self._index_plain(life.state.partition("; `")[0])
         facts = [self._index_markdown(fact) for fact in life.facts]
+        if headings := without_labels(life.section):
+            facts.insert(0, self._index_markdown(f"Under {' > '.join(headings)}"))
 
         steps = [[self.index_event(event), self._index_plain(life.describe_location(event))] for event in life.events]
         origins = [self._pack_origin(origin) for origin in life.possible_origins] if has_origin_search else None

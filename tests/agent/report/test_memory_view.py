@@ -48,3 +48,8 @@ def test_first_seen_is_in_utc(repo):
 
 def test_with_no_memory_the_page_does_not_say_that_all_is_well(plain):
     assert "Nothing is waiting" not in plain.memory.report() and "data-id" not in view(plain)
+
+
+def test_the_values_on_one_line_of_a_json_file_are_separate_beliefs(plain):
+    plain.save({"memory.json": '{"shop": {"ink": "dear", "van": "blue"}}'})
+    assert re.search(r"memory.json 2 beliefs shop .*dear .*blue", words_of(view(plain)))

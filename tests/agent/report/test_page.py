@@ -262,7 +262,8 @@ class TestInChromium:
         told = {tuple(each.locator("> p").all_inner_texts()) for each in page.locator("#events .history").all()}
         for state, *facts in told:
             shown = repo.cli("show", state[:8]).stdout.partition("\n\n")[0].split("\n")
-            assert (state, facts) == (shown[0].partition("; `")[0], shown[2:])
+            without_text = [line for line in shown[1:] if not line.startswith("  ")]
+            assert (state, facts) == (shown[0].partition("; `")[0], without_text)
         assert {state.split()[1] for state, *_ in told} == {"live", "no", "merged", "retracted"}
         page.locator("#events .state a").first.click()
         assert page.locator("#events .state a").count() == 1
