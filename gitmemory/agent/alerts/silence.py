@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.memory.activity import list_memory_commits
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import is_dated_in_future, list_record_paths
-from gitmemory.agent.status.activity import list_memory_commits
 from gitmemory.core.base import clock
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY

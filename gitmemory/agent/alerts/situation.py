@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
 from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
+from gitmemory.agent.memory.activity import list_memory_commits
 from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.runs.context import find_start_commit
 from gitmemory.agent.runs.journal import load_journal
@@ -20,7 +21,6 @@ from gitmemory.agent.runs.records import RunRecord, read_latest_records
 from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, find_sync_remote
-from gitmemory.agent.status.activity import list_memory_commits
 from gitmemory.agent.todo.items import Todo, read_todo_list
 from gitmemory.agent.todo.questions import WaitingItem, find_waiting_items
 from gitmemory.core.base.errors import ConfigError, FileError

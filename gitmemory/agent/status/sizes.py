@@ -5,11 +5,10 @@ A file can have gitmemory's own cap, and the limits of the tool that loads it, w
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gitmemory.core.base.layouts import SizeLimit
-from gitmemory.core.check.file_changes import get_strictness, limit_used_by_other_files
+from gitmemory.core.check.file_changes import get_strictness
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.document import Document
@@ -49,16 +48,6 @@ def measure_memory_files(store: Store) -> list[MemoryFile]:
         for file in store.layout.files
         if file.role in (MEMORY, DATA) and store.current_snapshot.is_file(file.path)
     ]
-
-
-def find_exceeded_tool_limits(store: Store) -> Iterator[tuple[str, SizeLimit, int]]:
-    """Yield (path, limit, size) for each file of any role that is too large for the tool that loads it."""
-    for file in store.layout.files:
-        for limit in list_tool_limits(store, file.path):
-            size = limit.measure(store.read(file.path, file.role).text)
-            size += limit_used_by_other_files(limit, file.path, store.current_snapshot)
-            if size > limit.amount:
-                yield file.path, limit, size
 
 
 def _measure(store: Store, file: RoleFile) -> MemoryFile:

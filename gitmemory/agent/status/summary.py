@@ -12,8 +12,8 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.balance import Ledger, total_ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
+from gitmemory.agent.memory.activity import list_changed_memory_paths
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.status.activity import list_changed_memory_paths
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
 from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
