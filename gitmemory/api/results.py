@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from gitmemory.api.masked_results import mask_text
@@ -57,6 +58,10 @@ class CheckFindings(Findings):
     files: Sequence[Reading] = ()  # with `all`, how each file was parsed
     near: Sequence[Near] = ()  # the entries most similar to each new entry, or with `all`, to every entry
     repairs: Sequence[Finding] = ()  # problems in recent commits that the agent is asked to fix; they block nothing
+    standing: Sequence[Finding] = ()  # if nothing changed, the damage in the committed files; it blocks nothing
+    conventions: Mapping[str, Sequence[str]] = MappingProxyType({})  # with `all`, the files in which a rule is optional
+    is_unchanged: bool = False  # there was no change to check
+    missing_memory: str = ""  # if no memory was read, why not
 
     @property
     def extras(self) -> dict[str, object]:
