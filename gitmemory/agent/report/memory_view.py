@@ -85,7 +85,7 @@ def _lay_out_data(beliefs: Iterable[Belief], today: date) -> Iterator[ViewRow]:
     for belief in beliefs:
         if belief.section != section:
             section = belief.section
-            yield ViewRow(belief.line, "heading", " > ".join(section) or "(top level)", depth=1)
+            yield ViewRow(belief.line, "heading", " › ".join(section) or "(top level)", depth=1)
         yield ViewRow(belief.line, "belief", belief_row=_make_belief_row(belief, today))
 
 

@@ -110,7 +110,7 @@ class _Packer:
         state = self._index_plain(life.state.partition("; `")[0])
         facts = [self._index_markdown(fact) for fact in life.facts]
         if headings := without_labels(life.section):
-            facts.insert(0, self._index_markdown(f"Under {' > '.join(headings)}"))
+            facts.insert(0, self._index_markdown(f"Under {' › '.join(headings)}"))
 
         steps = [[self.index_event(event), self._index_plain(life.describe_location(event))] for event in life.events]
         origins = [self._pack_origin(origin) for origin in life.possible_origins] if has_origin_search else None
