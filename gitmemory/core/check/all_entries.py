@@ -16,6 +16,7 @@ from gitmemory.core.check.unreadable import check_readability, replace_unreadabl
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.rules import RULES, UNREADABLE, check_change, report_unreadable_files
 from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.files import loader_limit, near_cap, size_cap
 from gitmemory.core.rules.levels import downgrade_to_warning
 from gitmemory.core.store.store import Store
 
@@ -50,13 +51,18 @@ def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = (
     change = changes.of_all_entries(store, snapshot, paths)
     exempt_paths = _find_exempt_paths(change, snapshot, are_files_named=bool(paths))
 
+    all_findings = in_files(check_change(changes.with_style_rules(change)), paths)
+    paths_at_tool_limit = {finding.path for finding in all_findings if finding.rule == loader_limit.name}
+
     findings = []
     conventions: dict[str, list[str]] = defaultdict(list)
-    for finding in in_files(check_change(changes.with_style_rules(change)), paths):
+    for finding in all_findings:
         is_required = finding.rule in DAMAGE_RULES or finding.rule in change.config.rules
         if is_required or finding.path not in exempt_paths:
             findings.append(finding)
             continue
+        if finding.rule in (size_cap.name, near_cap.name) and finding.path in paths_at_tool_limit:
+            continue  # its size is already reported, against the limit that matters
         findings.append(downgrade_to_warning(finding))
         if finding.path not in conventions[finding.rule]:
             conventions[finding.rule].append(finding.path)

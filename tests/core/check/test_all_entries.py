@@ -42,3 +42,9 @@ def test_damage_comes_before_the_errors_of_our_own_layout(repo):
     result = repo.memory.check(all=True)
     assert list(levels(result).items()) == [("leaked-markup", "warning"), ("undated-entry", "error")]
     assert not result.conventions
+
+
+def test_our_cap_is_not_mentioned_beside_the_tools_own_limit(plain):
+    plain.save(WORKSPACE | {"MEMORY.md": "The van is blue. " * 1600})
+    rules = levels(plain.memory.check(all=True))
+    assert "loader-limit" in rules and "size-cap" not in rules
