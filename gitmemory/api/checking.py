@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Collection, Sequence
 
 from gitmemory.agent.memory.lookup.near import EntryFinder, Near
 from gitmemory.api.results import CheckFindings
@@ -19,23 +18,14 @@ from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
 
 
-class CheckReport(CheckFindings):
-    """The findings of `check`, with what it knows about the memory as a whole."""
-
-    standing: Sequence[Finding] = ()  # if nothing changed, the damage in the committed files; it blocks nothing
-    conventions: Mapping[str, Sequence[str]] = MappingProxyType({})  # with `all`, the files in which a rule is optional
-    is_unchanged: bool = False  # there was no change to check
-    missing_memory: str = ""  # if no memory was read, why not
-
-
-def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckReport:
+def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckFindings:
     """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
         raise UsageError(
             "--fix edits the files on disk, so it cannot be used with --staged; run --fix alone, then `git add`"
         )
 
-    result = CheckReport()
+    result = CheckFindings()
     paths = _resolve_paths(store.current_snapshot, files)
     if fix:
         from gitmemory.core.check.autofix import fix_dates_and_order
@@ -72,7 +62,7 @@ def check_changes(store: Store, files: Sequence[str], staged: bool = False) -> C
     return result
 
 
-def _check_uncommitted(result: CheckReport, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
+def _check_uncommitted(result: CheckFindings, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
     """Fill in the findings on the uncommitted changes. If there is no change, look for damage in what is committed."""
     main_store, *nested_stores = stores
     main_result = check_changes(main_store, files, staged)
@@ -104,7 +94,7 @@ def _find_standing_damage(stores: Sequence[Store], paths: Sequence[str], repairs
     return sort_by_danger(finding for finding in damage if (finding.rule, finding.path, finding.excerpt) not in listed)
 
 
-def _check_all_entries(result: CheckReport, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
+def _check_all_entries(result: CheckFindings, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
     """Fill in the findings on every entry, the most dangerous first, and how each file was parsed."""
     from gitmemory.agent.status.readings import describe_files
 

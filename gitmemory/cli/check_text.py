@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.status.readings import Reading
-from gitmemory.api.checking import CheckReport
 from gitmemory.api.findings_text import format_counts, format_location, format_similar_entries
+from gitmemory.api.results import CheckFindings
 from gitmemory.cli.terminal import Style, cut, join, paint, terminal_width, wrap
 from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.charter import CHARTER
@@ -45,26 +45,26 @@ class CheckRequest(NamedTuple):
     names_files: bool  # then no finding is left out or summarised
 
 
-def format_check(result: CheckReport, request: CheckRequest) -> str:
+def format_check(result: CheckFindings, request: CheckRequest) -> str:
     """Return the whole text: the findings, and then the summary."""
     is_complete = request.names_files or not request.everything
     finding_lines = _format_findings(select_findings_in_full(result, request), is_complete)
     return _join_paragraphs([finding_lines, [format_summary(result, request)]])
 
 
-def select_findings_in_full(result: CheckReport, request: CheckRequest) -> list[Finding]:
+def select_findings_in_full(result: CheckFindings, request: CheckRequest) -> list[Finding]:
     """Return the findings that are shown one by one. The others take one line for each rule."""
     return [finding for finding in result if request.names_files or not _is_optional(finding, result)]
 
 
-def format_summary(result: CheckReport, request: CheckRequest) -> str:
+def format_summary(result: CheckFindings, request: CheckRequest) -> str:
     """Return the text that follows the findings."""
     if request.everything:
         return _join_paragraphs(_summarize_all_entries(result, request))
     return _join_paragraphs(_summarize_changes(result, request))
 
 
-def _summarize_changes(result: CheckReport, request: CheckRequest) -> list[list[str]]:
+def _summarize_changes(result: CheckFindings, request: CheckRequest) -> list[list[str]]:
     paragraphs = [format_similar_entries(result.near)]
     if result.standing:
         heading = "Nothing has changed since the last commit, but the committed files have problems:"
@@ -79,7 +79,7 @@ def _summarize_changes(result: CheckReport, request: CheckRequest) -> list[list[
     return paragraphs
 
 
-def _conclude_changes(result: CheckReport, request: CheckRequest) -> list[str]:
+def _conclude_changes(result: CheckFindings, request: CheckRequest) -> list[str]:
     if result.missing_memory and not result and not result.standing:
         return []
     if not result.is_unchanged:
@@ -95,7 +95,7 @@ def _conclude_changes(result: CheckReport, request: CheckRequest) -> list[str]:
     return [_NO_CHANGE, _NO_DAMAGE, hint]
 
 
-def _summarize_all_entries(result: CheckReport, request: CheckRequest) -> list[list[str]]:
+def _summarize_all_entries(result: CheckFindings, request: CheckRequest) -> list[list[str]]:
     in_full = select_findings_in_full(result, request)
     optional = [] if request.names_files else [finding for finding in result if _is_optional(finding, result)]
 
@@ -116,7 +116,7 @@ def _conclude_all_entries(findings: Sequence[Finding], has_conventions: bool) ->
     return f"{counts}, apart from the conventions." if has_conventions else f"{counts}."
 
 
-def _is_optional(finding: Finding, result: CheckReport) -> bool:
+def _is_optional(finding: Finding, result: CheckFindings) -> bool:
     return finding.path in result.conventions.get(finding.rule, ())
 
 
@@ -218,11 +218,11 @@ def _describe_unread_lines(reading: Reading) -> list[str]:
     return lines
 
 
-def _describe_fixes(result: CheckReport) -> list[str]:
+def _describe_fixes(result: CheckFindings) -> list[str]:
     return [f"Fixed {fixed.path}: {fixed.dated} dated, {fixed.moved} moved." for fixed in result.fixed]
 
 
-def _describe_missing_memory(result: CheckReport) -> list[str]:
+def _describe_missing_memory(result: CheckFindings) -> list[str]:
     return [f"No memory was checked: {result.missing_memory}."] if result.missing_memory else []
 
 

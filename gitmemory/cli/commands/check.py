@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 import click
 
-from gitmemory.api.checking import CheckReport
 from gitmemory.api.findings_text import format_github_annotations
 from gitmemory.cli.check_text import CheckRequest, format_check, format_summary, select_findings_in_full
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
@@ -40,7 +37,7 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     meaning last changed. With --fix --all, every older undated entry is dated in that way. A missing source is never
     filled in.
     """
-    result = cast(CheckReport, open_memory().check(files, staged=staged, all=everything, fix=fix))
+    result = open_memory().check(files, staged=staged, all=everything, fix=fix)
     json_result = {"findings": result, "near": result.near, **result.extras}
     exit_code = EXIT_FINDINGS if only_errors(result) else EXIT_OK
 
