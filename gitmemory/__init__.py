@@ -29,7 +29,8 @@ _PUBLIC_NAMES_BY_MODULE = {
     "gitmemory.agent.search.ranking": ["Hit"],
     "gitmemory.agent.status.needs": ["Need"],
     "gitmemory.agent.status.readings": ["Reading"],
-    "gitmemory.agent.status.summary": ["LastRun", "Status"],
+    "gitmemory.agent.status.sizes": ["MemoryFile"],
+    "gitmemory.agent.status.summary": ["LastChange", "LastRun", "Status"],
     "gitmemory.agent.todo.items": ["Todo", "TodoItem"],
     "gitmemory.agent.writer": ["Written"],
     "gitmemory.api.memory": ["Memory"],
@@ -84,6 +85,8 @@ if TYPE_CHECKING:
     from gitmemory.agent.search.ranking import Hit as Hit
     from gitmemory.agent.status.needs import Need as Need
     from gitmemory.agent.status.readings import Reading as Reading
+    from gitmemory.agent.status.sizes import MemoryFile as MemoryFile
+    from gitmemory.agent.status.summary import LastChange as LastChange
     from gitmemory.agent.status.summary import LastRun as LastRun
     from gitmemory.agent.status.summary import Status as Status
     from gitmemory.agent.todo.items import Todo as Todo

@@ -196,7 +196,7 @@ def has_config_hooks():
 def in_general(printed):
     """Without the run ids, times, hashes and belief ids, which differ from day to day."""
     printed = re.sub(r"\d{8}T\d{6}-\w+|\d{4}-\d\d-\d\d(?: \d\d:\d\d)?", "WHEN", printed)
-    return re.sub(r"\b[0-9a-f]{8}  \w{8}\b|(?<=saved as )\w{8}", "ID", printed)
+    return re.sub(r"(?<=  )\w{8}(?= WHEN)|(?<=saved as )\w{8}|(?<=in commit )\w{8}", "ID", printed)
 
 
 def unmarked(text):

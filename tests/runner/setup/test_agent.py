@@ -18,7 +18,7 @@ def config(repo):
 
 @pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
 def test_from_an_empty_folder(tmp_path, client):
-    assert "Next: fill in the charter" in Repo(tmp_path).cli("init", "--agent", client.name, "agent").stdout
+    assert "Next: fill in the goals" in Repo(tmp_path).cli("init", "--agent", client.name, "agent").stdout
     repo = Repo(tmp_path / "agent")
     assert repo.commit().returncode == 0 and config(repo)["run"] == {"command": client.command}
     assert [each.name for each in repo.path.glob("[ACG]*.md")] == [client.instruction_file]
