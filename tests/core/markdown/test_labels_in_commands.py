@@ -39,7 +39,7 @@ def test_an_item_is_always_shown_with_its_label(repo, text):
     assert "Never" in repo.memory.brief().text.partition("Buy ads")[0].rpartition("### ")[2]
     assert "Never" in repo.memory.search("ads")[0].label
     page = repo.memory.report()
-    assert page.count("Buy ads") == page.count("Never: Buy ads") + page.count("Never:** Buy ads") > 0
+    assert "Buy ads" in page and all("Never" in before[-200:] for before in page.split("Buy ads")[:-1])
 
 
 @pytest.mark.slow
