@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import UserDict
 from importlib import import_module
@@ -129,7 +130,8 @@ def main() -> NoReturn:
 
 
 def _run_command() -> int:
-    if len(sys.argv) == 1:
+    is_shell_completion = "_GITMEMORY_COMPLETE" in os.environ  # click's protocol, which passes no arguments
+    if len(sys.argv) == 1 and not is_shell_completion:
         echo(_format_welcome())
         return EXIT_OK
 
@@ -158,6 +160,8 @@ def _format_welcome() -> str:
 
 def _normalize_help_request(arguments: list[str]) -> list[str]:
     """Rewrite the other ways of asking for help to `--help`."""
+    if not arguments:
+        return arguments
     if arguments[0] == "help":  # useful because git sends `git memory --help` to man
         return [*arguments[1:], "--help"]
     # A command that takes free text would read a final -h as text. After `--` or `run`, it is not gitmemory's option.

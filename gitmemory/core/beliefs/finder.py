@@ -111,6 +111,13 @@ class _Query:
         return self._stems <= content_words(text) if self._stems else self._has_phrase(text)
 
 
+@retry_on_cache_error
+def _read_live_versions(source: LineageSource) -> list[Version]:
+    """Return the current version of each belief, newest first."""
+    with source.open_lineage() as lineage:
+        return sorted(lineage.live_versions(), reverse=True)
+
+
 def _search(store: Store, query: _Query, path: str | None) -> Iterator[tuple[Fit, list[Match]]]:
     """Yield the matches of each kind, best first. A later kind takes longer, and is looked for only if asked for."""
     history = BeliefHistory(store, store.current_snapshot)
@@ -118,11 +125,9 @@ def _search(store: Store, query: _Query, path: str | None) -> Iterator[tuple[Fit
     hidden_paths = set() if path else store.layout.unsearched_paths()
 
     if source is not history.notes:
-        with source.open_lineage() as lineage:
-            versions = sorted(lineage.live_versions(), reverse=True)
         live = [
             _to_match(version, is_live=True)
-            for version in versions
+            for version in _read_live_versions(source)
             if version.file not in hidden_paths and path in (None, version.file)
         ]
         yield Fit.LIVE_PHRASE, [match for match in live if query.is_phrase_in(with_label(match.label, match.text))]
@@ -136,6 +141,7 @@ def _search(store: Store, query: _Query, path: str | None) -> Iterator[tuple[Fit
         yield Fit.NOTE, _search_history(history.notes, query.is_in, path)
 
 
+@retry_on_cache_error
 def _search_history(source: LineageSource, is_match: Callable[[str], bool], path: str | None) -> list[Match]:
     """Return the beliefs whose text ever matched, the latest first."""
     with source.open_lineage() as lineage:
