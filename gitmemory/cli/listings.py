@@ -7,8 +7,10 @@ Long lists and long texts are shortened, unless `in_full` is true.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from gitmemory.cli.terminal import cut, display_width, join, paint, terminal_width, wrap
@@ -41,16 +43,18 @@ class _HasPlace(Protocol):
 
 
 _Placed = TypeVar("_Placed", bound=_HasPlace)
+_Place = tuple[str, tuple[str, ...]]  # a file, and headings in it, outermost first
 
 
 def format_belief_groups(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
     """Return the lines for groups of changed beliefs. Each key of `groups` is a title, such as "Added"."""
     limit = None if in_full else _MAX_BELIEFS
+    places = format_places(chain.from_iterable(groups.values()))
 
     lines: list[str] = []
     for title, shown in _truncate_groups(groups, limit).items():
         lines.append(paint(f"{title} ({len(groups[title])})", "bold"))
-        lines += format_under_headings(shown, partial(_format_belief, in_full=in_full))
+        lines += format_under_headings(shown, places, partial(_format_belief, in_full=in_full))
         if omitted_count := len(groups[title]) - len(shown):
             lines.append(f"  … and {omitted_count} more; --all lists them")
     return lines
@@ -60,21 +64,43 @@ def format_headings(headings: Sequence[str]) -> str:
     return " › ".join(map(one_line, headings))
 
 
-def format_under_headings(items: Sequence[_Placed], format_item: Callable[[_Placed, str], str]) -> list[str]:
+def format_places(items: Iterable[_HasPlace]) -> dict[_Place, str]:
+    """Return the line that names each item's file and heading. A repeated heading is shown with its parent."""
+    width = terminal_width()
+    sections = {(item.path, item.section) for item in items}
+    places = {(path, without_labels(section)) for path, section in sections}
+    endings = Counter((path, headings[start:]) for path, headings in places for start in range(len(headings)))
+
+    lines = {}
+    for path, headings in places:
+        depth = 1
+        while depth < len(headings) and endings[path, headings[-depth:]] > 1:
+            depth += 1
+        if depth > 1:
+            line = _format_repeated_place(path, headings[-depth:], width)
+        else:
+            line = _format_place(path, headings, width)
+        lines[path, headings] = cut(paint(line, "cyan"), width)
+    return lines
+
+
+def format_under_headings(
+    items: Sequence[_Placed], places: Mapping[_Place, str], format_item: Callable[[_Placed, str], str]
+) -> list[str]:
     """Return a line for each item, under one for its file and heading. The group with the first item comes first.
 
-    `format_item` is given what to put before the item's text. In a pipe, where a line may be read alone, that is its
-    label. On a terminal the label has a line of its own, and its items get a dash.
+    `places` comes from `format_places`. `format_item` is given what to put before the item's text. In a pipe, where a
+    line may be read alone, that is its label. On a terminal the label has a line of its own, and its items get a dash.
     """
     width = terminal_width()
-    groups: dict[str, dict[str, list[_Placed]]] = {}
+    groups: dict[_Place, dict[str, list[_Placed]]] = {}
     for item in items:
-        items_by_label = groups.setdefault(_format_place(item, width), {})
+        items_by_label = groups.setdefault((item.path, without_labels(item.section)), {})
         items_by_label.setdefault(format_labels(item.section), []).append(item)
 
     lines = []
     for place, items_by_label in groups.items():
-        lines.append(cut(paint(place, "cyan"), width))
+        lines.append(places[place])
         for label, listed in items_by_label.items():
             if label and width:
                 lines.append(cut(f"    {one_line(label)}", width))
@@ -83,14 +109,22 @@ def format_under_headings(items: Sequence[_Placed], format_item: Callable[[_Plac
     return lines
 
 
-def _format_place(item: _HasPlace, width: int | None) -> str:
-    """Return an item's file, and as many of the nearest headings as fit. The first of several is the file's title."""
-    headings = without_labels(item.section)
+def _format_place(path: str, headings: Sequence[str], width: int | None) -> str:
+    """Return a file, and as many of the nearest headings as fit. The first of several is the file's title."""
     headings = headings[1:] or headings
-    place = "  " + format_headings([item.path, *headings[-_MAX_HEADINGS:]])
+    place = "  " + format_headings([path, *headings[-_MAX_HEADINGS:]])
     if width and display_width(place) > width:
-        return "  " + format_headings([item.path, *headings[-1:]])
+        return "  " + format_headings([path, *headings[-1:]])
     return place
+
+
+def _format_repeated_place(path: str, headings: Sequence[str], width: int | None) -> str:
+    """Return a file and all of these headings. The outer ones are cut, to keep the innermost in view."""
+    parents = format_headings(headings[:-1])
+    if width:
+        room = width - display_width(f"  {path} ›  › {one_line(headings[-1])}")
+        parents = cut(parents, max(width // 3, room))
+    return "  " + format_headings([path, parents, headings[-1]])
 
 
 def format_row(start: str, describe: Callable[[int | None], str], in_full: bool) -> str:

@@ -27,3 +27,17 @@ def test_the_subject_and_the_change_stay_in_view(width, filler):
 
 def test_a_new_date_is_shown_if_nothing_else_changed():
     assert "{+2026-03-09+}" in format_change(f"2026-03-01 {FILLER}", f"2026-03-09 {FILLER}", width=60)
+
+
+@pytest.mark.parametrize("width", [57, 77, 100])
+def test_changes_that_do_not_fit_are_shown_as_the_new_text_and_what_it_was(width):
+    old = f"Acme, {FILLER}on foot through the old town, past the mill and over the bridge by the church"
+    new = f"Acme: {FILLER}by van along a ring road, avoiding every single toll booth and all narrow lanes"
+    change = format_change(old, new, width=width)
+    assert display_width(change) <= width and "[-" not in change and "{+" not in change
+    assert change.startswith("Acme") and "by van" in change and "[was: …on foot" in change and change.endswith("]")
+
+
+def test_a_long_addition_at_the_end_stays_marked():
+    change = format_change(FILLER * 2, f"{FILLER * 2}unless {FILLER}", width=60)
+    assert display_width(change) <= 60 and "unless" in change and change.endswith("…+}")

@@ -11,7 +11,7 @@ import click
 
 from gitmemory.api.results import Events
 from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
-from gitmemory.cli.listings import format_under_headings
+from gitmemory.cli.listings import format_places, format_under_headings
 from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
 from gitmemory.cli.terminal import (
@@ -106,13 +106,14 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
     width = terminal_width()
     if not in_full:
         width = width or _WIDTH_IN_PIPE
+    places = format_places(events)
 
     lines = []
     for _, group in groupby(events, lambda event: event.commit):
         commit_events = list(group)
         lines.append(_format_commit(commit_events[0], width))
         shown = _pick_main_events(commit_events) if is_overview else commit_events
-        lines += format_under_headings(shown, partial(_format_event, width=width, in_full=in_full))
+        lines += format_under_headings(shown, places, partial(_format_event, width=width, in_full=in_full))
         if omitted := Counter(event.event for event in commit_events) - Counter(event.event for event in shown):
             counts = ", ".join(f"{count} {kind}" for kind, count in omitted.most_common())
             lines.append(paint(f"  … and {counts}; -p lists them", "dim"))
@@ -122,7 +123,12 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
 
 
 def _pick_main_events(events: Sequence[Event]) -> Sequence[Event]:
-    """Return the first few events of each kind, in their order. Rewordings and moves are the first to be left out."""
+    """Return the first few events of each kind, in their order. Moves are the first to be left out.
+
+    Rewordings are shown only if the commit has no real change.
+    """
+    if any(map(_is_main_event, events)):
+        events = [event for event in events if event.event != "reworded"]
     if len(events) <= _MAX_EVENTS_PER_COMMIT + 1:  # the line that counts the rest would take as much room
         return events
     counts: Counter[str] = Counter()
@@ -154,7 +160,9 @@ def _format_commit(event: Event, width: int | None) -> str:
 
 
 def _format_event(event: Event, label: str, width: int | None, in_full: bool) -> str:
-    kind = pad(paint(event.event, _STYLE_BY_MAIN_EVENT.get(event.event, "")), len("reworded"))
+    is_guess = _is_origin_a_guess(event)
+    name = f"{event.event}?" if is_guess else event.event
+    kind = pad(paint(name, _STYLE_BY_MAIN_EVENT.get(event.event, "")), len("reworded"))
     inferred_marker = "~" if event.inferred else " "
     start = join(["    ", kind, " ", paint(event.id, "yellow"), inferred_marker, " "])
     margin = display_width(start)
@@ -162,12 +170,19 @@ def _format_event(event: Event, label: str, width: int | None, in_full: bool) ->
 
     if in_full or width is None:
         text = format_change(previous, event.text, label)
-        return wrap(join([start, text, _format_origin(event.previous_path)]), width, margin)
+        return wrap(join([start, text, _format_origin(event.previous_path, is_guess)]), width, margin)
 
-    origin = _format_origin(event.previous_path and cut_start(event.previous_path, width // 4))
+    origin = _format_origin(event.previous_path and cut_start(event.previous_path, width // 4), is_guess)
     room = max(_MIN_TEXT_WIDTH, width - margin - display_width(origin))
     return cut(join([start, format_change(previous, event.text, label, room), origin]), width)
 
 
-def _format_origin(path: str | None) -> str:
-    return paint(f"  · from {path}", "dim") if path else ""
+def _is_origin_a_guess(event: Event) -> bool:
+    """Return whether an entry counts as moved or revived only because it resembles an earlier one."""
+    return event.event in ("moved", "revived") and event.inferred and event.previous not in (None, event.text)
+
+
+def _format_origin(path: str | None, is_guess: bool) -> str:
+    if not path:
+        return ""
+    return paint(f"  · maybe from {path}" if is_guess else f"  · from {path}", "dim")

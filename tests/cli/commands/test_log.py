@@ -1,8 +1,11 @@
 """The arguments of `log`."""
 
+from dataclasses import replace
+
 import pytest
 from support import TODAY, bullets, days_ago, phrases
 
+from gitmemory.api.results import Events
 from gitmemory.cli.commands.log import _format_log
 
 OLD = [f"{days_ago(20)} {each}" for each in ("Sales: 5 (source: API)", "Ink is dear", "Backups run at night")]
@@ -62,3 +65,30 @@ def test_an_overview_shows_each_kind_of_a_large_commit_and_counts_the_rest(plain
     plain.save(bullets(*(next(words) for _ in range(30))))
     said = _format_log(plain.memory.log(), in_full=False, is_overview=True)
     assert "    removed " in said and "… and 23 added; -p lists them" in said
+
+
+def test_rewordings_give_way_to_real_changes_in_an_overview(plain):
+    plain.save(bullets("Ink is dear"))
+    (added,) = plain.memory.log()
+    reworded = replace(added, event="reworded", text="Book the kiln", previous="Book a kiln")
+    both = _format_log(Events([added, reworded]), in_full=False, is_overview=True)
+    assert "kiln" not in both and "… and 1 reworded; -p lists them" in both
+    assert "kiln" in _format_log(Events([reworded]), in_full=False, is_overview=True)
+
+
+def test_a_move_that_rests_on_a_resemblance_is_shown_as_a_guess(plain):
+    plain.save(bullets("Ink is dear"))
+    (added,) = plain.memory.log()
+    moved = replace(added, event="moved", previous=added.text, previous_path="old.md")
+    guessed = replace(moved, previous="Buy ink", inferred=True)
+    *_, sure_line, guessed_line = _format_log(Events([moved, guessed]), in_full=False, is_overview=False).split("\n")
+    assert "moved  " in sure_line and "· from old.md" in sure_line
+    assert "moved? " in guessed_line and "· maybe from old.md" in guessed_line
+
+
+@pytest.mark.parametrize("command", ["log", "diff", "blame"])
+def test_a_repeated_heading_is_shown_with_its_parent(plain, command):
+    plain.save({"MEMORY.md": "# Kiln\n\n## Context\n\n- Clay cracks\n\n# Van\n\n## Context\n\n- Parcels are late\n"})
+    output = plain.cli(command).stdout
+    positions = [output.index(text) for text in ("Kiln › Context", "Clay cracks", "Van › Context", "Parcels are")]
+    assert positions == sorted(positions)
