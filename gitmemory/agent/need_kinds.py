@@ -27,6 +27,7 @@ class NeedKind(StrEnum):
     QUESTION = auto()
     BLOCKED = auto()
     LOSS = auto()
+    DAMAGE = auto()
     DIRECTIVE = auto()
 
     def id_of(self, subject: str) -> str:
@@ -38,7 +39,7 @@ class NeedKind(StrEnum):
 
 
 # The needs that `gitmemory dismiss` accepts.
-DISMISSIBLE_KINDS = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DIRECTIVE)
+DISMISSIBLE_KINDS = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DAMAGE, NeedKind.DIRECTIVE)
 
 # The needs that result from the agent's work. All others are setup problems, for which `doctor` exits with 1.
 KINDS_CAUSED_BY_AGENT = (

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from gitmemory.agent.status.facts import INIT_HINT, list_facts
+from gitmemory.agent.status.facts import INIT_HINT, is_limit_binding, list_facts
 from gitmemory.agent.status.summary import Status
 from gitmemory.cli.output import format_need
 from gitmemory.cli.terminal import Style, join, pad, paint, terminal_width, wrap
 from gitmemory.core.base import clock
 from gitmemory.core.text.durations import format_time_ago
-from gitmemory.core.text.words import format_count
+from gitmemory.core.text.words import format_count, format_paths
 
 _LABEL_WIDTH = len("Last change  ")
 _NEED_INDENT = 6  # of the rows into which a need's long line is broken
@@ -67,6 +67,8 @@ def _format_verdict(agent: Status) -> str:
         return paint(f"{format_count(count, 'thing')} {_conjugate_need(count)} you.", "yellow")
     if agent.no_memory:
         return "No memory was read."
+    if paths := [file.path for file in agent.files if file.share_of_limit > 1 and is_limit_binding(file, agent)]:
+        return paint(f"Nothing needs you, apart from the size of {format_paths(paths)}.", "yellow")
     return paint("Nothing needs you.", "green")
 
 

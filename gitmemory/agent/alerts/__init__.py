@@ -10,6 +10,7 @@ from enum import Flag, auto
 
 from gitmemory.agent.alerts import (
     commits,
+    damage,
     doubted_directives,
     files,
     overflow,
@@ -43,6 +44,7 @@ _FINDERS: dict[Finder, ShownIn] = {
     owner.find_low_budget: ShownIn.STATUS,
     owner.find_uncounted_spending: ShownIn.STATUS,
     publishing.find_leaked_secrets: ShownIn.STATUS,
+    damage.find_standing_damage: ShownIn.STATUS,
     publishing.find_held_files: ShownIn.STATUS,
     proposals.find_proposals_for_owner: ShownIn.STATUS,
     review.find_runs_to_review: ShownIn.STATUS,

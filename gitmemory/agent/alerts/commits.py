@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import describe_edit, find_directive_edits
@@ -27,6 +28,7 @@ from gitmemory.core.store.undone import parse_retractions
 from gitmemory.core.text.trailers import read_trailer_values
 from gitmemory.core.text.words import format_count, shorten
 
+_MAX_LOSS_AGE_WITHOUT_SETUP = timedelta(days=14)
 _MAX_QUOTED_CLAIMS = 8
 _MAX_CLAIM_CHARS = 160
 _MAX_CHARTER_REASON_CHARS = 150
@@ -41,11 +43,15 @@ def find_charter_changes(situation: Situation) -> Iterator[Alert]:
 def find_lost_entries(situation: Situation) -> Iterator[Alert]:
     """Yield alerts for the entries that were lost since the last run.
 
-    The owner's commits are skipped, because the agent should not bring back what the owner removed.
+    The owner's commits are skipped, because the agent should not bring back what the owner removed. Where
+    gitmemory was never set up, no run marks a loss as seen, so an old one is left to `gitmemory audit`.
     """
     verdicts = situation.verdicts_since_last_run
     if verdicts and situation.has_runs:
         verdicts = [verdict for verdict in verdicts if not situation.is_by_owner(verdict.commit)]
+    elif not situation.is_set_up:
+        earliest = (situation.store.now - _MAX_LOSS_AGE_WITHOUT_SETUP).timestamp()
+        verdicts = [verdict for verdict in verdicts if verdict.commit.commit_time >= earliest]
     return _describe_losses(situation.store, verdicts)
 
 

@@ -65,7 +65,7 @@ def _describe_memory(status: Status) -> Iterator[Fact]:
     unlisted_files = []
     for index, file in enumerate(status.files):
         if index < _MAX_LISTED_FILES or file.share_of_limit > NEAR_CAP_SHARE:
-            yield _describe_file(file)
+            yield _describe_file(file, is_limit_binding(file, status))
         else:
             unlisted_files.append(file)
 
@@ -81,10 +81,17 @@ def _describe_memory(status: Status) -> Iterator[Fact]:
         yield Fact("Memory", "no memory file was read", "warning")
 
 
-def _describe_file(file: MemoryFile) -> Fact:
+def is_limit_binding(file: MemoryFile, status: Status) -> bool:
+    """Return whether a file's limit is in force. Until `gitmemory init` is run, our own cap is only advice."""
+    return status.is_set_up or file.limit_of != OUR_CAP
+
+
+def _describe_file(file: MemoryFile, is_binding: bool) -> Fact:
     """Return a line such as "MEMORY.md: 42 entries, 8,120 of OpenClaw's 20,000 characters"."""
     if not file.limit:
         size = format_count(file.size, file.unit.removesuffix("s"))
+    elif not is_binding and file.share_of_limit > 1:
+        size = f"{file.size:,} {file.unit} (gitmemory suggests at most {file.limit:,})"
     elif file.limit_of == OUR_CAP:
         size = f"{file.size:,} of {file.limit:,} {file.unit}"
     else:
@@ -92,7 +99,7 @@ def _describe_file(file: MemoryFile) -> Fact:
 
     text = f"{file.path}: {format_count(file.entries, 'entry')}, {size}"
     if file.share_of_limit > 1:
-        return Fact("Memory", f"{text} (too large)", "error")
+        return Fact("Memory", f"{text} (too large)", "error") if is_binding else Fact("Memory", text)
     if file.share_of_limit > NEAR_CAP_SHARE:
         return Fact("Memory", f"{text} ({file.share_of_limit:.0%})", "warning")
     return Fact("Memory", text)
@@ -104,6 +111,9 @@ def _describe_last_change(change: LastChange, format_time: Callable[[str], str])
     if change.paths:
         files = change.paths[0] if len(change.paths) == 1 else format_count(len(change.paths), "file")
         yield Fact("Last change", f"{files}: {_format_changes(change.changes) or 'no entry changed its meaning'}")
+    if change.notes:
+        extent = "all" if change.notes == change.paths else "partly"
+        yield Fact("Last change", f"{extent} in the notes, which `gitmemory diff` lists with --notes")
 
 
 def _describe_recent_work(status: Status) -> Iterator[Fact]:

@@ -108,7 +108,7 @@ def _summarize_directives(document: Document) -> tuple[str, list[UnreadRow]]:
 
 def _summarize_entries(role: Role, document: Document) -> str:
     """Count a file's entries. For the main memory, also count them by kind, and count those with a date."""
-    entries = [entry for entry in document.entries if not entry.marks.is_filler]
+    entries = document.entries
     total = format_count(len(entries), "entry")
     if role is not MEMORY or not entries:
         return total

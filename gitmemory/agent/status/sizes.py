@@ -52,7 +52,7 @@ def measure_memory_files(store: Store) -> list[MemoryFile]:
 
 def _measure(store: Store, file: RoleFile) -> MemoryFile:
     document = store.read(file.path, file.role)
-    entry_count = len(file.role.live_entries(document))
+    entry_count = len(document.entries)  # with any placeholders, as `blame` lists them
 
     measures = [
         MemoryFile(file.path, entry_count, limit.measure(document.text), limit.unit, limit.amount, limit.tool)

@@ -57,6 +57,7 @@ class LastChange:
     run: str | None  # the run that made it, if any
     paths: list[str]  # the memory files and notes that it changed
     changes: dict[str, int]  # how many of their entries it added, revised and removed
+    notes: list[str] = field(default_factory=list)  # those of `paths` that are notes
 
 
 @dataclass(frozen=True)
@@ -183,7 +184,8 @@ def _with_changes(status: Status, situation: Situation) -> Status:
 def _describe_last_change(store: Store, commit: Commit, events: Sequence[Event]) -> LastChange:
     paths = list_changed_memory_paths(store, commit)
     changes = _count_changes(event for event in events if event.commit == commit.id and event.path in paths)
-    return LastChange(commit.id, commit.date, commit.author, get_run_id(commit), paths, changes)
+    notes = [path for path in paths if store.layout.is_note(path)]
+    return LastChange(commit.id, commit.date, commit.author, get_run_id(commit), paths, changes, notes)
 
 
 def _count_changes(events: Iterable[Event]) -> dict[str, int]:

@@ -47,3 +47,25 @@ class TestStatus:
         assert {need.kind for need in repo.memory.status().needs} == {"failing", "budget"}
         later = repo.at_time(f"{days_ago(-8)}T23:00Z").status()
         assert (later.needs, later.last_run.outcome) == ([], "timeout") and later.budget.doubts
+
+    def test_our_cap_is_advice_until_init_and_then_qualifies_the_verdict(self, repo, tmp_path):
+        plain = Repo.create(tmp_path / "plain")
+        for memory in (plain, repo):
+            (memory.path / "MEMORY.md").write_text(bullets(*(f"Supplier {number} ships" for number in range(400))))
+        advice = plain.cli("status").stdout
+        assert "suggests at most" in advice and "too large" not in advice
+        assert "apart from the size of MEMORY.md" in repo.cli("status").stdout
+
+    def test_entries_are_counted_as_blame_lists_them(self, repo):
+        repo.save(FACTS + "\n## Lessons\n\n- (none yet)\n")
+        assert repo.memory.status().files[0].entries == len(repo.memory.blame()) == 4
+
+    def test_a_last_change_in_the_notes_says_so(self, tmp_path):
+        plain = Repo.create(tmp_path / "plain")
+        (plain.path / "SOUL.md").write_text("Be kind.\n")
+        (plain.path / "memory").mkdir()
+        plain.save(FACTS)
+        assert "in the notes" not in plain.cli("status").stdout
+        (plain.path / "memory/2026-03-01.md").write_text("- Ordered paper\n")
+        plain.save()
+        assert "all in the notes" in plain.cli("status").stdout
