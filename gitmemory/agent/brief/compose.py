@@ -154,7 +154,11 @@ def _compose(
     todo = with_written_days(store, situation.todo)
     ledger = balance.total_ledger(store)
     alert_texts = _collect_alerts(situation, checks, news)
-    doubted_entries = find_doubts(store, beliefs, {check.name: check.failure for check in checks})
+    read_errors: list[str] = []
+    failures = {check.name: check.failure for check in checks}
+    doubted_entries = find_doubts(store, beliefs, failures, read_errors=read_errors)
+    if read_errors:
+        alert_texts.append(f"Some entries were not compared with the code that they mention: {read_errors[0]}.")
     note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_MAX_LISTED_NOTES]
 
     max_chars = max_chars or store.enforced_config.brief_chars

@@ -1,7 +1,7 @@
 """Turn the entries of the memory files into sections of the brief.
 
 A belief is a memory entry together with its id and its history. Beliefs are grouped by kind and by importance (their
-"worth"). Each is shown under its own headings, and is followed by any later entries that may correct it.
+"worth"). Each is shown under its own headings, and is followed by the newest entry that corrects it, if any.
 """
 
 from __future__ import annotations
@@ -12,14 +12,20 @@ from collections.abc import Sequence
 from functools import cache
 
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
-from gitmemory.agent.brief.selection import select_latest, without_unrelated_corrections
+from gitmemory.agent.brief.selection import (
+    is_background,
+    is_record_detail,
+    is_session_report,
+    is_standing_rule,
+    select_latest,
+    with_newest_correction,
+)
 from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document
-from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.support import Support
 from gitmemory.core.store.store import Store
@@ -34,6 +40,7 @@ CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the 
 _NEWEST_LOG_ENTRIES = 3  # these come first in the Log section, however unimportant they are
 _CHARS_BESIDE_ENTRY = len("- kr6l3mwh [10mo] \n")
 _SHARE_THAT_USUALLY_FITS = 0.5  # of the brief; the other sections and the headings need the rest
+_RULE_ROOM = 4  # among state and facts, standing rules get this many times the room of one file
 _MAX_HEADING_CHARS = 160
 _MAX_LISTED_PATHS = 3
 _NO_LIMIT = sys.maxsize
@@ -70,14 +77,18 @@ def build_memory_sections(
 ) -> list[Section]:
     """Return the sections for the latest entries, state, facts, code, lessons, the log, routine and killed ideas.
 
-    With `is_uncut`, no entry is shortened or left out. The latest entries have a section of their own only if the
-    memory may not fit in a brief of `max_chars`.
+    With `is_uncut`, no entry is shortened or left out. The latest entries, and details such as a record's author,
+    have sections of their own only if the memory may not fit in a brief of `max_chars`.
     """
     formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
-    ratings = [without_unrelated_corrections(rating) for rating in rank_beliefs(beliefs)]
+    ratings = [with_newest_correction(rating) for rating in rank_beliefs(beliefs)]
 
     memory_chars = sum(len(belief.entry.text) + _CHARS_BESIDE_ENTRY for belief in beliefs)
     may_be_cut = not is_uncut and memory_chars > _SHARE_THAT_USUALLY_FITS * max_chars
+    details = [rating for rating in ratings if may_be_cut and is_record_detail(rating.belief.entry)]
+    detail_ids = {rating.belief.id for rating in details}
+    ratings = [rating for rating in ratings if rating.belief.id not in detail_ids]
+
     latest = select_latest(ratings) if may_be_cut else []
     latest_ids = {rating.belief.id for rating in latest}
     ratings = [rating for rating in ratings if rating.belief.id not in latest_ids]
@@ -87,6 +98,9 @@ def build_memory_sections(
     killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
     lessons, log, routine = (formatter.format_newest_first(group) for group in _split_log(beliefs, ratings))
 
+    is_mostly_lessons = len(lessons) > len(facts) + len(log) + len(routine)
+    lessons_share = 0.3 if is_mostly_lessons else 0.09
+
     read_files = f"read {format_paths(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
     read_or_search = f"{read_files}, or `gitmemory search WORDS`"
     sections = [
@@ -94,9 +108,10 @@ def build_memory_sections(
         Section("State (each with its id and age)", state, rank=5, share=0.08, see_also=read_files),
         Section("Facts", facts, rank=8, share=0.05, see_also=read_files),
         Section("Code in the memory", _format_code_blocks(store), rank=15, share=0, see_also=read_files),
-        Section("Lessons and decisions", lessons, rank=9, share=0.09, see_also=read_or_search),
+        Section("Lessons and decisions", lessons, rank=9, share=lessons_share, see_also=read_or_search),
         Section("Log", log, rank=10, share=0.1, see_also=read_or_search),
         Section("Routine (log entries that repeat a pattern)", routine, rank=17, share=0, see_also=read_or_search),
+        Section("Record details", formatter.format_in_file_order(details), rank=18, share=0, see_also=read_files),
         Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files),
     ]
     return [section._replace(is_uncut=is_uncut) for section in sections]
@@ -105,17 +120,23 @@ def build_memory_sections(
 def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
     """Return the beliefs of one kind, with the pinned ones first.
 
-    Each file takes its turn, and so do all the entries under dated headings together, so that none fills the section.
+    Each file takes its turn, and so do all the reports of sessions together, so that none fills the section.
+    Standing rules take several turns at a time.
     """
     selected = [rating for rating in ratings if rating.belief.entry.marks.broad_kind == kind]
 
-    chars_by_group: Counter[str | None] = Counter()
+    chars_by_group: Counter[str] = Counter()
     chars_before = {}  # of the more important entries in the same group
     for belief, _, _ in selected:
-        has_dated_heading = topic_of(belief.entry.section) != belief.entry.section
-        group = None if has_dated_heading else belief.path
+        group = belief.path
+        chars = len(belief.entry.text)
+        if is_session_report(belief.entry):
+            group = "sessions"
+        elif is_standing_rule(belief.entry):
+            group = "rules"
+            chars //= _RULE_ROOM
         chars_before[belief.id] = chars_by_group[group]
-        chars_by_group[group] += len(belief.entry.text)
+        chars_by_group[group] += chars
 
     def sort_key(rating: RankedBelief) -> tuple[bool, int]:
         return not rating.belief.entry.marks.is_pinned, chars_before[rating.belief.id]
@@ -141,7 +162,18 @@ def _split_log(
     lessons = [rating for rating in older if rating.importance >= Importance.DECISION]
     one_offs = [rating for rating in not_yet_shown if rating.importance is Importance.ONE_OFF]
     routine = [rating for rating in not_yet_shown if rating.importance is Importance.ROUTINE]
-    return lessons, newest + one_offs, routine
+    return _take_turns_by_file(lessons), newest + one_offs, routine
+
+
+def _take_turns_by_file(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
+    """Reorder beliefs so that each file takes its turn, with the background of decisions last."""
+    counts: Counter[tuple[bool, str]] = Counter()
+    sort_key_by_id = {}
+    for belief, _, _ in ratings:
+        comes_last = is_background(belief.entry)
+        sort_key_by_id[belief.id] = (comes_last, counts[comes_last, belief.path])
+        counts[comes_last, belief.path] += 1
+    return sorted(ratings, key=lambda rating: sort_key_by_id[rating.belief.id])
 
 
 class _EntryFormatter:
@@ -189,15 +221,10 @@ class _EntryFormatter:
 
     def _format_with_corrections(self, rating: RankedBelief) -> str:
         text = f"- {self._format_belief(rating.belief)}"
-        corrections = []
-        previous_heading = self._format_heading(rating.belief) if rating.corrections else ""
         for correction in rating.corrections:
             heading = self._format_heading(correction)
-            is_repeated = heading == previous_heading and not correction.entry.label
-            corrections.append(f"{CORRECTION_MARK} {self._format_belief(correction, '' if is_repeated else heading)}")
-            previous_heading = heading
-        if corrections:
-            text += f"\n  {' '.join(corrections)}"
+            is_repeated = heading == self._format_heading(rating.belief) and not correction.entry.label
+            text += f"\n  {CORRECTION_MARK} {self._format_belief(correction, '' if is_repeated else heading)}"
         return text
 
     def _format_belief(self, belief: LiveBelief, heading: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Choose the entries that the brief gives a special place: the latest work, and the corrections below a belief."""
+"""Choose the entries that the brief gives a special place: the latest work, rules, record details and corrections."""
 
 from __future__ import annotations
 
@@ -6,12 +6,41 @@ from collections.abc import Sequence
 
 from gitmemory.core.beliefs.importance import RankedBelief
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.markdown.kinds import without_file_title
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import is_rule_or_preference, kind_named_by_key, topic_of, without_file_title
+from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.similar_entries import comparable_words
+from gitmemory.core.matching.substance import contradicts
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import stem
 
 _MAX_LATEST_ENTRIES = 5
 _MIN_SHARED_WORDS = 2
 _MIN_SHARED_FRACTION = 0.4  # of the words of each of the two entries
+_OPENING_WORDS = 3
+
+# A title such as "Never do", "Don'ts" or "Hard limits"
+_PROHIBITION = regex(
+    r"(?i)\b(?:never|don['’]?ts?|do not|forbidden|prohibit\w+|guardrails|red lines|hard limits|boundaries"
+    r"|нельзя|никогда|запрет\w*|правила|jamais|interdi\w+|niemals|verbot\w*|nunca|prohibid\w+|proibid\w+|regras)\b"
+    r"|禁止|严禁|红线|铁律|ルール|금지|규칙"
+)
+# "**Session 2026-03-02 (prices):** ...", but not a fact that merely starts with its date
+_DATED_TITLE = regex(r"[*_]{0,2}[^\W\d_]+ \(?\d{4}-\d\d-\d\d")
+# "**Author:** Ann", "Date: 2026-03-02" or "Status: ✅ Approved", but not "Status: blocked"
+_RECORD_DETAIL = regex(
+    r"(?i)[*_]{0,2}(?:"
+    r"(?:authors?|date|timestamp|deciders|reviewers?|(?:\w+ed )?by|last updated)[*_]{0,2}:.{0,80}$"
+    r"|status[*_]{0,2}:\W*(?:approved|accepted|adopted|proposed|implemented|documented|validated|completed?|done)\b"
+    r")"
+)
+# "Context" or "**Alternatives considered:**", but not "Context window"
+_BACKGROUND_TITLE = regex(
+    r"(?i)\W*(?:context|background|problem|rationale|why|consequences|impact|implementation|alternatives?"
+    r"|files)(?: (?:considered|details|notes|changed|modified))?\W*$"
+)
+# "broken" in "The token is broken"
+_FAILURE = regex(r"(?i)\b(?:broken|fail(?:s|ed|ing)|blocked|revoked|expired|is down|no longer)\b")
 
 
 def select_latest(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
@@ -37,10 +66,61 @@ def select_latest(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
     return (dated[:1] + others)[:_MAX_LATEST_ENTRIES]
 
 
-def without_unrelated_corrections(rating: RankedBelief) -> RankedBelief:
-    """Drop the possible corrections that the headings show to be about something else."""
-    corrections = [later for later in rating.corrections if _may_share_subject(rating.belief, later)]
-    return rating._replace(corrections=corrections)
+def is_standing_rule(entry: Entry) -> bool:
+    """Return whether an entry is a rule or a prohibition, and not a session's report that happens to mention one."""
+    if is_session_report(entry):
+        return False
+    titles = without_file_title(entry.section)
+    return is_rule_or_preference(entry.text, entry.section) or any(_PROHIBITION.search(title) for title in titles)
+
+
+def is_session_report(entry: Entry) -> bool:
+    """Return whether an entry is under a dated heading, or has a dated title of its own."""
+    return topic_of(entry.section) != entry.section or bool(_DATED_TITLE.match(entry.text))
+
+
+def is_record_detail(entry: Entry) -> bool:
+    """Return whether an entry only gives the author, date or approval of the record that it is part of."""
+    return bool(entry.section) and not entry.marks.is_pinned and bool(_RECORD_DETAIL.match(entry.text))
+
+
+def is_background(entry: Entry) -> bool:
+    """Return whether an entry gives the context, reasons or consequences of a decision, and not the decision itself."""
+    return any(_BACKGROUND_TITLE.match(title) for title in (entry.marks.key, *entry.section[1:]))
+
+
+def with_newest_correction(rating: RankedBelief) -> RankedBelief:
+    """Keep at most one of the similar later entries: the newest that changes the belief's value or status."""
+    newest = rating.belief
+    for later in rating.corrections:
+        if _corrects(rating.belief, later) or _corrects(newest, later):
+            newest = later
+    return rating._replace(corrections=[] if newest is rating.belief else [newest])
+
+
+def _corrects(belief: LiveBelief, later: LiveBelief) -> bool:
+    """Return whether a later entry has the same subject as a belief, and another value or status."""
+    old = analyze(belief.entry.text)
+    new = analyze(later.entry.text)
+    if not _may_share_subject(belief, later) or old.serial != new.serial:
+        return False
+    if old.key and new.key:
+        is_value_replaced = bool(old.terms - new.terms) and bool(new.terms - old.terms)
+        return old.key == new.key and is_value_replaced
+
+    shared_opening = _opening_words(old) & _opening_words(new)
+    if len(shared_opening) < _MIN_SHARED_WORDS:
+        return False
+    if set(_FAILURE.findall(old.claim.lower())) != set(_FAILURE.findall(new.claim.lower())):
+        return True
+    # Two long texts nearly always differ in some name or figure, so they must otherwise say much the same.
+    return _share_enough_words(belief, later) and contradicts(old, new)
+
+
+def _opening_words(text: AnalyzedText) -> set[str]:
+    """Return the stems of the first few content words, which usually name the subject."""
+    stems = [stem(token) for token in text.tokens if stem(token) in text.words and not kind_named_by_key(token)]
+    return set(stems[:_OPENING_WORDS])
 
 
 def _may_share_subject(belief: LiveBelief, later: LiveBelief) -> bool:
@@ -53,7 +133,10 @@ def _may_share_subject(belief: LiveBelief, later: LiveBelief) -> bool:
     key = belief.entry.marks.key.lower()
     if key and key == later.entry.marks.key.lower():  # such as the "Status" of another decision
         return False
+    return _share_enough_words(belief, later)
 
+
+def _share_enough_words(belief: LiveBelief, later: LiveBelief) -> bool:
     words = comparable_words(belief.entry.text)
     later_words = comparable_words(later.entry.text)
     needed = max(_MIN_SHARED_WORDS, _MIN_SHARED_FRACTION * max(len(words), len(later_words)))

@@ -77,6 +77,7 @@ class Hit:
     retracted: bool = False  # whether the entry was removed as false
     label: str = ""  # the line that introduces the entry's list, if there is one
     section: tuple[str, ...] = ()  # the headings above an entry or a note's line, outermost first
+    superseded: bool = False  # whether the text is an older wording of an entry that is still there
 
 
 @retry_on_cache_error
@@ -339,6 +340,7 @@ def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score:
         retracted=latest.event == "retracted",
         label=shown.label,
         section=without_labels(shown.headings),
+        superseded=current is not None and shown != current,
     )
 
 

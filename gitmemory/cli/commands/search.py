@@ -78,6 +78,8 @@ def _format_header(hit: Hit, width: int | None) -> str:
 def _format_location(hit: Hit) -> str:
     if hit.live:
         return f"{hit.path}:{hit.line}"
+    if hit.superseded:
+        return f"{hit.path} (older wording of a live entry)"
     if hit.retracted:
         return f"{hit.path} (retracted as false)"
     return f"{hit.path} (removed)"

@@ -40,3 +40,33 @@ def test_one_shared_word_under_another_subject_is_no_correction(plain):
 
 def test_the_same_statement_under_another_subject_may_be_one(plain):
     assert corrections_after(plain, "## Kiln\n- Firing takes nine hours\n", "## Shop\n- Firing takes six hours\n")
+
+
+def test_a_related_fact_that_changes_nothing_is_no_correction(plain):
+    assert not corrections_after(plain, "- Frontend language: TypeScript\n", "- Frontend router: React Router\n")
+
+
+def test_a_new_value_for_the_same_key_is_a_correction(plain):
+    assert corrections_after(plain, "- Frontend language: Elm\n", "- Frontend language: TypeScript\n")
+
+
+def test_reports_of_sessions_do_not_crowd_out_prohibitions(plain):
+    rules = "# Memory\n## Forbidden\n- Spraying near the hives\n- Ladders on wet grass\n"
+    plain.save({"MEMORY.md": rules})
+    plain.save({"MEMORY.md": f"{rules}## Orchard\n" + ORCHARD.replace("- ", f"- **Session {TODAY}:** ")})
+    text = plain.memory.brief(2500).text
+    assert "near the hives" in text and "wet grass" in text
+
+
+def test_authors_and_approvals_do_not_crowd_out_decisions(plain):
+    record = "## Decision: {0} by the {1}\n- **Author:** Ann\n- **Status:** Approved\n- Plant {0} by the {1}\n"
+    plain.save({"MEMORY.md": "# Memory\n" + "".join(record.format(*pair) for pair in product(TREES, PLACES[:4]))})
+    text = plain.memory.brief(2500).text
+    assert "Plant " in text and "Approved" not in text and "Ann" not in text
+
+
+def test_decisions_come_before_their_background(plain):
+    record = "## Decision: {0} by the {1}\n- Context: the {1} had no {0}\n- Plant {0} by the {1}\n"
+    plain.save({"MEMORY.md": "# Memory\n" + "".join(record.format(*pair) for pair in product(TREES, PLACES[:4]))})
+    decisions = plain.memory.brief(2500).text.partition("## Lessons and decisions")[2].partition("\n\n")[0]
+    assert "Plant " in decisions and "Context" not in decisions

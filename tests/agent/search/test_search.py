@@ -121,3 +121,8 @@ class TestLiveBeliefsComeFirst:
         rules = "## Rules\n- Take a backup before each upgrade\n- Lock the door\n- Feed the cat\n- Sweep up\n"
         plain.save({"MEMORY.md": f"# Memory\n{rules}## 2026-03-01\n- Took the backup today\n"})
         assert [hit.section for hit in plain.memory.search("backup")] == [("Memory", "Rules"), ("Memory", "2026-03-01")]
+
+
+def test_an_older_wording_of_a_live_entry_is_not_called_removed(filled):
+    assert "MEMORY.md (older wording of a live entry)" in filled.cli("search", "Hetzner").stdout
+    assert "MEMORY.md (removed)" in filled.cli("search", "poll").stdout

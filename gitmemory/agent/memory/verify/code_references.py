@@ -5,8 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.base.model import UNCOMMITTED, Finding, Place, warning_at
 from gitmemory.core.git.renames import find_files_deleted_since, find_last_commit_changing, follow_renames
 from gitmemory.core.git.repository import find_in_listing
@@ -42,10 +44,13 @@ class Statement(NamedTuple):
     commit: str  # the commit in which the entry began to say what it says
 
 
-def find_outdated_references(store: Store, statements: Sequence[Statement]) -> Iterator[Finding]:
+def find_outdated_references(
+    store: Store, statements: Sequence[Statement], read_errors: list[str] | None = None
+) -> Iterator[Finding]:
     """Yield a warning for each file or identifier that a statement mentions and that is gone.
 
     A path that did not exist when the statement was written is ignored, because it may belong to another project.
+    If `read_errors` is given, a failure to read from git is added to it instead of being raised.
     """
     head = store.head.commit
     if not head:
@@ -63,10 +68,22 @@ def find_outdated_references(store: Store, statements: Sequence[Statement]) -> I
                 existing_paths.append(path)
             else:
                 missing_paths.append((statement, mentioned_path))
-        yield from _report_removed_identifiers(store, statement, existing_paths)
+        with _collecting_errors(read_errors):
+            yield from _report_removed_identifiers(store, statement, existing_paths)
 
     if missing_paths:
-        yield from _report_removed_files(store, head, missing_paths)
+        with _collecting_errors(read_errors):
+            yield from _report_removed_files(store, head, missing_paths)
+
+
+@contextmanager
+def _collecting_errors(read_errors: list[str] | None) -> Iterator[None]:
+    try:
+        yield
+    except RepositoryError as error:
+        if read_errors is None:
+            raise
+        read_errors.append(str(error))
 
 
 def _find_paths(text: str) -> list[str]:

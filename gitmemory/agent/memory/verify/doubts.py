@@ -57,11 +57,16 @@ class Doubt:
 
 
 def find_doubts(
-    store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str], include_nested_charters: bool = False
+    store: Store,
+    beliefs: Sequence[LiveBelief],
+    failures: Mapping[str, str],
+    include_nested_charters: bool = False,
+    read_errors: list[str] | None = None,
 ) -> list[Doubt]:
     """Return all doubts about these beliefs and about the charters, most serious first.
 
     `failures` maps each of the owner's checks that was just run to the reason why it failed, or to "" if it passed.
+    If `read_errors` is given, a failure to read the code that an entry mentions is added to it instead of being raised.
     """
     beliefs_by_place = {_place_of(belief): belief for belief in beliefs}
     charter_entries = {Place(entry.path, entry.line): entry for entry in _read_charters(store, include_nested_charters)}
@@ -74,7 +79,7 @@ def find_doubts(
     findings: list[Finding] = []
     for belief in beliefs:
         findings += _check_belief(store, belief, failures)
-    findings += find_outdated_references(store, statements)
+    findings += find_outdated_references(store, statements, read_errors)
     findings += find_index_problems(store.current_snapshot, store.layout)
     findings += _find_stale(store, beliefs, failures)
 
