@@ -67,8 +67,7 @@ def format_headings(headings: Sequence[str]) -> str:
 def format_places(items: Iterable[_HasPlace]) -> dict[_Place, str]:
     """Return the line that names each item's file and heading. A repeated heading is shown with its parent."""
     width = terminal_width()
-    sections = {(item.path, item.section) for item in items}
-    places = {(path, without_labels(section)) for path, section in sections}
+    places = {(item.path, without_labels(item.section)) for item in items}
     endings = Counter((path, headings[start:]) for path, headings in places for start in range(len(headings)))
 
     lines = {}

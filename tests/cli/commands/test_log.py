@@ -92,3 +92,9 @@ def test_a_repeated_heading_is_shown_with_its_parent(plain, command):
     output = plain.cli(command).stdout
     positions = [output.index(text) for text in ("Kiln › Context", "Clay cracks", "Van › Context", "Parcels are")]
     assert positions == sorted(positions)
+
+
+def test_a_label_and_a_heading_may_have_the_same_words(plain):
+    plain.save({"MEMORY.md": "# Shop\n\nNever:\n- Buy ads\n\n## Never:\n\n- Ship on Sundays\n"})
+    output = plain.cli("log").stdout
+    assert "Buy ads" in output and "Ship on Sundays" in output
