@@ -21,6 +21,8 @@ _SYNONYMS = "passphrase passcode contraseña senha wachtwoord hasło парол�
 _PASSWORD = rf"(?i:passw(?:or[dt]|d)|{'|'.join(_SYNONYMS)}|mot de passe|[_.](?:pass|pwd?))"  # Password, DB_PASS
 _USER_AND_PASS = r"(?i:(?:user|login)[^\n]{1,80}?\b(?:pass|pwd?))"  # user: clerk, pass
 _LOGIN = r"(?:(?i:log-?in|sign-?in|credentials?|creds|basic[ _]auth|\bauth\b)|_AUTH)"  # Shop login
+_REMOTE_LOGIN_KEYWORDS = ("ssh", "ftp", "rdp", "vnc", "vpn", "telnet", "登录", "登入", "账号", "帳號")
+_REMOTE_LOGIN = rf"(?<![A-Za-z])(?i:sftp|{'|'.join(_REMOTE_LOGIN_KEYWORDS)})(?![A-Za-z])"  # SSH
 _CURL_USER = r"\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]{1,5}[\"']?"  # curl -s -u
 _KEY_NAME = r"(?i:(?:api|access|auth|secret|private|signing)[ _-]?key|secret|token)|[A-Z]_KEY"  # API key, SHOP_KEY
 _KEY = rf"(?:{_KEY_NAME})(?i:_(?:base|value|live|prod|production|staging|\d))?"  # SECRET_KEY_BASE
@@ -37,6 +39,10 @@ _ACCOUNT_END = r"`?(?::| / )`?"  # the colon or slash between an account and its
 _ACCOUNT = rf"[\w.@+-]{{2,80}}{_ACCOUNT_END}"  # clerk:
 _EMAIL_ACCOUNT = rf"[\w.+-]{{1,64}}@[\w-]{{1,63}}\.[\w.-]{{2,60}}{_ACCOUNT_END}"  # clerk@shop.example /
 _PLAIN_ACCOUNT = rf"[A-Za-z][\w-]{{1,40}}{_ACCOUNT_END}"  # clerk: but not session.py:
+# Only a slash counts after "ssh", where a colon starts a port or a path. "SHA256:" starts a key's fingerprint.
+_REMOTE_ACCOUNT = r"(?<![\w.@-])[A-Za-z][\w.@-]{1,80}`? / `?(?!SHA256:)"  # deploy@192.0.2.7 /
+_ADMIN_ACCOUNT = r"\b(?:root|[Aa]dmin(?:istrator)?)`? / `?"  # root /
+_SAME_LINE = r"[^\n]{1,60}?"
 
 # Patterns for values.
 _VALUE = r"""(?P<value>[^\s"'`|，。；）]{8,200})"""  # up to a space or a quotation mark
@@ -76,6 +82,17 @@ _FORMS_IN_PROSE = (
     # Basic auth is on, with clerk:VALUE
     _Form(
         "a password", _LOGIN_KEYWORDS, _LOGIN + _ANY_WORDS + _PLAIN_ACCOUNT + _VALUE, strength.is_unmistakable_password
+    ),
+    # SSH to the shop: deploy / VALUE
+    _Form(
+        "a password",
+        _REMOTE_LOGIN_KEYWORDS,
+        _REMOTE_LOGIN + _SAME_LINE + _REMOTE_ACCOUNT + _VALUE,
+        strength.is_unmistakable_password,
+    ),
+    # SSH: root / VALUE
+    _Form(
+        "a password", _REMOTE_LOGIN_KEYWORDS, _REMOTE_LOGIN + _IS + _ADMIN_ACCOUNT + _VALUE, strength.is_strong_password
     ),
     # curl -u clerk:VALUE
     _Form("a password", ("curl",), _CURL_USER + _ACCOUNT + _VALUE, strength.is_strong_password),

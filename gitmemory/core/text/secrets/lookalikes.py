@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
+from itertools import pairwise
 
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.commits import is_commit
@@ -22,6 +23,9 @@ _PUBLIC_CLAIMS = _any_of(
     r'"role": ?"anon"',  # Supabase's key for browsers
     r'"iss": ?"supabase-demo"',  # the keys of every local Supabase
 )
+# A run is a stretch of the alphabet or of the digits, in order, such as "abcdef" or "1234".
+_MIN_RUN_CHARS = 4
+_MIN_CHARS_IN_RUNS = 16
 _TYPED_BY_HAND = _any_of(
     r"(?i:abcdefg|abc123|a1b2c3d4)|123456789",  # key-abc123
     r"(?i:fakekey|dummy|sample|changeme|(?<![a-z\d])fake[_-])",  # fake_key
@@ -31,6 +35,7 @@ _PLACEHOLDER = _any_of(
     r"[$#]\{|\{\{",  # shop-${STAGE}
     r"^[A-Z_\d]+_[A-Z_\d]+$",  # DB_PASSWORD_2
     r"(?i:your|xxxx)",  # YourPassword1
+    r"^(?i:(?:change|replace)[_-]?me)(?![a-z])",  # ChangeMe_2026
     r"\.\.\.|\*\*\*",  # Tq7...Kp4
 )
 _ADDRESS = _any_of(
@@ -91,7 +96,19 @@ def is_sample_or_public(value: str) -> bool:
     web_token = _WEB_TOKEN.fullmatch(value)
     if web_token and _PUBLIC_CLAIMS.search(_decode_base64(web_token["claims"])):
         return True
-    return bool(_SAMPLE_WORD.search(value))
+    return bool(_SAMPLE_WORD.search(value)) or _is_made_of_runs(value)
+
+
+def _is_made_of_runs(value: str) -> bool:
+    """Return whether most of a long value only counts up, as "key_abcdefghijkl012345" does."""
+    run_lengths = [1]
+    for character, following in pairwise(value.lower()):
+        if ord(following) == ord(character) + 1:
+            run_lengths[-1] += 1
+        else:
+            run_lengths.append(1)
+    chars_in_runs = sum(length for length in run_lengths if length >= _MIN_RUN_CHARS)
+    return chars_in_runs >= _MIN_CHARS_IN_RUNS and chars_in_runs > len(value) / 2
 
 
 def is_typed_by_hand(key: str) -> bool:

@@ -66,6 +66,9 @@ def manifest(password):
         f"('{KEY_HEAD}', 'an RSA key, as a scanner names it in a list'), ('{KEY_HEAD}', 'and once more')",
         web_token(iss="supabase", role="anon"),
         manifest("changeme123"),
+        "ADMIN_PASSWORD=ChangeMe_Shop#2031",
+        f"ghp_{string.ascii_lowercase}{string.digits}",
+        f"npm_{string.ascii_uppercase}1234567890",
     ],
 )
 def test_a_lookalike_is_left_as_it_is(text):
@@ -80,6 +83,9 @@ def test_a_lookalike_is_left_as_it_is(text):
         ("Login works with clerk / {}", PASSWORD),
         ("Login: clerk:{}", "3f9a8b7c6d5e4f"),
         ("Password: {}", "2024#Winter"),
+        ("Password: {}", "Changement#2031"),
+        ("Password: {}", "Abcd1234!"),
+        ("{}", f"ghp_{string.ascii_lowercase[:16]}{HEX[:20]}"),
         ("密码：{}，不要外传", PASSWORD),
         ("postgres://postgres:{}@localhost/app", PASSWORD),
         ("postgres://app:{}@db.shop.io/app", "marmalade"),
