@@ -70,3 +70,23 @@ def test_with_no_memory_it_does_not_say_that_all_is_well(plain, options):
     plain.save({"CLAUDE.md": "Be brief\n"})
     printed = plain.cli("check", *options).stdout
     assert printed.startswith("No memory was checked: ") and "No findings" not in printed and "No secret" not in printed
+
+
+def test_a_limit_on_the_total_size_is_reported_once_on_the_largest_file(plain):
+    plain.save(WORKSPACE | {"SOUL.md": "Be kind\n" * 1900, "AGENTS.md": "Work\n" * 3000, "TOOLS.md": "Saw\n" * 4900})
+    (finding,) = [finding for finding in plain.memory.check(all=True) if "the files that" in finding.message]
+    assert finding.path == "TOOLS.md" and "the largest is TOOLS.md, with 19,600" in finding.message
+
+
+def test_a_skill_that_no_agent_loads_is_not_shown_in_full(plain):
+    stray, *loaded = [f"{folder}skills/ship/SKILL.md" for folder in ("scratch/", ".claude/", "")]
+    plain.save(WORKSPACE | dict.fromkeys([stray, *loaded], "## Description\nShip a crate\n"))
+    assert sorted(finding.path for finding in plain.memory.check().standing) == loaded
+    assert plain.cli("check", "--all").stdout.count("warning[broken-skill]") == 2
+    assert "warning[broken-skill] this skill has no front matter" in plain.cli("check", "--all", stray).stdout
+
+
+@pytest.mark.parametrize(("control", "escaped"), [("\x0c", r"\x0c"), ("\r", r"\x0d"), ("\x07", r"\x07")])
+def test_an_excerpt_shows_every_control_character(plain, control, escaped):
+    plain.save(WORKSPACE | {"USER.md": f"- Run {control}etch.sh first\r\n".encode()})
+    assert f"- Run {escaped}etch.sh first\n" in plain.cli("check").stdout

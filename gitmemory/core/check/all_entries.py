@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import SKILLS_FOLDER
 from gitmemory.core.check import changes
 from gitmemory.core.check.unreadable import check_readability, replace_unreadable_files
 from gitmemory.core.git.snapshots import Snapshot
@@ -18,6 +19,7 @@ from gitmemory.core.rules import RULES, UNREADABLE, check_change, report_unreada
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.files import loader_limit, near_cap, size_cap
 from gitmemory.core.rules.levels import downgrade_to_warning
+from gitmemory.core.rules.skills import broken_skill
 from gitmemory.core.store.store import Store
 
 # The rules that find damage, the most dangerous first.
@@ -57,7 +59,8 @@ def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = (
     findings = []
     conventions: dict[str, list[str]] = defaultdict(list)
     for finding in all_findings:
-        is_required = finding.rule in DAMAGE_RULES or finding.rule in change.config.rules
+        is_damage = finding.rule in DAMAGE_RULES and not _is_about_stray_skill(finding, change, snapshot)
+        is_required = is_damage or finding.rule in change.config.rules
         if is_required or finding.path not in exempt_paths:
             findings.append(finding)
             continue
@@ -75,6 +78,8 @@ def find_damage(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> 
     rules = [rule for rule in RULES.values() if rule.name in DAMAGE_RULES]
 
     findings = check_change(changes.with_style_rules(change), rules)
+    if not paths:
+        findings = [finding for finding in findings if not _is_about_stray_skill(finding, change, snapshot)]
     findings += report_unreadable_files(change)
     findings += check_readability(store, snapshot, parents=[])
     return in_files(findings, paths)
@@ -95,6 +100,19 @@ def sort_by_danger(findings: Iterable[Finding]) -> list[Finding]:
 def in_files(findings: Iterable[Finding], paths: Sequence[str]) -> list[Finding]:
     """Return the findings in these files, or all of them if no file is given."""
     return [finding for finding in findings if not paths or finding.path in paths]
+
+
+def _is_about_stray_skill(finding: Finding, change: Change, snapshot: Snapshot) -> bool:
+    """Return whether a broken skill is where no agent is known to load it, in a memory that never chose gitmemory.
+
+    Agents load skills from the memory's own skills/ folder, and from a tool's folder, such as .claude/skills/.
+    """
+    if finding.rule != broken_skill.name or changes.has_chosen_gitmemory(change.config, snapshot):
+        return False
+    if finding.path.lower().startswith(change.config.root.path(f"{SKILLS_FOLDER}/").lower()):
+        return False
+    folders = finding.path.split("/")[:-1]
+    return not any(folder.startswith(".") for folder in folders)
 
 
 def _find_exempt_paths(change: Change, snapshot: Snapshot, are_files_named: bool) -> set[str]:

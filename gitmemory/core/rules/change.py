@@ -46,6 +46,8 @@ SHORT_COMMIT_ID_CHARS = 12
 _MAX_EXCERPT_CHARS = 200
 _MAX_COLUMN_IN_EXCERPT = 140  # if the problem is further right than this, the excerpt skips the start of the line
 _CONTEXT_CHARS = 60  # how far before the problem such an excerpt starts
+# Python counts these control characters as whitespace, so unless they are escaped, `shorten` hides them.
+_ESCAPE_BY_SPACE_CONTROL = {ord(control): f"\\x{ord(control):02x}" for control in "\x0b\x0c\r\x1c\x1d\x1e\x1f\x85"}
 
 # These are cached because, in an audit, most entries and lines of one commit are in the next commit too.
 cached_plain = lru_cache(maxsize=8192)(strip_formatting)
@@ -285,6 +287,7 @@ class FileChange:
             excerpt = self._masked_line(line)
             if column > _MAX_COLUMN_IN_EXCERPT:
                 excerpt = "…" + excerpt[column - _CONTEXT_CHARS :]
+            excerpt = excerpt.removesuffix("\r").translate(_ESCAPE_BY_SPACE_CONTROL)
         else:
             excerpt = redact(excerpt)
 

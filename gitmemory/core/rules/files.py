@@ -5,10 +5,12 @@ A *cap* is the size limit that the config sets for a file, in lines, in bytes or
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmemory.core.base.config import Cap
+from gitmemory.core.base.layouts import SizeLimit
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.formats.notes import NOTES
@@ -22,6 +24,8 @@ from gitmemory.core.text.words import format_count
 NEAR_CAP_SHARE = (
     0.8  # the share of a cap at which to warn; the rest gives the agent a few runs in which to compact with care
 )
+
+_MOVE_DETAIL = "move the detail into another file, and leave a line that points to it."
 
 _SAMPLE_ENTRY = "- 2026-03-02 The shop is live\n"
 _SAMPLE_FACT = "The owner likes short answers\n§\n"
@@ -176,7 +180,7 @@ def loader_limit(change: Change) -> Iterator[Finding]:
     once more when the file passes the limit. It uses each tool's default limit, in that tool's own unit. If you have
     raised the limit, turn this rule off.
     """
-    fix = "move the detail into another file, and leave a line that points to it."
+    files_by_shared_limit: dict[tuple[SizeLimit, int], list[FileChange]] = defaultdict(list)
     for file in change.files:
         for limit, used_by_other_files in file.strictness.limits:
             new_size = limit.measure(file.new_document.text) + used_by_other_files
@@ -184,8 +188,27 @@ def loader_limit(change: Change) -> Iterator[Finding]:
             old_size = max(old_sizes, default=0)
 
             thresholds = (NEAR_CAP_SHARE * limit.amount, limit.amount)
-            if any(old_size <= threshold < new_size for threshold in thresholds):
-                yield file.finding(1, limit.describe_usage(file.path, new_size), fix, excerpt="")
+            if not any(old_size <= threshold < new_size for threshold in thresholds):
+                continue
+            if limit.is_total:
+                files_by_shared_limit[limit, new_size].append(file)
+            else:
+                yield file.finding(1, limit.describe_usage(file.path, new_size), _MOVE_DETAIL, excerpt="")
+
+    for (limit, total_size), files in files_by_shared_limit.items():
+        yield _report_shared_limit(limit, total_size, files)
+
+
+def _report_shared_limit(limit: SizeLimit, total_size: int, files: list[FileChange]) -> Finding:
+    """Return one finding for all the changed files that share a limit. It is on the largest of them."""
+    sizes = {file.path: limit.measure(file.new_document.text) for file in files}
+    largest = max(files, key=lambda file: sizes[file.path])
+    message = limit.describe_usage(largest.path, total_size)
+
+    size_of_unchanged_files = total_size - sum(sizes.values())
+    if sizes[largest.path] > size_of_unchanged_files:  # otherwise one of those could be larger
+        message += f"; the largest is {largest.path}, with {sizes[largest.path]:,}"
+    return largest.finding(1, message, _MOVE_DETAIL, excerpt="")
 
 
 @rule(

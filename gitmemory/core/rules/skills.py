@@ -100,8 +100,12 @@ def _check_front_matter(document: Document) -> str:
     """Return what is wrong with a skill's front matter, or ""."""
     if error := _find_yaml_error(document):
         return error
-    description = read_page(document.text, "this skill").get("description")
-    return "" if description else "this skill has no description"
+    page = read_page(document.text, "this skill")
+    if page.get("description"):
+        return ""
+    if not document.text.lstrip().startswith("---"):
+        return "this skill has no front matter"
+    return "this skill has no description in its front matter"
 
 
 def _find_yaml_error(document: Document) -> str:
