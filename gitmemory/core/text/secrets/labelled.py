@@ -42,6 +42,7 @@ _PLAIN_ACCOUNT = rf"[A-Za-z][\w-]{{1,40}}{_ACCOUNT_END}"  # clerk: but not sessi
 # Only a slash counts after "ssh", where a colon starts a port or a path. "SHA256:" starts a key's fingerprint.
 _REMOTE_ACCOUNT = r"(?<![\w.@-])[A-Za-z][\w.@-]{1,80}`? / `?(?!SHA256:)"  # deploy@192.0.2.7 /
 _ADMIN_ACCOUNT = r"\b(?:root|[Aa]dmin(?:istrator)?)`? / `?"  # root /
+_LINE_START = r"(?m:^)[-*+> \t`]{0,12}"  # with any list marker
 _SAME_LINE = r"[^\n]{1,60}?"
 
 # Patterns for values.
@@ -51,6 +52,7 @@ _QUOTE = r"""["'`]"""
 
 _PASSWORD_KEYWORDS = ("passw", *_SYNONYMS, "_pass", ".pass", "de passe", "_pw", ".pw")
 _LOGIN_KEYWORDS = ("login", "log-in", "sign-in", "signin", "cred", "auth")
+_ADMIN_KEYWORDS = ("root / ", "root` / ", "admin / ", "admin` / ", "administrator / ")
 _KEY_KEYWORDS = ("key", "token", "secret")
 _BEARER_KEYWORDS = ("bearer ", "authorization")
 
@@ -94,6 +96,8 @@ _FORMS_IN_PROSE = (
     _Form(
         "a password", _REMOTE_LOGIN_KEYWORDS, _REMOTE_LOGIN + _IS + _ADMIN_ACCOUNT + _VALUE, strength.is_strong_password
     ),
+    # - root / VALUE
+    _Form("a password", _ADMIN_KEYWORDS, _LINE_START + _ADMIN_ACCOUNT + _VALUE, strength.is_unmistakable_password),
     # curl -u clerk:VALUE
     _Form("a password", ("curl",), _CURL_USER + _ACCOUNT + _VALUE, strength.is_strong_password),
     # API key for Acme: VALUE
