@@ -61,7 +61,7 @@ def _format_matches(words: str, matches: Sequence[Match], in_full: bool) -> str:
         return format_row(start, partial(format_change, None, match.text, label), in_full)
 
     lines = [f'"{words}" fits {len(matches)} beliefs. Give more words, or one of these ids:']
-    lines += format_under_headings(shown, format_places(shown), format_match)
+    lines += format_under_headings(shown, format_places(matches), format_match)
     if omitted_count := len(matches) - len(shown):
         lines.append(f"… and {omitted_count} more; --all lists them")
     return fit_lines(lines)
