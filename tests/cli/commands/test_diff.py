@@ -8,22 +8,13 @@ import subprocess
 import pytest
 import yaml
 from markdown_it import MarkdownIt
+from sample_histories import with_a_week_of_changes
 from support import ROOT, TODAY, bullets, days_ago, phrases
-
-OLD = [f"{days_ago(20)} {each}" for each in ("Sales: 5 (source: API)", "Ink is dear", "Backups run at night")]
 
 
 @pytest.fixture
 def week(plain):
-    shop = f"{days_ago(20)} The nightly report pipeline is green"
-    plain.save(bullets(*OLD, shop), day=days_ago(20))
-    for day, sales in ((5, 6), (4, 7), (3, 8)):
-        passing = [f"{days_ago(day)} The printer is jammed"] * (day == 5)
-        plain.save(bullets(*passing, OLD[0].replace(": 5", f": {sales}"), *OLD[1:], shop), day=days_ago(day))
-    news = [f"{TODAY} Swept the floor", f"{TODAY} Lesson: short mails sell"]
-    memory = bullets(*news, OLD[0].replace(": 5", ": 8"), f"{days_ago(20)} Nightly report pipeline: green")
-    plain.save({"MEMORY.md": memory, "archive/old.md": bullets(OLD[2]), f"memory/{TODAY}.md": "- Met the baker\n"})
-    return plain
+    return with_a_week_of_changes(plain)
 
 
 @pytest.mark.slow
