@@ -245,7 +245,7 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
             continue
         if locations := workspace.gate.find_secrets(commit):
             workspace.report_problem(
-                f"The remote has {commit.id[:8]}, with a secret in {format_paths(locations)}. Revoke it."
+                f"The remote has {commit.id[:8]}, with a secret in {format_paths(locations)}. Revoke that secret."
             )
             has_leaked = True
     return has_leaked

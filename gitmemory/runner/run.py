@@ -363,7 +363,7 @@ class Runner(Generic[RunT]):
         request = self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
-            raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
+            raise UsageError(f'the committed config has no delivery "{request.deliver}" to send the result to{hint}')
         if request.is_session:
             return AgentCommand(self.workspace.repository, arguments=(), configured_command="")
         if not request.command and not config.run.command:

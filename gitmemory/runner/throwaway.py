@@ -98,7 +98,7 @@ def _push_rescue_branch(workspace: Workspace, remote: Remote, tip: str, run_id: 
     outgoing = commits_since_adoption(workspace.open_store(), tip, ["--remotes"])
     has_owner_commits = not all(get_run_id(commit) for commit in outgoing)
     if has_owner_commits and (remote.home == "HEAD" or remote.is_branch_local_only()):
-        raise RemoteError("it is based on commits by the owner that are not on any published branch")
+        raise RemoteError("the work builds on commits that the owner has not pushed")
     if objection := workspace.gate.check_push(outgoing):
         raise RemoteError(objection)
 

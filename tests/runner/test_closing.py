@@ -13,7 +13,7 @@ def test_a_secret_that_the_agent_pushes_past_the_hooks_is_a_need(repo, origin):
         f"git checkout -qb fix; echo {AWS_KEY} > k; git add k; git commit -qnm K; git push -q --no-verify origin fix",
     )
     (need,) = needs(repo, "leak")
-    assert "with a secret in k. Revoke it." in told(repo, "trouble") and need.action.count("`") == 4
+    assert "with a secret in k. Revoke that secret." in told(repo, "trouble") and need.action.count("`") == 4
     repo.memory.dismiss(need.id)
     assert needs(repo, "leak") == []
 

@@ -125,7 +125,7 @@ def find_client_problems(situation: Situation) -> Iterator[Alert]:
         yield Alert(
             "client",
             f"the agent's client, `{program}`, is not on PATH",
-            f"if runs start on this machine, install it with `npm install -g {client.package}`, and sign in.",
+            f"if the agent is to run here, install it with `npm install -g {client.package}`, and sign in.",
             path=store.root.config_path,
         )
 

@@ -173,7 +173,7 @@ def _write_unless_masked(
         if adds_masked_line(document, edit.document):
             raise UsageError(
                 f"nothing was restored, because the history has {REDACTED} in place of a secret. "
-                "Restore each entry that has no secret by its id, and type the others in again; "
+                "Restore the unmasked entries one by one, by id, and type the masked ones in again; "
                 f"`git log -p -- {path}` shows their text"
             )
         return edit

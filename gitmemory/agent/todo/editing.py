@@ -226,7 +226,7 @@ def _require_can_be_next(document: Document, item: Item, today: date) -> None:
     current_next = next_item(read_items(document), today)
     if current_next and current_next.task.claims_top_priority and current_next != item:
         raise UsageError(
-            f"another item, on line {current_next.entry.line}, is marked as the top priority and would stay next; "
+            f"another item, on line {current_next.entry.line}, is marked as the top priority and would stay first; "
             "remove that mark first"
         )
 

@@ -33,7 +33,7 @@ from gitmemory.core.install.steps import Advice, ChangedCharter, Created, Create
 @click.option("--strict", is_flag=True, help="Enforce every rule, even on memory files that another tool created.")
 @format_option()
 def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict: bool, file: str | None) -> int:
-    """Set up a new memory, or start guarding an existing one.
+    """Set up a new memory, or start checking the commits to an existing one.
 
     This creates any missing memory files and installs the git hooks. It overwrites nothing, so it is safe to run again.
     In a bare repository, it installs the pre-receive hook.

@@ -39,7 +39,7 @@ def search(query: tuple[str, ...], limit: int, semantic: bool, runs: int | None,
     """Search the memory, including entries that were removed.
 
     This also searches the agent's note files, its skills and the records of its runs. The best matches come first,
-    and what the agent believes now comes before a passing mention. A long entry is cut to the part that matches.
+    and current entries rank above notes and removed text. A long entry is cut to the part that matches.
     """
     words = " ".join(query)
     hits = open_memory().search(words, limit, semantic, runs=runs, file=file)
