@@ -8,12 +8,15 @@ from gitmemory.cli.terminal import cut, cut_start, display_width, join, paint
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.text.dates import strip_leading_date
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import diff_words, one_line
+from gitmemory.core.text.words import diff_words, is_unspaced, one_line
 
 _MIN_KEPT_SHARE = 1 / 3  # if less of the new text is old, marking single words only makes it hard to read
 _MIN_PART_WIDTH = 12
+_MIN_EXCERPT_WIDTH = 22  # the least room that a text is cut to
+_MIN_READABLE_WIDTH = 15  # the whole words in an excerpt say too little if they are shorter
 _MIN_WIDTH_FOR_BOTH_ENDS = 28
 _MARKS_WIDTH = len("[--]")
+_DELETION_MARK = "[-…-]"  # stands for removed words that there is no room for
 _WORD = regex(r"\w+")  # "ink" in "**ink**,"
 
 
@@ -21,7 +24,7 @@ def format_change(old: str | None, new: str, label: str = "", width: int | None 
     """Return the new text after its label, on one line, with the changed words marked as `git diff --word-diff` does.
 
     To fit in `width` columns, unchanged words are left out first. If the changes still do not fit, the new text is
-    followed by what it was. `old` is None if there was no earlier text.
+    followed by what it was, if there is room. `old` is None if there was no earlier text.
     """
     label = one_line(label)
     if width is None or display_width(_after_label(label, one_line(new))) <= width:
@@ -49,30 +52,77 @@ def _describe(old: str | None, new: str, width: int | None) -> str:
 
     parts = diff_words(old, new)
     kept_chars = sum(len(words) for sign, words in parts if sign == "=")
-    is_rewrite = kept_chars < len(new) * _MIN_KEPT_SHARE
+    is_rewrite = _is_replacement(parts) and kept_chars < len(new) * _MIN_KEPT_SHARE
     if width is None:
-        return _show_both(one_line(old), one_line(new), width) if is_rewrite else _mark(parts)
+        return _show_both(one_line(old), one_line(new)) if is_rewrite else _mark(parts)
     if not is_rewrite and (shortened := _shorten_parts(parts, width)):
-        return _mark(shortened)
-    return _show_both_from_change(parts, width)
+        return _mark_to_fit(shortened, width)
+    return _show_first_change(parts, width)
 
 
-def _show_both_from_change(parts: list[tuple[str, str]], width: int) -> str:
-    """Return the new text and then the old. A long start that they share is shortened, to show where they differ."""
+def _is_replacement(parts: list[tuple[str, str]]) -> bool:
+    """Return whether words were both removed and added."""
+    return {"-", "+"} <= {sign for sign, _ in parts}
+
+
+def _show_first_change(parts: list[tuple[str, str]], width: int) -> str:
+    """Return the start of the text, shortened, and then as much of the first change as fits."""
     start = _find_first_real_change(parts)
-    lead = _new_text(parts[:start])
-    if display_width(lead) <= _MIN_PART_WIDTH:
-        return _show_both(_old_text(parts), _new_text(parts), width)
+    end = _find_end_of_change(parts, start)
+    lead = _omit_middle(_new_text(parts[:start]), max(_MIN_PART_WIDTH, width // 4))
 
-    old = _old_text(parts[start:]).strip()
-    new = _new_text(parts[start:]).strip()
-    lead = _omit_middle(lead, max(_MIN_PART_WIDTH, width // 4))
-    room = width - display_width(lead)
-    if not old:
-        return _mark([("=", lead), ("+", cut(new, room - _MARKS_WIDTH))])
-    if not new:
-        return _mark([("=", lead), ("-", cut(old, room - _MARKS_WIDTH))])
-    return join([lead, _show_both(f"…{old}", new, room)])
+    if not _is_replacement(parts[start:end]):
+        sign, words = parts[start]
+        return _mark_after_lead(lead, sign, words, _new_text(parts[start + 1 :]), width)
+
+    old = _old_text(parts[start:end]).strip()
+    if lead:
+        old = f"…{old}"
+    if end < len(parts):
+        old += "…"
+    if both := _fit_both(old, _new_text(parts[start:]).strip(), width - display_width(lead)):
+        return join([lead, both])
+
+    # Without the old text, only marks show what changed. Words that were kept must stay outside them.
+    first_added = next(index for index in range(start, end) if parts[index][0] == "+")
+    before = _omit_middle(_new_text(parts[:first_added]), max(_MIN_PART_WIDTH, width // 4))
+    if start < first_added and parts[start][0] == "-":
+        before += _DELETION_MARK
+    return _mark_after_lead(before, "+", parts[first_added][1], _new_text(parts[first_added + 1 :]), width)
+
+
+def _mark_after_lead(lead: str, sign: str, words: str, rest: str, width: int) -> str:
+    """Return added or removed words between the unchanged text around them, as far as they fit."""
+    excerpt = _cut_at_word(words, width - display_width(lead) - _MARKS_WIDTH)
+    parts = [("=", lead), (sign, excerpt)]
+    if excerpt == words:
+        parts.append(("=", rest))
+    return _mark_to_fit(parts, width)
+
+
+def _mark_to_fit(parts: list[tuple[str, str]], width: int) -> str:
+    """Mark the changes, and cut the unchanged text after the last one at a word."""
+    if not parts or parts[-1][0] != "=":
+        return _mark(parts)
+    marked = _mark(parts[:-1])
+    room = width - display_width(marked)
+    if room <= 0:
+        return marked
+    rest = parts[-1][1]
+    excerpt = _cut_at_word(rest, room)
+    if room < _MIN_PART_WIDTH and excerpt != rest and _splits_word(rest, len(excerpt) - 1):
+        excerpt = "…"
+    return join([marked, excerpt])
+
+
+def _find_end_of_change(parts: list[tuple[str, str]], start: int) -> int:
+    """Return the index after the change that begins at `start`. A few unchanged words do not end a change."""
+    for index in range(start, len(parts)):
+        sign, words = parts[index]
+        is_last = index == len(parts) - 1
+        if sign == "=" and (is_last or display_width(words) >= _MIN_EXCERPT_WIDTH):
+            return index
+    return len(parts)
 
 
 def _find_first_real_change(parts: list[tuple[str, str]]) -> int:
@@ -97,13 +147,51 @@ def _new_text(parts: list[tuple[str, str]]) -> str:
     return "".join(words for sign, words in parts if sign != "-")
 
 
-def _show_both(old: str, new: str, width: int | None) -> str:
-    """Return the new text and then the old. The new one gets most of the room."""
-    if width is not None:
-        room = width - len("  [was: ]")
-        new = cut(new, max(_MIN_PART_WIDTH, room - min(display_width(old), room // 3)))
-        old = cut(old, max(_MIN_PART_WIDTH, room - display_width(new)))
+def _fit_both(old: str, new: str, width: int) -> str | None:
+    """Return the new text, which gets most of the room, and then the old. Return None if too little of them fits."""
+    room = width - len("  [was: ]")
+    old_room = max(_MIN_EXCERPT_WIDTH, room // 3, room - display_width(new))
+    old_excerpt = _cut_at_word(old, old_room)
+    new_excerpt = _cut_at_word(new, max(_MIN_EXCERPT_WIDTH, room - display_width(old_excerpt)))
+
+    fits = display_width(old_excerpt + new_excerpt) <= room
+    if fits and _is_readable(old_excerpt, old) and _is_readable(new_excerpt, new):
+        return _show_both(old_excerpt, new_excerpt)
+    return None
+
+
+def _show_both(old: str, new: str) -> str:
     return join([paint(new, "green"), "  ", paint(f"[was: {old}]", "red")])
+
+
+def _is_readable(excerpt: str, text: str) -> bool:
+    """Return whether the start of a text is all of it, or else a fair number of whole words."""
+    if excerpt == text:
+        return True
+    kept = excerpt.removesuffix("…")
+    return display_width(kept) >= _MIN_READABLE_WIDTH and not _splits_word(text, len(kept))
+
+
+def _splits_word(text: str, index: int) -> bool:
+    """Return whether a cut before `index` is inside a word. Scripts without spaces may be cut anywhere."""
+    if not 0 < index < len(text):
+        return False
+    return not any(character.isspace() or is_unspaced(character) for character in text[index - 1 : index + 1])
+
+
+def _cut_at_word(text: str, width: int) -> str:
+    """Cut a text after the last whole word that fits. The first word is split if even that does not fit."""
+    shortened = cut(text, width)
+    if shortened == text:
+        return text
+    kept = shortened.removesuffix("…")
+    if not text.startswith(kept):  # a secret was masked, so the positions differ
+        return shortened
+    end = len(kept)
+    while _splits_word(text, end):
+        end -= 1
+    whole_words = kept[:end].rstrip()
+    return f"{whole_words}…" if _WORD.search(whole_words) else shortened
 
 
 def _shorten_parts(parts: list[tuple[str, str]], width: int) -> list[tuple[str, str]] | None:
@@ -134,13 +222,10 @@ def _omit_middle(text: str, width: int) -> str:
         return text
     end = " "
     if width >= _MIN_WIDTH_FOR_BOTH_ENDS:
-        end += cut_start(text, width // 2).removeprefix("…")
-    start = cut(text, width - display_width(end))
-    whole_words = start.rpartition(" ")[0]
-    is_word_split = not text.startswith(start.removesuffix("…") + " ")
-    if is_word_split and len(whole_words) > len(start) // 2:
-        start = f"{whole_words}…"
-    return start + end
+        last_words = cut_start(text, width // 2).removeprefix("…")
+        if not _splits_word(text, len(text) - len(last_words)):
+            end += last_words
+    return _cut_at_word(text, width - display_width(end)) + end
 
 
 def _mark(parts: list[tuple[str, str]]) -> str:

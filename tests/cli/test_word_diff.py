@@ -29,7 +29,7 @@ def test_a_new_date_is_shown_if_nothing_else_changed():
     assert "{+2026-03-09+}" in format_change(f"2026-03-01 {FILLER}", f"2026-03-09 {FILLER}", width=60)
 
 
-@pytest.mark.parametrize("width", [57, 77, 100])
+@pytest.mark.parametrize("width", [77, 100])
 def test_changes_that_do_not_fit_are_shown_as_the_new_text_and_what_it_was(width):
     old = f"Acme, {FILLER}on foot through the old town, past the mill and over the bridge by the church"
     new = f"Acme: {FILLER}by van along a ring road, avoiding every single toll booth and all narrow lanes"
@@ -41,3 +41,29 @@ def test_changes_that_do_not_fit_are_shown_as_the_new_text_and_what_it_was(width
 def test_a_long_addition_at_the_end_stays_marked():
     change = format_change(FILLER * 2, f"{FILLER * 2}unless {FILLER}", width=60)
     assert display_width(change) <= 60 and "unless" in change and change.endswith("…+}")
+
+
+@pytest.mark.parametrize("width", range(30, 120, 7))
+def test_excerpts_are_whole_words_and_the_old_one_needs_room(width):
+    old = f"Acme {FILLER}on foot through the old town, past the mill and over the bridge by the church"
+    new = f"Acme {FILLER}by van along a ring road, avoiding every single toll booth and all narrow lanes"
+    change = format_change(old, new, width=width)
+    assert display_width(change) <= width and "by van" in change
+    assert set(
+        change.replace("[-…-]", " ").replace("…", " ").replace("]", " ").replace("{+", " ").replace("+}", " ").split()
+    ) <= {
+        "[was:",
+        *old.split(),
+        *new.split(),
+    }
+    assert width > 55 or "[was:" not in change
+
+
+@pytest.mark.parametrize("lead", ["", "Acme: ", FILLER])
+def test_a_long_insertion_or_deletion_is_shown_as_one(lead):
+    short = f"{lead}Ink is dear in winter."
+    long = f"{lead}{'Toner costs plenty, ' * 9}Ink is dear in winter."
+    for width in (60, 150, None):
+        inserted = format_change(short, long, width=width)
+        deleted = format_change(long, short, width=width)
+        assert "{+Toner costs" in inserted and "[-Toner costs" in deleted and "[was:" not in inserted + deleted

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.api.memory import Memory
 from gitmemory.cli.listings import (
     as_code_span,
     format_belief_groups,
@@ -38,6 +39,15 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
     memory = open_memory()
     result = memory.diff(revision_range, since=since, file=file, notes=notes)
 
+    def format_last_change(local_day: str) -> list[str]:
+        day = _find_day_as_logged(memory, local_day, file, notes)
+        lines = [f"The last change was on {day}."]
+        if since:
+            return [*lines, f"`--since {local_day}` shows it."]
+        last_day = memory.diff(since=local_day, file=file, notes=notes)
+        period = f"since {day}" if day == local_day else "in the day up to then"
+        return [*lines, "", *_format_as_text(last_day, period, in_full)]
+
     def format_text() -> str:
         if output_format() == "markdown":
             return "\n".join(_format_as_markdown(result, in_full))
@@ -48,14 +58,17 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
             lines = _format_as_text(result, period, in_full)
         else:
             lines = _format_no_change(result, period)
-            if result.last_change and not since:
-                last_day = memory.diff(since=result.last_change, file=file, notes=notes)
-                lines += ["", *_format_as_text(last_day, f"since {result.last_change}", in_full)]
-            elif result.last_change:
-                lines.append(f"`--since {result.last_change}` shows it.")
+            if result.last_change:
+                lines += format_last_change(result.last_change)
         return fit_lines(lines)
 
     return print_result(result, format_text)
+
+
+def _find_day_as_logged(memory: Memory, local_day: str, file: str | None, notes: bool) -> str:
+    """Return the date of a local day's last change as `log` and `blame` show it: in the commit's own time zone."""
+    events = memory.log(file, since=local_day, until=local_day, notes=notes, max_count=1)
+    return events[0].date.partition("T")[0] if events else local_day
 
 
 def _group_by_title(result: Diff) -> dict[str, list[Changed]]:
@@ -70,10 +83,7 @@ def _format_no_change(result: Diff, period: str) -> list[str]:
         lines = [f"No belief changed outside the notes {period}."]
     else:
         lines = [f"No entry changed {period}."]
-    lines += _format_unlisted(result)
-    if result.last_change:
-        lines.append(f"The last change was on {result.last_change}.")
-    return lines
+    return lines + _format_unlisted(result)
 
 
 def _format_as_text(result: Diff, period: str, in_full: bool) -> list[str]:

@@ -12,7 +12,7 @@ import click
 from gitmemory.api.results import Events
 from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
 from gitmemory.cli.listings import format_places, format_under_headings
-from gitmemory.cli.output import format_author
+from gitmemory.cli.output import format_author, format_event_kind
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
 from gitmemory.cli.terminal import (
     Style,
@@ -114,7 +114,7 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
         lines.append(_format_commit(commit_events[0], width))
         shown = _pick_main_events(commit_events) if is_overview else commit_events
         lines += format_under_headings(shown, places, partial(_format_event, width=width, in_full=in_full))
-        if omitted := Counter(event.event for event in commit_events) - Counter(event.event for event in shown):
+        if omitted := Counter(map(format_event_kind, commit_events)) - Counter(map(format_event_kind, shown)):
             counts = ", ".join(f"{count} {kind}" for kind, count in omitted.most_common())
             lines.append(paint(f"  … and {counts}; -p lists them", "dim"))
     if events.notes:
@@ -161,7 +161,9 @@ def _format_commit(event: Event, width: int | None) -> str:
 
 def _format_event(event: Event, label: str, width: int | None, in_full: bool) -> str:
     is_guess = _is_origin_a_guess(event)
-    name = f"{event.event}?" if is_guess else event.event
+    name = format_event_kind(event)
+    if is_guess:
+        name += "?"
     kind = pad(paint(name, _STYLE_BY_MAIN_EVENT.get(event.event, "")), len("reworded"))
     inferred_marker = "~" if event.inferred else " "
     start = join(["    ", kind, " ", paint(event.id, "yellow"), inferred_marker, " "])

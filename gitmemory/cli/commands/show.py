@@ -17,7 +17,7 @@ from gitmemory.cli.listings import (
     format_row,
     format_under_headings,
 )
-from gitmemory.cli.output import format_author
+from gitmemory.cli.output import format_author, format_event_kind
 from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
 from gitmemory.cli.terminal import fit_lines, join, paint
 from gitmemory.cli.word_diff import format_change
@@ -114,7 +114,7 @@ def _format_history(life: Life, in_full: bool) -> str:
 
 
 def _format_event(event: Event, life: Life, in_full: bool) -> list[str]:
-    action = event.event
+    action = format_event_kind(event)
     if event.id != life.id:
         action += f" ({event.id})"
     action += life.describe_location(event)

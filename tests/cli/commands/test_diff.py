@@ -81,3 +81,13 @@ def test_a_diff_starts_with_its_counts_and_names_the_headings(plain):
     plain.save("# Memory\n## Suppliers\n- Acme ships from Lille\n")
     heading, _, place, *_ = plain.cli("diff").stdout.split("\n")
     assert heading.endswith(": 1 added") and place == "  MEMORY.md › Suppliers"
+
+
+def test_the_last_change_has_the_date_that_log_gives_it(plain):
+    plain.save({"MEMORY.md": "- Ink is dear\n"})
+    for date in ("2020-02-08T00:01:00+14:00", "2020-02-08T23:59:00-12:00"):  # one is on another day in any zone
+        amend = ["git", "commit", "--amend", "-qm", "Note", f"--date={date}"]
+        subprocess.run(amend, cwd=plain.memory.path, env={**os.environ, "GIT_COMMITTER_DATE": date}, check=True)
+        output = plain.cli("diff").stdout
+        assert "The last change was on 2020-02-08." in output and "Ink is dear" in output
+        assert "02-07" not in output and "02-09" not in output

@@ -89,3 +89,11 @@ def test_a_label_and_a_heading_may_have_the_same_words(plain):
     plain.save({"MEMORY.md": "# Shop\n\nNever:\n- Buy ads\n\n## Never:\n\n- Ship on Sundays\n"})
     output = plain.cli("log").stdout
     assert "Buy ads" in output and "Ship on Sundays" in output
+
+
+def test_an_entry_that_its_note_still_has_is_not_called_moved(plain):
+    text = "The bindery refuses linen covers during humid weeks"
+    plain.save({"MEMORY.md": bullets("Ink is dear"), "memory/2026-03-01.md": bullets(text)})
+    plain.save({"MEMORY.md": bullets("Ink is dear", text)})
+    line = plain.cli("log", "-1").stdout.splitlines()[-1]
+    assert line.startswith("    copied ") and "· from memory/2026-03-01.md" in line

@@ -47,7 +47,7 @@ def test_show_log_and_the_report_tell_the_move(noted):
     assert (moved.event, moved.previous_path, moved.related, moved.inferred) == ("moved", NOTE, added.id, True)
     assert noted.memory.log(grep="Lyon") == [moved, added] and f"from {NOTE}" in noted.cli("log").stdout
     assert (
-        f"moved from {NOTE} to MEMORY.md" in noted.cli("show", life.id).stdout
+        f"copied from {NOTE} to MEMORY.md" in noted.cli("show", life.id).stdout
         and moved.evidence in noted.memory.report()
     )
     assert [each.event for each in noted.memory.log(notes=False)] == ["added"]
