@@ -22,6 +22,7 @@ from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.analysis import NUMBER_FORMATTING, analyze
 from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten, split_into_words
 
@@ -36,6 +37,14 @@ _MAX_QUOTE_CHARS = 60
 _MAX_LEADING_DATE_CHARS = 60  # only this much is searched for a date, since parsing every date would slow `blame`
 _IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves them out
 _FULL_WIDTH_COLON = "："
+# A label that sorts items into classes, so that many items may have it: "High priority", "P1", "Nice to have"
+_CLASS_LABEL = regex(
+    r"(?i)(?:(?:very )?high(?:er|est)?|med(?:ium)?|mid|normal|low(?:er|est)?|critical|urgent|major|minor)"
+    r"(?:[ -](?:priority|prio|severity|impact|risk|effort))?"
+    r"|p[0-4]|priority \d|(?:short|medium|mid|long)[ -]term|(?:must|should|could|nice[ -]to)[ -]have"
+    r"|optional|important|immediate|quick win|later|future|done|completed|fixed|added|removed|in progress"
+    r"|planned|pending|blocked|[高中低]优先级"
+)
 
 
 class EntryInContext(NamedTuple):
@@ -292,6 +301,8 @@ def _key_of(text: str) -> tuple[str, ...]:
     if not key and _FULL_WIDTH_COLON in _undated_claim(text):
         key = _undated_claim(text).partition(_FULL_WIDTH_COLON)[0]
     if kind_named_by_key(key) not in ("", "state"):
+        return ()
+    if _CLASS_LABEL.fullmatch(key.strip("*_ ")) and not value[0].isdigit():  # "Completed: 12" is a count
         return ()
     return tuple(split_into_words(key))
 

@@ -185,3 +185,12 @@ def test_a_password_is_not_quoted_as_a_value():
 def test_pairs_grow_no_faster_than_a_file_of_look_alikes():
     for line in ("- The key lives in Vault\n", "- Price: ${}\n"):
         assert 500 < len(found("## Facts\n" + "".join(map(line.format, range(500))))) <= 8 * 500
+
+
+@pytest.mark.parametrize("label", ["**High Priority:**", "P1:", "Nice to have:", "Short-term:"])
+def test_a_label_that_classes_items_is_not_a_key(label):
+    assert kinds(f"## Queue\n1. {label} Paint the van\n2. {label} Order more jars\n") == []
+
+
+def test_the_count_of_a_class_can_conflict():
+    assert kinds("## Queue\n" + bullets("High priority: 3", "High priority: 5")) == ["conflict"]
