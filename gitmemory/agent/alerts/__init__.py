@@ -68,6 +68,7 @@ _FINDERS: dict[Finder, ShownIn] = {
     commits.summarize_repairs: ShownIn.REPORT,
     # Problems with the setup or with the runs
     setup.find_unreadable_files: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_files_missing_from_git: ShownIn.STATUS | ShownIn.BRIEF,
     setup.find_git_setup_problems: ShownIn.DOCTOR | ShownIn.STATUS,
     setup.find_signature_check_problem: ShownIn.DOCTOR | ShownIn.STATUS,
     setup.find_missing_files_and_invalid_schedules: ShownIn.DOCTOR | ShownIn.STATUS,

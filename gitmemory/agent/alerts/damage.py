@@ -12,7 +12,7 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base import clock
 from gitmemory.core.check.all_entries import find_damage, sort_by_danger
-from gitmemory.core.check.result_cache import with_result_cache
+from gitmemory.core.check.result_cache import ExternalInputs, with_result_cache
 from gitmemory.core.rules import UNREADABLE
 from gitmemory.core.rules.files import loader_limit
 from gitmemory.core.store.store import Store
@@ -46,7 +46,7 @@ def find_standing_damage(situation: Situation) -> Iterator[Alert]:
 def _has_own_alert(situation: Situation, damage: _Damage) -> bool:
     if damage.rule == loader_limit.name:
         return any(file.path == damage.path for file in situation.store.layout.files)
-    return damage.rule == UNREADABLE and damage.path in situation.read_errors
+    return damage.rule == UNREADABLE and damage.path in (*situation.read_errors, *situation.missing_paths)
 
 
 def _name_files(damage: Sequence[_Damage]) -> str:
@@ -63,8 +63,10 @@ def _make_alert(kind: NeedKind, damage: Sequence[_Damage], text: str, advice: st
 def _list_damage(store: Store) -> list[_Damage]:
     """Return the damage in the work tree, the most dangerous first. It is cached until a file or the day changes."""
 
-    def compute(_inputs: object) -> list[_Damage]:
+    def compute(inputs: ExternalInputs) -> list[_Damage]:
         findings = sort_by_danger(find_damage(store, store.current_snapshot))
+        # A fetch can bring a missing file without changing the work tree.
+        inputs.is_cacheable = not any(finding.rule == UNREADABLE and finding.level == "error" for finding in findings)
         return [_Damage(finding.rule, finding.path) for finding in findings]
 
     kind = f"damage in {store.root.config_path}"

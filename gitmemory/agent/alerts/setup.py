@@ -23,6 +23,7 @@ from gitmemory.core.install.hooks import (
     required_hook_names,
 )
 from gitmemory.core.store.layout import has_foreign_layout
+from gitmemory.core.text.words import format_paths
 
 _RUN_INIT = "run `gitmemory init`."  # also hashed into an alert's id, so it must not be reworded
 
@@ -41,6 +42,18 @@ def find_unreadable_files(situation: Situation) -> Iterator[Alert]:
     for path, error in situation.read_errors.items():
         rule = "config" if path == store.root.config_path else "file"
         yield Alert(rule, error, "fix the file.", kind=NeedKind.SETUP, path=path)
+
+
+def find_files_missing_from_git(situation: Situation) -> Iterator[Alert]:
+    """Yield one alert for the files whose content git lacks, as in a partial clone that cannot reach its remote."""
+    if not situation.has_usable_tree or not situation.missing_paths:
+        return
+    yield Alert(
+        "missing",
+        f"git cannot read {format_paths(situation.missing_paths)}, so some recent commits were not checked",
+        "`git fsck` says what is missing; fetch it from the remote, or clone the repository again.",
+        kind=NeedKind.SETUP,
+    )
 
 
 def find_git_setup_problems(situation: Situation) -> Iterator[Alert]:

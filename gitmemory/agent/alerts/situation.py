@@ -23,7 +23,7 @@ from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, find_sync_remote
 from gitmemory.agent.todo.items import Todo, read_todo_list
 from gitmemory.agent.todo.questions import WaitingItem, find_waiting_items
-from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.errors import ConfigError, FileError, MissingObjectError
 from gitmemory.core.base.names import DISMISS_TRAILER
 from gitmemory.core.check.unreadable import find_unreadable_files, open_leniently
 from gitmemory.core.check.verdicts import Verdict, check_commits
@@ -39,6 +39,7 @@ _RECENT_COMMITS = 30  # problems in older commits are left to `gitmemory audit`
 _RECENT_RUNS = 5
 
 Finder = Callable[["Situation"], Iterable[Alert]]
+_ErrorHandler = Callable[[MissingObjectError], None]
 
 
 class Situation:
@@ -130,10 +131,21 @@ class Situation:
         """The records of the last few runs, newest first."""
         return read_latest_records(self.store.current_snapshot, self.store.now, _RECENT_RUNS)
 
-    @cached_property
+    @property
     def verdicts(self) -> list[Verdict]:
         """The verdicts on the last few commits, newest first."""
-        return check_recent_commits(self.store, _RECENT_COMMITS)
+        return self._recent_check[0]
+
+    @property
+    def missing_paths(self) -> list[str]:
+        """The files whose content git lacks, so that a recent commit could not be checked."""
+        return self._recent_check[1]
+
+    @cached_property
+    def _recent_check(self) -> tuple[list[Verdict], list[str]]:
+        errors: list[MissingObjectError] = []
+        verdicts = check_recent_commits(self.store, _RECENT_COMMITS, on_missing_file=errors.append)
+        return verdicts, sorted({error.path for error in errors})
 
     @cached_property
     def verdicts_since_last_run(self) -> list[Verdict]:
@@ -143,7 +155,11 @@ class Situation:
         if self.records and head:
             last_run = self.records[0]
             start_commit = find_start_commit(self.store.repository, last_run.run, last_run.read, head)
-        return list(takewhile(lambda verdict: verdict.commit.id != start_commit, self.verdicts))
+        verdicts = list(takewhile(lambda verdict: verdict.commit.id != start_commit, self.verdicts))
+        if start_commit and self.missing_paths:  # the start commit may have no verdict to stop at
+            newer_ids = self.store.repository.git("rev-list", f"{start_commit}..{head}").split()
+            return [verdict for verdict in verdicts if verdict.commit.id in newer_ids]
+        return verdicts
 
     @cached_property
     def read_errors(self) -> dict[str, str]:
@@ -194,7 +210,7 @@ def load_situation(store: Store, holds_run_lock: bool = False) -> Situation:
     return situation
 
 
-def check_recent_commits(store: Store, count: int) -> list[Verdict]:
+def check_recent_commits(store: Store, count: int, on_missing_file: _ErrorHandler | None = None) -> list[Verdict]:
     """Return the verdicts on the last `count` commits, newest first.
 
     The findings may come from a cache, so use them to inform the user and never to enforce a rule.
@@ -207,13 +223,15 @@ def check_recent_commits(store: Store, count: int) -> list[Verdict]:
             for commit in recent_commits
             if has_config_at(store, commit.id) and belongs_to_root(commit, store.root)
         ]
-    return get_cached_verdicts(store, recent_commits)
+    return get_cached_verdicts(store, recent_commits, on_missing_file)
 
 
-def get_cached_verdicts(store: Store, newest_first: Sequence[Commit]) -> list[Verdict]:
+def get_cached_verdicts(
+    store: Store, newest_first: Sequence[Commit], on_missing_file: _ErrorHandler | None = None
+) -> list[Verdict]:
     """Return the verdicts on some commits from the history of HEAD, newest first."""
     oldest_first = newest_first[::-1]
-    verdicts = check_commits(store, oldest_first, store.head.commit or "")
+    verdicts = check_commits(store, oldest_first, store.head.commit or "", on_missing_file=on_missing_file)
     return verdicts[::-1]
 
 

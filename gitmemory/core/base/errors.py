@@ -33,6 +33,14 @@ class NoRepositoryError(RepositoryError):
     """The folder is not inside a git repository."""
 
 
+class MissingObjectError(RepositoryError):
+    """Git cannot read an object. `path` is the file whose content the object is, or "" if that is not known."""
+
+    def __init__(self, message: str, path: str = "") -> None:
+        super().__init__(message)
+        self.path = path
+
+
 class FileError(GitMemoryError):
     """A file cannot be read or written: it is not UTF-8, it exceeds a limit, or the file system reported an error."""
 

@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gitmemory.core.base.errors import MissingObjectError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import SKILLS_FOLDER
 from gitmemory.core.check import changes
 from gitmemory.core.check.unreadable import check_readability, replace_unreadable_files
-from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.git.snapshots import DraftSnapshot, Snapshot
 from gitmemory.core.rules import RULES, UNREADABLE, check_change, report_unreadable_files
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.files import loader_limit, near_cap, size_cap
@@ -50,13 +51,13 @@ class Review(NamedTuple):
 
 def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> Review:
     """Check every entry in `paths`, or by default in all files. An optional convention gives only warnings."""
-    change = changes.of_all_entries(store, snapshot, paths)
+    change, missing_files = _read_available_files(store, snapshot, paths)
     exempt_paths = _find_exempt_paths(change, snapshot, are_files_named=bool(paths))
 
     all_findings = in_files(check_change(changes.with_style_rules(change)), paths)
     paths_at_tool_limit = {finding.path for finding in all_findings if finding.rule == loader_limit.name}
 
-    findings = []
+    findings = in_files(missing_files, paths)
     conventions: dict[str, list[str]] = defaultdict(list)
     for finding in all_findings:
         is_damage = finding.rule in DAMAGE_RULES and not _is_about_stray_skill(finding, change, snapshot)
@@ -74,12 +75,13 @@ def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = (
 
 def find_damage(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> list[Finding]:
     """Return the damage in `paths`, or by default in all files. An unreadable file is a finding, not an error."""
-    change = changes.of_all_entries(store, replace_unreadable_files(store, snapshot), paths)
+    change, missing_files = _read_available_files(store, replace_unreadable_files(store, snapshot), paths)
     rules = [rule for rule in RULES.values() if rule.name in DAMAGE_RULES]
 
     findings = check_change(changes.with_style_rules(change), rules)
     if not paths:
         findings = [finding for finding in findings if not _is_about_stray_skill(finding, change, snapshot)]
+    findings += missing_files
     findings += report_unreadable_files(change)
     findings += check_readability(store, snapshot, parents=[])
     return in_files(findings, paths)
@@ -100,6 +102,24 @@ def sort_by_danger(findings: Iterable[Finding]) -> list[Finding]:
 def in_files(findings: Iterable[Finding], paths: Sequence[str]) -> list[Finding]:
     """Return the findings in these files, or all of them if no file is given."""
     return [finding for finding in findings if not paths or finding.path in paths]
+
+
+def _read_available_files(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> tuple[Change, list[Finding]]:
+    """Return the change in which every entry is new, and an error for each file whose content git lacks.
+
+    The change has such a file as an empty one. It is an error so that a file that was not scanned never passes.
+    """
+    errors: dict[str, Finding] = {}
+    available = snapshot
+    while True:
+        try:
+            return changes.of_all_entries(store, available, paths), list(errors.values())
+        except MissingObjectError as error:
+            if not error.path or error.path in errors:
+                raise
+            help_text = "this file was not checked. Fetch it from the remote, or clone the repository again."
+            errors[error.path] = Finding(UNREADABLE, "error", error.path, 1, 1, str(error), help_text)
+            available = DraftSnapshot(dict.fromkeys(errors, b""), snapshot)
 
 
 def _is_about_stray_skill(finding: Finding, change: Change, snapshot: Snapshot) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any, NamedTuple
 
-from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.errors import ConfigError, FileError, MissingObjectError
 from gitmemory.core.base.interpreter import WorkerProcess
 from gitmemory.core.base.model import Finding, Place, only_errors
 from gitmemory.core.base.names import BACKSTOP_TRAILER, MANAGED_FOLDERS
@@ -75,12 +75,16 @@ def check_commits(
     only_blocking: bool = False,
     is_cached: bool = True,
     leaks: LeakFinder | None = None,
+    on_missing_file: Callable[[MissingObjectError], None] | None = None,
 ) -> list[Verdict]:
     """Check the given commits, and return a verdict for each. Skip a commit whose parents a shallow clone lacks.
 
     An error counts as fixed if it is gone at `tip`. A caller that enforces the rules sets `only_blocking`, which skips
     the rules that cannot block a commit and trusts no cached verdict. If `is_cached` is false, the cache is not used
     at all. If `leaks` is given, every changed file is also scanned for secrets.
+
+    If git lacks the content of a file that a commit changes, the error is raised. A caller that only informs the user
+    may pass `on_missing_file`, which gets the error instead. That commit then has no verdict.
     """
     store = store.with_purges_of(tip)
     shallow_commits = store.repository.shallow_commits()
@@ -97,7 +101,12 @@ def check_commits(
         verdicts = []
         with _second_process(store, tip, uncached_ids):
             for commit in to_check:
-                verdicts.append(checker.check(commit))
+                try:
+                    verdicts.append(checker.check(commit))
+                except MissingObjectError as error:
+                    if not on_missing_file or not error.path:
+                        raise
+                    on_missing_file(error)
                 if store.progress:
                     store.progress(len(verdicts), len(to_check))
         return verdicts

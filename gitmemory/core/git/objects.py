@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.base.errors import MissingObjectError
 from gitmemory.core.git.children import MAX_CHILD_ATTEMPTS, should_retry
 from gitmemory.core.git.filters import Filters
 from gitmemory.core.git.repository import Repository, encode_lines
@@ -133,7 +133,7 @@ class Objects:
             self.close()
             if not should_retry(process.returncode):
                 break
-        raise RepositoryError(f"object {name} is missing or damaged; run `git fsck` for details")
+        raise MissingObjectError(f"object {name} is missing or damaged; run `git fsck` for details")
 
 
 def _request_object(process: subprocess.Popen[bytes], name: str, with_content: bool) -> _GitObject | None:

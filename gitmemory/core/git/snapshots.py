@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.errors import FileError, MissingObjectError
 from gitmemory.core.base.globs import base_folder, fold_name, matches_glob, name_matches
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.content import sparse_excluded_paths
@@ -131,13 +131,19 @@ class CommitSnapshot(Snapshot):
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
-        return self.objects.filters.decode_blob(blob, path, self._read_blob(blob))
+        return self.objects.filters.decode_blob(blob, path, self._read_content(blob, path))
 
     def read_stored(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
-        return self._read_blob(blob)
+        return self._read_content(blob, path)
+
+    def _read_content(self, blob: str, path: str) -> bytes:
+        try:
+            return self._read_blob(blob)
+        except MissingObjectError as error:
+            raise MissingObjectError(f"{path} cannot be read: {error}", path) from error
 
     def is_file(self, path: str) -> bool:
         mode, _ = self.entry(path)

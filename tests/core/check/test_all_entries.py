@@ -48,3 +48,20 @@ def test_our_cap_is_not_mentioned_beside_the_tools_own_limit(plain):
     plain.save(WORKSPACE | {"MEMORY.md": "The van is blue. " * 1600})
     rules = levels(plain.memory.check(all=True))
     assert "loader-limit" in rules and "size-cap" not in rules
+
+
+def test_a_file_whose_blob_is_missing_is_named_and_never_passes(plain):
+    path = "skills/pack/sizes.json"
+    plain.save(WORKSPACE)
+    plain.save({path: "[1, 2]\n"})
+    blob = plain.git("rev-parse", f"HEAD:{path}").strip()
+    plain.git("sparse-checkout", "set", "memory")
+    (plain.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+
+    result = plain.memory.check(all=True)
+    assert levels(result) == {UNREADABLE: "error", "undated-entry": "warning", "unsourced-number": "warning"}
+    assert result[0].path == path
+    for command in ("status", "brief"):
+        output = plain.cli(command).stdout
+        assert path in output and "MEMORY.md" in output
+    assert plain.cli("audit").returncode != 0
