@@ -125,17 +125,6 @@ def belongs_to_root(commit: Commit, root: Root) -> bool:
 # The files that commits changed
 
 
-def blobs_under(repository: Repository, tip: str, folder: str) -> dict[str, str]:
-    """Return the newest blob of every path that was ever under a folder."""
-    output = repository.git("rev-list", "--objects", "--full-history", tip, "--", folder)
-
-    blobs = {}
-    for row in reversed(output.split("\n")):  # oldest first, so that a newer blob replaces an older one
-        blob, _, path = row.partition(" ")
-        blobs[path] = blob
-    return blobs
-
-
 def encode_with_first_parents(commit_list: Iterable[Commit]) -> bytes:
     """Return the input that makes `git diff-tree --stdin` compare each commit with its first parent only."""
     rows = []
