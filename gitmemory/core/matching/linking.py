@@ -331,7 +331,7 @@ def _link_digests(state: _LinkingState) -> Iterator[Link]:
             continue
         for old_index in parts:
             del olds[old_index]
-            yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from its parts")
+            yield _link_part(old_index, new_index, share)
 
 
 def _link_shortened_reports(state: _LinkingState) -> Iterator[Link]:
@@ -355,7 +355,12 @@ def _link_shortened_reports(state: _LinkingState) -> Iterator[Link]:
             continue
         for old_index in parts:
             del report[old_index]
-            yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from its parts")
+            yield _link_part(old_index, new_index, share)
+
+
+def _link_part(old_index: int, new_index: int, share: float) -> Link:
+    """Return the link from one part to the entry that merges it. `share` is how much of it all parts explain."""
+    return Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from its parts")
 
 
 def _link_closest_pairs(state: _LinkingState) -> Iterator[Link]:
