@@ -270,9 +270,9 @@ def _needs_replacement_comment(before: Document, old_values: Sequence[OldValue])
 
 def _declare_replacement(store: Store, path: str, before: Document, edit: Edit, old_values: Sequence[OldValue]) -> Edit:
     """Add a comment to the edit, which records that the new entry replaces the old values."""
-    unchanged_texts = Counter(entry.text for entry in before.entries) - Counter(
-        entry.text for entry in edit.changed_entries
-    )
+    old_texts = Counter(entry.text for entry in before.entries)
+    changed_texts = Counter(entry.text for entry in edit.changed_entries)
+    unchanged_texts = old_texts - changed_texts
     new_texts = list(Counter(entry.text for entry in edit.document.entries) - unchanged_texts)
 
     outcomes = {}

@@ -20,7 +20,7 @@ _FINAL_EVENTS = (EventKind.COMPLETE, EventKind.FAIL, EventKind.TIMEOUT, EventKin
 
 
 class Stream(NamedTuple):
-    """What a failed run printed on standard output or on standard error."""
+    """The text that a failed run printed on standard output or on standard error."""
 
     name: str
     text: str

@@ -43,7 +43,7 @@ class ChangedBlock:
 
     @property
     def summary(self) -> str:
-        """What happened to the block, as in `code block changed under "Bank"`."""
+        """A description of the change, as in `code block changed under "Bank"`."""
         if self.is_heading:
             return f'{self.kind} "{self.previous}" is now "{self.text}"'
         if self.previous_section is not None:

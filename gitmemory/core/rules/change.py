@@ -63,7 +63,7 @@ class Severity(StrEnum):
 
 
 class History(Protocol):
-    """What the rules can ask about the commits before a change."""
+    """The questions that a rule can ask about the commits before a change."""
 
     is_partial: bool  # only the recent commits were read
 
@@ -349,7 +349,7 @@ class FileChange:
 
 @dataclass(frozen=True)
 class ChangeContext:
-    """What is known about a change apart from its files."""
+    """The facts about a change other than its files, such as its day and its author."""
 
     today: date
     # Whether the commit message has a Charter-Change trailer. None while the change has no message yet.
