@@ -4,26 +4,34 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from gitmemory.agent.status.readings import Reading
+from gitmemory.agent.status.readings import IN_CODE_FENCE, Reading
 from gitmemory.api.findings_text import format_counts, format_location, format_similar_entries
 from gitmemory.api.results import CheckFindings
 from gitmemory.cli.terminal import Style, cut, join, paint, terminal_width, wrap
 from gitmemory.core.base.model import Finding
+from gitmemory.core.check.all_entries import MISSING_PATH, is_repeated_secret
 from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.unread import UnreadRow
+from gitmemory.core.text.secrets.scan import REDACTED
 from gitmemory.core.text.words import format_count, format_paths, one_line, shorten
 
 _MAX_WARNINGS_PER_RULE = 4
 _MAX_UNREAD_LINES_PER_REASON = 3
 _MAX_EXCERPT_CHARS = 70
 _MAX_PATHS_IN_LINE = 3
+_MAX_OTHER_PLACES = 8
 _WRAP_INDENT = 4
 
 _STYLE_BY_LEVEL: dict[str, Style] = {"error": "red", "warning": "yellow"}
 _NO_DAMAGE = "No secret, garbled text or other damage was found."
 _NO_CHANGE = "Nothing has changed since the last commit."
+_MASKED = f"{REDACTED} masks a value on this screen only. The file still has it."
+
+# Each of these rules finds several kinds of problem, and its name fits only one. So it is named after the advice.
+_RULES_WITH_NARROW_NAMES = ("banned-text", "mass-deletion")
 
 # What follows a count such as "3 entries". A convention that is not here is summarised by its first finding.
 _PHRASE_BY_CONVENTION = {
@@ -34,6 +42,7 @@ _PHRASE_BY_CONVENTION = {
     "entry-too-long": "over the length limit",
     "vague-claim": "with a vague claim",
     "duplicate-entry": "in more than one place",
+    "wrong-weekday": "with the wrong weekday for the date",
 }
 
 
@@ -103,7 +112,7 @@ def _summarize_all_entries(result: CheckFindings, request: CheckRequest) -> list
     if optional and not in_full and not result.missing_memory:
         opening_lines.append(_NO_DAMAGE)
 
-    closing_lines = [*_describe_readings(result.files), *_describe_fixes(result)]
+    closing_lines = [*_describe_readings(result.files, request.names_files), *_describe_fixes(result)]
     if in_full:
         closing_lines.append(_conclude_all_entries(in_full, has_conventions=bool(optional)))
     elif not optional and not result.missing_memory:
@@ -123,30 +132,65 @@ def _is_optional(finding: Finding, result: CheckFindings) -> bool:
 def _format_findings(findings: Sequence[Finding], is_complete: bool) -> list[str]:
     """Format each finding. Unless `is_complete`, group them by rule, and show only a rule's first few warnings."""
     if is_complete:
-        return _format_in_full(findings)
+        return _format_in_full([[finding] for finding in findings])
 
     lines = []
     for group in _group_by_rule(findings):
-        errors = [finding for finding in group if finding.level == "error"]
-        warnings = [finding for finding in group if finding.level != "error"]
+        problems = _group_by_problem(group)
+        errors = [problem for problem in problems if problem[0].level == "error"]
+        warnings = [problem for problem in problems if problem[0].level != "error"]
         lines += _format_in_full(errors + warnings[:_MAX_WARNINGS_PER_RULE])
-        if omitted := warnings[_MAX_WARNINGS_PER_RULE:]:
+        if omitted := [finding for problem in warnings[_MAX_WARNINGS_PER_RULE:] for finding in problem]:
             paths = format_paths({finding.path for finding in omitted}, most=_MAX_PATHS_IN_LINE)
             lines.append(_fit(f"  and {len(omitted)} more in {paths}; `gitmemory check --all FILE` lists them"))
     return lines
 
 
-def _format_in_full(findings: Sequence[Finding]) -> list[str]:
-    """Format findings one by one. Consecutive findings that have the same fix share it."""
+def _group_by_problem(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group one rule's findings that are the same problem in several places, such as one secret that was copied."""
+    groups: dict[Hashable, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if is_repeated_secret(finding):
+            key: Hashable = finding.related[0]
+        elif finding.rule == "secret" and finding.place not in groups:
+            key = finding.place
+        elif finding.rule == MISSING_PATH or not finding.excerpt:
+            key = (finding.level, finding.message, finding.help)
+        else:
+            key = finding
+        groups[key].append(finding)
+    return list(groups.values())
+
+
+def _format_in_full(problems: Sequence[Sequence[Finding]]) -> list[str]:
+    """Format each problem's first finding, and list its other places. Consecutive problems with one fix share it."""
     lines = []
-    for finding, following in zip(findings, [*findings[1:], None], strict=False):
-        label = paint(f"{finding.level}[{finding.rule}]", _STYLE_BY_LEVEL[finding.level])
+    for (finding, *repeats), following in zip(problems, [*problems[1:], None], strict=False):
+        label = f"{finding.level}[{finding.rule}]"
+        help_line = f"  help: {finding.help}"
+        if finding.rule in _RULES_WITH_NARROW_NAMES:
+            label = f"{finding.level}:"
+            help_line += f" (rule: {finding.rule})"
+
+        label = paint(label, _STYLE_BY_LEVEL[finding.level])
         lines.append(_fit(join([paint(format_location(finding), "bold"), label, f" {finding.message}"])))
         if finding.excerpt:
             lines.append(_fit(f"    {finding.excerpt}"))
-        if not following or following.help != finding.help:
-            lines.append(_fit(paint(f"  help: {finding.help}", "dim")))
+        if repeats:
+            lines.append(_fit(f"    also in {_format_places(repeats)}"))
+        if not following or following[0].help != finding.help:
+            if finding.rule == "secret":
+                lines.append(_fit(paint(f"  note: {_MASKED}", "dim")))
+            lines.append(_fit(paint(help_line, "dim")))
     return lines
+
+
+def _format_places(findings: Sequence[Finding]) -> str:
+    places = [f"{finding.path}:{finding.line}" if finding.excerpt else finding.path for finding in findings]
+    text = ", ".join(places[:_MAX_OTHER_PLACES])
+    if len(places) > _MAX_OTHER_PLACES:
+        text += f" and {len(places) - _MAX_OTHER_PLACES} more, which --format json lists"
+    return text
 
 
 def _summarize_conventions(findings: Sequence[Finding]) -> list[str]:
@@ -156,7 +200,7 @@ def _summarize_conventions(findings: Sequence[Finding]) -> list[str]:
 
     groups = _group_by_rule(findings)
     name_width = max(len(group[0].rule) for group in groups)
-    lines = ["Where this memory differs from gitmemory's conventions, which are optional:"]
+    lines = ["Minor points, and gitmemory's conventions, which are optional:"]
     for group in groups:
         name = f"  {group[0].rule:{name_width}}  "
         lines.append(wrap(name + one_line(_describe_convention(group)), terminal_width(), indent=len(name)))
@@ -168,6 +212,10 @@ def _summarize_conventions(findings: Sequence[Finding]) -> list[str]:
 def _describe_convention(findings: Sequence[Finding]) -> str:
     """Return a phrase such as "12 entries with no date, in MEMORY.md"."""
     first, *others = findings
+    paths = {finding.path for finding in findings}
+    if first.rule == "size-cap":
+        return f"longer than gitmemory suggests for a file read in every run: {format_paths(paths, _MAX_PATHS_IN_LINE)}"
+
     phrase = _PHRASE_BY_CONVENTION.get(first.rule)
     if not phrase:
         location = "" if first.path in first.message else f"{first.path}:{first.line}: "
@@ -175,7 +223,6 @@ def _describe_convention(findings: Sequence[Finding]) -> str:
         return f"{location}{first.message}{more}"
 
     places = {place for finding in findings for place in (finding.place, *finding.related)}
-    paths = {finding.path for finding in findings}
     files = first.path if len(paths) == 1 else format_count(len(paths), "file")
     return f"{format_count(len(places), 'entry')} {phrase}, in {files}"
 
@@ -187,7 +234,7 @@ def _group_by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def _describe_readings(readings: Sequence[Reading]) -> list[str]:
+def _describe_readings(readings: Sequence[Reading], lists_code_blocks: bool) -> list[str]:
     """Return lines that say how each file was parsed. Several charter files share one line."""
     charter_paths = [reading.path for reading in readings if reading.role == CHARTER.name]
     lines = []
@@ -196,15 +243,18 @@ def _describe_readings(readings: Sequence[Reading]) -> list[str]:
         readings = [reading for reading in readings if reading.role != CHARTER.name]
 
     for reading in readings:
-        lines.append(one_line(f"Read {reading.path} as {reading.role}: {reading.summary}"))
-        lines += _describe_unread_lines(reading)
+        line = f"Read {reading.path} as {reading.role}: {reading.summary}"
+        rows = [row for row in reading.unread if lists_code_blocks or row.problem != IN_CODE_FENCE]
+        if block_count := len(reading.unread) - len(rows):
+            line += f"; {format_count(block_count, 'code fence')} not read as entries"
+        lines += [one_line(line), *_describe_unread_lines(rows)]
     return [_fit(paint(line, "dim")) for line in lines]
 
 
-def _describe_unread_lines(reading: Reading) -> list[str]:
+def _describe_unread_lines(unread: Sequence[UnreadRow]) -> list[str]:
     """Return a line for each line of a file that was skipped. Many that were skipped for one reason share a line."""
     rows_by_problem = defaultdict(list)
-    for row in reading.unread:
+    for row in unread:
         rows_by_problem[row.problem].append(row)
 
     lines = []

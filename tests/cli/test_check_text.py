@@ -38,7 +38,9 @@ class TestAllEntries:
     def test_damage_is_first_and_a_convention_takes_one_line(self, plain):
         plain.save(WORKSPACE | {"USER.md": DAMAGED})
         lines = plain.cli("check", "--all").stdout.splitlines()
-        assert "[banned-text]" in lines[0] and lines[-1] == "1 warning, apart from the conventions."
+        assert lines[0] == "USER.md:1:7: warning: this line has the hidden character U+0008"
+        assert r"\x08 b" in lines[2] and lines[2].endswith("(rule: banned-text)")
+        assert lines[-1] == "1 warning, apart from the conventions."
         assert [line for line in lines if "undated" in line] == ["  undated-entry  3 entries with no date, in 2 files"]
 
     def test_naming_a_file_lists_each_place(self, plain):
@@ -58,11 +60,30 @@ class TestAllEntries:
         )
 
     def test_many_warnings_of_one_rule_are_cut_short_but_errors_are_not(self, plain):
-        skills = {f"skills/s{number}/SKILL.md": "Go\n" for number in range(6)}
-        plain.save(WORKSPACE | skills | {"USER.md": "<<<<<<< ours\n" * 6})
+        notes = {f"memory/n{number}.md": DAMAGED for number in range(6)}
+        plain.save(WORKSPACE | notes | {"USER.md": "<<<<<<< ours\n" * 6})
         printed = plain.cli("check", "--all").stdout
-        assert printed.count("error[banned-text]") == 6 and printed.count("warning[broken-skill]") == 4
-        assert "and 2 more in skills/s4/SKILL.md, skills/s5/SKILL.md" in printed and printed.count("help:") == 2
+        assert printed.count("error: ") == 6 and printed.count("warning: ") == 4
+        assert "and 2 more in memory/n4.md, memory/n5.md" in printed and printed.count("help:") == 2
+
+    def test_a_secret_in_several_places_is_shown_once(self, plain):
+        notes = {f"memory/n{number}.md": f"# Keys\nThe key is {AWS_KEY}\n" for number in range(3)}
+        other_key = AWS_KEY[:-4] + "W7XQ"
+        plain.save(WORKSPACE | notes | {"memory/other.md": f"The key is {other_key}\n"})
+        printed = plain.cli("check", "--all").stdout
+        assert printed.count("error[secret]") == 2 and "also in memory/n1.md:2, memory/n2.md:2\n" in printed
+        assert [finding.rule for finding in plain.memory.check(all=True)].count("secret") == 4
+        assert "2 secrets, written 4 times" in plain.memory.status().needs[0].text
+
+    def test_a_wrong_weekday_in_a_note_is_a_minor_point(self, plain):
+        plain.save(WORKSPACE | {"memory/2026-01-05.md": "- Shipped on Friday, 2026-01-05\n"})
+        printed = plain.cli("check", "--all").stdout
+        assert printed.startswith("No secret") and "1 entry with the wrong weekday" in printed
+        assert not plain.memory.check().standing
+
+    def test_a_file_with_a_limit_in_its_own_tool_is_not_measured_against_our_cap(self, plain):
+        plain.save(WORKSPACE | {"MEMORY.md": "- It is blue\n" + "\n" * 300})
+        assert "-cap" not in plain.cli("check", "--all").stdout
 
 
 @pytest.mark.parametrize("options", [[], ["--all"]])
@@ -78,11 +99,20 @@ def test_a_limit_on_the_total_size_is_reported_once_on_the_largest_file(plain):
     assert finding.path == "TOOLS.md" and "the largest is TOOLS.md, with 19,600" in finding.message
 
 
+@pytest.mark.parametrize("text", ["Ink — dear", "Done ✅", "The café", "Новая цена", "Ship 🚀"])
+def test_text_in_the_wrong_encoding_is_damage_unless_it_is_quoted_as_code(plain, text):
+    garbled = text.encode().decode("cp1252", "replace")
+    plain.save(WORKSPACE | {"USER.md": f"- {text}\n- `{garbled}`\n- {garbled}\n"})
+    (finding,) = plain.memory.check().standing
+    assert finding.line == 3 and "wrong encoding, in 1 line" in finding.message
+    assert finding in plain.memory.check(all=True)
+
+
 def test_a_skill_that_no_agent_loads_is_not_shown_in_full(plain):
     stray, *loaded = [f"{folder}skills/ship/SKILL.md" for folder in ("scratch/", ".claude/", "")]
     plain.save(WORKSPACE | dict.fromkeys([stray, *loaded], "## Description\nShip a crate\n"))
     assert sorted(finding.path for finding in plain.memory.check().standing) == loaded
-    assert plain.cli("check", "--all").stdout.count("warning[broken-skill]") == 2
+    assert f"no front matter\n    also in {loaded[1]}\n" in plain.cli("check", "--all").stdout
     assert "warning[broken-skill] this skill has no front matter" in plain.cli("check", "--all", stray).stdout
 
 

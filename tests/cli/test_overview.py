@@ -1,6 +1,6 @@
 """What `status` prints, with and without `init`."""
 
-from support import bullets, days_ago
+from support import AWS_KEY, bullets, days_ago
 
 OPENCLAW = {"SOUL.md": "Be brief.\n", "AGENTS.md": "Read MEMORY.md first.\n"}
 
@@ -11,8 +11,18 @@ def test_with_no_set_up_it_describes_the_memory_and_gives_a_hint(plain):
     done = plain.cli("status")
     assert done.returncode == 0 and "hook" not in done.stdout and "`gitmemory init`" in done.stdout
     assert "Memory       MEMORY.md: 2 entries, 33 of OpenClaw's 20,000 characters\n" in done.stdout
-    assert f"in commit {commit[:8]}\n             MEMORY.md: 2 entries added\n" in done.stdout
+    assert f"in commit {commit[:8]}\n" in done.stdout and "MEMORY.md: 2 entries added\n" in done.stdout
     assert "Next action  Order ink\n" in done.stdout
+
+
+def test_it_quotes_the_last_change_and_says_when_the_code_has_moved_on(plain):
+    plain.write("MEMORY.md", bullets("Ink is dear"))
+    plain.git("add", "MEMORY.md")
+    plain.git("commit", "-qm", f"Note the key {AWS_KEY}\n\nAnd the price of ink")
+    for number in range(10):
+        plain.save({"main.py": f"print({number})\n"})
+    printed = plain.cli("status").stdout
+    assert '"Note the key [REDACTED]"\n' in printed and "10 commits since then changed other files" in printed
 
 
 def test_a_clone_of_a_guarded_memory_still_needs_its_hooks(repo, tmp_path):

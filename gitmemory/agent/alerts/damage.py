@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
+from gitmemory.agent.alerts.pointers import find_dead_pointers
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base import clock
-from gitmemory.core.check.all_entries import find_damage, sort_by_danger
+from gitmemory.core.check.all_entries import MISSING_PATH, find_damage, is_repeated_secret, sort_by_danger
 from gitmemory.core.check.result_cache import ExternalInputs, with_result_cache
 from gitmemory.core.rules import UNREADABLE
 from gitmemory.core.rules.files import loader_limit
@@ -20,12 +21,31 @@ from gitmemory.core.text.words import format_count, format_paths
 
 _MAX_LISTED_PATHS = 3
 
+# What a rule's findings are to a reader who does not know the rule: a noun to count, and what follows it.
+_WORDS_BY_RULE = {
+    UNREADABLE: ("file", "that cannot be read in full"),
+    "planted-order": ("line", "with what looks like a planted order"),
+    "banned-text": ("line", "with garbled or broken text"),
+    "mass-deletion": ("line", "with a written-out \\n in place of line breaks"),
+    "leaked-markup": ("line", "with markup from a tool call"),
+    "loader-limit": ("size limit", "reached or nearly reached"),
+    "broken-index": ("link", "broken or missing in the index"),
+    MISSING_PATH: ("mention", "of a file that was moved or deleted"),
+    "edited-evidence": ("file", "of evidence that was edited"),
+    "broken-skill": ("skill", "that may not load"),
+    "conflicting-entry": ("entry", "in conflict with another"),
+    "dead-idea": ("entry", "about an idea that was killed"),
+    "broken-source": ("entry", "with a broken source"),
+    "wrong-weekday": ("date", "with the wrong weekday"),
+}
+
 
 class _Damage(NamedTuple):
     """A finding, without any of the user's text, so that it can be cached."""
 
     rule: str
     path: str
+    is_repeat: bool  # it is another copy of the same secret
 
 
 def find_standing_damage(situation: Situation) -> Iterator[Alert]:
@@ -35,12 +55,31 @@ def find_standing_damage(situation: Situation) -> Iterator[Alert]:
 
     damage = [item for item in _list_damage(situation.store) if not _has_own_alert(situation, item)]
     if secrets := [item for item in damage if item.rule == "secret"]:
-        text = f"the memory contains what looks like {format_count(len(secrets), 'secret')}, in {_name_files(secrets)}"
-        yield _make_alert(NeedKind.LEAK, secrets, text, "Revoke each real one, and then remove it.")
+        advice = "shows where. Revoke each real one, and then remove it."
+        yield _make_alert(NeedKind.LEAK, secrets, _describe_secrets(secrets), advice)
     if others := [item for item in damage if item.rule != "secret"]:
-        counts = ", ".join(f"{count:,} {rule}" for rule, count in Counter(item.rule for item in others).items())
-        text = f"{format_count(len(others), 'problem')} ({counts}) in {_name_files(others)}"
-        yield _make_alert(NeedKind.DAMAGE, others, text, "Follow its advice.")
+        yield _make_alert(NeedKind.DAMAGE, others, _describe_by_rule(others), "shows where, and how to fix it.")
+
+
+def _describe_secrets(secrets: Sequence[_Damage]) -> str:
+    count = sum(1 for item in secrets if not item.is_repeat)
+    text = f"found what looks like {format_count(count, 'secret')}"
+    if count < len(secrets):
+        text += f", written {len(secrets):,} times"
+    return f"{text}, in {_name_files(secrets, _MAX_LISTED_PATHS)}"
+
+
+def _describe_by_rule(damage: Sequence[_Damage]) -> str:
+    """Return a text such as "2 skills that may not load (a/SKILL.md and 1 more); 1 date with the wrong weekday…"."""
+    items_by_rule = defaultdict(list)
+    for item in damage:
+        items_by_rule[item.rule].append(item)
+
+    phrases = []
+    for rule, items in items_by_rule.items():
+        noun, rest = _WORDS_BY_RULE[rule]
+        phrases.append(f"{format_count(len(items), noun)} {rest} ({_name_files(items, most=1)})")
+    return "; ".join(phrases)
 
 
 def _has_own_alert(situation: Situation, damage: _Damage) -> bool:
@@ -49,14 +88,14 @@ def _has_own_alert(situation: Situation, damage: _Damage) -> bool:
     return damage.rule == UNREADABLE and damage.path in (*situation.read_errors, *situation.missing_paths)
 
 
-def _name_files(damage: Sequence[_Damage]) -> str:
-    return format_paths(list(dict.fromkeys(item.path for item in damage)), most=_MAX_LISTED_PATHS)
+def _name_files(damage: Sequence[_Damage], most: int) -> str:
+    return format_paths(list(dict.fromkeys(item.path for item in damage)), most=most)
 
 
 def _make_alert(kind: NeedKind, damage: Sequence[_Damage], text: str, advice: str) -> Alert:
-    subject = json.dumps(sorted(damage))  # so that more damage ends a dismissal
+    subject = json.dumps(sorted((item.rule, item.path) for item in damage))  # so that more damage ends a dismissal
     dismiss = format_dismiss_command(kind, subject)
-    action = f"`gitmemory check --all` shows where. {advice} If nothing is wrong, run `{dismiss}`."
+    action = f"`gitmemory check --all` {advice} If nothing is wrong, run `{dismiss}`."
     return Alert(kind, text, action, kind=kind, subject=subject)
 
 
@@ -64,10 +103,10 @@ def _list_damage(store: Store) -> list[_Damage]:
     """Return the damage in the work tree, the most dangerous first. It is cached until a file or the day changes."""
 
     def compute(inputs: ExternalInputs) -> list[_Damage]:
-        findings = sort_by_danger(find_damage(store, store.current_snapshot))
+        findings = sort_by_danger(find_damage(store, store.current_snapshot) + find_dead_pointers(store))
         # A fetch can bring a missing file without changing the work tree.
         inputs.is_cacheable = not any(finding.rule == UNREADABLE and finding.level == "error" for finding in findings)
-        return [_Damage(finding.rule, finding.path) for finding in findings]
+        return [_Damage(finding.rule, finding.path, is_repeated_secret(finding)) for finding in findings]
 
     kind = f"damage in {store.root.config_path}"
     key = _describe_work_tree(store)

@@ -16,11 +16,13 @@ from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, LastChange, St
 from gitmemory.core.rules.files import NEAR_CAP_SHARE
 from gitmemory.core.text.words import format_count, format_paths, shorten
 
-INIT_HINT = "`gitmemory check` looks for damage now. After `gitmemory init`, every commit is checked."
+INIT_HINT = "`gitmemory blame` shows what the agent believes. After `gitmemory init`, every commit is checked."
 
 _MAX_LISTED_FILES = 5
 _MAX_UNCOMMITTED_PATHS = 3
 _MAX_ACTION_CHARS = 200
+_MAX_SUBJECT_CHARS = 80
+_COMMITS_UNTIL_BEHIND = 10  # after this many commits that leave the memory alone, it may be out of date
 
 
 class Fact(NamedTuple):
@@ -108,12 +110,17 @@ def _describe_file(file: MemoryFile, is_binding: bool) -> Fact:
 def _describe_last_change(change: LastChange, format_time: Callable[[str], str]) -> Iterator[Fact]:
     author = "the agent" if change.run else change.author
     yield Fact("Last change", f"{format_time(change.time)}, by {author}, in commit {change.commit[:8]}")
+    if change.subject:
+        yield Fact("Last change", f'"{shorten(change.subject, _MAX_SUBJECT_CHARS)}"')
     if change.paths:
         files = change.paths[0] if len(change.paths) == 1 else format_count(len(change.paths), "file")
         yield Fact("Last change", f"{files}: {_format_changes(change.changes) or 'no entry changed its meaning'}")
     if change.notes:
         extent = "all" if change.notes == change.paths else "partly"
         yield Fact("Last change", f"{extent} in the notes, which `gitmemory diff` lists with --notes")
+    if change.commits_since >= _COMMITS_UNTIL_BEHIND:
+        text = f"{format_count(change.commits_since, 'commit')} since then changed other files, but not the memory"
+        yield Fact("Last change", text, "warning")
 
 
 def _describe_recent_work(status: Status) -> Iterator[Fact]:

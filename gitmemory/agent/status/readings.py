@@ -31,6 +31,8 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import format_count, shorten
 
+IN_CODE_FENCE = "text in a code fence is not read as entries"
+
 _MAX_CODE_BLOCK_CHARS = 200
 _DESCRIPTION_BY_KIND = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
 
@@ -59,7 +61,7 @@ def describe_files(store: Store, snapshot: Snapshot, only: Sequence[str]) -> lis
 
     note_paths = [] if only else layout.note_paths(snapshot)
     if note_paths:
-        summary = f"{format_count(len(note_paths), 'file')}, checked only for secrets and banned text"
+        summary = f"{format_count(len(note_paths), 'file')}, checked for damage, but not for dates or sources"
         results.append(Reading(", ".join(layout.note_globs), NOTES.name, summary, unread=[]))
     return results
 
@@ -121,7 +123,7 @@ def _summarize_entries(role: Role, document: Document) -> str:
 
 def _list_code_blocks(document: Document) -> list[UnreadRow]:
     return [
-        UnreadRow(block.line, shorten(block.text, _MAX_CODE_BLOCK_CHARS), "text in a code fence is not read as entries")
+        UnreadRow(block.line, shorten(block.text, _MAX_CODE_BLOCK_CHARS), IN_CODE_FENCE)
         for block in document.outline.hidden
         if block.kind == "fence" and block.is_closed
     ]

@@ -27,6 +27,7 @@ from gitmemory.core.history.lineage import Event
 from gitmemory.core.store.deletions import describe_deleted_memory
 from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 
 NOTHING_COULD_BE_READ = "everything"  # the only item in `Status.doubts` when no figures could be read
 _COUNTER_BY_EVENT = {
@@ -58,6 +59,8 @@ class LastChange:
     paths: list[str]  # the memory files and notes that it changed
     changes: dict[str, int]  # how many of their entries it added, revised and removed
     notes: list[str] = field(default_factory=list)  # those of `paths` that are notes
+    subject: str = ""  # the first line of its message
+    commits_since: int = 0  # how many later commits changed other files
 
 
 @dataclass(frozen=True)
@@ -185,7 +188,12 @@ def _describe_last_change(store: Store, commit: Commit, events: Sequence[Event])
     paths = list_changed_memory_paths(store, commit)
     changes = _count_changes(event for event in events if event.commit == commit.id and event.path in paths)
     notes = [path for path in paths if store.layout.is_note(path)]
-    return LastChange(commit.id, commit.date, commit.author, get_run_id(commit), paths, changes, notes)
+    change = LastChange(commit.id, commit.date, commit.author, get_run_id(commit), paths, changes, notes)
+    if change.run:  # a run's message only names the run, and the commits after it only record its end
+        return change
+    count = store.repository.git("rev-list", "--count", "--no-merges", f"{commit.id}..HEAD", "--", ".")
+    subject = redact(commit.message).partition("\n")[0]
+    return replace(change, subject=subject, commits_since=int(count))
 
 
 def _count_changes(events: Iterable[Event]) -> dict[str, int]:

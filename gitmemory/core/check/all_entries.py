@@ -8,20 +8,28 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import MissingObjectError
-from gitmemory.core.base.model import Finding
+from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.base.names import SKILLS_FOLDER
 from gitmemory.core.check import changes
 from gitmemory.core.check.unreadable import check_readability, replace_unreadable_files
+from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.git.snapshots import DraftSnapshot, Snapshot
 from gitmemory.core.rules import RULES, UNREADABLE, check_change, report_unreadable_files
 from gitmemory.core.rules.change import Change
-from gitmemory.core.rules.files import loader_limit, near_cap, size_cap
+from gitmemory.core.rules.content import banned_text, find_misdecoded_text, secret
+from gitmemory.core.rules.files import near_cap, size_cap
 from gitmemory.core.rules.levels import downgrade_to_warning
+from gitmemory.core.rules.planted import wrong_weekday
 from gitmemory.core.rules.skills import broken_skill
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.scan import find_secrets
+
+# The rule name in a finding about a dead pointer. It is not a real rule, since it takes the history to find one.
+MISSING_PATH = "missing-path"
 
 # The rules that find damage, the most dangerous first.
 DAMAGE_RULES = (
@@ -33,6 +41,7 @@ DAMAGE_RULES = (
     "leaked-markup",
     "loader-limit",
     "broken-index",
+    MISSING_PATH,
     "edited-evidence",
     "broken-skill",
     "conflicting-entry",
@@ -40,6 +49,8 @@ DAMAGE_RULES = (
     "broken-source",
     "wrong-weekday",
 )
+
+_MISDECODED_TEXT = banned_text._replace(find=find_misdecoded_text)  # a part of that rule that no hook applies
 
 
 class Review(NamedTuple):
@@ -54,19 +65,21 @@ def check_all_entries(store: Store, snapshot: Snapshot, paths: Sequence[str] = (
     change, missing_files = _read_available_files(store, snapshot, paths)
     exempt_paths = _find_exempt_paths(change, snapshot, are_files_named=bool(paths))
 
-    all_findings = in_files(check_change(changes.with_style_rules(change)), paths)
-    paths_at_tool_limit = {finding.path for finding in all_findings if finding.rule == loader_limit.name}
+    all_findings = check_change(changes.with_style_rules(change)) + check_change(change, [_MISDECODED_TEXT])
+    paths_with_tool_limit = {file.path for file in change.files if file.strictness.limits}
 
     findings = in_files(missing_files, paths)
     conventions: dict[str, list[str]] = defaultdict(list)
-    for finding in all_findings:
-        is_damage = finding.rule in DAMAGE_RULES and not _is_about_stray_skill(finding, change, snapshot)
+    for finding in _link_repeated_secrets(in_files(all_findings, paths), change):
+        is_damage = finding.rule in DAMAGE_RULES and not _is_harmless(finding, change, snapshot)
         is_required = is_damage or finding.rule in change.config.rules
         if is_required or finding.path not in exempt_paths:
             findings.append(finding)
             continue
-        if finding.rule in (size_cap.name, near_cap.name) and finding.path in paths_at_tool_limit:
-            continue  # its size is already reported, against the limit that matters
+        if finding.rule in (size_cap.name, near_cap.name) and finding.path in paths_with_tool_limit:
+            continue  # only the tool's limit matters, and it has a rule of its own
+        if finding.rule == near_cap.name and not paths:
+            continue  # nothing happens at a cap that is not in force
         findings.append(downgrade_to_warning(finding))
         if finding.path not in conventions[finding.rule]:
             conventions[finding.rule].append(finding.path)
@@ -78,13 +91,18 @@ def find_damage(store: Store, snapshot: Snapshot, paths: Sequence[str] = ()) -> 
     change, missing_files = _read_available_files(store, replace_unreadable_files(store, snapshot), paths)
     rules = [rule for rule in RULES.values() if rule.name in DAMAGE_RULES]
 
-    findings = check_change(changes.with_style_rules(change), rules)
+    findings = check_change(changes.with_style_rules(change), [*rules, _MISDECODED_TEXT])
     if not paths:
-        findings = [finding for finding in findings if not _is_about_stray_skill(finding, change, snapshot)]
+        findings = [finding for finding in findings if not _is_harmless(finding, change, snapshot)]
     findings += missing_files
     findings += report_unreadable_files(change)
     findings += check_readability(store, snapshot, parents=[])
-    return in_files(findings, paths)
+    return _link_repeated_secrets(in_files(findings, paths), change)
+
+
+def is_repeated_secret(finding: Finding) -> bool:
+    """Return whether a finding is about a secret that an earlier finding reports in another place."""
+    return finding.rule == secret.name and bool(finding.related)
 
 
 def sort_by_danger(findings: Iterable[Finding]) -> list[Finding]:
@@ -120,6 +138,38 @@ def _read_available_files(store: Store, snapshot: Snapshot, paths: Sequence[str]
             help_text = "this file was not checked. Fetch it from the remote, or clone the repository again."
             errors[error.path] = Finding(UNREADABLE, "error", error.path, 1, 1, str(error), help_text)
             available = DraftSnapshot(dict.fromkeys(errors, b""), snapshot)
+
+
+def _link_repeated_secrets(findings: Sequence[Finding], change: Change) -> list[Finding]:
+    """Return the findings, with each later copy of a secret `related` to the place of its first copy."""
+    paths = {finding.path for finding in findings if finding.rule == secret.name}
+    values: dict[tuple[Place, int], str] = {}  # by line and column
+    for file in change.files:
+        if file.path not in paths:
+            continue
+        text = file.new_document.text
+        for match in find_secrets(text):
+            place = Place(file.path, text.count("\n", 0, match.start) + 1)
+            column = match.start - text.rfind("\n", 0, match.start)
+            values[place, column] = text[match.start : match.end]
+
+    first_findings: dict[str, Finding] = {}
+    linked = []
+    for finding in findings:
+        value = values.get((finding.place, finding.column))
+        if finding.rule == secret.name and value:
+            first = first_findings.setdefault(value, finding)
+            if first is not finding:
+                finding = replace(finding, related=(first.place,))
+        linked.append(finding)
+    return linked
+
+
+def _is_harmless(finding: Finding, change: Change, snapshot: Snapshot) -> bool:
+    """Return whether a finding of a damage rule is in a place where it is unlikely to mislead the agent."""
+    if finding.rule == wrong_weekday.name:
+        return any(file.path == finding.path for file in change.files_with_role(NOTES))
+    return _is_about_stray_skill(finding, change, snapshot)
 
 
 def _is_about_stray_skill(finding: Finding, change: Change, snapshot: Snapshot) -> bool:

@@ -16,6 +16,7 @@ from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.invisible import find_invisible, remove_invisible
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
+from gitmemory.core.text.words import format_count
 
 _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts so that secret scanners pass this file
 
@@ -31,8 +32,15 @@ _PLACEHOLDER = re.compile(
 )
 # Matches a long run of punctuation, such as "............", on which `_PLACEHOLDER` would be slow.
 _LONG_PUNCTUATION = regex(r"[-*#/<!\s.…_]{12,}")
+# Matches UTF-8 that was read as Windows-1252: a dash, a quote, an arrow, an emoji, an accent or two Cyrillic letters.
+# It also matches a run of the character that stands for bytes which could not be decoded.
+_MISDECODED = regex(
+    "\u00e2[\u20ac\u0153\u2020][^ -~]|\u00f0\u0178|[a-z]\u00c3[\u00a1-\u00bf]|(?:\u00d0[\u00b0-\u00bf]){2}|\ufffd{2}"
+)
+_INLINE_CODE = regex(r"`[^`]*`")
 
 _CONTEXT_CHARS = 8  # how much text on each side of a hidden character is used to recognise it in the old file
+_SHELL_ESCAPES = "\a\b\v\f\r"  # what a shell makes of a backslash, or PowerShell of a backtick, before these letters
 _FENCE_CHARS = 3  # the length of ``` and of ~~~
 
 
@@ -116,6 +124,23 @@ def banned_text(change: Change) -> Iterator[Finding]:
         yield from _find_unclosed_blocks(file)
 
 
+def find_misdecoded_text(change: Change) -> Iterator[Finding]:
+    """Report each file with text that was saved in the wrong encoding. Text in backticks may be an example of that.
+
+    This is for a memory as it is now. In a change, mass-deletion finds such damage by comparing the two versions.
+    """
+    for file in change.files:
+        if not is_read_by_the_agent(change, file):
+            continue
+        matches = [(number, _MISDECODED.search(_INLINE_CODE.sub("", line))) for number, line in file.new_lines]
+        garbled = [(number, match[0]) for number, match in matches if match]
+        if garbled:
+            line_number, characters = garbled[0]
+            message = f"text was saved in the wrong encoding, in {format_count(len(garbled), 'line')} of this file"
+            fix = "type the garbled characters again, or take them from an earlier commit, and save the file as UTF-8."
+            yield file.finding(line_number, message, fix, point_at=characters, is_minor=True)
+
+
 def strip_banned_text(text: str) -> str:
     """Return the text without conflict markers and hidden characters."""
     if _CONFLICT_MARKER.search(text):
@@ -146,9 +171,10 @@ def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
             message = f"this line has the hidden character U+{ord(characters[0]):04X}"
             if len(characters) > 1:
                 message += f" and {len(characters) - 1} more"
-            yield file.finding(
-                line_number, message, "type the line again, without hidden characters.", point_at=characters
-            )
+            fix = "type the line again, without hidden characters."
+            if characters[0] in _SHELL_ESCAPES:
+                fix += r" A shell probably took a letter for an escape: \x07 was a, \x08 b, \x0b v, \x0c f and \x0d r."
+            yield file.finding(line_number, message, fix, point_at=characters)
             break
 
 

@@ -31,6 +31,6 @@ def test_the_cached_answer_follows_uncommitted_edits(plain):
 def test_other_damage_is_one_need_that_can_be_dismissed(plain):
     plain.save("- The shop opened on Monday 2026-03-03\n- The sale ended on Monday 2026-03-04\n")
     (need,) = plain.json("status")["agents"][0]["needs"]
-    assert need["text"] == "2 problems (2 wrong-weekday) in MEMORY.md"
+    assert need["text"] == "2 dates with the wrong weekday (MEMORY.md)"
     plain.cli("status", "--dismiss", need["id"])
     assert list_kinds(plain) == []

@@ -1,6 +1,6 @@
 """Checking every entry: damage comes first, and our conventions are optional where nobody chose them."""
 
-from gitmemory.core.check.all_entries import DAMAGE_RULES
+from gitmemory.core.check.all_entries import DAMAGE_RULES, MISSING_PATH
 from gitmemory.core.rules import RULES, UNREADABLE
 
 WORKSPACE = {"SOUL.md": "Be kind\n", "AGENTS.md": "Work\n", "MEMORY.md": "- Revenue $900\n"}
@@ -11,7 +11,7 @@ def levels(findings):
 
 
 def test_every_kind_of_damage_is_a_rule():
-    assert set(DAMAGE_RULES) - set(RULES) == {UNREADABLE}
+    assert set(DAMAGE_RULES) - set(RULES) == {UNREADABLE, MISSING_PATH}
 
 
 def test_conventions_only_warn_in_another_tools_layout(plain):
