@@ -1,9 +1,10 @@
 """A memory's next steps stand in for a to-do list."""
 
 import pytest
+from support import TODAY, days_ago
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.store.next_steps import select_next_steps
+from gitmemory.core.markdown.step_lists import find_step_lists
 
 BANK = {"memory-bank/activeContext.md": "# Context\n## Next Steps\n1. Test the printer\n2. Order rolls\n"}
 
@@ -18,13 +19,24 @@ BANK = {"memory-bank/activeContext.md": "# Context\n## Next Steps\n1. Test the p
         ("- Status: print once Step 2 is done\n## Next\n- Step 2: Buy ink\n", ["Step 2: Buy ink"]),
         ("## Next\n- Buy ink\n## 2026-03-02\n### Next\n- Print\n", ["Print"]),
         ("- Status: Step 2 done. Next: Fold\n## Next\n- Step 2: Buy ink\n- Print\n", ["Fold", "Print"]),
+        ("## In Progress\n- [x] Buy ink\n- [ ] Print\n", ["Print"]),
+        ("## Labels\n- [x] Buy ink\n- [ ] Print\n", ["Print"]),
+        ("## Before each release\n- [ ] Run the tests\n", []),
+        ("## Backlog\n- [x] Buy ink\n- [ ] Print\n", []),
+        ("Next build slice: Print the labels\n", ["Print the labels"]),
+        ("- **Next step:** Print\n", ["Print"]),
+        ("- Next invoice: 42\n- Next steps: none\n", []),
+        ("- 2026-03-01 Next: Buy ink\n- 2026-03-02 Bought ink\n", []),
+        ("## Next steps\nPrint the labels.\n", ["Print the labels."]),
+        ("## Next steps\n### Week 1\n- Print\n### Week 2\n- Fold\n", ["Print", "Fold"]),
         ("## Next.js\n- Uses the app router\n", []),
         ("## 2026-03-01\n### Next\n- Buy ink\n## 2026-03-02\n### Next\n- Print\n", ["Print"]),
         ("## 2026-03-01\n### Next\n- Buy ink\n## 2026-03-02\n- Bought ink\n", []),
     ],
 )
 def test_only_open_and_current_steps_count(text, expected):
-    steps = select_next_steps(MEMORY.read(f"# Memory\n{text}"))
+    lists = find_step_lists(MEMORY.read(f"# Memory\n{text}"))
+    steps = lists[0].steps if lists else []
     assert [step.marks.task.text for step in steps] == expected
 
 
@@ -34,6 +46,40 @@ def test_the_first_step_is_the_next_action(plain):
     listing = plain.cli("todo").stdout
     assert "next steps in memory-bank/activeContext.md" in listing and "Order rolls" in listing
     assert "edit it there" in plain.cli("todo", "done", "1").stderr
+
+
+def save_on(repo, day, files):
+    for path, text in files.items():
+        repo.write(path, text)
+    repo.git("add", "--all")
+    repo.git("commit", "--message=Save", f"--date={day}T09:00:00Z")
+
+
+def test_the_list_that_was_written_last_wins(plain):
+    old = "# Memory\n## Ink\n### Next\n- Buy ink\n"
+    save_on(plain, days_ago(9), {"MEMORY.md": old})
+    save_on(plain, days_ago(1), {"MEMORY.md": f"{old}## Labels\n### Next\n- Print\n"})
+    assert plain.memory.todo().next_action == "Print"
+
+
+def test_steps_that_the_memory_has_left_behind_come_with_a_warning(plain):
+    old = "# Memory\n## Next\n- Buy ink\n"
+    save_on(plain, days_ago(20), {"MEMORY.md": old})
+    assert "out of date" not in plain.memory.brief().text
+    save_on(plain, days_ago(1), {"MEMORY.md": f"{old}## Facts\n- The press is oak\n"})
+    assert "went on for 19 days" in plain.memory.brief().text
+
+
+@pytest.mark.parametrize("path", ["LAST_SESSION.md", f"memory/{TODAY}.md"])
+def test_a_current_note_may_hold_the_next_action(plain, path):
+    plain.save({"MEMORY.md": "- The press is oak\n", path: "# Note\n## Open threads\n- Print\n"})
+    assert f"- Print (from {path}:3)" in plain.memory.brief().text
+
+
+def test_an_old_handover_file_is_ignored(plain):
+    save_on(plain, days_ago(9), {"MEMORY.md": "- The press is oak\n", "HANDOFF.md": "## Next\n- Buy ink\n"})
+    save_on(plain, days_ago(1), {"MEMORY.md": "- The press is ash\n"})
+    assert plain.memory.brief().next_action is None
 
 
 def test_a_todo_list_wins_even_if_it_is_empty(plain):
