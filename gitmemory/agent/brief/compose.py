@@ -45,6 +45,7 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.deletions import describe_deleted_memory
+from gitmemory.core.store.handover import read_current_notes
 from gitmemory.core.store.preconditions import has_memory
 from gitmemory.core.store.skills import Skill, read_skills
 from gitmemory.core.store.store import Store
@@ -54,6 +55,7 @@ from gitmemory.core.text.words import one_line
 _MAX_LISTED_RUNS = 3
 _MAX_LISTED_NOTES = 2
 _MAX_RUN_LINE_CHARS = 300
+_MAX_OUTLINE_CHARS = 390
 
 # A line may take up a sixth of the brief, within these bounds.
 _LONG_LINES_PER_BRIEF = 6
@@ -167,24 +169,27 @@ def _compose(
         max_chars += get_memory_cap(store)
 
     builder = _SectionBuilder(situation, max_chars)
-    *memory_sections, graveyard_section = build_memory_sections(
-        store, beliefs, doubted_entries, max_chars, builder.max_line_chars, is_memory_uncut
+    tasks = {task.item for task in todo.items if todo.source}
+    memory = build_memory_sections(
+        store, beliefs, doubted_entries, max_chars, builder.max_line_chars, is_memory_uncut, tasks
     )
     sections = [
         builder.build_alerts(alert_texts),
         *builder.build_owner_sections(),
         *builder.build_money_sections(ledger),
-        *builder.build_todo_sections(todo, unreadable_paths),
-        *memory_sections,
+        *builder.build_todo_sections(todo, unreadable_paths, beliefs),
+        builder.build_current_notes(),
+        *memory.news,
+        *memory.body,
         *builder.build_note_sections(note_paths),
         builder.build_doubts(doubted_entries),
-        graveyard_section,
+        memory.graveyard,
         *builder.build_reference_sections(skills),
     ]
 
     opening = f"# Brief for {store.now:%A %Y-%m-%d %H:%M %Z}".strip()
     closing = _CLOSING
-    if any(_has_corrections(section) for section in memory_sections):
+    if any(_has_corrections(section) for section in memory.news + memory.body):
         closing = _CORRECTION_ADVICE + closing
     text, omitted = fit_sections(opening, sections, closing, max_chars)
 
@@ -259,8 +264,11 @@ class _SectionBuilder:
             Section("Ledger", ledger_lines, rank=4, share=0.04, see_also="`gitmemory ledger`"),
         ]
 
-    def build_todo_sections(self, todo: Todo, unreadable_paths: Collection[str]) -> list[Section]:
-        next_action = self._make_bullets([summary_lines.describe_next_action(self._store, todo, unreadable_paths)])
+    def build_todo_sections(
+        self, todo: Todo, unreadable_paths: Collection[str], beliefs: Sequence[LiveBelief]
+    ) -> list[Section]:
+        next_texts = [summary_lines.describe_next_action(self._store, todo, unreadable_paths)]
+        next_action = self._make_bullets(next_texts + summary_lines.warn_of_old_steps(todo, beliefs))
         blocked_tasks = self._make_bullets(summary_lines.describe_blocked_tasks(self._situation, todo))
         later_tasks = self._make_bullets(summary_lines.describe_later_tasks(self._store, todo))
         return [
@@ -269,11 +277,17 @@ class _SectionBuilder:
             Section("Then", later_tasks, rank=13, share=0.04, see_also="`gitmemory todo`"),
         ]
 
+    def build_current_notes(self) -> Section:
+        outlines = [summary_lines.outline_note(note) for note in read_current_notes(self._store)[:1]]
+        lines = self._make_bullets(filter(None, outlines), max_chars=_MAX_OUTLINE_CHARS)
+        return Section("Last note (read it before you go on)", lines, rank=5, share=0.07, see_also="see Notes")
+
     def build_note_sections(self, note_paths: Sequence[str]) -> list[Section]:
         if not note_paths:
             return []
         listing = self._make_bullets([", ".join(note_paths)])
         quotes = self._make_bullets(summary_lines.quote_end_of_note(self._store, note_paths[0]))
+        quotes = [line._replace(position=-index) for index, line in enumerate(quotes)]  # print them in file order
         return [
             Section("Notes (the newest)", listing, rank=5, share=0.03, see_also="`gitmemory search WORDS`"),
             Section("The newest note (from its end)", quotes, rank=16, share=0.05, see_also="read it"),

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
+from gitmemory.agent.brief.front import select_focus, select_latest, select_rules
 from gitmemory.agent.brief.selection import (
     is_background,
+    is_done,
     is_record_detail,
     is_session_report,
     is_standing_rule,
-    select_latest,
     with_newest_correction,
 )
 from gitmemory.agent.memory.verify.doubts import Doubt
@@ -40,6 +42,7 @@ CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the 
 _NEWEST_LOG_ENTRIES = 3  # these come first in the Log section, however unimportant they are
 _CHARS_BESIDE_ENTRY = len("- kr6l3mwh [10mo] \n")
 _SHARE_THAT_USUALLY_FITS = 0.5  # of the brief; the other sections and the headings need the rest
+_SCREEN_CHARS = 2500  # about 40 lines of entries
 _RULE_ROOM = 4  # among state and facts, standing rules get this many times the room of one file
 _MAX_HEADING_CHARS = 160
 _MAX_LISTED_PATHS = 3
@@ -53,6 +56,12 @@ _WARNING_BY_RULE = {
     "missing-path": "its file is gone",
     "missing-name": "its code has changed",
 }
+
+
+class MemorySections(NamedTuple):
+    news: list[Section]  # what is going on now
+    body: list[Section]
+    graveyard: Section
 
 
 def get_memory_cap(store: Store) -> int:
@@ -74,25 +83,41 @@ def build_memory_sections(
     max_chars: int,
     max_entry_chars: int,
     is_uncut: bool,
-) -> list[Section]:
-    """Return the sections for the latest entries, state, facts, code, lessons, the log, routine and killed ideas.
+    tasks: Collection[str],
+) -> MemorySections:
+    """Return the sections that show the memory. `tasks` has the text of the steps that the brief shows as to-do items.
 
-    With `is_uncut`, no entry is shortened or left out. The latest entries, and details such as a record's author,
-    have sections of their own only if the memory may not fit in a brief of `max_chars`.
+    With `is_uncut`, no entry is shortened or left out. The focus, the latest entries, rules, and details such as a
+    record's author have sections of their own only if the memory may not fit on a screen, or in `max_chars`.
     """
     formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
     ratings = [with_newest_correction(rating) for rating in rank_beliefs(beliefs)]
 
     memory_chars = sum(len(belief.entry.text) + _CHARS_BESIDE_ENTRY for belief in beliefs)
-    may_be_cut = not is_uncut and memory_chars > _SHARE_THAT_USUALLY_FITS * max_chars
-    details = [rating for rating in ratings if may_be_cut and is_record_detail(rating.belief.entry)]
-    detail_ids = {rating.belief.id for rating in details}
-    ratings = [rating for rating in ratings if rating.belief.id not in detail_ids]
+    is_long = not is_uncut and memory_chars > min(_SCREEN_CHARS, _SHARE_THAT_USUALLY_FITS * max_chars)
 
-    latest = select_latest(ratings) if may_be_cut else []
-    latest_ids = {rating.belief.id for rating in latest}
-    ratings = [rating for rating in ratings if rating.belief.id not in latest_ids]
+    def take(selected: Sequence[RankedBelief]) -> list[BriefLine]:
+        """Format these entries, and keep them out of all later sections."""
+        selected_ids = {rating.belief.id for rating in selected}
+        ratings[:] = [rating for rating in ratings if rating.belief.id not in selected_ids]
+        return formatter.format_in_file_order(selected)
 
+    details: list[BriefLine] = []
+    focus: list[BriefLine] = []
+    latest: list[BriefLine] = []
+    rules: list[BriefLine] = []
+    if is_long:
+        main_path = beliefs[0].path
+        if tasks:
+            take([rating for rating in ratings if rating.belief.entry.marks.task.text in tasks])
+        details = take([rating for rating in ratings if is_record_detail(rating.belief.entry)])
+        focus = take(select_focus(ratings, main_path))
+        undoubted = [rating for rating in ratings if not formatter.has_warning(rating.belief)]
+        rules = take(select_rules(undoubted, main_path))
+        latest = take(select_latest(ratings, main_path))
+
+    state_and_facts = [rating for rating in ratings if rating.belief.entry.marks.broad_kind in ("state", "fact")]
+    done = take([rating for rating in state_and_facts if is_done(rating.belief.entry)])
     state = formatter.format_in_file_order(_select_kind(ratings, "state"))
     facts = formatter.format_in_file_order(_select_kind(ratings, "fact"))
     killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
@@ -103,18 +128,24 @@ def build_memory_sections(
 
     read_files = f"read {format_paths(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
     read_or_search = f"{read_files}, or `gitmemory search WORDS`"
-    sections = [
-        Section("Latest", formatter.format_in_file_order(latest), rank=4, share=0.15, see_also=read_files),
+    news = [
+        Section("Current focus", focus, rank=4, share=0.08, see_also=read_files),
+        Section("Latest", latest, rank=4, share=0.15, see_also=read_files),
+    ]
+    body = [
+        Section("Rules in the memory (a selection)", rules, rank=5, share=0.12, see_also=read_files),
         Section("State (each with its id and age)", state, rank=5, share=0.08, see_also=read_files),
         Section("Facts", facts, rank=8, share=0.05, see_also=read_files),
         Section("Code in the memory", _format_code_blocks(store), rank=15, share=0, see_also=read_files),
         Section("Lessons and decisions", lessons, rank=9, share=lessons_share, see_also=read_or_search),
         Section("Log", log, rank=10, share=0.1, see_also=read_or_search),
+        Section("Done", done, rank=16, share=0.02, see_also=read_files),
         Section("Routine (log entries that repeat a pattern)", routine, rank=17, share=0, see_also=read_or_search),
-        Section("Record details", formatter.format_in_file_order(details), rank=18, share=0, see_also=read_files),
-        Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files),
+        Section("Record details", details, rank=18, share=0, see_also=read_files),
     ]
-    return [section._replace(is_uncut=is_uncut) for section in sections]
+    graveyard = Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files)
+    body = [section._replace(is_uncut=is_uncut) for section in body]
+    return MemorySections(news, body, graveyard._replace(is_uncut=is_uncut))
 
 
 def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
@@ -195,6 +226,9 @@ class _EntryFormatter:
         for doubt in doubts:
             if warning := _WARNING_BY_RULE.get(doubt.reason):
                 self._warnings_by_id[doubt.id].append(warning)
+
+    def has_warning(self, belief: LiveBelief) -> bool:
+        return bool(self._warnings_by_id.get(belief.id))
 
     def format_in_file_order(self, ratings: Sequence[RankedBelief]) -> list[BriefLine]:
         lines = []

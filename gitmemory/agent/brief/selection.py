@@ -1,20 +1,18 @@
-"""Choose the entries that the brief gives a special place: the latest work, rules, record details and corrections."""
+"""Recognize the entries that the brief gives a special place: rules, finished work, record details and corrections."""
 
 from __future__ import annotations
-
-from collections.abc import Sequence
 
 from gitmemory.core.beliefs.importance import RankedBelief
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import is_rule_or_preference, kind_named_by_key, topic_of, without_file_title
+from gitmemory.core.markdown.tasks import CHECKBOX
 from gitmemory.core.matching.analysis import AnalyzedText, analyze
 from gitmemory.core.matching.similar_entries import comparable_words
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import stem
 
-_MAX_LATEST_ENTRIES = 5
 _MIN_SHARED_WORDS = 2
 _MIN_SHARED_FRACTION = 0.4  # of the words of each of the two entries
 _OPENING_WORDS = 3
@@ -41,37 +39,48 @@ _BACKGROUND_TITLE = regex(
 )
 # "broken" in "The token is broken"
 _FAILURE = regex(r"(?i)\b(?:broken|fail(?:s|ed|ing)|blocked|revoked|expired|is down|no longer)\b")
-
-
-def select_latest(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
-    """Return the newest entry that has a date, followed by the few newest others. Killed ideas are left out.
-
-    An undated entry that is as old as the memory's history is never among them, as nothing says when it was written.
-    """
-    first_step = min((rating.belief.recency.step for rating in ratings), default=0)
-    newest_first = sorted(ratings, key=lambda rating: rating.belief.recency, reverse=True)
-
-    dated = []
-    undated = []
-    for rating in newest_first:
-        marks = rating.belief.entry.marks
-        if marks.is_killed:
-            continue
-        if marks.day():
-            dated.append(rating)
-        elif rating.belief.recency.step > first_step:
-            undated.append(rating)
-
-    others = sorted(dated[1:] + undated, key=lambda rating: rating.belief.recency, reverse=True)
-    return (dated[:1] + others)[:_MAX_LATEST_ENTRIES]
+# "Critical warnings" or "Safety"
+_WARNING_TITLE = regex(r"(?i)^\W*(?:critical\W*$|(?:critical |important )?(?:warnings?|safety|gotchas)\b)")
+# Claude Code keeps each correction by the user in such a file, and links to it from the memory.
+_FEEDBACK_LINK = regex(r"\]\(feedback[-_]")
+# "Done" or "Completed build slices"
+_DONE_TITLE = regex(r"(?i)\W*(?:recently )?(?:done|completed|finished|shipped|resolved|已完成)\b")
+# "`make proofs`" or the target of "[Proofs](proofs.md)", at the start of an entry
+_OPENING_NAME = regex(r"[^\w`\[]*(?:`([^`]+)`|\[[^\]]+\]\(([^)]+)\))")
 
 
 def is_standing_rule(entry: Entry) -> bool:
     """Return whether an entry is a rule or a prohibition, and not a session's report that happens to mention one."""
-    if is_session_report(entry):
+    if is_session_report(entry) and not _WARNING_TITLE.match("".join(entry.section[-1:])):
         return False
-    titles = without_file_title(entry.section)
-    return is_rule_or_preference(entry.text, entry.section) or any(_PROHIBITION.search(title) for title in titles)
+    return _is_filed_as_rule(entry) or is_rule_or_preference(entry.text, ())
+
+
+def rate_rule(entry: Entry) -> int:
+    """Weigh the signs that a rule matters: it is pinned, is filed as a rule, is worded as one, or forbids something.
+
+    A "must" or a "prefers" is common in any description, so that alone counts for nothing.
+    """
+    forbids = any(_PROHIBITION.search(text) for text in (entry.text, *entry.section[-1:]))
+    weight = sum((entry.marks.is_pinned, _is_filed_as_rule(entry), forbids))
+    if weight and is_rule_or_preference(entry.text, ()):
+        weight += 1
+    return weight
+
+
+def _is_filed_as_rule(entry: Entry) -> bool:
+    if is_rule_or_preference("", entry.section) or _FEEDBACK_LINK.search(entry.text):
+        return True
+    return any(_PROHIBITION.search(title) or _WARNING_TITLE.match(title) for title in without_file_title(entry.section))
+
+
+def is_done(entry: Entry) -> bool:
+    """Return whether an entry is finished work: a ticked box, or an item under a title such as "Done"."""
+    if entry.marks.is_pinned:
+        return False
+    if CHECKBOX.match(entry.text):
+        return entry.marks.task.status == "done"
+    return any(_DONE_TITLE.match(title) for title in entry.section[-1:]) and not is_standing_rule(entry)
 
 
 def is_session_report(entry: Entry) -> bool:
@@ -104,6 +113,8 @@ def _corrects(belief: LiveBelief, later: LiveBelief) -> bool:
     new = analyze(later.entry.text)
     if not _may_share_subject(belief, later) or old.serial != new.serial:
         return False
+    if is_done(belief.entry) or _open_with_different_names(belief.entry, later.entry):
+        return False
     if old.key and new.key:
         is_value_replaced = bool(old.terms - new.terms) and bool(new.terms - old.terms)
         return old.key == new.key and is_value_replaced
@@ -115,6 +126,13 @@ def _corrects(belief: LiveBelief, later: LiveBelief) -> bool:
         return True
     # Two long texts nearly always differ in some name or figure, so they must otherwise say much the same.
     return _share_enough_words(belief, later) and contradicts(old, new)
+
+
+def _open_with_different_names(entry: Entry, other: Entry) -> bool:
+    """Return whether each entry starts by naming its own file, command or link, as the lines of an index do."""
+    name = _OPENING_NAME.match(entry.text)
+    other_name = _OPENING_NAME.match(other.text)
+    return bool(name and other_name and name.groups() != other_name.groups())
 
 
 def _opening_words(text: AnalyzedText) -> set[str]:

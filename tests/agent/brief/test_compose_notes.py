@@ -21,5 +21,6 @@ def test_the_brief_names_the_two_newest_and_quotes_the_end_of_one_if_there_is_ro
         }
     )
     whole, tight = noted.memory.brief(), noted.memory.brief(620)
-    assert f"{LATER}, {NOTE}" in whole.text and "(from its end)\n- Last\n" in whole.text and "Old" not in whole.text
+    assert f"{LATER}, {NOTE}" in whole.text and "Old" not in whole.text
+    assert whole.text.partition("(from its end)\n")[2].partition("\n\n")[0].endswith("\n- Last")
     assert LATER in tight.text and tight.omitted["The newest note"]

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from support import TODAY
+from support import TODAY, days_ago
 
 TREES = "apple pear plum quince cherry medlar damson walnut hazel fig".split()
 PLACES = "river hill gate barn lane pond wall well mill wood".split()
@@ -15,7 +15,45 @@ def test_the_newest_dated_entry_leads_a_brief_that_is_cut(plain):
     latest = text.partition("## Latest\n")[2].partition("\n\n")[0]
     assert "no cider" in latest and "pruned" not in latest
     assert text.count("no cider") == 1
-    assert "## Latest" not in plain.memory.brief(50_000).text
+
+
+def test_a_memory_that_fits_on_a_screen_keeps_its_order(plain):
+    plain.save({"MEMORY.md": f"# Memory\n## Rules\n- Never spray near the hives\n## Session {TODAY}\n- Picked\n"})
+    text = plain.memory.brief().text
+    assert "## Latest" not in text and "## Rules in" not in text
+
+
+def section_of(text, title):
+    return text.partition(f"\n## {title}")[2].partition("\n\n")[0]
+
+
+def test_a_long_memory_opens_with_its_focus_and_rules(plain):
+    rest = "## Current focus\n- Grafting the pears\n## Safety\n- Never spray near the hives\n"
+    plain.save({"MEMORY.md": f"# Memory\n## Orchard\n{ORCHARD}- The press must be level\n{rest}"})
+    text = plain.memory.brief().text
+    assert "Grafting" in section_of(text, "Current focus")
+    assert "hives" in section_of(text, "Rules") and "press" not in section_of(text, "Rules")
+    assert text.index("Grafting") < text.index("hives") < text.index("pruned") and text.count("hives") == 1
+
+
+def test_the_latest_passage_is_read_from_its_start(plain):
+    details = "".join(f"- Checked the {tree} rows\n" for tree in TREES)
+    plain.save({"MEMORY.md": f"# Memory\n## Orchard\n{ORCHARD}## Session {TODAY}\n- Blight was found\n{details}"})
+    assert "Blight" in section_of(plain.memory.brief().text, "Latest")
+
+
+def test_finished_work_comes_after_the_facts(plain):
+    plain.save({"MEMORY.md": "# Memory\n## Status\n- [x] Mend the gate\n## Facts\n- The press is oak\n"})
+    text = plain.memory.brief().text
+    assert "Mend" in section_of(text, "Done") and text.index("oak") < text.index("Mend")
+
+
+def test_the_newest_note_is_outlined_until_the_memory_leaves_it_behind(plain):
+    note = "# Day\n## Frost damage\n- Two rows\n## New ladder\n- Ordered\n"
+    plain.save({"MEMORY.md": "- The press is oak\n", f"memory/{days_ago(30)}.md": note})
+    assert "## Last note" not in plain.memory.brief().text
+    plain.save({f"memory/{TODAY}.md": note})
+    assert "Frost damage; New ladder" in section_of(plain.memory.brief().text, "Last note")
 
 
 def test_one_large_file_does_not_crowd_out_another(plain):
@@ -44,6 +82,11 @@ def test_the_same_statement_under_another_subject_may_be_one(plain):
 
 def test_a_related_fact_that_changes_nothing_is_no_correction(plain):
     assert not corrections_after(plain, "- Frontend language: TypeScript\n", "- Frontend router: React Router\n")
+
+
+def test_a_line_about_another_link_is_no_correction(plain):
+    first = "- [Kiln drift](gas.md) the firing takes 9 hours\n"
+    assert not corrections_after(plain, first, "- [Kiln drift](wood.md) the firing takes 6 hours\n")
 
 
 def test_a_new_value_for_the_same_key_is_a_correction(plain):
