@@ -15,19 +15,24 @@ from gitmemory.agent.runs.records import (
     Outcome,
     RunRecord,
     collect_events,
-    extract_failure_message,
     format_run_id_prefix,
     get_record_path,
+    strip_colour_codes,
 )
 from gitmemory.agent.runs.state import BUSY, EventKind, format_timestamp, get_delivery_step
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.words import format_paths, shorten
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import format_paths, one_line, shorten
 
 _MAX_RUNS_WITH_NOTES = 3
 _MIN_SKIPPED_STARTS = 3  # one or two skips only mean that runs overlapped
 _MIN_IDLE_RUNS = 3  # one or two runs may be spent just reading
 _SLOW_RESTORE_SECONDS = 30.0  # restoring normally takes a second or two
 _MAX_TASK_CHARS = 200
+_MAX_QUOTED_CHARS = 240  # of each output stream
+# "    at main (app.js:3:9)". Node and Java print these after the message, and they would push it out of the quotation.
+_STACK_FRAME = regex(r"(?m)^[ \t]+at \S.*$")
 _FAILURE_BY_OUTCOME: dict[str, str] = {
     Outcome.TIMEOUT: "it ran out of time",
     Outcome.INTERRUPTED: "it was interrupted",
@@ -107,9 +112,10 @@ def find_failed_or_idle_runs(situation: Situation) -> Iterator[Alert]:
     if last_run.outcome and not last_run.is_complete:
         if _is_one_old_failure(situation.store, last_run):
             return
-        text = f"the last run failed: {_describe_failure(last_run)}"
+        sentences = [f"the last run failed: {_describe_failure(last_run)}"]
         if last_run.streak > 1:
-            text += f". {streak_text}"
+            sentences.append(streak_text)
+        text = ". ".join([*sentences, *_quote_streams(last_run)])
         action = f"read {path}, fix the cause, and try `gitmemory run` again."
         yield Alert("failing", text, action, since=since, kind=NeedKind.FAILING, subject=since)
     elif idle_count == _MIN_IDLE_RUNS and situation.todo.next_action:
@@ -169,9 +175,19 @@ def _describe_failure(record: RunRecord) -> str:
     description = _FAILURE_BY_OUTCOME.get(record.outcome, f"exit status {record.status}")
     if record.denied:
         description += f" (it was denied {format_paths(record.denied)})"
-    if final_output := extract_failure_message(record):
-        description += f', after saying "{final_output}"'
     return description
+
+
+def _quote_streams(record: RunRecord) -> Iterator[str]:
+    """Yield the end of each output stream that has any text. Either may have the cause, on any line."""
+    for name, stream in (("Standard output", record.output), ("Standard error", record.errors)):
+        # Mask before cutting, because half of a secret would not be recognised.
+        text = redact(strip_colour_codes(stream))
+        text = one_line(_STACK_FRAME.sub("", text))
+        if len(text) > _MAX_QUOTED_CHARS:
+            yield f'{name} ends: "…{text[-_MAX_QUOTED_CHARS:]}"'
+        elif text:
+            yield f'{name}: "{text}"'
 
 
 def _find_skipped_starts(situation: Situation) -> Iterator[Alert]:

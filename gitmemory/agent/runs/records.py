@@ -19,7 +19,6 @@ from gitmemory.core.base.root import Root
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.front_matter import Page, format_page, read_page_leniently
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import shorten
 
 CLOCK_SKEW = timedelta(minutes=5)  # two working clocks differ by less than this
 SCHEDULER_DELAY = timedelta(minutes=15)  # a hosted scheduler often starts a job this late
@@ -28,9 +27,6 @@ Metric = Decimal | str  # a value that the agent reported about its run
 
 _ID_PREFIX_LENGTH = len("20260302T090000")
 _EVENT_KEYS = ("event", "run", "time", "detail", "cause")
-_QUOTED_LINES_PER_STREAM = 2
-_MAX_QUOTED_LINE_CHARS = 240
-_MAX_ERROR_LINE_CHARS = 480
 
 _COUNT = regex(r"[0-9]{1,18}")  # "42"
 _NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")  # "-3.50"
@@ -38,8 +34,6 @@ _NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")  # "-3.50"
 _DOLLAR_AMOUNT = regex(r"(?i)\$?([0-9]{1,9}(?:\.[0-9]{0,30})?(?:e-[0-9]{1,2})?|\.[0-9]{1,30}) ?(?:USD)?")
 # "\x1b[31m". The escape character is optional, because an earlier release stored colour codes without it.
 _COLOUR_CODE = regex(r"\x1b?\[[0-9;]{0,40}m")
-_ERROR_WORD = regex(r"(?i)(?:error|exception|fatal|panic)\b")  # "KeyError: 'id'"
-_WARNING_LINE = regex(r"(?i)^.{0,60}?warn(?:ing)?\b")  # "app.py:3: DeprecationWarning: ..."
 
 
 class Outcome(StrEnum):
@@ -242,36 +236,6 @@ def add_pending_events(recorded_events: list[RunEvent], state: LocalState) -> li
 def strip_colour_codes(text: str) -> str:
     """Remove terminal colour codes."""
     return _COLOUR_CODE.sub("", text)
-
-
-def extract_failure_message(record: RunRecord) -> str:
-    """Return the part of a run's output that best explains its failure.
-
-    That is the last line that mentions an error. If there is none, it is the end of each output stream.
-    """
-    output_lines = _list_message_lines(record.output)
-    stderr_lines = _list_message_lines(record.errors)
-    for line in reversed(output_lines + stderr_lines):
-        if _ERROR_WORD.search(line) and not _WARNING_LINE.match(line):
-            return shorten(line, _MAX_ERROR_LINE_CHARS)
-
-    return " … ".join(_quote_last_lines(lines) for lines in (output_lines, stderr_lines) if lines)
-
-
-def _list_message_lines(output: str) -> list[str]:
-    """Return the lines that contain a letter or digit. Skip indented lines, as those are usually stack frames."""
-    lines = []
-    for line in strip_colour_codes(output).splitlines():
-        if any(character.isalnum() for character in line) and not line[0].isspace():
-            lines.append(line)
-    return lines
-
-
-def _quote_last_lines(lines: list[str]) -> str:
-    """Join the last few lines, skipping warnings unless there is nothing else."""
-    non_warnings = [line for line in lines if not _WARNING_LINE.match(line)]
-    last_lines = (non_warnings or lines)[-_QUOTED_LINES_PER_STREAM:]
-    return " ".join(shorten(line, _MAX_QUOTED_LINE_CHARS) for line in last_lines)
 
 
 def _parse_count(text: str) -> int | None:

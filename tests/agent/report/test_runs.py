@@ -27,8 +27,16 @@ def streams(page):
 def test_the_error_of_a_failed_run_is_in_its_need_and_under_runs(repo, output, errors, why):
     repo.memory.run(["sh", "-c", 'echo "$0"; printf "%s\\n" "$1" >&2; exit 1', output, errors])
     (need,), page = needs(repo, "failing"), repo.memory.report()
-    assert why in need.text and "Node.js" not in need.text and "[31m" not in page
+    assert why in need.text and "at main" not in need.text and "[31m" not in page
     assert streams(page) == [text for text in (output, re.sub(r"\x1b\[\d+m", "", errors)) if text]
+
+
+def test_the_need_quotes_the_end_of_both_streams_and_picks_no_line(repo):
+    script = "echo 'Fixed the error in app.py'; seq 500 >&2; echo '  \"message\": \"No credit\"' >&2; exit 1"
+    repo.memory.run(["sh", "-c", script])
+    (need,) = needs(repo, "failing")
+    assert 'Standard output: "Fixed the error in app.py". Standard error ends: "…' in need.text
+    assert '499 500 "message": "No credit"' in need.text and len(need.text) < 400
 
 
 def test_indented_output_is_shown_whole_and_an_empty_stream_is_named(repo):

@@ -10,7 +10,6 @@ from gitmemory.agent.runs.records import (
     Outcome,
     RunRecord,
     UncountedReason,
-    extract_failure_message,
     format_run_id_prefix,
     is_dated_in_future,
     parse_cost,
@@ -121,20 +120,6 @@ def test_an_id_starts_with_the_time_in_utc():
 @pytest.mark.parametrize(("minutes", "expected"), [(-60, False), (5, False), (6, True)])
 def test_a_run_is_ahead_only_by_more_than_clocks_differ(minutes, expected):
     assert is_dated_in_future(f"{format_run_id_prefix(NOW + timedelta(minutes=minutes))}-k3x9", NOW) == expected
-
-
-@pytest.mark.parametrize(
-    ("output", "errors", "words"),
-    [
-        ("", "", ""),
-        ("", "\x1b[31mError: no token\x1b[0m\n    at main (error.js)\nNode.js v20", "Error: no token"),
-        ("API error: 401", "DeprecationWarning: this error class is old", "API error: 401"),
-        ("one\ntwo\nthree\n---", "four", "two three … four"),
-        ("", "Warning: old version", "Warning: old version"),
-    ],
-)
-def test_the_last_words_of_a_failed_run(output, errors, words):
-    assert extract_failure_message(RunRecord(body=f"## Output\n{output}\n## Errors\n{errors}")) == words
 
 
 def test_the_latest_records_leave_out_other_files_and_put_one_from_the_future_last(plain):
