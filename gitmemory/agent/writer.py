@@ -54,14 +54,26 @@ def edit_file(
     path = path or store.require_path(role)
     with write_lock(store.repository), log_if_refused(store, path, input_text):
         before = read_for_editing(store, path, role)
-        edit = make_edit(before)
-
-        # If the edit restores an entry, our comment in the file must stop saying that the entry was removed.
-        # Most files have no such comment, so most writes need not read the last commit.
-        if read_stated_outcomes(edit.document.text):
-            committed = store.read(path, role, store.head)
-            edit = edit._replace(document=without_outdated_statements(edit.document, before, committed, store.now))
+        edit = _prepare_edit(store, role, make_edit, before, path)
         return check_and_save(store, role, before, edit, input_text, path)
+
+
+def rehearse_edit(store: Store, role: Role, make_edit: Callable[[Document], Edit], input_text: str, path: str) -> None:
+    """Raise the error with which `edit_file` would refuse this edit, if any. Nothing is locked, written or logged."""
+    before = read_for_editing(store, path, role)
+    edit = _prepare_edit(store, role, make_edit, before, path)
+    _require_allowed(store, role, before, edit, input_text, path)
+
+
+def _prepare_edit(store: Store, role: Role, make_edit: Callable[[Document], Edit], before: Document, path: str) -> Edit:
+    edit = make_edit(before)
+
+    # If the edit restores an entry, our comment in the file must stop saying that the entry was removed.
+    # Most files have no such comment, so most writes need not read the last commit.
+    if read_stated_outcomes(edit.document.text):
+        committed = store.read(path, role, store.head)
+        edit = edit._replace(document=without_outdated_statements(edit.document, before, committed, store.now))
+    return edit
 
 
 @contextmanager
@@ -95,6 +107,22 @@ def check_and_save(
     """
     path = path or store.require_path(role)
     after = edit.document
+    findings = _require_allowed(store, role, before, edit, input_text, path)
+    before_write()
+    if after != before:
+        write_and_log(store, path, before, after)
+
+    entry = _find_edited_entry(before, after)
+    if not entry:
+        return Written(path, line=1, text="", findings=findings)
+    return Written(path, entry.line, entry.labelled_text, findings)
+
+
+def _require_allowed(
+    store: Store, role: Role, before: Document, edit: Edit, input_text: str, path: str
+) -> list[Finding]:
+    """Raise if the edit may not be written. Otherwise return the warnings about it."""
+    after = edit.document
     _require_readable(after, path)
     require_no_mask_over_secret(path, before, after, input_text)
 
@@ -104,14 +132,7 @@ def check_and_save(
 
     read_for_editing(store, path, role)  # raises if the file on disk cannot be read in full
     require_only_intended_changes(path, before, edit)
-    before_write()
-    if after != before:
-        write_and_log(store, path, before, after)
-
-    entry = _find_edited_entry(before, after)
-    if not entry:
-        return Written(path, line=1, text="", findings=findings)
-    return Written(path, entry.line, entry.labelled_text, findings)
+    return findings
 
 
 def _require_readable(document: Document, path: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from gitmemory.agent.writer import Written, adds_masked_line, edit_file
+from gitmemory.agent.writer import Written, adds_masked_line, edit_file, rehearse_edit
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
@@ -46,7 +46,19 @@ def restore(store: Store, target: str) -> Written:
     return _restore_deleted_file(store, revision, path)
 
 
+def rehearse_restore(store: Store, belief_id: str) -> None:
+    """Raise the error with which `restore` would refuse this id, if any. Nothing is written."""
+    version, role, insert = _plan_restore_by_id(store, belief_id)
+    rehearse_edit(store, role, _refusing_masks(insert, version.file), version.text, version.file)
+
+
 def _restore_by_id(store: Store, belief_id: str) -> Written:
+    version, role, insert = _plan_restore_by_id(store, belief_id)
+    return _write_unless_masked(store, role, insert, version.text, version.file)
+
+
+def _plan_restore_by_id(store: Store, belief_id: str) -> tuple[Version, Role, Callable[[Document], Edit]]:
+    """Return the last version of a removed entry, the role of its file, and a function that puts it back."""
     version, revisions = _find_version_before_removal(store, belief_id)
     role = store.layout.role_for_parsing(version.file)
     if role.belongs_to_owner:
@@ -62,7 +74,7 @@ def _restore_by_id(store: Store, belief_id: str) -> Written:
     def insert(document: Document) -> Edit:
         return Edit(restore_entries(role, document, old_document, [entry]))
 
-    return _write_unless_masked(store, role, insert, version.text, version.file)
+    return version, role, insert
 
 
 @retry_on_cache_error
@@ -167,7 +179,10 @@ def _write_unless_masked(
     store: Store, role: Role, make_edit: Callable[[Document], Edit], input_text: str, path: str
 ) -> Written:
     """Write the edit, unless it would restore the placeholder that replaced a secret in the history."""
+    return edit_file(store, role, _refusing_masks(make_edit, path), input_text, path)
 
+
+def _refusing_masks(make_edit: Callable[[Document], Edit], path: str) -> Callable[[Document], Edit]:
     def make_checked_edit(document: Document) -> Edit:
         edit = make_edit(document)
         if adds_masked_line(document, edit.document):
@@ -178,4 +193,4 @@ def _write_unless_masked(
             )
         return edit
 
-    return edit_file(store, role, make_checked_edit, input_text, path)
+    return make_checked_edit
