@@ -30,11 +30,12 @@ _MARKUP_CHARACTER = regex(r"[`*\n]|\]\(")
 _VISIBLE_CHARACTER = regex(r"\S")
 # "`make`", "`` a ` b ``", "**Never**" or "[Deploys](deploy.md)". In an entry's text, a code block under a list item has
 # become a code span for each line and a lone backtick for each fence: "` `cd app` `make` `".
+# A message may quote the start of an entry, ending in '…"'. A mark that was left open there does not reach past it.
 _INLINE_MARKUP = regex(
     r"""(?x)
       (?<!\S) (?P<code_lines> (?: ` (?:[^`\s][^`]{0,300}`)? [ ] ){2,200} ) ` (?!\S)
-    | (?<!`) (?P<ticks> `{1,9} ) (?!`) (?P<code> .{1,1000}? ) (?<!`) (?P=ticks) (?!`)
-    | (?<![A-Za-z0-9/*]) \*\* (?P<bold> [^\s/*] .{0,400}? ) (?<!\s) \*\* (?![A-Za-z0-9*])
+    | (?<!`) (?P<ticks> `{1,9} ) (?!`) (?P<code> (?:(?!…").){1,1000}? ) (?<!`) (?P=ticks) (?!`)
+    | (?<![A-Za-z0-9/*]) \*\* (?P<bold> [^\s/*] (?:(?!…").){0,400}? ) (?<!\s) \*\* (?![A-Za-z0-9*])
     | (?<![\w\]]) \[ (?P<title> [^][]{1,200} ) \] (?P<address> \( [^()\s]{1,500} \) )"""
 )
 _CODE_LINE = regex(r"`(?:([^`\s][^`]*)`)? ")  # "`make` ", or "` " for a blank line
@@ -137,7 +138,10 @@ def _parse_inline(text: str, tag: str = "") -> Iterator[_Span]:
         yield _Span(tag, text[position : match.start()])
         position = match.end()
         if match["code_lines"]:
-            yield _Span("pre", "\n".join(_CODE_LINE.findall(match["code_lines"])).strip())
+            # The first span is the opening fence's language, or inline code that came before the block.
+            before_block, *code_lines = _CODE_LINE.findall(match["code_lines"])
+            yield _Span("code", before_block)
+            yield _Span("pre", "\n".join(code_lines).strip())
         elif match["code"]:
             yield _Span("code", match["code"].strip())
         elif match["bold"]:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import time
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,7 +16,7 @@ from markupsafe import Markup
 from gitmemory.agent.alerts import ShownIn, find_alerts
 from gitmemory.agent.alerts.situation import Situation, check_recent_commits, load_situation
 from gitmemory.agent.ledger.spending import format_money
-from gitmemory.agent.memory.verify.doubts import find_doubts, without_repeated_doubts
+from gitmemory.agent.memory.verify.doubts import describe_read_errors, find_doubts, without_repeated_doubts
 from gitmemory.agent.report.charts import balance_charts, describe_uncounted_lines, size_charts
 from gitmemory.agent.report.filters import plain_text, prose, utc
 from gitmemory.agent.report.memory_view import AGE_LEGEND, view_files
@@ -25,7 +24,7 @@ from gitmemory.agent.report.runs import list_runs
 from gitmemory.agent.report.timeline import build_timeline
 from gitmemory.agent.status.facts import INIT_HINT, list_facts
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_status
-from gitmemory.core.base.errors import GitMemoryError
+from gitmemory.core.base.errors import GitMemoryError, MissingObjectError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.beliefs.diff import Diff, diff
 from gitmemory.core.beliefs.last_change import find_last_change
@@ -33,25 +32,25 @@ from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.beliefs.queries import blame, parse_time
 from gitmemory.core.check.audit import apply_excuse
-from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
+from gitmemory.core.check.verdicts import Excuse, Verdict
 from gitmemory.core.history.lineage import Belief
-from gitmemory.core.rules import has_trait
-from gitmemory.core.rules.rule import Trait
 from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, Support
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import make_printable
-from gitmemory.core.text.words import format_count
+from gitmemory.core.text.words import format_count, format_paths
 
 _MAX_AUDITED_COMMITS = 100
-_SETTLED = (Excuse.WAIVED, Excuse.FIXED, Excuse.PURGED)
+_STATE_BY_EXCUSE: dict[Excuse | None, str] = {Excuse.WAIVED: "waived", Excuse.FIXED: "fixed"}
 _TEMPLATE_FOLDER = Path(__file__).parent
+
+_Part = TypeVar("_Part")
 
 
 class AuditRow(NamedTuple):
-    """A rule violation in a past commit, and what has become of it."""
+    """A finding in a past commit, as `audit` reports it."""
 
     finding: Finding
-    state: str  # "open", "fixed" or "waived"
+    state: str  # "fixed" or "waived" if `audit` says so, and otherwise ""
 
 
 class SupportGroup(NamedTuple):
@@ -68,11 +67,16 @@ def report(store: Store, since: str) -> str:
     get_situation = cache(lambda: load_situation(store))  # so that the status and the details read the repository once
     summary = build_status(".", get_situation, start)
 
-    script = _read_script("age.js")
-    details = {}
+    omissions: list[str] = []
+    details = None
     if NOTHING_COULD_BE_READ not in summary.doubts:
+        details = _read_part(
+            "The rest of the page", lambda: _gather_details(get_situation(), summary, omissions), omissions
+        )
+
+    script = _read_script("age.js")
+    if details:
         script += _read_script("timeline.js")
-        details = _gather_details(get_situation(), summary)
 
     # The page's Content-Security-Policy allows only the script with this hash.
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -86,7 +90,8 @@ def report(store: Store, since: str) -> str:
         has_details=bool(details),
         script=script,
         script_hash=Markup(script_hash),
-        **details,
+        omissions=omissions,
+        **(details or {}),
     )
 
 
@@ -119,14 +124,39 @@ def _mask_plain_strings(value: object) -> object:
     return make_printable(value) if type(value) is str else value
 
 
-def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
-    """Return the template variables for everything below the "What needs me?" section."""
+def _read_part(name: str, read: Callable[[], _Part], omissions: list[str]) -> _Part | None:
+    """Return the data for a part of the page. If git lacks an object that it needs, note that and return None."""
+    try:
+        return read()
+    except MissingObjectError as error:
+        omissions.append(f"{name} is left out: {error}.")
+        return None
+
+
+def _gather_details(situation: Situation, summary: Status, omissions: list[str]) -> dict[str, object]:
+    """Return the template variables for everything below "What needs me?". Add what cannot be read to `omissions`."""
     store = situation.store
-    verdicts = check_recent_commits(store, _MAX_AUDITED_COMMITS)
+    missing_objects: list[MissingObjectError] = []
+    verdicts = check_recent_commits(store, _MAX_AUDITED_COMMITS, on_missing_file=missing_objects.append)
+    if missing_objects:
+        paths = format_paths({error.path for error in missing_objects})
+        omissions.append(
+            f"The audit leaves out {format_count(len(missing_objects), 'commit')}: git cannot read {paths}."
+        )
+
     beliefs = live_beliefs(store)
+    read_errors: list[str] = []
+    doubts = find_doubts(store, beliefs, failures={}, read_errors=read_errors)
+    if read_errors:
+        omissions.append(describe_read_errors(read_errors))
+
     blamed_beliefs, why_no_memory = _blame_memory(store)
-    changes = diff(store, None, summary.since)
-    change_groups = _group_changes(changes)
+    changes = _read_part("The list of changes", lambda: diff(store, None, summary.since), omissions)
+    change_groups = _group_changes(changes) if changes else {}
+    last_change_day = None
+    if changes and changes.is_empty:
+        last_change_day = find_last_change(store, path=None, with_notes=False)
+
     ledger = summary.ledger
     return {
         "memory_files": view_files(store, blamed_beliefs),
@@ -134,19 +164,19 @@ def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
         "age_legend": AGE_LEGEND,
         "changes": changes,
         "change_groups": change_groups,
-        "last_change_day": find_last_change(store, path=None, with_notes=False) if changes.is_empty else None,
+        "last_change_day": last_change_day,
         "timeline": build_timeline(store, blamed_beliefs, change_groups),
         "facts": list(list_facts(summary, format_time=utc)),
         "init_hint": INIT_HINT,
-        "alerts": find_alerts(situation, ShownIn.REPORT),
-        "doubts": without_repeated_doubts(find_doubts(store, beliefs, failures={})),
+        "alerts": _read_part('"Good to know"', lambda: find_alerts(situation, ShownIn.REPORT), omissions),
+        "doubts": without_repeated_doubts(doubts),
         "support_groups": _group_by_support(beliefs, blamed_beliefs),
-        "size_charts": size_charts(store),
+        "size_charts": _read_part("The history of the files' sizes", lambda: size_charts(store), omissions),
         "balance_charts": balance_charts(store, ledger) if ledger else [],
         "ledger_warnings": describe_uncounted_lines(ledger) if ledger else [],
         "runs": list_runs(store),
         "audited_commit_count": len(verdicts),
-        "audit_rows": _make_audit_rows(store, verdicts),
+        "audit_rows": _make_audit_rows(verdicts),
         "backstop_commits": [verdict.commit.id for verdict in verdicts if verdict.is_backstop],
     }
 
@@ -180,29 +210,11 @@ def _group_by_support(beliefs: Sequence[LiveBelief], blamed_beliefs: Sequence[Be
     return groups
 
 
-def _make_audit_rows(store: Store, verdicts: Sequence[Verdict]) -> list[AuditRow]:
-    """Return the findings of the audited commits: the open ones first, and errors before warnings."""
+def _make_audit_rows(verdicts: Sequence[Verdict]) -> list[AuditRow]:
+    """Return the findings of the audited commits: errors first, and those that were fixed or waived last."""
     rows = []
     for verdict in verdicts:
-        rows += _audit_rows_for_commit(store, verdict)
-    return sorted(rows, key=lambda row: (row.state != "open", row.finding.level != "error"))
-
-
-def _audit_rows_for_commit(store: Store, verdict: Verdict) -> list[AuditRow]:
-    """Work out which of a commit's findings have been fixed. Unlike `audit`, this does so for warnings too."""
-    to_recheck = [finding for finding in verdict.findings if verdict.excuses.get(finding) not in _SETTLED]
-    # Line numbers are ignored, because an entry may have moved since the commit.
-    unfixed = {
-        replace(finding, line=0) for finding in find_unfixed_findings(store, verdict.commit, to_recheck, store.head)
-    }
-
-    rows = []
-    for finding in verdict.findings:
-        if verdict.excuses.get(finding) is Excuse.WAIVED:
-            state = "waived"
-        elif has_trait(finding, Trait.PERMANENT) or replace(finding, line=0) in unfixed:
-            state = "open"
-        else:
-            state = "fixed"
-        rows.append(AuditRow(apply_excuse(finding, verdict), state))
-    return rows
+        for finding in verdict.findings:
+            state = _STATE_BY_EXCUSE.get(verdict.excuses.get(finding), "")
+            rows.append(AuditRow(apply_excuse(finding, verdict), state))
+    return sorted(rows, key=lambda row: (bool(row.state), row.finding.level != "error"))

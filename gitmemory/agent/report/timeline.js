@@ -5,7 +5,7 @@
 
 const ROWS_PER_PAGE = 50;
 const INITIAL_SEARCH_ROWS = 10;
-const INITIAL_CHANGE_ROWS = 5; // for each kind of change but removals, which get a whole page
+const INITIAL_CHANGE_ROWS = 5; // for each kind of change but removals, which are all shown
 const MAX_UNCHANGED_CHARACTERS = 160; // in a summary, a longer unchanged passage is abbreviated
 const CONTEXT_CHARACTERS = 50; // how much stays at each end of an abbreviated passage
 
@@ -158,7 +158,7 @@ function renderOrigins(id, origins) {
 function renderRestoreAdvice(id, restore) {
   if (!restore) return [];
   const command = restore.hasCommand ? [element("code", "", `gitmemory restore ${id}`), " "] : [];
-  return [element("div", "action", ...command, restore.text)];
+  return [element("div", "action", ...command, ...renderNodes(restore.text))];
 }
 
 function renderHistory(id, { withAdvice } = { withAdvice: true }) {
@@ -286,7 +286,7 @@ function setUpSearch() {
 function setUpChanges() {
   for (const [kind, changes] of Object.entries(data.changes)) {
     const showChanges = createPagedList(byId(`${kind}-list`), byId(`more-${kind}`));
-    const rowCount = kind === "removed" ? ROWS_PER_PAGE : INITIAL_CHANGE_ROWS;
+    const rowCount = kind === "removed" ? changes.length : INITIAL_CHANGE_ROWS;
     showChanges(changes.map((change) => unpackChange(kind, change)), rowCount);
   }
 }

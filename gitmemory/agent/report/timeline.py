@@ -13,7 +13,7 @@ from typing import Any
 
 from gitmemory.agent.report.filters import moment_in_utc, utc
 from gitmemory.agent.report.markup import Node, parse_change, parse_markdown
-from gitmemory.agent.report.restoring import RestoreAdvice, RestoreAdvisor
+from gitmemory.agent.report.restoring import RestoreAdvice, advise_on_restoring
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.net_changes import Changed
 from gitmemory.core.beliefs.origins import PossibleOrigin
@@ -44,11 +44,11 @@ def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str
     lives = _trace_lives(tracing, ids_by_priority, searched_ids)
 
     packer = _Packer()
-    advisor = RestoreAdvisor(store)
+    advice = advise_on_restoring(store, lives)
     return {
         "log": [packer.index_event(event) for event in events],
         "changes": {kind: [packer.pack_change(change) for change in group] for kind, group in changes.items()},
-        "lives": {life.id: packer.pack_life(life, advisor.advise(life), life.id in searched_ids) for life in lives},
+        "lives": {life.id: packer.pack_life(life, advice.get(life.id), life.id in searched_ids) for life in lives},
         "events": packer.events,
         "commits": [[make_printable(text) for text in commit] for commit in packer.commits],
         "texts": packer.texts,
@@ -78,12 +78,12 @@ def _read_events(store: Store, tracing: BeliefHistory) -> tuple[list[Event], boo
 
 
 def _trace_lives(tracing: BeliefHistory, ids: Sequence[str], with_origins: Collection[str]) -> list[Life]:
-    """Return the Life for each id: from the memory files if they have it, and otherwise from the notes."""
+    """Return the Life for each id, in order: from the memory files if they have it, and otherwise from the notes."""
     lives: dict[str, Life] = {}
     for source in tracing.sources():
         missing_ids = [belief_id for belief_id in ids if belief_id not in lives]
         lives |= {life.id: life for life in tracing.lives(source, missing_ids, with_origins)}
-    return list(lives.values())
+    return [lives[belief_id] for belief_id in ids if belief_id in lives]
 
 
 class _Packer:
@@ -114,7 +114,7 @@ class _Packer:
 
         steps = [[self.index_event(event), self._index_plain(life.describe_location(event))] for event in life.events]
         origins = [self._pack_origin(origin) for origin in life.possible_origins] if has_origin_search else None
-        restore = [advice.has_command, self._index_plain(advice.text)] if advice else None
+        restore = [advice.has_command, self._index_markdown(advice.text)] if advice else None
         return [state, facts, steps, origins, restore]
 
     def index_event(self, event: Event) -> int:

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import click
 
-from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
+from gitmemory.agent.memory.verify.doubts import Doubt, describe_read_errors, without_repeated_doubts
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.core.text.words import shorten
@@ -41,8 +41,10 @@ def verify(everything: bool) -> int:
     if result.doubts:
         lines += _format_doubts(result.doubts, everything)
         lines.append(_WHAT_TO_DO)
-    elif have_checks_passed:
-        lines.append("No belief is in doubt.")
+    if result.read_errors:
+        lines.append(describe_read_errors(result.read_errors))
+    if have_checks_passed and not result.doubts:
+        lines.append("No other belief is in doubt." if result.read_errors else "No belief is in doubt.")
 
     exit_code = EXIT_OK if have_checks_passed and not result.doubts else EXIT_FINDINGS
     return print_result(result, lambda: "\n".join(lines), exit_code)

@@ -16,6 +16,10 @@ from gitmemory.core.markdown.document import Document
     [
         ("Run `` echo `date` `` daily", "Run <code>echo `date`</code> daily"),
         ("**src/app/**: code", "<strong>src/app/</strong>: code"),
+        (
+            '"Run `make…", "**Use…", "**Do** `x`"',
+            "&#34;Run `make…&#34;, &#34;**Use…&#34;, &#34;<strong>Do</strong> <code>x</code>&#34;",
+        ),
         ("A lone ` stays", "A lone ` stays"),
         ("**Never run `rm`**: it hurts", "<strong>Never run </strong><code>rm</code>: it hurts"),
         ("`**a**` __init__.py src/**/a/** 2**3**4", "<code>**a**</code> __init__.py src/**/a/** 2**3**4"),
@@ -33,6 +37,11 @@ def test_markdown(markdown, html):
 def test_a_code_block_in_an_entrys_text_is_a_code_block_again():
     (entry,) = Document("- Deploy with:\n  ```\n  cd app\n  make ship\n  ```\n").entries
     assert to_html(parse_markdown(entry.text)) == "Deploy with: <pre>cd app\nmake ship</pre>"
+
+
+def test_a_code_blocks_language_is_not_a_line_of_it():
+    (entry,) = Document("- Deploy with:\n  ```sh\n  make ship\n  ```\n").entries
+    assert to_html(parse_markdown(entry.text)) == "Deploy with: <code>sh</code><pre>make ship</pre>"
 
 
 def test_a_change_is_marked_inside_code_and_lists():

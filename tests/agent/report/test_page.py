@@ -193,15 +193,17 @@ class TestInChromium:
         expect(page.locator("figure", has_text="3 of 2")).to_contain_text("Over the cap by 1")
         expect(page.locator("#ledger", has_text="7.00")).to_contain_text("Not counted, line 6")
 
-    def test_a_mended_fault_is_marked(self, repo, browse):
+    def test_the_findings_are_the_audits(self, repo, browse):
         repo.save(bullets(*FACTS))
-        run(repo, f"sed -i '/Ink/d; /Backups/d; 1i - {TODAY} Postage cost $40' MEMORY.md")
+        run(repo, "sed -i '/Ink/d; /Backups/d' MEMORY.md")
+        repo.save(bullets(f"{TODAY} Postage cost $40") + repo.read())
         repo.save(bullets(f"{TODAY} Revenue $900") + repo.read())
-        expect(browse().locator("#audit li.open")).to_have_count(3)
         repo.save(bullets(f"{TODAY} Revenue $900", f"{TODAY} Postage cost $40 (estimate)", *FACTS))
-        page = browse()
-        expect(page.locator("#audit li.open")).to_contain_text(["$900"])
-        expect(page.locator("#audit li .tag.good")).to_have_text(["fixed"] * 2)
+        page, findings = browse(), repo.memory.audit()
+        rows = page.locator("#audit li").all_text_contents()
+        assert len(rows) == len(findings) and "$900" in rows[0]
+        assert all(any(finding.message.replace("`", "") in row for row in rows) for finding in findings)
+        expect(page.locator("#audit li.fixed")).to_contain_text(["$40"])
 
     def test_the_filter_the_focus_and_the_layout_hold(self, repo, browse):
         words = phrases(5)
@@ -316,10 +318,10 @@ class TestInChromium:
 
     def test_no_removal_hides_behind_the_additions(self, repo, browse):
         words = phrases(5)
-        repo.save(bullets(*(next(words) for _ in range(12))), day=days_ago(9))
+        repo.save(bullets(*(next(words) for _ in range(70))), day=days_ago(9))
         repo.save(bullets(*(f"{TODAY} {next(words)} {next(words)}" for _ in range(30))))
         removed = repo.memory.diff(since="1d").removed
-        assert len(removed) > 8
+        assert len(removed) > 50
         expect(browse().locator("#changed .tag.removed:visible")).to_have_count(len(removed))
 
     def test_right_to_left_text_and_the_search_box(self, repo, browse):
@@ -335,6 +337,27 @@ def test_a_broken_config_gets_a_page_with_that_need(repo, tmp_path):
     repo.write(".gitmemory.toml", "[run\n")
     assert repo.cli("report", "-o", str(tmp_path / "page")).returncode == 0
     assert ".gitmemory.toml" in (page := (tmp_path / "page").read_text()) and "Nothing is waiting" not in page
+
+
+def test_a_missing_version_of_a_file_costs_the_page_only_a_note(repo):
+    repo.save({"MEMORY.md": bullets(f"{TODAY} `load_prices` is in shop.py"), "shop.py": "def load_prices(): ...\n"})
+    blob = repo.git("rev-parse", "HEAD:shop.py").strip()
+    repo.save({"shop.py": "def read_prices(): ...\n"})
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    page = repo.memory.report()
+    assert "is in shop.py" in page and "not compared with the code that they mention: shop.py cannot be read" in page
+
+
+@pytest.mark.slow
+def test_a_missing_version_of_the_memory_costs_the_page_only_the_parts_that_need_it(repo):
+    repo.save(bullets(*FACTS[:1]))
+    blob = repo.git("rev-parse", "HEAD:MEMORY.md").strip()
+    repo.save(bullets(*FACTS[:2]))
+    repo.save(bullets(*FACTS))
+    repo.memory.status()  # this caches the lineage, without which no command could go on
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    page = repo.memory.report()
+    assert f"sizes is left out: object {blob} is missing" in page and "What does it believe?" in page
 
 
 def test_a_ledger_line_that_is_left_aside_is_said_beside_the_sum(repo):

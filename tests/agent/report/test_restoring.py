@@ -12,9 +12,9 @@ FACTS = [
     ("config", "advice", "is_restored"),
     [
         ("[caps.memory]\nlines = 30", "brings back only this entry.", True),
-        ("[caps.memory]\nlines = 4", "brings it back if it fits: MEMORY.md has 3 lines, and its cap is 4.", True),
-        ("[caps.memory]\nlines = 3", "needs room first: MEMORY.md has 3 lines, and its cap is 3.", False),
-        ("[caps.memory]\nbytes = 100", "needs room first: MEMORY.md has 89 bytes, and its cap is 100.", False),
+        ("[caps.memory]\nlines = 4", "brings back only this entry.", True),
+        ("[caps.memory]\nlines = 3", "MEMORY.md has 4 lines, over its cap of 3.", False),
+        ("[caps.memory]\nbytes = 100", "MEMORY.md has 115 bytes, over its cap of 100.", False),
         ('[caps.memory]\nlines = 3\n[rules]\nsize-cap = "warning"', "brings back only this entry.", True),
     ],
 )
@@ -30,4 +30,19 @@ def test_no_restore_is_promised_that_the_cap_refuses(repo, config, advice, is_re
 def test_an_entry_with_a_secret_is_not_offered(repo):
     repo.save(bullets(*FACTS, f"The key is {AWS_KEY}"))
     repo.save(bullets(*FACTS))
-    assert "type it in again without its secret" in repo.memory.report()
+    page = repo.memory.report()
+    assert "brings back only this entry" not in page and "would be refused" in page and AWS_KEY not in page
+
+
+def test_the_heading_that_comes_back_counts_against_the_cap(repo):
+    repo.save(f"## Shop\n{bullets(*FACTS[:3])}\n## Fleet\n{bullets(FACTS[3])}")
+    repo.save(f"## Shop\n{bullets(*FACTS[:3])}")
+    repo.configure("[caps.memory]\nlines = 6")
+    assert "MEMORY.md has 7 lines, over its cap of 6" in repo.memory.report()
+
+
+def test_a_rehearsal_writes_nothing(repo):
+    repo.save(bullets(*FACTS))
+    repo.save(bullets(*FACTS[:3]))
+    assert "brings back only this entry" in repo.memory.report()
+    assert not repo.git("status", "--porcelain")

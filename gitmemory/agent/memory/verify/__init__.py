@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitmemory.agent.memory.verify.doubts import Doubt, find_doubts
 from gitmemory.agent.runs.records import read_latest_records
@@ -30,13 +30,16 @@ class CheckResult:
 class Verification:
     checks: list[CheckResult]
     doubts: list[Doubt]
+    read_errors: list[str] = field(default_factory=list)  # why some entries were not compared with the code
 
 
 def verify(store: Store) -> Verification:
     """Run the checks, and return their results together with the entries that are in doubt."""
     results = run_checks(store)
     failures = {result.name: result.failure for result in results}
-    return Verification(results, find_doubts(store, live_beliefs(store), failures, include_nested_charters=True))
+    read_errors: list[str] = []
+    doubts = find_doubts(store, live_beliefs(store), failures, read_errors, include_nested_charters=True)
+    return Verification(results, doubts, read_errors)
 
 
 def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -> list[CheckResult]:

@@ -45,12 +45,12 @@ class Statement(NamedTuple):
 
 
 def find_outdated_references(
-    store: Store, statements: Sequence[Statement], read_errors: list[str] | None = None
+    store: Store, statements: Sequence[Statement], read_errors: list[str]
 ) -> Iterator[Finding]:
     """Yield a warning for each file or identifier that a statement mentions and that is gone.
 
     A path that did not exist when the statement was written is ignored, because it may belong to another project.
-    If `read_errors` is given, a failure to read from git is added to it instead of being raised.
+    A failure to read from git is added to `read_errors`, and the other statements are still compared.
     """
     head = store.head.commit
     if not head:
@@ -77,13 +77,12 @@ def find_outdated_references(
 
 
 @contextmanager
-def _collecting_errors(read_errors: list[str] | None) -> Iterator[None]:
+def _collecting_errors(read_errors: list[str]) -> Iterator[None]:
     try:
         yield
     except RepositoryError as error:
-        if read_errors is None:
-            raise
-        read_errors.append(str(error))
+        if str(error) not in read_errors:
+            read_errors.append(str(error))
 
 
 def _find_paths(text: str) -> list[str]:

@@ -60,13 +60,13 @@ def find_doubts(
     store: Store,
     beliefs: Sequence[LiveBelief],
     failures: Mapping[str, str],
+    read_errors: list[str],
     include_nested_charters: bool = False,
-    read_errors: list[str] | None = None,
 ) -> list[Doubt]:
     """Return all doubts about these beliefs and about the charters, most serious first.
 
     `failures` maps each of the owner's checks that was just run to the reason why it failed, or to "" if it passed.
-    If `read_errors` is given, a failure to read the code that an entry mentions is added to it instead of being raised.
+    A failure to read the code that an entry mentions is added to `read_errors` instead of being raised.
     """
     beliefs_by_place = {_place_of(belief): belief for belief in beliefs}
     charter_entries = {Place(entry.path, entry.line): entry for entry in _read_charters(store, include_nested_charters)}
@@ -85,6 +85,14 @@ def find_doubts(
 
     findings.sort(key=lambda finding: _sort_key(finding, beliefs_by_place.get(finding.place)))
     return [_as_doubt(finding, beliefs_by_place, charter_entries) for finding in findings]
+
+
+def describe_read_errors(read_errors: Sequence[str]) -> str:
+    """Return the sentence that says what `find_doubts` could not read, or "" if it read everything."""
+    if not read_errors:
+        return ""
+    other_errors = f" (and {len(read_errors) - 1:,} more)" if len(read_errors) > 1 else ""
+    return f"Some entries were not compared with the code that they mention: {read_errors[0]}{other_errors}."
 
 
 def without_repeated_doubts(all_doubts: Sequence[Doubt]) -> list[Doubt]:

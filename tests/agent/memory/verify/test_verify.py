@@ -45,3 +45,14 @@ class TestVerify:
         assert not (repo.path / "ran").exists()
         repo.memory.verify()
         assert (repo.path / "ran").exists()
+
+
+def test_a_missing_version_of_a_mentioned_file_is_named_and_the_other_doubts_are_found(plain):
+    memory = bullets("`load_prices` is in shop.py", "`ship` is in post.py")
+    plain.save({"MEMORY.md": memory, "shop.py": "def load_prices(): ...\n", "post.py": "def ship(): ...\n"})
+    blob = plain.git("rev-parse", "HEAD:shop.py").strip()
+    plain.save({"shop.py": "def read_prices(): ...\n", "post.py": "def send(): ...\n"})
+    (plain.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    output = plain.cli("verify").stdout
+    assert "post.py no longer has ship" in output
+    assert "not compared with the code that they mention: shop.py cannot be read" in output
