@@ -251,18 +251,17 @@ class Memory:
         rev: str | None = None,
         grep: str | None = None,
         notes: bool = True,
-        lines: tuple[int, int] | list[tuple[int, int]] | None = None,
+        lines: tuple[int, int] | str | list[tuple[int, int] | str] | None = None,
     ) -> Beliefs:
         """Return when each belief first appeared, and when its meaning last changed.
 
-        By default this covers every memory file. `lines` is a first and a last line, or a list of such pairs.
+        By default this covers every memory file. `lines` is a first and a last line, a range as `git blame -L` takes
+        it, or a list of those.
         """
         from gitmemory.core.beliefs.queries import blame
 
         store, path = self._open_with_file(file)
-        line_ranges = [lines] if isinstance(lines, tuple) else lines or []
-        if not all(isinstance(ends, tuple) and [type(end) for end in ends] == [int, int] for ends in line_ranges):
-            raise UsageError(f"{lines!r} is not a range of lines; give a pair such as (3, 9), or a list of pairs")
+        line_ranges = [lines] if isinstance(lines, tuple | str) else lines or []
         return Beliefs(blame(store, path, rev, grep, notes, line_ranges))
 
     def log(
@@ -296,7 +295,7 @@ class Memory:
         def read_log(root_store: Store) -> tuple[list[Event], int]:
             events, note_count = log(root_store, path, since, until, grep, notes, revision_range, note_events, authors)
             if kinds:
-                events = [logged for logged in events if logged.event in kinds]
+                events = [logged for logged in events if logged.event in kinds or logged.kind in kinds]
             return events, note_count
 
         all_events = across_roots.log(store, path, revision_range, read_log)

@@ -11,10 +11,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from gitmemory.cli.terminal import cut, display_width, join, paint, terminal_width, wrap
-from gitmemory.cli.word_diff import format_change
+from gitmemory.cli.word_diff import format_change, without_markup
 from gitmemory.core.markdown.labels import format_labels, with_label, without_labels
 from gitmemory.core.text.words import one_line, shorten
 
@@ -24,14 +25,17 @@ if TYPE_CHECKING:
     from gitmemory.core.beliefs.net_changes import Changed
 
 _MAX_BELIEFS = 45  # in all groups together; with the headings, that fills a screen or two
+_MAX_BELIEFS_ON_TERMINAL = 20  # so that every group starts on the first screen
 _MAX_BELIEFS_IN_MARKDOWN = 180
 _MAX_BLOCKS = 8
 _MAX_BLOCKS_IN_MARKDOWN = 45
 _MAX_TEXT_CHARS = 200
 _MIN_TEXT_WIDTH = 40
 _MAX_ROWS = 2  # for one text, on a terminal
-_WRAPPING_LOSS = 12  # the columns that usually stay empty where a text is wrapped
+_MAX_ROWS_OF_CHANGE = 3  # for a text and what it was
+_WRAPPING_LOSS = 7  # the columns that usually stay empty in a row of wrapped text
 _MAX_HEADINGS = 2
+_MIN_OMITTED_FOR_TOPICS = 5
 
 
 class _HasPlace(Protocol):
@@ -48,20 +52,37 @@ _Place = tuple[str, tuple[str, ...]]  # a file, and headings in it, outermost fi
 
 def format_belief_groups(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
     """Return the lines for groups of changed beliefs. Each key of `groups` is a title, such as "Added"."""
-    limit = None if in_full else _MAX_BELIEFS
+    limit: int | None = _MAX_BELIEFS_ON_TERMINAL if terminal_width() else _MAX_BELIEFS
+    if in_full:
+        limit = None
     places = format_places(chain.from_iterable(groups.values()))
 
     lines: list[str] = []
     for title, shown in _truncate_groups(groups, limit).items():
         lines.append(paint(f"{title} ({len(groups[title])})", "bold"))
         lines += format_under_headings(shown, places, partial(_format_belief, in_full=in_full))
-        if omitted_count := len(groups[title]) - len(shown):
-            lines.append(f"  … and {omitted_count} more; --all lists them")
+        if omitted := groups[title][len(shown) :]:
+            lines += format_omitted(f"{len(omitted)} more", omitted, "--all")
     return lines
 
 
+def format_omitted(counts: str, omitted: Sequence[_HasPlace], flag: str) -> list[str]:
+    """Return a line that counts what a list leaves out. On a terminal, another says under which headings that is."""
+    lines: list[str] = [paint(f"  … and {counts}; {flag} lists them", "dim")]
+    width = terminal_width()
+    if not width or len(omitted) < _MIN_OMITTED_FOR_TOPICS:
+        return lines
+
+    topics = Counter((item.path, *without_labels(item.section))[-1] for item in omitted)
+    names = [f"{cut(format_headings([topic]), width // 2)} ({count})" for topic, count in topics.most_common(width)]
+    while len(names) > 1 and display_width(f"    some under {', '.join(names)}") > width:
+        names.pop()
+    opening = "under" if len(names) == len(topics) else "some under"
+    return [*lines, cut(paint(f"    {opening} {', '.join(names)}", "dim"), width)]
+
+
 def format_headings(headings: Sequence[str]) -> str:
-    return " › ".join(map(one_line, headings))
+    return " › ".join(one_line(without_markup(heading)) for heading in headings)
 
 
 def format_places(items: Iterable[_HasPlace]) -> dict[_Place, str]:
@@ -75,6 +96,8 @@ def format_places(items: Iterable[_HasPlace]) -> dict[_Place, str]:
         depth = 1
         while depth < len(headings) and endings[path, headings[-depth:]] > 1:
             depth += 1
+        if depth == len(headings) and headings[0].startswith(PurePosixPath(path).name):
+            depth -= 1  # a title such as "MEMORY.md - Notes" only repeats the path
         if depth > 1:
             line = _format_repeated_place(path, headings[-depth:], width)
         else:
@@ -92,17 +115,17 @@ def format_under_headings(
     line may be read alone, that is its label. On a terminal the label has a line of its own, and its items get a dash.
     """
     width = terminal_width()
-    groups: dict[_Place, dict[str, list[_Placed]]] = {}
+    groups: dict[str, dict[str, list[_Placed]]] = {}
     for item in items:
-        items_by_label = groups.setdefault((item.path, without_labels(item.section)), {})
+        items_by_label = groups.setdefault(places[item.path, without_labels(item.section)], {})
         items_by_label.setdefault(format_labels(item.section), []).append(item)
 
     lines = []
     for place, items_by_label in groups.items():
-        lines.append(places[place])
+        lines.append(place)
         for label, listed in items_by_label.items():
             if label and width:
-                lines.append(cut(f"    {one_line(label)}", width))
+                lines.append(cut(f"    {one_line(without_markup(label))}", width))
                 label = "-"
             lines += [format_item(item, label) for item in listed]
     return lines
@@ -126,14 +149,15 @@ def _format_repeated_place(path: str, headings: Sequence[str], width: int | None
     return "  " + format_headings([path, parents, headings[-1]])
 
 
-def format_row(start: str, describe: Callable[[int | None], str], in_full: bool) -> str:
+def format_row(start: str, describe: Callable[[int | None], str], in_full: bool, is_change: bool = False) -> str:
     """Return `start` and a description, wrapped to fit the terminal. `describe` is told how many columns it may use."""
     width = terminal_width()
     margin = display_width(start)
     if in_full:
         limit = None
     elif width:
-        limit = max(_MIN_TEXT_WIDTH, (width - margin) * _MAX_ROWS - _WRAPPING_LOSS)
+        rows = _MAX_ROWS_OF_CHANGE if is_change else _MAX_ROWS
+        limit = max(_MIN_TEXT_WIDTH, (width - margin - _WRAPPING_LOSS) * rows)
     else:
         limit = _MAX_TEXT_CHARS
     return wrap(join([start, describe(limit)]), width, margin)
@@ -224,7 +248,7 @@ def _truncate_groups(groups: Mapping[str, Sequence[Changed]], limit: int | None)
 
 def _format_belief(belief: Changed, label: str, in_full: bool) -> str:
     start = join(["    ", paint(belief.id, "yellow"), " "])
-    return format_row(start, partial(_describe_belief, belief, label), in_full)
+    return format_row(start, partial(_describe_belief, belief, label), in_full, is_change=bool(belief.previous))
 
 
 def _describe_belief(belief: Changed, label: str, width: int | None) -> str:

@@ -99,12 +99,6 @@ def format_author(event: Event) -> str:
     return f"run {event.run}" if event.run else event.author
 
 
-def format_event_kind(event: Event) -> str:
-    """Return an event's name. An entry that came from a note is "copied", since the note usually keeps its text."""
-    came_from_note = event.event == "moved" and event.previous_path and event.related
-    return "copied" if came_from_note else event.event
-
-
 def capitalize_first(text: str) -> str:
     """Capitalize the first letter. Unlike `str.capitalize`, this leaves the rest of the text as it is."""
     return text[0].upper() + text[1:]

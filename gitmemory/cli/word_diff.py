@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from gitmemory.cli.terminal import cut, cut_start, display_width, join, paint
+from gitmemory.cli.terminal import cut, cut_start, display_width, join, paint, terminal_width
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.text.dates import strip_leading_date
 from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import diff_words, is_unspaced, one_line
 
 _MIN_KEPT_SHARE = 1 / 3  # if less of the new text is old, marking single words only makes it hard to read
+_MAX_MARKS_IN_REWRITE = 4  # if they cover most of the text
 _MIN_PART_WIDTH = 12
 _MIN_EXCERPT_WIDTH = 22  # the least room that a text is cut to
 _MIN_READABLE_WIDTH = 15  # the whole words in an excerpt say too little if they are shorter
@@ -18,6 +20,9 @@ _MIN_WIDTH_FOR_BOTH_ENDS = 28
 _MARKS_WIDTH = len("[--]")
 _DELETION_MARK = "[-…-]"  # stands for removed words that there is no room for
 _WORD = regex(r"\w+")  # "ink" in "**ink**,"
+_CLAUSE_BREAK = regex(r"[.,:;]? |[。，：；、（]")  # what follows "ink" in "ink: dear", but not "5" in "5.50"
+# `code`, which is kept as it is, **bold**, or a link's file: "(ink.md)" in "[Ink](ink.md)"
+_MARKUP = regex(r"(?P<code>`[^`]*`)|\*\*(?P<bold>[^\s*/][^*]{0,500})\*\*|(?<=\])\([^\s():]+\.md\)")
 
 
 def format_change(old: str | None, new: str, label: str = "", width: int | None = None) -> str:
@@ -27,6 +32,8 @@ def format_change(old: str | None, new: str, label: str = "", width: int | None 
     followed by what it was, if there is room. `old` is None if there was no earlier text.
     """
     label = one_line(label)
+    if width and terminal_width():
+        old, new = _both_without_markup(old, new)
     if width is None or display_width(_after_label(label, one_line(new))) <= width:
         whole = _after_label(label, _describe(old, new, width=None))
         if width is None or display_width(whole) <= width:
@@ -34,12 +41,29 @@ def format_change(old: str | None, new: str, label: str = "", width: int | None 
 
     label = cut(label, max(_MIN_PART_WIDTH, width // 3))
     if old is None:
-        return cut(_after_label(label, one_line(new)), width)
+        return _cut_at_word(_after_label(label, one_line(new)), width)
     room = width - display_width(with_label(label, ""))
     if strip_leading_date(old) != strip_leading_date(new):  # the new date is not the news
         old = strip_leading_date(old)
         new = strip_leading_date(new)
     return cut(_after_label(label, _describe(old, new, room)), width)
+
+
+def without_markup(text: str) -> str:
+    """Drop the stars of bold text and the targets of links to files, which take room that the words need."""
+    if not _MARKUP.search(text):
+        return text
+    masked = redact(text)  # first, because a secret may be recognised by the marks around it
+    return _MARKUP.sub(lambda match: match["code"] or match["bold"] or "", masked)
+
+
+def _both_without_markup(old: str | None, new: str) -> tuple[str | None, str]:
+    """Drop the markup of both texts, unless it is all that changed."""
+    plain_old = old and without_markup(old)
+    plain_new = without_markup(new)
+    if plain_old == plain_new and old != new:
+        return old, new
+    return plain_old, plain_new
 
 
 def _after_label(label: str, text: str) -> str:
@@ -50,14 +74,40 @@ def _describe(old: str | None, new: str, width: int | None) -> str:
     if old is None or old == new:
         return one_line(new)
 
-    parts = diff_words(old, new)
-    kept_chars = sum(len(words) for sign, words in parts if sign == "=")
-    is_rewrite = _is_replacement(parts) and kept_chars < len(new) * _MIN_KEPT_SHARE
+    parts = _find_extensions(diff_words(old, new))
+    is_rewrite = _is_rewrite(parts)
     if width is None:
         return _show_both(one_line(old), one_line(new)) if is_rewrite else _mark(parts)
     if not is_rewrite and (shortened := _shorten_parts(parts, width)):
         return _mark_to_fit(shortened, width)
     return _show_first_change(parts, width)
+
+
+def _find_extensions(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Turn `[-ink-]{+ink: dear+}` into `ink{+: dear+}`, and likewise where a clause was cut off."""
+    result: list[tuple[str, str]] = []
+    for sign, words in parts:
+        if sign == "+" and result and result[-1][0] == "-":
+            removed = result[-1][1]
+            shorter, longer = sorted([removed, words], key=len)
+            if longer.startswith(shorter) and _CLAUSE_BREAK.match(longer, len(shorter)):
+                result.pop()
+                kept = result.pop()[1] if result else ""
+                result.append(("=", kept + shorter))
+                result.append(("+" if longer == words else "-", longer.removeprefix(shorter)))
+                continue
+        result.append((sign, words))
+    return result
+
+
+def _is_rewrite(parts: list[tuple[str, str]]) -> bool:
+    """Return whether so much changed that marks on the words would be harder to read than the two texts."""
+    if not _is_replacement(parts):
+        return False
+    kept_chars = sum(len(words) for sign, words in parts if sign == "=")
+    changed_parts = [words for sign, words in parts if sign != "="]
+    is_scattered = len(changed_parts) > _MAX_MARKS_IN_REWRITE and sum(map(len, changed_parts)) > kept_chars
+    return is_scattered or kept_chars < len(_new_text(parts)) * _MIN_KEPT_SHARE
 
 
 def _is_replacement(parts: list[tuple[str, str]]) -> bool:
@@ -206,10 +256,11 @@ def _shorten_parts(parts: list[tuple[str, str]], width: int) -> list[tuple[str, 
 
     # Each unchanged part may take as many columns as still lets all of them fit. So short parts stay whole.
     kept_widths = [display_width(words) for sign, words in parts[:end] if sign == "="]
-    limit = max(_MIN_PART_WIDTH, room)
+    min_limit = max(_MIN_PART_WIDTH, width // 7)  # mere scraps between the changes cannot be read
+    limit = max(min_limit, room)
     while sum(min(limit, kept_width) for kept_width in kept_widths) > room:
         limit -= 1
-        if limit < _MIN_PART_WIDTH:
+        if limit < min_limit:
             return None
 
     shortened = [(sign, _omit_middle(words, limit) if sign == "=" else words) for sign, words in parts[:end]]

@@ -3,7 +3,7 @@
 import pytest
 
 from gitmemory.cli.terminal import display_width
-from gitmemory.cli.word_diff import format_change
+from gitmemory.cli.word_diff import format_change, without_markup
 
 FILLER = "and the parcels leave with the afternoon courier " * 6
 
@@ -67,3 +67,15 @@ def test_a_long_insertion_or_deletion_is_shown_as_one(lead):
         inserted = format_change(short, long, width=width)
         deleted = format_change(long, short, width=width)
         assert "{+Toner costs" in inserted and "[-Toner costs" in deleted and "[was:" not in inserted + deleted
+
+
+def test_a_clause_after_the_last_word_is_a_plain_addition_or_removal():
+    assert format_change("Book the kiln", "Book the kiln: done") == "Book the kiln{+: done+}"
+    assert format_change("Book the kiln, then fire", "Book the kiln") == "Book the kiln[-, then fire-]"
+    assert format_change("The ink costs $5", "The ink costs $5.50") == "The ink costs [-$5-]{+$5.50+}"
+
+
+def test_markup_is_dropped_but_not_from_code():
+    assert without_markup("**Ink:** see [Costs](costs.md), `**a**` and src/**/x") == (
+        "Ink: see [Costs], `**a**` and src/**/x"
+    )

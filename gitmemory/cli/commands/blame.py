@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -16,6 +14,7 @@ from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
 from gitmemory.cli.listings import format_headings
 from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.cli.terminal import Style, cut, display_width, join, pad, paint, terminal_width, wrap
+from gitmemory.cli.word_diff import without_markup
 from gitmemory.core.base import clock
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
@@ -30,7 +29,6 @@ _STYLE_BY_AGE: dict[AgeGroup, Style] = {"week": "green", "month": "cyan", "half-
 _MAX_AUTHOR_WIDTH = 10
 _MAX_ROWS_OF_TEXT = 3  # on a terminal
 _MIN_TEXT_WIDTH = 30  # if less is left beside the columns, the text goes on under them
-_LINE_RANGE = re.compile(r"([0-9]{0,9})(?:,([+-](?=[0-9]))?([0-9]{0,9}))?")  # "3,9", "3,+5", "3,-2", "3," or ",9"
 
 
 class _Table(NamedTuple):
@@ -47,7 +45,11 @@ class _Table(NamedTuple):
 @click.command(cls=GitStyleCommand)
 @click.argument("arguments", nargs=-1, metavar="[REV] [--] [FILE]", type=click.Path())
 @click.option(
-    "-L", "line_ranges", multiple=True, metavar="A,B", help="Show only the entries on these lines. A,+N is N lines."
+    "-L",
+    "line_ranges",
+    multiple=True,
+    metavar="A,B",
+    help="Show only the entries on these lines. A,+N is N lines, and A or B may be /REGEX/.",
 )
 @click.option("--rev", metavar="REV", help="Show the file as of this revision, instead of the work tree.")
 @click.option("--grep", metavar="TEXT", help="Show only the entries that contain this text.")
@@ -70,27 +72,10 @@ def blame(
     revision, file = split_revision_and_file(arguments)
     if revision and rev:
         raise UsageError("two revisions were given; give either REV or --rev")
-    lines = [_parse_line_range(text) for text in line_ranges]
 
-    beliefs = open_memory().blame(file, rev=revision or rev, grep=grep, notes=not no_notes, lines=lines)
-    is_filtered = bool(grep or lines)
+    beliefs = open_memory().blame(file, rev=revision or rev, grep=grep, notes=not no_notes, lines=list(line_ranges))
+    is_filtered = bool(grep or line_ranges)
     return print_result({"entries": beliefs}, lambda: _format_blame(beliefs, terminal_width(), in_full=is_filtered))
-
-
-def _parse_line_range(text: str) -> tuple[int, int]:
-    """Return the first and the last line of a range, which is written as for `git blame -L`."""
-    match = _LINE_RANGE.fullmatch(text)
-    if not match or not text:
-        raise UsageError(f'"{text}" is not a range of lines; write -L 3,9 or -L 3,+5, or use --grep to pick by text')
-    first, sign, second = match.groups()
-    start = int(first or 1)
-    if not second:
-        return start, sys.maxsize
-    if sign == "+":
-        return start, start + max(1, int(second)) - 1
-    if sign == "-":
-        return max(1, start - max(1, int(second)) + 1), start
-    return start, int(second)
 
 
 def _format_blame(beliefs: Sequence[Belief], width: int | None, in_full: bool = False) -> str:
@@ -119,8 +104,10 @@ def _format_blame(beliefs: Sequence[Belief], width: int | None, in_full: bool = 
         legend += " ≤ at or before that day."
     if any(belief.inferred for belief in beliefs):
         legend += " ~ inferred through a rewrite."
-    lines += ["", wrap(paint(f"{legend} `gitmemory show ID` gives its history.", "dim"), width)]
-    return join(lines, "\n")
+    legend = wrap(paint(f"{legend} `gitmemory show ID` gives its history.", "dim"), width)
+    if width:  # a pager opens at the top
+        return join([legend, "", *lines], "\n")
+    return join([*lines, "", legend], "\n")
 
 
 def _shorten_names(authors: Collection[str]) -> dict[str, str]:
@@ -163,12 +150,14 @@ def _format_list(label: str, beliefs: Sequence[Belief], table: _Table) -> list[s
         return [_format_row(belief, with_label(label, belief.text), table) for belief in beliefs]
 
     margin = _text_margin(_format_columns(beliefs[0], table), table.width)
-    label_row = wrap(" " * margin + one_line(label), table.width, margin)
+    label_row = wrap(" " * margin + one_line(without_markup(label)), table.width, margin)
     return [label_row, *(_format_row(belief, belief.text, table, bullet="- ") for belief in beliefs)]
 
 
 def _format_row(belief: Belief, text: str, table: _Table, bullet: str = "") -> str:
     columns = join([_format_columns(belief, table), bullet])
+    if table.width and not table.in_full:
+        text = without_markup(text)
     line = join([columns, one_line(text)])
     facts = _format_facts(belief)
     if table.width is None:
@@ -206,7 +195,8 @@ def _format_facts(belief: Belief) -> list[str]:
     """Return the remarks that follow a belief's text. Most beliefs have none."""
     facts: list[tuple[str, Style]] = []
     if belief.first_seen.path != belief.path:
-        facts.append((f"from {belief.first_seen.path}", "dim"))
+        origin = "maybe from" if belief.inferred else "from"
+        facts.append((f"{origin} {belief.first_seen.path}", "dim"))
     if belief.since.commit == UNCOMMITTED:
         facts.append(("not committed", "green"))
     elif belief.since.day != belief.first_seen.day:

@@ -40,11 +40,17 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
     result = memory.diff(revision_range, since=since, file=file, notes=notes)
 
     def format_last_change(local_day: str) -> list[str]:
-        day = _find_day_as_logged(memory, local_day, file, notes)
-        lines = [f"The last change was on {day}."]
-        if since:
-            return [*lines, f"`--since {local_day}` shows it."]
         last_day = memory.diff(since=local_day, file=file, notes=notes)
+        option = f"--since {local_day}"
+        if last_day.is_empty:  # the memory has nothing but notes
+            last_day = memory.diff(since=local_day, file=file, notes=True)
+            option += " --notes"
+        # A note may have changed later, and then `status` names that day.
+        scope = " outside the notes" if last_day.notes else ""
+        day = _find_day_as_logged(memory, local_day, file, notes)
+        lines = [f"The last change{scope} was on {day}."]
+        if since:
+            return [*lines, f"`{option}` shows it."]
         period = f"since {day}" if day == local_day else "in the day up to then"
         return [*lines, "", *_format_as_text(last_day, period, in_full)]
 

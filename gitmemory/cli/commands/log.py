@@ -11,28 +11,26 @@ import click
 
 from gitmemory.api.results import Events
 from gitmemory.cli.git_arguments import GitStyleCommand, split_revision_and_file
-from gitmemory.cli.listings import format_places, format_under_headings
-from gitmemory.cli.output import format_author, format_event_kind
+from gitmemory.cli.listings import format_omitted, format_places, format_row, format_under_headings
+from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
 from gitmemory.cli.terminal import (
     Style,
     cut,
-    cut_start,
     display_width,
     fit_lines,
     join,
     pad,
     paint,
     terminal_width,
-    wrap,
 )
 from gitmemory.cli.word_diff import format_change
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.text.words import format_count
 
 _WIDTH_IN_PIPE = 120
-_MAX_EVENTS_PER_COMMIT = 8  # on a terminal, so that one large commit does not fill the screen
-_MIN_TEXT_WIDTH = 20
+_MAX_EVENTS_PER_COMMIT = 6  # on a terminal, so that one large commit does not fill the screen
+_MIN_STATEMENT_WIDTH = 30
 _STYLE_BY_MAIN_EVENT: dict[str, Style] = {
     "retracted": "red",
     "revised": "cyan",
@@ -47,7 +45,7 @@ _STYLE_BY_MAIN_EVENT: dict[str, Style] = {
 @click.option(
     "-n", "--max-count", type=click.IntRange(min=0), metavar="N", help="Show only the last N commits. -3 is -n 3."
 )
-@click.option("-p", "--patch", is_flag=True, help="Show every change in full, instead of one short line for each.")
+@click.option("-p", "--patch", is_flag=True, help="Show every change in full, instead of an excerpt.")
 @click.option(
     "--author", multiple=True, metavar="NAME", help='Show only the commits by this author. "agent" finds every run.'
 )
@@ -107,23 +105,31 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
     if not in_full:
         width = width or _WIDTH_IN_PIPE
     places = format_places(events)
+    format_event = partial(_format_event, in_full=in_full, with_guesses=not is_overview)
 
-    lines = []
+    lines: list[str] = []
     for _, group in groupby(events, lambda event: event.commit):
         commit_events = list(group)
+        if lines and terminal_width():
+            lines.append("")
         lines.append(_format_commit(commit_events[0], width))
         shown = _pick_main_events(commit_events) if is_overview else commit_events
-        lines += format_under_headings(shown, places, partial(_format_event, width=width, in_full=in_full))
-        if omitted := Counter(map(format_event_kind, commit_events)) - Counter(map(format_event_kind, shown)):
-            counts = ", ".join(f"{count} {kind}" for kind, count in omitted.most_common())
-            lines.append(paint(f"  … and {counts}; -p lists them", "dim"))
+        lines += format_under_headings(shown, places, format_event)
+        if len(shown) < len(commit_events):
+            omitted = [event for event in commit_events if event not in shown]
+            kinds = Counter(_name_event(event) for event in omitted)
+            counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+            lines += format_omitted(counts, [event for event in omitted if _is_main_event(event)], "-p")
+
     if events.notes:
-        lines.append(f"{format_count(events.notes, 'note')} changed; --notes lists their events.")
+        hint = f"{format_count(events.notes, 'note')} changed; --notes lists their events."
+        # The newest work may be in the notes, so the reader of a long log must know this from the start.
+        lines = [paint(f"Not listed: {hint}", "dim"), "", *lines] if is_overview else [*lines, hint]
     return fit_lines(lines or ["No events."])
 
 
 def _pick_main_events(events: Sequence[Event]) -> Sequence[Event]:
-    """Return the first few events of each kind, in their order. Moves are the first to be left out.
+    """Return the first few events of each kind, in their order. Moves, captions and repeats are left out first.
 
     Rewordings are shown only if the commit has no real change.
     """
@@ -131,13 +137,27 @@ def _pick_main_events(events: Sequence[Event]) -> Sequence[Event]:
         events = [event for event in events if event.event != "reworded"]
     if len(events) <= _MAX_EVENTS_PER_COMMIT + 1:  # the line that counts the rest would take as much room
         return events
-    counts: Counter[str] = Counter()
-    ranks = []
+
+    seen_texts = set()
+    is_slight = []
     for event in events:
-        counts[event.event] += 1
-        ranks.append((not _is_main_event(event), counts[event.event]))
-    indexes = sorted(range(len(events)), key=ranks.__getitem__)
+        is_slight.append(event.text in seen_texts or _says_little(event.text))
+        seen_texts.add(event.text)
+
+    counts: Counter[str] = Counter()
+    ranks = {}
+    for index in sorted(range(len(events)), key=is_slight.__getitem__):
+        name = _name_event(events[index])
+        counts[name] += 1
+        is_minor = is_slight[index] and counts[name] > 1  # each kind gets one line at least
+        ranks[index] = (not _is_main_event(events[index]), is_minor, counts[name])
+    indexes = sorted(ranks, key=ranks.__getitem__)
     return [events[index] for index in sorted(indexes[:_MAX_EVENTS_PER_COMMIT])]
+
+
+def _says_little(text: str) -> bool:
+    """Return whether an entry is a caption, a placeholder or a short field such as "Type: fact"."""
+    return display_width(text) < _MIN_STATEMENT_WIDTH or text.rstrip("*_").endswith((":", "："))
 
 
 def _is_main_event(event: Event) -> bool:
@@ -159,24 +179,29 @@ def _format_commit(event: Event, width: int | None) -> str:
     return cut(join(parts), width)
 
 
-def _format_event(event: Event, label: str, width: int | None, in_full: bool) -> str:
-    is_guess = _is_origin_a_guess(event)
-    name = format_event_kind(event)
-    if is_guess:
-        name += "?"
-    kind = pad(paint(name, _STYLE_BY_MAIN_EVENT.get(event.event, "")), len("reworded"))
-    inferred_marker = "~" if event.inferred else " "
+def _format_event(event: Event, label: str, in_full: bool, with_guesses: bool) -> str:
+    name = _name_event(event)
+    is_new = name == "added"
+    kind = pad(paint(name, _STYLE_BY_MAIN_EVENT.get(name, "")), len("reworded"))
+    inferred_marker = "~" if event.inferred and not is_new else " "
     start = join(["    ", kind, " ", paint(event.id, "yellow"), inferred_marker, " "])
-    margin = display_width(start)
-    previous = None if event.previous_path else event.previous
+    previous = None if event.previous_path or is_new else event.previous
+    origin = _format_origin(event) if with_guesses or not (is_new and event.inferred) else ""
 
-    if in_full or width is None:
-        text = format_change(previous, event.text, label)
-        return wrap(join([start, text, _format_origin(event.previous_path, is_guess)]), width, margin)
+    def describe(width: int | None) -> str:
+        return join([format_change(previous, event.text, label, width), origin])
 
-    origin = _format_origin(event.previous_path and cut_start(event.previous_path, width // 4), is_guess)
-    room = max(_MIN_TEXT_WIDTH, width - margin - display_width(origin))
-    return cut(join([start, format_change(previous, event.text, label, room), origin]), width)
+    if in_full or terminal_width():
+        return format_row(start, describe, in_full, is_change=previous not in (None, event.text))
+    # In a pipe an event takes one line, and its origin must not crowd out its text.
+    return join([start, describe(_WIDTH_IN_PIPE - display_width(start))])
+
+
+def _name_event(event: Event) -> str:
+    """Return what is known to have happened. An entry that only resembles a removed one was "added"."""
+    if not _is_origin_a_guess(event) or event.is_from_note:
+        return event.kind
+    return "added" if event.event == "revived" else "moved?"
 
 
 def _is_origin_a_guess(event: Event) -> bool:
@@ -184,7 +209,10 @@ def _is_origin_a_guess(event: Event) -> bool:
     return event.event in ("moved", "revived") and event.inferred and event.previous not in (None, event.text)
 
 
-def _format_origin(path: str | None, is_guess: bool) -> str:
-    if not path:
-        return ""
-    return paint(f"  · maybe from {path}" if is_guess else f"  · from {path}", "dim")
+def _format_origin(event: Event) -> str:
+    is_guess = _is_origin_a_guess(event)
+    if event.previous_path:
+        return paint(f"  · {'maybe from' if is_guess else 'from'} {event.previous_path}", "dim")
+    if is_guess and event.event == "revived":
+        return paint("  · maybe revived", "dim")
+    return ""

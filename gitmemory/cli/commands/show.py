@@ -17,7 +17,7 @@ from gitmemory.cli.listings import (
     format_row,
     format_under_headings,
 )
-from gitmemory.cli.output import format_author, format_event_kind
+from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
 from gitmemory.cli.terminal import fit_lines, join, paint
 from gitmemory.cli.word_diff import format_change
@@ -114,20 +114,20 @@ def _format_history(life: Life, in_full: bool) -> str:
 
 
 def _format_event(event: Event, life: Life, in_full: bool) -> list[str]:
-    action = format_event_kind(event)
+    action = event.kind
     if event.id != life.id:
         action += f" ({event.id})"
     action += life.describe_location(event)
     commit = paint(event.commit[:8], "yellow")
     heading = join([event.date[:10], " ", commit, f" {action}, by {format_author(event)}"])
 
-    came_from_note = event.previous_path and event.related
-    previous = None if came_from_note else event.previous
+    previous = None if event.is_from_note else event.previous
     is_whole = in_full or previous is None  # later changes are shown against this wording
 
     lines: list[str] = [heading]
     if len(life.events) > 1 or event.text != life.text:
-        lines.append(format_row(_INDENT, partial(format_change, previous, event.text, event.label), is_whole))
+        describe = partial(format_change, previous, event.text, event.label)
+        lines.append(format_row(_INDENT, describe, is_whole, is_change=True))
     if event.forgotten is not None:
         lines.append(f"{_INDENT}forgotten: {event.forgotten or 'no reason was given'}")
     if event.inferred:

@@ -130,6 +130,18 @@ def net_changes_between(
     last_between_by_id = {version.belief_id: version for version in versions_between}
     ended_by_id = {belief_id: version for belief_id, version in last_between_by_id.items() if version.is_end}
 
+    # An entry that left and came back may have a new id. It is still no change, if both ends have it in one place.
+    gone_ids: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for belief_id, old in old_by_id.items():
+        if belief_id not in new_by_id or new_by_id[belief_id].text != old.text:
+            gone_ids[old.file, old.section, old.text].append(belief_id)
+    for belief_id, new in new_by_id.items():
+        same_ids = gone_ids.get((new.file, new.section, new.text))
+        if same_ids and belief_id not in old_by_id:
+            old_id = same_ids.pop()
+            old_by_id[belief_id] = old_by_id.pop(old_id)
+            ended_by_id.pop(old_id, None)
+
     latest_by_id = old_by_id | ended_by_id | new_by_id
     return [
         NetChange(old_by_id.get(belief_id), new_by_id.get(belief_id), last) for belief_id, last in latest_by_id.items()

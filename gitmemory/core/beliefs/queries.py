@@ -6,7 +6,7 @@ A belief is an entry followed through its rewrites. The lineage is every version
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
+from gitmemory.core.beliefs.line_ranges import LineRange, resolve_line_range
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
@@ -75,34 +76,23 @@ def blame(
     revision: str | None,
     grep: str | None,
     with_notes: bool,
-    line_ranges: Sequence[tuple[int, int]] = (),
+    line_ranges: Sequence[LineRange] = (),
 ) -> list[Belief]:
     """Return the beliefs in one file or, with no path, in every memory file. A range of lines includes both ends."""
     snapshot = store.snapshot_at(store.repository.resolve_commit(revision)) if revision else store.current_snapshot
     tracing = BeliefHistory(store, snapshot, with_notes)
     files = [require_file(store, snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
     documents = read_documents(store, snapshot, files)
-    line_ranges = [(min(ends), max(ends)) for ends in line_ranges]
-    if line_ranges:
-        _require_lines(documents, line_ranges)
+    if line_ranges and len(files) > 1:
+        raise UsageError(f"the memory has {len(files)} files; name the one whose lines you mean, such as {files[0]}")
+    lines = [resolve_line_range(line_range, files[0], documents[files[0]].text) for line_range in line_ranges]
 
     beliefs = tracing.beliefs(tracing.source(files[0]), documents)
-    if line_ranges:
-        beliefs = [belief for belief in beliefs if _is_on_lines(belief, line_ranges)]
+    if lines:
+        beliefs = [belief for belief in beliefs if _is_on_lines(belief, lines)]
     if grep:
         beliefs = [belief for belief in beliefs if _contains(with_label(belief.label, belief.text), grep)]
     return beliefs
-
-
-def _require_lines(documents: Mapping[str, Document], line_ranges: Sequence[tuple[int, int]]) -> None:
-    """Raise UsageError unless there is just one file, and each range starts in it."""
-    path, *other_paths = documents
-    if other_paths:
-        raise UsageError(f"the memory has {len(documents)} files; name the one whose lines you mean, such as {path}")
-    line_count = documents[path].text.removesuffix("\n").count("\n") + 1
-    for start, _ in line_ranges:
-        if not 1 <= start <= line_count:
-            raise UsageError(f"{path} has no line {start}; its lines are 1 to {line_count}")
 
 
 def _is_on_lines(belief: Belief, line_ranges: Sequence[tuple[int, int]]) -> bool:

@@ -97,6 +97,8 @@ class Life:
 
     def describe_location(self, event: Event) -> str:
         """Return the words that follow an event's name, such as " from A.md to B.md" after "moved", or else ""."""
+        if event.is_from_note:
+            return f" to {event.path}, {'maybe ' if event.inferred else ''}from {event.previous_path}"
         if event.previous_path:
             return f" from {event.previous_path} to {event.path}"
         if event.related and event.event == "merged":

@@ -103,6 +103,16 @@ class Event:
     section: tuple[str, ...] = ()
     subject: str = ""
 
+    @property
+    def is_from_note(self) -> bool:
+        """Whether it brings an entry into a file after a note had said the same."""
+        return self.event == "moved" and bool(self.previous_path and self.related)
+
+    @property
+    def kind(self) -> str:
+        """Its name for a reader. An entry that began in a note was "added", whether or not the note still has it."""
+        return "added" if self.is_from_note else self.event
+
 
 class Origin(NamedTuple):
     """When a belief was first written, and when its meaning last changed."""

@@ -19,6 +19,8 @@ _ESCAPED_ENTRY_START = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
 _INLINE_CODE = regex(r"``.*?``|`[^`]*`")
 # "?", or any character that is not printable ASCII
 _QUESTION_MARK_OR_NON_ASCII = regex(r"[^ -~]|\?")
+# What may be UTF-8 that was read as Windows-1252: "Ã©" for "é", or "â€”" for "—"
+_MISREAD_UTF_8 = regex(r"(?:[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]{1,3})+")
 
 
 def is_garbled(old: str, new: str) -> bool:
@@ -38,6 +40,25 @@ def is_garbled(old: str, new: str) -> bool:
         if lost_characters.intersection(repaired):
             return True
     return False
+
+
+def repair_encoding(text: str) -> str:
+    """Return the text as it was before any tool read its UTF-8 as Windows-1252, which may have happened repeatedly."""
+    while not text.isascii():
+        repaired = _MISREAD_UTF_8.sub(lambda match: _reread_as_utf_8(match[0]), text)
+        if repaired == text:
+            break
+        text = repaired
+    return text
+
+
+def _reread_as_utf_8(text: str) -> str:
+    try:
+        # Windows passes the five bytes that its code page lacks through, as Latin-1 does.
+        data = b"".join(character.encode("latin-1" if character <= "\xff" else "cp1252") for character in text)
+        return data.decode("utf-8")
+    except UnicodeError:
+        return text
 
 
 def _has_gained_only_question_marks(old: str, new: str) -> bool:

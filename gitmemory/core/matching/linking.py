@@ -16,6 +16,7 @@ from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.condensing import link_condensed_sections
 from gitmemory.core.matching.copies import find_form_fields, is_separate_copy, link_leftover_copies, pair_copies
+from gitmemory.core.matching.damage import repair_encoding
 from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
 from gitmemory.core.matching.lookalikes import (
     are_only_lookalikes,
@@ -49,6 +50,10 @@ def link_entries(
     `outcomes` is what the commit itself declares about removed entries: which entry replaces each one, if any.
     Links are guessed only for the other entries.
     """
+    if not outcomes:  # a declaration names an entry by its wording as it is
+        removed = [_with_encoding_repaired(entry) for entry in removed]
+        added = [_with_encoding_repaired(entry) for entry in added]
+
     removed_texts = {entry.text for entry in removed}
     if not outcomes and removed_texts.isdisjoint(entry.text for entry in added):
         return _guess_links(removed, added, existing)
@@ -71,6 +76,11 @@ def link_entries(
     for link in _guess_links(list(olds.values()), list(news.values()), existing):
         links.append(link._replace(old=old_indexes[link.old], new=new_indexes[link.new]))
     return links
+
+
+def _with_encoding_repaired(entry: LocatedEntry) -> LocatedEntry:
+    """Return the entry as it was meant, so that neither garbling it nor repairing it makes it another belief."""
+    return entry._replace(text=repair_encoding(entry.text), section=tuple(map(repair_encoding, entry.section)))
 
 
 def revival_evidence(

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gitmemory.core.matching.analysis import AnalyzedText, analyze
+from gitmemory.core.matching.damage import repair_encoding
 from gitmemory.core.matching.entries import LocatedEntry
 from gitmemory.core.matching.lookalikes import split_unspaced_words
 from gitmemory.core.matching.shortening import has_new_clause, is_only_shortened
@@ -36,8 +37,8 @@ _TIME_OF_DAY = regex(r"\d\d?:\d\d")
 
 def is_revised(olds: Sequence[LocatedEntry], new: LocatedEntry) -> bool:
     """Return whether `new` may say something that the entries it was written from did not. In doubt, return True."""
-    before = analyze(_combine_sources(olds, new))
-    after = analyze(new.text)
+    before = analyze(repair_encoding(_combine_sources(olds, new)))
+    after = analyze(repair_encoding(new.text))
 
     if is_summary(before, after):
         if has_changed_meaning(before, after) and (

@@ -100,7 +100,7 @@ def test_lines_and_revisions_are_given_as_to_git(plain):
 
     for arguments, message in [
         (["-L", "9,12"], "has no line 9"),
-        (["-L", "/kiln/"], "not a range of lines"),
+        (["-L", "/kiln"], "not a range of lines"),
         (["--", "HEAD"], "no file HEAD"),
         (["nope", "MEMORY.md"], "nope"),
         (["HEAD", "--rev", "HEAD"], "two revisions"),

@@ -91,3 +91,12 @@ def test_the_last_change_has_the_date_that_log_gives_it(plain):
         output = plain.cli("diff").stdout
         assert "The last change was on 2020-02-08." in output and "Ink is dear" in output
         assert "02-07" not in output and "02-09" not in output
+
+
+def test_an_entry_that_both_ends_have_is_not_added(plain):
+    first = "Parcels go by the afternoon courier on Fridays"
+    later = "Parcels go by the morning van on Mondays"
+    for texts in ([first], ["Parcels go by the afternoon van on Fridays"], [later], [later, first]):
+        plain.save(bullets(*texts))
+    result = plain.memory.diff("HEAD~3..HEAD")
+    assert [belief.text for belief in result.added] == [later] and not result.revised and not result.removed

@@ -55,7 +55,7 @@ def test_an_overview_shows_each_kind_of_a_large_commit_and_counts_the_rest(plain
     plain.save(bullets("Ink is dear"))
     plain.save(bullets(*(next(words) for _ in range(30))))
     said = _format_log(plain.memory.log(), in_full=False, is_overview=True)
-    assert "    removed " in said and "… and 23 added; -p lists them" in said
+    assert "    removed " in said and "… and 25 added; -p lists them" in said
 
 
 def test_rewordings_give_way_to_real_changes_in_an_overview(plain):
@@ -96,4 +96,31 @@ def test_an_entry_that_its_note_still_has_is_not_called_moved(plain):
     plain.save({"MEMORY.md": bullets("Ink is dear"), "memory/2026-03-01.md": bullets(text)})
     plain.save({"MEMORY.md": bullets("Ink is dear", text)})
     line = plain.cli("log", "-1").stdout.splitlines()[-1]
-    assert line.startswith("    copied ") and "· from memory/2026-03-01.md" in line
+    assert line.startswith("    added ") and "· from memory/2026-03-01.md" in line
+    assert line in plain.cli("log", "--event", "added").stdout
+
+
+def test_a_guessed_origin_is_left_out_of_an_overview(plain):
+    plain.save(bullets("Ink is dear"))
+    (added,) = plain.memory.log()
+    guess = replace(added, previous="Buy toner", inferred=True)
+    events = Events([replace(guess, event="moved", previous_path="a.md", related="x"), replace(guess, event="revived")])
+    overview = _format_log(events, in_full=False, is_overview=True)
+    assert overview.count("    added ") == 2 and "maybe" not in overview and "toner" not in overview
+    whole = _format_log(events, in_full=True, is_overview=False)
+    assert "· maybe from a.md" in whole and "· maybe revived" in whole
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_garbling_an_entry_and_repairing_it_only_rewords_it(plain, times):
+    texts = ["Печь занята по средам", "装订厂经常延迟交货", "Café — 5 € a day"]
+    garbled = texts
+    for _ in range(times):
+        garbled = ["".join(map(_as_windows_reads, text.encode())) for text in garbled]
+    for version in (texts, garbled, texts):
+        plain.save(bullets(*version))
+    assert [event.event for event in plain.memory.log()] == ["reworded"] * 6 + ["added"] * 3
+
+
+def _as_windows_reads(byte):
+    return bytes([byte]).decode("cp1252", "ignore") or chr(byte)

@@ -15,7 +15,7 @@ def test_a_promoted_belief_dates_from_its_note_as_a_guess(noted):
     (belief,), (alone,) = noted.memory.blame(), noted.memory.blame(notes=False)
     assert (belief.first_seen.path, belief.first_seen.date[:10], belief.inferred) == (NOTE, "2026-03-01", True)
     assert (alone.first_seen.path, alone.first_seen.commit, alone.inferred) == ("MEMORY.md", made, False)
-    assert belief.id == alone.id and belief.since == alone.since and f"· from {NOTE}" in noted.cli("blame").stdout
+    assert belief.id == alone.id and belief.since == alone.since and f"· maybe from {NOTE}" in noted.cli("blame").stdout
     assert noted.memory.at("HEAD", file="MEMORY.md").entries == [belief]
 
 
@@ -47,7 +47,7 @@ def test_show_log_and_the_report_tell_the_move(noted):
     assert (moved.event, moved.previous_path, moved.related, moved.inferred) == ("moved", NOTE, added.id, True)
     assert noted.memory.log(grep="Lyon") == [moved, added] and f"from {NOTE}" in noted.cli("log").stdout
     assert (
-        f"copied from {NOTE} to MEMORY.md" in noted.cli("show", life.id).stdout
+        f"added to MEMORY.md, maybe from {NOTE}" in noted.cli("show", life.id).stdout
         and moved.evidence in noted.memory.report()
     )
     assert [each.event for each in noted.memory.log(notes=False)] == ["added"]
