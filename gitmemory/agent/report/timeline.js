@@ -175,7 +175,8 @@ function renderHistory(id, { withAdvice } = { withAdvice: true }) {
 // Returns a row for an event, which expands to show the belief's whole history.
 function renderRow(event) {
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  const origin = event.previousPath ? `from ${event.previousPath}` : "";
+  const isOriginInferred = event.kind === "added" && event.evidence; // it resembles an entry in an earlier note
+  const origin = event.previousPath ? `${isOriginInferred ? "maybe from" : "from"} ${event.previousPath}` : "";
   const details = element("span", "quiet", ` ${joinDetails(origin, event.move, event.date, event.path, event.author)}`);
   const text = renderText(event.text.some(hasChange) ? abbreviate(event.text) : event.text);
   const expandable = element("details", "event", element("summary", "", tag, details, text, ...renderReason(event)));

@@ -132,7 +132,7 @@ class _Packer:
         if event.forgotten is not None:
             reason = event.forgotten or "no reason was given"
         details = [self._index_plain(detail) for detail in (event.path, event.previous_path, event.evidence, reason)]
-        return [event.id, event.event, commit, text, *details]
+        return [event.id, event.kind, commit, text, *details]
 
     def _pack_origin(self, origin: PossibleOrigin) -> list[object]:
         text = self._index_markdown(with_label(origin.label, origin.text))

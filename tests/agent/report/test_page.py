@@ -182,7 +182,7 @@ class TestInChromium:
         page = browse()
         page.fill("#words", life.id)
         page.click("#events summary")
-        expect(page.locator("#events .step .tag")).to_have_text([each.event for each in life.events])
+        expect(page.locator("#events .step .tag")).to_have_text([each.kind for each in life.events])
         expect(page.locator("#events .step .quiet")).to_contain_text([each.commit[:8] for each in life.events])
 
     def test_doubts_stand_beside_the_figures(self, repo, browse):
