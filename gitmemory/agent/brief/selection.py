@@ -16,6 +16,7 @@ from gitmemory.core.text.words import stem
 _MIN_SHARED_WORDS = 2
 _MIN_SHARED_FRACTION = 0.4  # of the words of each of the two entries
 _OPENING_WORDS = 3
+_MAX_TITLE_CHARS = 70  # a longer title is a sentence, which may merely mention a rule
 
 # A title such as "Never do", "Don'ts" or "Hard limits"
 _PROHIBITION = regex(
@@ -61,7 +62,7 @@ def rate_rule(entry: Entry) -> int:
 
     A "must" or a "prefers" is common in any description, so that alone counts for nothing.
     """
-    forbids = any(_PROHIBITION.search(text) for text in (entry.text, *entry.section[-1:]))
+    forbids = any(_PROHIBITION.search(text) for text in (entry.text, *_short_titles(entry)[-1:]))
     weight = sum((entry.marks.is_pinned, _is_filed_as_rule(entry), forbids))
     if weight and is_rule_or_preference(entry.text, ()):
         weight += 1
@@ -69,9 +70,15 @@ def rate_rule(entry: Entry) -> int:
 
 
 def _is_filed_as_rule(entry: Entry) -> bool:
-    if is_rule_or_preference("", entry.section) or _FEEDBACK_LINK.search(entry.text):
+    titles = _short_titles(entry)
+    if is_rule_or_preference("", titles) or _FEEDBACK_LINK.search(entry.text):
         return True
-    return any(_PROHIBITION.search(title) or _WARNING_TITLE.match(title) for title in without_file_title(entry.section))
+    return any(_PROHIBITION.search(title) or _WARNING_TITLE.match(title) for title in without_file_title(titles))
+
+
+def _short_titles(entry: Entry) -> tuple[str, ...]:
+    """Return the titles above an entry, with "" in place of each long one."""
+    return tuple(title if len(title) <= _MAX_TITLE_CHARS else "" for title in entry.section)
 
 
 def is_done(entry: Entry) -> bool:

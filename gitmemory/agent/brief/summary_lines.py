@@ -133,7 +133,7 @@ def _select_other_tasks(todo: Todo, status: str) -> list[TodoItem]:
 
 
 def outline_note(note: CurrentNote) -> str:
-    """Return a note's path, and its last few topics or else how it starts. Return "" if the note says nothing."""
+    """Return a note's path with a hand-over's start, or with a day's last topics. Return "" for an empty note."""
     entries = [entry for entry in NOTES.live_entries(note.document) if not entry.marks.is_filler]
     if not entries:
         return ""
@@ -145,8 +145,10 @@ def outline_note(note: CurrentNote) -> str:
     topics = list(dict.fromkeys(topics))
 
     # The headings of a hand-over file are those of a form, and are the same every time.
-    if len(topics) < 2 or not day_of_note(note.path):
+    if not day_of_note(note.path):
         return f"{note.path} starts: {' / '.join(entry.labelled_text for entry in entries[:_MAX_NOTE_TOPICS])}"
+    if len(topics) < 2:
+        topics = [entry.labelled_text for entry in entries]
     last_topics = [shorten(topic, _MAX_TOPIC_CHARS) for topic in topics[-_MAX_NOTE_TOPICS:]]
     title = f" ({shorten(entries[-1].section[0], _MAX_TOPIC_CHARS)})" if depth and entries[-1].section else ""
     return f"{note.path}{title} ends with: {'; '.join(last_topics)}"
