@@ -31,7 +31,7 @@ from gitmemory.agent.ledger import balance
 from gitmemory.agent.ledger.balance import Ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.memory.verify import CheckResult
-from gitmemory.agent.memory.verify.doubts import Doubt, find_doubts
+from gitmemory.agent.memory.verify.doubts import Doubt, describe_read_errors, find_doubts
 from gitmemory.agent.todo.items import Todo, TodoItem, with_written_days
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
@@ -160,7 +160,7 @@ def _compose(
     failures = {check.name: check.failure for check in checks}
     doubted_entries = find_doubts(store, beliefs, failures, read_errors=read_errors)
     if read_errors:
-        alert_texts.append(f"Some entries were not compared with the code that they mention: {read_errors[0]}.")
+        alert_texts.append(describe_read_errors(read_errors))
     note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_MAX_LISTED_NOTES]
 
     max_chars = max_chars or store.enforced_config.brief_chars
