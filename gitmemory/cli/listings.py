@@ -74,7 +74,7 @@ def format_omitted(counts: str, omitted: Sequence[_HasPlace], flag: str) -> list
         return lines
 
     topics = Counter((item.path, *without_labels(item.section))[-1] for item in omitted)
-    names = [f"{cut(format_headings([topic]), width // 2)} ({count})" for topic, count in topics.most_common(width)]
+    names = [f"{cut(format_headings([topic]), width * 2 // 5)} ({count})" for topic, count in topics.most_common(width)]
     while len(names) > 1 and display_width(f"    some under {', '.join(names)}") > width:
         names.pop()
     opening = "under" if len(names) == len(topics) else "some under"

@@ -13,6 +13,7 @@ from gitmemory.core.text.words import diff_words, is_unspaced, one_line
 
 _MIN_KEPT_SHARE = 1 / 3  # if less of the new text is old, marking single words only makes it hard to read
 _MAX_MARKS_IN_REWRITE = 4  # if they cover most of the text
+_MIN_SHARE_OF_LARGEST_CHANGE = 1 / 8
 _MIN_PART_WIDTH = 12
 _MIN_EXCERPT_WIDTH = 22  # the least room that a text is cut to
 _MIN_READABLE_WIDTH = 15  # the whole words in an excerpt say too little if they are shorter
@@ -80,7 +81,7 @@ def _describe(old: str | None, new: str, width: int | None) -> str:
         return _show_both(one_line(old), one_line(new)) if is_rewrite else _mark(parts)
     if not is_rewrite and (shortened := _shorten_parts(parts, width)):
         return _mark_to_fit(shortened, width)
-    return _show_first_change(parts, width)
+    return _show_main_change(parts, width)
 
 
 def _find_extensions(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -115,9 +116,9 @@ def _is_replacement(parts: list[tuple[str, str]]) -> bool:
     return {"-", "+"} <= {sign for sign, _ in parts}
 
 
-def _show_first_change(parts: list[tuple[str, str]], width: int) -> str:
-    """Return the start of the text, shortened, and then as much of the first change as fits."""
-    start = _find_first_real_change(parts)
+def _show_main_change(parts: list[tuple[str, str]], width: int) -> str:
+    """Return the start of the text, shortened, and then as much of the main change as fits."""
+    start = _find_main_change(parts)
     end = _find_end_of_change(parts, start)
     lead = _omit_middle(_new_text(parts[:start]), max(_MIN_PART_WIDTH, width // 4))
 
@@ -175,18 +176,29 @@ def _find_end_of_change(parts: list[tuple[str, str]], start: int) -> int:
     return len(parts)
 
 
-def _find_first_real_change(parts: list[tuple[str, str]]) -> int:
-    """Return the index of the first change to more than case or punctuation, or else that of the first change."""
-    change_indexes = []
+def _find_main_change(parts: list[tuple[str, str]]) -> int:
+    """Return the index of the first change that is to a figure, or is not small beside the largest.
+
+    A change to mere case or punctuation counts only if there is no other.
+    """
+    changes = {}
     for is_change, group in groupby(range(len(parts)), lambda index: parts[index][0] != "="):
-        if not is_change:
-            continue
-        indexes = list(group)
-        change = [parts[index] for index in indexes]
-        if _WORD.findall(_old_text(change).casefold()) != _WORD.findall(_new_text(change).casefold()):
-            return indexes[0]
-        change_indexes += indexes
-    return min(change_indexes, default=0)
+        if is_change:
+            indexes = list(group)
+            changes[indexes[0]] = [parts[index] for index in indexes]
+
+    changed_words = {}
+    for start, change in changes.items():
+        old_words = _WORD.findall(_old_text(change).casefold())
+        new_words = _WORD.findall(_new_text(change).casefold())
+        if old_words != new_words:
+            changed_words[start] = "".join(old_words + new_words)
+
+    min_size = max(map(len, changed_words.values()), default=0) * _MIN_SHARE_OF_LARGEST_CHANGE
+    for start, words in changed_words.items():
+        if len(words) >= min_size or any(map(str.isdigit, words)):
+            return start
+    return min(changes, default=0)
 
 
 def _old_text(parts: list[tuple[str, str]]) -> str:

@@ -79,3 +79,11 @@ def test_markup_is_dropped_but_not_from_code():
     assert without_markup("**Ink:** see [Costs](costs.md), `**a**` and src/**/x") == (
         "Ink: see [Costs], `**a**` and src/**/x"
     )
+
+
+def test_a_small_change_gives_way_to_a_large_one_unless_it_is_to_a_figure():
+    addition = "Never ship on Sundays, whatever the buyer offers. " * 4
+    assert "{+ Never ship" in format_change(
+        f"Ink is very dear {FILLER}end. Done", f"Ink is dear {FILLER}end. {addition}Done", width=100
+    )
+    assert "$7" in format_change(f"Ink is $5 {FILLER}end. Done", f"Ink is $7 {FILLER}end. {addition}Done", width=100)

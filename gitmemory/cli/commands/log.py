@@ -105,7 +105,7 @@ def _format_log(events: Events[Event], in_full: bool, is_overview: bool) -> str:
     if not in_full:
         width = width or _WIDTH_IN_PIPE
     places = format_places(events)
-    format_event = partial(_format_event, in_full=in_full, with_guesses=not is_overview)
+    format_event = partial(_format_event, in_full=in_full, is_overview=is_overview)
 
     lines: list[str] = []
     for _, group in groupby(events, lambda event: event.commit):
@@ -179,14 +179,14 @@ def _format_commit(event: Event, width: int | None) -> str:
     return cut(join(parts), width)
 
 
-def _format_event(event: Event, label: str, in_full: bool, with_guesses: bool) -> str:
+def _format_event(event: Event, label: str, in_full: bool, is_overview: bool) -> str:
     name = _name_event(event)
     is_new = name == "added"
     kind = pad(paint(name, _STYLE_BY_MAIN_EVENT.get(name, "")), len("reworded"))
     inferred_marker = "~" if event.inferred and not is_new else " "
     start = join(["    ", kind, " ", paint(event.id, "yellow"), inferred_marker, " "])
     previous = None if event.previous_path or is_new else event.previous
-    origin = _format_origin(event) if with_guesses or not (is_new and event.inferred) else ""
+    origin = "" if is_overview and is_new else _format_origin(event)
 
     def describe(width: int | None) -> str:
         return join([format_change(previous, event.text, label, width), origin])

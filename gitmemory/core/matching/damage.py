@@ -19,8 +19,12 @@ _ESCAPED_ENTRY_START = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
 _INLINE_CODE = regex(r"``.*?``|`[^`]*`")
 # "?", or any character that is not printable ASCII
 _QUESTION_MARK_OR_NON_ASCII = regex(r"[^ -~]|\?")
-# What may be UTF-8 that was read as Windows-1252: "Ã©" for "é", or "â€”" for "—"
-_MISREAD_UTF_8 = regex(r"(?:[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]{1,3})+")
+# A UTF-8 continuation byte as Windows-1252 shows it. Entries have a plain space for the no-break space, which is one.
+_CONTINUATION = r"[ \x80-\xbf\u0152-\u02dc\u2013-\u2122]"
+# What may be one character of UTF-8 that was read as Windows-1252: "Ã©" for "é", or "â€”" for "—"
+_MISREAD_CHARACTER = regex(
+    rf"[\xc2-\xdf]{_CONTINUATION}|[\xe0-\xef]{_CONTINUATION}{{2}}|[\xf0-\xf4]{_CONTINUATION}{{3}}"
+)
 
 
 def is_garbled(old: str, new: str) -> bool:
@@ -44,8 +48,9 @@ def is_garbled(old: str, new: str) -> bool:
 
 def repair_encoding(text: str) -> str:
     """Return the text as it was before any tool read its UTF-8 as Windows-1252, which may have happened repeatedly."""
-    while not text.isascii():
-        repaired = _MISREAD_UTF_8.sub(lambda match: _reread_as_utf_8(match[0]), text)
+    # A match with a space proves nothing: "é —" is ordinary French.
+    while not text.isascii() and any(" " not in match for match in _MISREAD_CHARACTER.findall(text)):
+        repaired = _MISREAD_CHARACTER.sub(lambda match: _reread_as_utf_8(match[0]), text)
         if repaired == text:
             break
         text = repaired
@@ -56,7 +61,7 @@ def _reread_as_utf_8(text: str) -> str:
     try:
         # Windows passes the five bytes that its code page lacks through, as Latin-1 does.
         data = b"".join(character.encode("latin-1" if character <= "\xff" else "cp1252") for character in text)
-        return data.decode("utf-8")
+        return data.replace(b" ", b"\xa0").decode("utf-8").replace("\xa0", " ")
     except UnicodeError:
         return text
 

@@ -20,7 +20,7 @@ from gitmemory.core.matching.substance import has_changed_meaning, is_summary
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import flips_polarity
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import STOP_WORDS, stem
+from gitmemory.core.text.words import STOP_WORDS, stem, strip_formatting
 
 _MIN_LETTERS_FOR_VARIANT = 6  # shorter words that are spelled almost alike are often different words
 _MIN_NEW_CLAUSE_WORDS_IN_SUMMARY = 3  # fewer may just be the summary's own choice of words
@@ -37,8 +37,13 @@ _TIME_OF_DAY = regex(r"\d\d?:\d\d")
 
 def is_revised(olds: Sequence[LocatedEntry], new: LocatedEntry) -> bool:
     """Return whether `new` may say something that the entries it was written from did not. In doubt, return True."""
-    before = analyze(repair_encoding(_combine_sources(olds, new)))
+    old_text = _combine_sources(olds, new)
+    before = analyze(repair_encoding(old_text))
     after = analyze(repair_encoding(new.text))
+
+    was_garbled = (before.text, after.text) != (old_text, new.text)
+    if was_garbled and strip_formatting(before.text) == strip_formatting(after.text):
+        return False  # a repair cannot bring back every space
 
     if is_summary(before, after):
         if has_changed_meaning(before, after) and (

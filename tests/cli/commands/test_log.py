@@ -113,7 +113,7 @@ def test_a_guessed_origin_is_left_out_of_an_overview(plain):
 
 @pytest.mark.parametrize("times", [1, 2])
 def test_garbling_an_entry_and_repairing_it_only_rewords_it(plain, times):
-    texts = ["Печь занята по средам", "装订厂经常延迟交货", "Café — 5 € a day"]
+    texts = ["Печь занята по средам", "装订厂经常延迟交货", "Café → 5 € a day"]
     garbled = texts
     for _ in range(times):
         garbled = ["".join(map(_as_windows_reads, text.encode())) for text in garbled]
