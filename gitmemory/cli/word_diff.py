@@ -41,7 +41,7 @@ def format_change(old: str | None, new: str, label: str = "", width: int | None 
             return whole
 
     label = cut(label, max(_MIN_PART_WIDTH, width // 3))
-    if old is None:
+    if old is None or old == new:
         return _cut_at_word(_after_label(label, one_line(new)), width)
     room = width - display_width(with_label(label, ""))
     if strip_leading_date(old) != strip_leading_date(new):  # the new date is not the news

@@ -87,3 +87,8 @@ def test_a_small_change_gives_way_to_a_large_one_unless_it_is_to_a_figure():
         f"Ink is very dear {FILLER}end. Done", f"Ink is dear {FILLER}end. {addition}Done", width=100
     )
     assert "$7" in format_change(f"Ink is $5 {FILLER}end. Done", f"Ink is $7 {FILLER}end. {addition}Done", width=100)
+
+
+@pytest.mark.parametrize("old", [None, FILLER])
+def test_a_text_without_a_change_is_cut_at_a_word(old):
+    assert format_change(old, FILLER, width=36) == "and the parcels leave with the…"

@@ -84,6 +84,8 @@ class Life:
     def facts(self) -> list[str]:
         """Lines that describe the belief's dates, its support and any reasons to doubt it."""
         first_file = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
+        if first_file and self.inferred:
+            first_file += " (a guess)"
         lines = [f"First seen {self.first_seen.day}{first_file}; meaning unchanged since {self.since.day}."]
         if self.needs_source:
             lines.append("Support: none, as it states a figure but names no source.")

@@ -51,6 +51,7 @@ def test_show_log_and_the_report_tell_the_move(noted):
         and moved.evidence in noted.memory.report()
     )
     assert [each.event for each in noted.memory.log(notes=False)] == ["added"]
+    assert f"in {NOTE} (a guess)" in life.facts[0]
 
 
 @pytest.mark.slow
