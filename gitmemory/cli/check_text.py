@@ -26,7 +26,7 @@ _MAX_OTHER_PLACES = 8
 _WRAP_INDENT = 4
 
 _STYLE_BY_LEVEL: dict[str, Style] = {"error": "red", "warning": "yellow"}
-_NO_DAMAGE = "No secret, garbled text or other damage was found."
+_NO_DAMAGE = "No secret, garbled text, dead pointer or other damage was found."
 _NO_CHANGE = "Nothing has changed since the last commit."
 _MASKED = f"{REDACTED} masks a value on this screen only. The file still has it."
 
@@ -110,7 +110,7 @@ def _summarize_all_entries(result: CheckFindings, request: CheckRequest) -> list
 
     opening_lines = _describe_missing_memory(result)
     if optional and not in_full and not result.missing_memory:
-        opening_lines.append(_NO_DAMAGE)
+        opening_lines += [_NO_DAMAGE, "`gitmemory verify` lists the entries that may be out of date."]
 
     closing_lines = [*_describe_readings(result.files, request.names_files), *_describe_fixes(result)]
     if in_full:
