@@ -85,11 +85,9 @@ def _check_uncommitted(result: CheckFindings, stores: Sequence[Store], files: Se
 
 def _find_standing_damage(stores: Sequence[Store], paths: Sequence[str], repairs: Sequence[Finding]) -> list[Finding]:
     """Return the damage in the committed files, except for what `repairs` already lists."""
-    from gitmemory.agent.alerts.pointers import find_dead_pointers
-
     damage = []
     for store in stores:
-        findings = find_damage(store, store.current_snapshot, paths) + find_dead_pointers(store, paths)
+        findings = find_damage(store, store.current_snapshot, paths)
         damage += EntryFinder(store, store.current_snapshot).add_ids_to_findings(findings)
 
     listed = {(repair.rule, repair.path, repair.excerpt) for repair in repairs}
@@ -98,7 +96,6 @@ def _find_standing_damage(stores: Sequence[Store], paths: Sequence[str], repairs
 
 def _check_all_entries(result: CheckFindings, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
     """Fill in the findings on every entry, the most dangerous first, and how each file was parsed."""
-    from gitmemory.agent.alerts.pointers import find_dead_pointers
     from gitmemory.agent.status.readings import describe_files
 
     findings = []
@@ -110,8 +107,6 @@ def _check_all_entries(result: CheckFindings, stores: Sequence[Store], files: Se
 
         finder = EntryFinder(store, snapshot)
         findings += finder.add_ids_to_findings(review.findings)
-        if not staged:
-            findings += find_dead_pointers(store, paths)
         for rule_name, rule_paths in review.conventions.items():
             conventions[rule_name] += rule_paths
         result.files = [*result.files, *describe_files(store, snapshot, paths)]

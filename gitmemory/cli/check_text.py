@@ -12,7 +12,7 @@ from gitmemory.api.findings_text import format_counts, format_location, format_s
 from gitmemory.api.results import CheckFindings
 from gitmemory.cli.terminal import Style, cut, join, paint, terminal_width, wrap
 from gitmemory.core.base.model import Finding
-from gitmemory.core.check.all_entries import MISSING_PATH, is_repeated_secret
+from gitmemory.core.check.all_entries import is_repeated_secret
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.formats.unread import UnreadRow
 from gitmemory.core.text.secrets.scan import REDACTED
@@ -26,12 +26,10 @@ _MAX_OTHER_PLACES = 8
 _WRAP_INDENT = 4
 
 _STYLE_BY_LEVEL: dict[str, Style] = {"error": "red", "warning": "yellow"}
-_NO_DAMAGE = "No secret, garbled text, dead pointer or other damage was found."
+_NO_DAMAGE = "No secret, garbled text or other damage was found."
+_VERIFY_HINT = "`gitmemory verify` finds dead pointers and stale entries."
 _NO_CHANGE = "Nothing has changed since the last commit."
 _MASKED = f"{REDACTED} masks a value on this screen only. The file still has it."
-
-# Each of these rules finds several kinds of problem, and its name fits only one. So it is named after the advice.
-_RULES_WITH_NARROW_NAMES = ("banned-text", "mass-deletion")
 
 # What follows a count such as "3 entries". A convention that is not here is summarised by its first finding.
 _PHRASE_BY_CONVENTION = {
@@ -98,10 +96,11 @@ def _conclude_changes(result: CheckFindings, request: CheckRequest) -> list[str]
 
     hint = "`gitmemory check --all` also checks dates, sources, order and size."
     if result.standing:
-        return [f"{format_count(len(result.standing), 'problem')} in all. Old problems do not block a commit.", hint]
+        total = f"{format_count(len(result.standing), 'problem')} in all. Old problems do not block a commit."
+        return [total, hint, _VERIFY_HINT]
     if result.repairs:
         return [_NO_CHANGE]
-    return [_NO_CHANGE, _NO_DAMAGE, hint]
+    return [_NO_CHANGE, _NO_DAMAGE, hint, _VERIFY_HINT]
 
 
 def _summarize_all_entries(result: CheckFindings, request: CheckRequest) -> list[list[str]]:
@@ -110,9 +109,11 @@ def _summarize_all_entries(result: CheckFindings, request: CheckRequest) -> list
 
     opening_lines = _describe_missing_memory(result)
     if optional and not in_full and not result.missing_memory:
-        opening_lines += [_NO_DAMAGE, "`gitmemory verify` lists the entries that may be out of date."]
+        opening_lines.append(_NO_DAMAGE)
 
     closing_lines = [*_describe_readings(result.files, request.names_files), *_describe_fixes(result)]
+    if not request.names_files and not result.missing_memory:
+        closing_lines.append(_fit(_VERIFY_HINT))
     if in_full:
         closing_lines.append(_conclude_all_entries(in_full, has_conventions=bool(optional)))
     elif not optional and not result.missing_memory:
@@ -154,7 +155,7 @@ def _group_by_problem(findings: Sequence[Finding]) -> list[list[Finding]]:
             key: Hashable = finding.related[0]
         elif finding.rule == "secret" and finding.place not in groups:
             key = finding.place
-        elif finding.rule == MISSING_PATH or not finding.excerpt:
+        elif not finding.excerpt:
             key = (finding.level, finding.message, finding.help)
         else:
             key = finding
@@ -166,13 +167,7 @@ def _format_in_full(problems: Sequence[Sequence[Finding]]) -> list[str]:
     """Format each problem's first finding, and list its other places. Consecutive problems with one fix share it."""
     lines = []
     for (finding, *repeats), following in zip(problems, [*problems[1:], None], strict=False):
-        label = f"{finding.level}[{finding.rule}]"
-        help_line = f"  help: {finding.help}"
-        if finding.rule in _RULES_WITH_NARROW_NAMES:
-            label = f"{finding.level}:"
-            help_line += f" (rule: {finding.rule})"
-
-        label = paint(label, _STYLE_BY_LEVEL[finding.level])
+        label = paint(f"{finding.level}[{finding.rule}]", _STYLE_BY_LEVEL[finding.level])
         lines.append(_fit(join([paint(format_location(finding), "bold"), label, f" {finding.message}"])))
         if finding.excerpt:
             lines.append(_fit(f"    {finding.excerpt}"))
@@ -181,7 +176,7 @@ def _format_in_full(problems: Sequence[Sequence[Finding]]) -> list[str]:
         if not following or following[0].help != finding.help:
             if finding.rule == "secret":
                 lines.append(_fit(paint(f"  note: {_MASKED}", "dim")))
-            lines.append(_fit(paint(help_line, "dim")))
+            lines.append(_fit(paint(f"  help: {finding.help}", "dim")))
     return lines
 
 

@@ -38,8 +38,8 @@ class TestAllEntries:
     def test_damage_is_first_and_a_convention_takes_one_line(self, plain):
         plain.save(WORKSPACE | {"USER.md": DAMAGED})
         lines = plain.cli("check", "--all").stdout.splitlines()
-        assert lines[0] == "USER.md:1:7: warning: this line has the hidden character U+0008"
-        assert r"\x08 b" in lines[2] and lines[2].endswith("(rule: banned-text)")
+        assert lines[0] == "USER.md:1:7: warning[banned-text] this line has the hidden character U+0008"
+        assert r"\x08 b" in lines[2]
         assert lines[-1] == "1 warning, apart from the conventions."
         assert [line for line in lines if "undated" in line] == ["  undated-entry  3 entries with no date, in 2 files"]
 
@@ -63,7 +63,7 @@ class TestAllEntries:
         notes = {f"memory/n{number}.md": DAMAGED for number in range(6)}
         plain.save(WORKSPACE | notes | {"USER.md": "<<<<<<< ours\n" * 6})
         printed = plain.cli("check", "--all").stdout
-        assert printed.count("error: ") == 6 and printed.count("warning: ") == 4
+        assert printed.count("error[") == 6 and printed.count("warning[") == 4
         assert "and 2 more in memory/n4.md, memory/n5.md" in printed and printed.count("help:") == 2
 
     def test_a_secret_in_several_places_is_shown_once(self, plain):

@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
-from gitmemory.agent.alerts.pointers import find_dead_pointers
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base import clock
-from gitmemory.core.check.all_entries import MISSING_PATH, find_damage, is_repeated_secret, sort_by_danger
+from gitmemory.core.check.all_entries import find_damage, is_repeated_secret, sort_by_danger
 from gitmemory.core.check.result_cache import ExternalInputs, with_result_cache
 from gitmemory.core.rules import UNREADABLE
 from gitmemory.core.rules.files import loader_limit
@@ -30,7 +29,6 @@ _WORDS_BY_RULE = {
     "leaked-markup": ("line", "with markup from a tool call"),
     "loader-limit": ("size limit", "reached or nearly reached"),
     "broken-index": ("link", "broken or missing in the index"),
-    MISSING_PATH: ("mention", "of a file that was moved or deleted"),
     "edited-evidence": ("file", "of evidence that was edited"),
     "broken-skill": ("skill", "that may not load"),
     "conflicting-entry": ("entry", "in conflict with another"),
@@ -103,7 +101,7 @@ def _list_damage(store: Store) -> list[_Damage]:
     """Return the damage in the work tree, the most dangerous first. It is cached until a file or the day changes."""
 
     def compute(inputs: ExternalInputs) -> list[_Damage]:
-        findings = sort_by_danger(find_damage(store, store.current_snapshot) + find_dead_pointers(store))
+        findings = sort_by_danger(find_damage(store, store.current_snapshot))
         # A fetch can bring a missing file without changing the work tree.
         inputs.is_cacheable = not any(finding.rule == UNREADABLE and finding.level == "error" for finding in findings)
         return [_Damage(finding.rule, finding.path, is_repeated_secret(finding)) for finding in findings]

@@ -28,9 +28,6 @@ from gitmemory.core.rules.skills import broken_skill
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.scan import find_secrets
 
-# The rule name in a finding about a dead pointer. It is not a real rule, since it takes the history to find one.
-MISSING_PATH = "missing-path"
-
 # The rules that find damage, the most dangerous first.
 DAMAGE_RULES = (
     "secret",
@@ -41,7 +38,6 @@ DAMAGE_RULES = (
     "leaked-markup",
     "loader-limit",
     "broken-index",
-    MISSING_PATH,
     "edited-evidence",
     "broken-skill",
     "conflicting-entry",
@@ -141,7 +137,10 @@ def _read_available_files(store: Store, snapshot: Snapshot, paths: Sequence[str]
 
 
 def _link_repeated_secrets(findings: Sequence[Finding], change: Change) -> list[Finding]:
-    """Return the findings, with each later copy of a secret `related` to the place of its first copy."""
+    """Return the findings, with each later copy of a secret `related` to the place of its first copy.
+
+    The start of a secret, as in "sk-3f9a...", counts as a copy of it.
+    """
     paths = {finding.path for finding in findings if finding.rule == secret.name}
     values: dict[tuple[Place, int], str] = {}  # by line and column
     for file in change.files:
@@ -158,7 +157,8 @@ def _link_repeated_secrets(findings: Sequence[Finding], change: Change) -> list[
     for finding in findings:
         value = values.get((finding.place, finding.column))
         if finding.rule == secret.name and value:
-            first = first_findings.setdefault(value, finding)
+            whole_value = max((other for other in values.values() if other.startswith(value)), key=len)
+            first = first_findings.setdefault(whole_value, finding)
             if first is not finding:
                 finding = replace(finding, related=(first.place,))
         linked.append(finding)

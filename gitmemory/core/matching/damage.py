@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from typing import NamedTuple
+
 from gitmemory.core.text.patterns import regex
 
 _CODE_PAGES = ("cp1252", "latin-1", "mac_roman", "cp437", "cp1251", "gbk", "shift_jis")
@@ -19,11 +22,43 @@ _ESCAPED_ENTRY_START = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
 _INLINE_CODE = regex(r"``.*?``|`[^`]*`")
 # "?", or any character that is not printable ASCII
 _QUESTION_MARK_OR_NON_ASCII = regex(r"[^ -~]|\?")
-# A UTF-8 continuation byte as Windows-1252 shows it. Entries have a plain space for the no-break space, which is one.
-_CONTINUATION = r"[ \x80-\xbf\u0152-\u02dc\u2013-\u2122]"
-# What may be one character of UTF-8 that was read as Windows-1252: "Ã©" for "é", or "â€”" for "—"
-_MISREAD_CHARACTER = regex(
-    rf"[\xc2-\xdf]{_CONTINUATION}|[\xe0-\xef]{_CONTINUATION}{{2}}|[\xf0-\xf4]{_CONTINUATION}{{3}}"
+
+# A UTF-8 continuation byte as Windows-1252 shows it
+_WESTERN_TAIL = r"[\x80-\xbf\u0152-\u02dc\u2013-\u2122]"
+# Those of them that also follow an accented letter in sound text: „Fuß“, "CAFÉ…", "NESTLÉ®" or "VÍŠ"
+_ORDINARY_TAIL = r"[\xa0\xad«»‹›‘’“”…–—®™©°¹²³šžŠŽ]"
+# What may be one character of UTF-8: "Ã©" for "é". Entries have a plain space in place of the no-break space.
+_WESTERN_CHARACTER = "|".join(
+    f"{lead}(?: |{_WESTERN_TAIL}){{{count}}}"
+    for count, lead in enumerate((r"[\xc2-\xdf]", r"[\xe0-\xef]", r"[\xf0-\xf4]"), start=1)
+)
+_WESTERN_SIGNS = (
+    rf"â{_WESTERN_TAIL}{{2}}|ðŸ|ï¸|ï»¿",  # a dash, a quote, an arrow, an emoji or a byte order mark
+    rf"Â{_WESTERN_TAIL}|[ÃÄÅ](?!{_ORDINARY_TAIL}){_WESTERN_TAIL}",  # a symbol or an accented letter
+    rf"(?<=[a-z])[ÃÄÅ]{_WESTERN_TAIL}|Ã{_WESTERN_TAIL}(?=[a-z])",  # a capital in a lower-case word
+    rf"(?:[Î-ÑÕ-Ù]{_WESTERN_TAIL}){{2}}|(?:[à-í]{_WESTERN_TAIL}{{2}}){{2}}",  # two letters of another script
+)
+
+# The same for Windows-1251, where "в†ђ" stands for "←"
+_CYRILLIC_TAIL = r"[\x98\xa0-\xbbЁ-Џё-џҐґ\u2013-\u2122]"
+_CYRILLIC_CHARACTER = rf"[РС]{_CYRILLIC_TAIL}|[вп]{_CYRILLIC_TAIL}{{2}}|р{_CYRILLIC_TAIL}{{3}}"
+_CYRILLIC_SIGNS = (
+    rf"в[Ђ†‡€]{_CYRILLIC_TAIL}|в[”•][Ђ‚ђњ]|вњ[…”“Ё]|вќЊ|рџ{_CYRILLIC_TAIL}{{2}}",  # punctuation, a line or an emoji
+    rf"(?:[РС]{_CYRILLIC_TAIL}){{3}}",  # three Cyrillic letters
+)
+
+
+class _Misreading(NamedTuple):
+    """How UTF-8 looks when it is read in one code page."""
+
+    code_page: str
+    character: re.Pattern[str]  # what may be one misread character, or may be sound text
+    sign: re.Pattern[str]  # what sound text does not have
+
+
+_MISREADINGS = (
+    _Misreading("cp1252", regex(_WESTERN_CHARACTER), regex("|".join(_WESTERN_SIGNS))),
+    _Misreading("cp1251", regex(_CYRILLIC_CHARACTER), regex("|".join(_CYRILLIC_SIGNS))),
 )
 
 
@@ -46,21 +81,39 @@ def is_garbled(old: str, new: str) -> bool:
     return False
 
 
+def find_misdecoded(text: str) -> str:
+    """Return some characters that show that the text was decoded in the wrong encoding, or "" if none do."""
+    if text.isascii():
+        return ""
+    for misreading in _MISREADINGS:
+        if sign := misreading.sign.search(text):
+            return sign[0]
+    lost_bytes = _REPLACEMENT_CHARACTER * 2
+    return lost_bytes if lost_bytes in text else ""
+
+
 def repair_encoding(text: str) -> str:
-    """Return the text as it was before any tool read its UTF-8 as Windows-1252, which may have happened repeatedly."""
-    # A match with a space proves nothing: "é —" is ordinary French.
-    while not text.isascii() and any(" " not in match for match in _MISREAD_CHARACTER.findall(text)):
-        repaired = _MISREAD_CHARACTER.sub(lambda match: _reread_as_utf_8(match[0]), text)
+    """Return the text as it was before any tool misdecoded its UTF-8, which may have happened repeatedly."""
+    while find_misdecoded(text):
+        repaired = text
+        for misreading in _MISREADINGS:
+            repaired = _undo_misreading(repaired, misreading)
         if repaired == text:
             break
         text = repaired
     return text
 
 
-def _reread_as_utf_8(text: str) -> str:
+def _undo_misreading(text: str, misreading: _Misreading) -> str:
+    if not misreading.sign.search(text):
+        return text
+    return misreading.character.sub(lambda match: _reread_as_utf_8(match[0], misreading.code_page), text)
+
+
+def _reread_as_utf_8(text: str, code_page: str) -> str:
     try:
-        # Windows passes the five bytes that its code page lacks through, as Latin-1 does.
-        data = b"".join(character.encode("latin-1" if character <= "\xff" else "cp1252") for character in text)
+        # Windows passes the bytes that its code page lacks through, as Latin-1 does.
+        data = b"".join(character.encode("latin-1" if character <= "\xff" else code_page) for character in text)
         return data.replace(b" ", b"\xa0").decode("utf-8").replace("\xa0", " ")
     except UnicodeError:
         return text

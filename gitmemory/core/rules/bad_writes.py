@@ -100,7 +100,10 @@ def _advise_on_restoring(file: FileChange, loss: Loss) -> str:
 
     commit, path = file.origins[parent_index]
     location = shlex.quote(f"{commit[:SHORT_COMMIT_ID_CHARS]}:{path}:{format_line_ranges(loss.entries)}")
-    return f"if that was not meant, `gitmemory restore {location}` brings back only the lost entries."
+    return (
+        f"if that was not meant, restore only the lost entries with `gitmemory restore {location}`. "
+        "If they would put the file over its cap, make room first."
+    )
 
 
 def _check_escaped_newlines(file: FileChange) -> Iterator[Finding]:

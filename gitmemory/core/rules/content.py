@@ -11,6 +11,7 @@ from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.matching.damage import find_misdecoded
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.invisible import find_invisible, remove_invisible
@@ -32,11 +33,6 @@ _PLACEHOLDER = re.compile(
 )
 # Matches a long run of punctuation, such as "............", on which `_PLACEHOLDER` would be slow.
 _LONG_PUNCTUATION = regex(r"[-*#/<!\s.…_]{12,}")
-# Matches UTF-8 that was read as Windows-1252: a dash, a quote, an arrow, an emoji, an accent or two Cyrillic letters.
-# It also matches a run of the character that stands for bytes which could not be decoded.
-_MISDECODED = regex(
-    "\u00e2[\u20ac\u0153\u2020][^ -~]|\u00f0\u0178|[a-z]\u00c3[\u00a1-\u00bf]|(?:\u00d0[\u00b0-\u00bf]){2}|\ufffd{2}"
-)
 _INLINE_CODE = regex(r"`[^`]*`")
 
 _CONTEXT_CHARS = 8  # how much text on each side of a hidden character is used to recognise it in the old file
@@ -132,8 +128,8 @@ def find_misdecoded_text(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if not is_read_by_the_agent(change, file):
             continue
-        matches = [(number, _MISDECODED.search(_INLINE_CODE.sub("", line))) for number, line in file.new_lines]
-        garbled = [(number, match[0]) for number, match in matches if match]
+        matches = [(number, find_misdecoded(_INLINE_CODE.sub("", line))) for number, line in file.new_lines]
+        garbled = [(number, match) for number, match in matches if match]
         if garbled:
             line_number, characters = garbled[0]
             message = f"text was saved in the wrong encoding, in {format_count(len(garbled), 'line')} of this file"

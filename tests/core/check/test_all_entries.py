@@ -1,6 +1,6 @@
 """Checking every entry: damage comes first, and our conventions are optional where nobody chose them."""
 
-from gitmemory.core.check.all_entries import DAMAGE_RULES, MISSING_PATH
+from gitmemory.core.check.all_entries import DAMAGE_RULES
 from gitmemory.core.rules import RULES, UNREADABLE
 
 WORKSPACE = {"SOUL.md": "Be kind\n", "AGENTS.md": "Work\n", "MEMORY.md": "- Revenue $900\n"}
@@ -11,7 +11,7 @@ def levels(findings):
 
 
 def test_every_kind_of_damage_is_a_rule():
-    assert set(DAMAGE_RULES) - set(RULES) == {UNREADABLE, MISSING_PATH}
+    assert set(DAMAGE_RULES) - set(RULES) == {UNREADABLE}
 
 
 def test_conventions_only_warn_in_another_tools_layout(plain):
@@ -65,3 +65,10 @@ def test_a_file_whose_blob_is_missing_is_named_and_never_passes(plain):
         output = plain.cli(command).stdout
         assert path in output and "MEMORY.md" in output
     assert plain.cli("audit").returncode != 0
+
+
+def test_the_start_of_a_key_is_a_copy_of_that_key(plain):
+    key = "sk-" + "7be41c09d5a3f862" + "1e9d04b7c3a85f26"
+    plain.save(WORKSPACE | {"MEMORY.md": f"- The key is `{key}`\n- Replaced `{key[:20]}...` today\n"})
+    whole, start = [finding for finding in plain.memory.check(all=True) if finding.rule == "secret"]
+    assert (whole.related, start.related) == ((), (whole.place,))

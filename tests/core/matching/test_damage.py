@@ -2,7 +2,13 @@
 
 import pytest
 
-from gitmemory.core.matching.damage import count_escaped_entries, is_garbled, is_joined_into_line
+from gitmemory.core.matching.damage import (
+    count_escaped_entries,
+    find_misdecoded,
+    is_garbled,
+    is_joined_into_line,
+    repair_encoding,
+)
 
 
 @pytest.mark.parametrize(
@@ -24,3 +30,24 @@ def test_an_entry_is_run_into_another_only_with_its_bullet():
 def test_a_written_out_line_end_counts_outside_code():
     assert count_escaped_entries(r"One\n- Two\n- Three") == 2
     assert count_escaped_entries(r"Split on `\n- `") == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["„Fuß“", "CAFÉ…", "“AMANHÃ”", "“café…”", "NESTLÉ®", "víš…", "„Ä“", "été — là", "Її вії, Рівне", "«Всё»"]
+)
+def test_sound_text_is_not_misdecoded(text):
+    assert not find_misdecoded(text)
+    assert repair_encoding(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "code_page"),
+    [
+        *[(text, "cp1252") for text in ("café", "CAFÉ", "„Fuß“", "a — b", "£5", "привет", "日本語", "Öl")],
+        *[(text, "cp1251") for text in ("├── a.md ← b", "└── c", "a — b", "привет")],
+    ],
+)
+def test_misdecoded_text_is_found_and_repaired(text, code_page):
+    garbled = text.encode().decode(code_page)
+    assert find_misdecoded(garbled)
+    assert repair_encoding(garbled) == text

@@ -23,6 +23,7 @@ _PUBLIC_CLAIMS = _any_of(
     r'"role": ?"anon"',  # Supabase's key for browsers
     r'"iss": ?"supabase-demo"',  # the keys of every local Supabase
 )
+_PUBLIC_CLIENT_KEY = regex(r"phc_[A-Za-z0-9]+")  # PostHog's key for web pages. Its private keys start with phx_.
 # A run is a stretch of the alphabet or of the digits, in order, such as "abcdef" or "1234".
 _MIN_RUN_CHARS = 4
 _MIN_CHARS_IN_RUNS = 16
@@ -93,6 +94,8 @@ _PIPE_CONTEXT_CHARS = 200
 
 def is_sample_or_public(value: str) -> bool:
     """Return whether a value is only a sample from a manual, or is a token that is meant to be public."""
+    if _PUBLIC_CLIENT_KEY.fullmatch(value):
+        return True
     web_token = _WEB_TOKEN.fullmatch(value)
     if web_token and _PUBLIC_CLAIMS.search(_decode_base64(web_token["claims"])):
         return True

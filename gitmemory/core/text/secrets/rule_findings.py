@@ -17,6 +17,8 @@ def is_real_secret(rule: str, value: str, text: str, start: int) -> bool:
     """Return whether the value that a Kingfisher rule matched, at offset `start` in the text, is really a secret."""
     if rule in _IGNORED_RULES or lookalikes.is_sample_or_public(value):
         return False
+    if value.isdigit() and rule.endswith("-id"):
+        return False  # the number of an account, such as a Discord user's, is public and opens nothing
     # A vendor's prefix, such as "ghp_", is better evidence than the name that the value is given.
     has_no_prefix = value.isalnum()
     if has_no_prefix and (lookalikes.follows_harmless_name(text, start) or is_commit(value)):

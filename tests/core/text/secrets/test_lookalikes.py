@@ -9,7 +9,7 @@ import pytest
 from made_up_secrets import HEX
 from support import AWS_KEY, PASSWORD
 
-from gitmemory.core.text.secrets.scan import SecretScanner
+from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
 KEY_HEAD = "-----BEGIN RSA PRIVATE" + " KEY-----"
 
@@ -130,3 +130,10 @@ def test_a_generated_key_is_not_taken_for_something_else(alphabet):
 @pytest.mark.parametrize("line", ["| echo server password | {} |", 'echo "password | {}" >> logins'])
 def test_a_bar_that_is_no_pipe_still_introduces_a_secret(line):
     assert PASSWORD not in SecretScanner().mask(line.format(PASSWORD))
+
+
+def test_public_ids_and_client_keys_are_not_secrets():
+    body = "Tq7vKp4ZmW9xRb2LhN6c" + "Yd3FgJ8sUe5AoB1iXk0MwQr"
+    assert not find_secrets("- Discord ID: 730418592647" + "105938")
+    assert not find_secrets(f"- PostHog API key: phc_{body}")
+    assert find_secrets(f"- PostHog API key: phx_{body}")
