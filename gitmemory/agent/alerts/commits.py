@@ -17,7 +17,7 @@ from gitmemory.agent.runs.rights import is_allowed_for_owner
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE_FOLDER
-from gitmemory.core.check.verdicts import Excuse, Verdict, find_unfixed_findings
+from gitmemory.core.check.verdicts import Excuse, Verdict
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, get_run_id
 from gitmemory.core.markdown.marks import marks_of
@@ -52,14 +52,14 @@ def find_lost_entries(situation: Situation) -> Iterator[Alert]:
     elif not situation.is_set_up:
         earliest = (situation.store.now - _MAX_LOSS_AGE_WITHOUT_SETUP).timestamp()
         verdicts = [verdict for verdict in verdicts if verdict.commit.commit_time >= earliest]
-    return _describe_losses(situation.store, verdicts)
+    return _describe_losses(situation, verdicts)
 
 
 def find_changes_outside_runs(situation: Situation) -> Iterator[Alert]:
     """Yield the charter changes and losses that no run made. The owner hears of a run's from `gitmemory status`."""
     verdicts = [verdict for verdict in situation.verdicts_since_last_run if not get_run_id(verdict.commit)]
     yield from _describe_charter_changes(verdicts)
-    yield from _describe_losses(situation.store, verdicts)
+    yield from _describe_losses(situation, verdicts)
 
 
 def find_repairs(situation: Situation) -> Iterator[Alert]:
@@ -100,7 +100,7 @@ def find_unfixed_errors(situation: Situation) -> Iterator[tuple[Verdict, Finding
         ]
         if errors and not verdict.is_backstop and situation.is_by_owner(commit):
             errors = [error for error in errors if not _would_fix_overrule_owner(store, error)]
-        for error in find_unfixed_findings(store, commit, errors, store.current_snapshot):
+        for error in situation.find_unfixed(commit, errors):
             yield verdict, replace(error, commit=commit.id)
 
 
@@ -168,11 +168,11 @@ def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
         yield Alert("charter", text, f"See `git show {short_id}`.", commit.date)
 
 
-def _describe_losses(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
+def _describe_losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
     for verdict in verdicts:
         commit = verdict.commit
         losses = [finding for finding in verdict.findings if has_trait(finding, Trait.LOSS)]
-        for loss in find_unfixed_findings(store, commit, losses, store.current_snapshot):
+        for loss in situation.find_unfixed(commit, losses):
             yield Alert("loss", f"In {commit.id[:8]}, {loss.message}", loss.help, commit.date)
 
 

@@ -24,9 +24,10 @@ from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared
 from gitmemory.agent.todo.items import Todo, read_todo_list
 from gitmemory.agent.todo.questions import WaitingItem, find_waiting_items
 from gitmemory.core.base.errors import ConfigError, FileError, MissingObjectError
+from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import DISMISS_TRAILER
 from gitmemory.core.check.unreadable import find_unreadable_files, open_leniently
-from gitmemory.core.check.verdicts import Verdict, check_commits
+from gitmemory.core.check.verdicts import Verdict, check_commits, find_unfixed_findings
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, belongs_to_root, get_run_id, list_commits
 from gitmemory.core.install.hooks import has_merge_driver
@@ -50,12 +51,13 @@ class Situation:
         self.state = LocalState(store.repository)
         self._caller_holds_run_lock = holds_run_lock  # if so, no other run can be in progress
         self._alerts_by_finder: dict[Finder, list[Alert]] = {}
+        self._missing_paths: set[str] = set()
 
     def run_finder(self, finder: Finder) -> list[Alert]:
         """Return a finder's alerts, running it only the first time.
 
         If the finder fails because the config or a memory file is unreadable, it has no alerts. The unreadable file
-        gets an alert of its own.
+        gets an alert of its own. The same goes for an old version of a file that git lacks.
         """
         if finder not in self._alerts_by_finder:
             try:
@@ -64,7 +66,23 @@ class Situation:
                 if not self.read_errors:
                     raise
                 self._alerts_by_finder[finder] = []
+            except MissingObjectError as error:
+                self._record_missing_file(error)
+                self._alerts_by_finder[finder] = []
         return self._alerts_by_finder[finder]
+
+    def find_unfixed(self, commit: Commit, findings: Sequence[Finding]) -> list[Finding]:
+        """Return those of a commit's findings that still stand, or none if git lacks a file that it takes to tell."""
+        try:
+            return find_unfixed_findings(self.store, commit, findings, self.store.current_snapshot)
+        except MissingObjectError as error:  # the findings came from the cache, so nothing has read the file yet
+            self._record_missing_file(error)
+            return []
+
+    def _record_missing_file(self, error: MissingObjectError) -> None:
+        if not error.path:
+            raise error
+        self._missing_paths.add(error.path)
 
     @cached_property
     def is_running(self) -> bool:
@@ -139,7 +157,7 @@ class Situation:
     @property
     def missing_paths(self) -> list[str]:
         """The files whose content git lacks, so that a recent commit could not be checked."""
-        return self._recent_check[1]
+        return sorted(self._missing_paths.union(self._recent_check[1]))
 
     @cached_property
     def _recent_check(self) -> tuple[list[Verdict], list[str]]:
