@@ -37,6 +37,7 @@ from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.preconditions import require_readable_history
 from gitmemory.core.store.skills import read_skills, skill_paths
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import split_into_words
 
 if TYPE_CHECKING:
     from gitmemory.agent.search.semantic import SentenceModel
@@ -52,6 +53,10 @@ _STANDING_HEAD_START = 1.3
 _BELIEF_BONUS = 0.2  # for an entry that is in the memory now, over notes, runs, skills and removed text
 _LIVE_BONUS = 0.05  # for a hit that is still in its file
 _MAX_RECENCY_BONUS = 0.03
+
+# A scrap such as "or" or "Steps:" that matches only by its headings scores well for being short, but answers nothing.
+_MAX_SCRAP_WORDS = 2
+_SCRAP_WEIGHT = 0.5
 
 # Keyword scores are scaled so that the best is 1, whereas a cosine similarity is rarely above 0.6.
 _SIMILARITY_WEIGHT = 1.7
@@ -328,6 +333,9 @@ def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score:
     latest = current or lineage.versions_of(matched.belief_id)[-1]
 
     shown = matched if _has_lost_terms(matched.text, latest.text, terms) else latest
+    is_scrap = len(split_into_words(shown.text)) <= _MAX_SCRAP_WORDS
+    if is_scrap and not find_matching_terms(shown.as_entry.labelled_text, terms):
+        score *= _SCRAP_WEIGHT
     return Hit(
         id=shown.belief_id,
         path=shown.file,
