@@ -65,8 +65,11 @@ def _add_last_change(result: Diff, stores: Sequence[Store], path: str | None, wi
 
     if not result.is_empty:
         return result
-    days = [find_last_change(store, path, with_notes) for store in stores]
-    return replace(result, last_change=max(filter(None, days), default=None))
+    day_starts = [find_last_change(store, path, with_notes) for store in stores]
+    since = max(filter(None, day_starts), default=None)
+    if not since:
+        return result
+    return replace(result, last_change=since.partition("T")[0], last_change_since=since)
 
 
 def log(

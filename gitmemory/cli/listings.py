@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -60,7 +60,8 @@ def format_belief_groups(groups: Mapping[str, Sequence[Changed]], in_full: bool)
     lines: list[str] = []
     for title, shown in _truncate_groups(groups, limit).items():
         lines.append(paint(f"{title} ({len(groups[title])})", "bold"))
-        lines += format_under_headings(shown, places, partial(_format_belief, in_full=in_full))
+        format_belief = partial(_format_belief, in_full=in_full)
+        lines += format_under_headings(shown, places, format_belief, line_of=lambda belief: belief.line)
         if omitted := groups[title][len(shown) :]:
             lines += format_omitted(f"{len(omitted)} more", omitted, "--all")
     return lines
@@ -107,12 +108,16 @@ def format_places(items: Iterable[_HasPlace]) -> dict[_Place, str]:
 
 
 def format_under_headings(
-    items: Sequence[_Placed], places: Mapping[_Place, str], format_item: Callable[[_Placed, str], str]
+    items: Sequence[_Placed],
+    places: Mapping[_Place, str],
+    format_item: Callable[[_Placed, str], str],
+    line_of: Callable[[_Placed], int] | None = None,
 ) -> list[str]:
     """Return a line for each item, under one for its file and heading. The group with the first item comes first.
 
     `places` comes from `format_places`. `format_item` is given what to put before the item's text. In a pipe, where a
     line may be read alone, that is its label. On a terminal the label has a line of its own, and its items get a dash.
+    With `line_of`, the items under a heading are in the order of the file.
     """
     width = terminal_width()
     groups: dict[str, dict[str, list[_Placed]]] = {}
@@ -123,7 +128,10 @@ def format_under_headings(
     lines = []
     for place, items_by_label in groups.items():
         lines.append(place)
-        for label, listed in items_by_label.items():
+        place_items = list(chain.from_iterable(items_by_label.values()))
+        if line_of:
+            place_items.sort(key=line_of)
+        for label, listed in groupby(place_items, key=lambda item: format_labels(item.section)):
             if label and width:
                 lines.append(cut(f"    {one_line(without_markup(label))}", width))
                 label = "-"

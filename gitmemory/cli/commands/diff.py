@@ -39,21 +39,6 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
     memory = open_memory()
     result = memory.diff(revision_range, since=since, file=file, notes=notes)
 
-    def format_last_change(local_day: str) -> list[str]:
-        last_day = memory.diff(since=local_day, file=file, notes=notes)
-        option = f"--since {local_day}"
-        if last_day.is_empty:  # the memory has nothing but notes
-            last_day = memory.diff(since=local_day, file=file, notes=True)
-            option += " --notes"
-        # A note may have changed later, and then `status` names that day.
-        scope = " outside the notes" if last_day.notes else ""
-        day = _find_day_as_logged(memory, local_day, file, notes)
-        lines = [f"The last change{scope} was on {day}."]
-        if since:
-            return [*lines, f"`{option}` shows it."]
-        period = f"since {day}" if day == local_day else "in the day up to then"
-        return [*lines, "", *_format_as_text(last_day, period, in_full)]
-
     def format_text() -> str:
         if output_format() == "markdown":
             return "\n".join(_format_as_markdown(result, in_full))
@@ -65,16 +50,30 @@ def diff(revision_range: str | None, since: str | None, notes: bool, in_full: bo
         else:
             lines = _format_no_change(result, period)
             if result.last_change:
-                lines += format_last_change(result.last_change)
+                lines += _format_last_change(memory, result, file, notes, in_full, only_hint=bool(since))
         return fit_lines(lines)
 
     return print_result(result, format_text)
 
 
-def _find_day_as_logged(memory: Memory, local_day: str, file: str | None, notes: bool) -> str:
-    """Return the date of a local day's last change as `log` and `blame` show it: in the commit's own time zone."""
-    events = memory.log(file, since=local_day, until=local_day, notes=notes, max_count=1)
-    return events[0].date.partition("T")[0] if events else local_day
+def _format_last_change(
+    memory: Memory, empty: Diff, file: str | None, notes: bool, in_full: bool, only_hint: bool
+) -> list[str]:
+    """Return a line that dates the last change, and then the changes since that day or the option that shows them."""
+    since = empty.last_change_since
+    changes = memory.diff(since=since, file=file, notes=notes)
+    option = f"--since {since}"
+    if changes.is_empty:  # the memory has nothing but notes
+        changes = memory.diff(since=since, file=file, notes=True)
+        option += " --notes"
+
+    # A note or a wording may have changed later, and then `status` names that day.
+    scope = " outside the notes" if changes.notes else ""
+    exception = ", not counting rewording" if changes.reworded else ""
+    line = f"The last change{scope} was on {empty.last_change}{exception}."
+    if only_hint:
+        return [line, f"`{option}` shows it."]
+    return [line, "", *_format_as_text(changes, f"committed or merged since {empty.last_change}", in_full)]
 
 
 def _group_by_title(result: Diff) -> dict[str, list[Changed]]:

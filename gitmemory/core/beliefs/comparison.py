@@ -86,6 +86,8 @@ class FileComparison:
         new_document = store.parse(role, decode_leniently(new_data or b""))
 
         self._path = path
+        self._old_lines = {(entry.section, entry.text): entry.line for entry in old_document.entries}
+        self._new_lines = {(entry.section, entry.text): entry.line for entry in new_document.entries}
         self._old = read_blocks(role, old_document)
         self._new = read_blocks(role, new_document)
         self._alignment = Alignment(self._old, self._new)
@@ -94,6 +96,11 @@ class FileComparison:
         )
         # The new title of each renamed heading, by the section that the heading used to start.
         self._new_titles = {(*old.section, old.title): new.title for old, new in self._renamed_headings()}
+
+    def line_of(self, section: Section, text: str, is_removed: bool) -> int:
+        """Return an entry's line in the new file or, if it was removed, in the old one. Return 0 if it is not there."""
+        lines = self._old_lines if is_removed else self._new_lines
+        return lines.get((section, text), 0)
 
     def is_move(self, old: Section, new: Section) -> bool:
         """Return whether going from the old section to the new one is a move, and not just a renamed heading."""

@@ -25,7 +25,7 @@ from gitmemory.core.beliefs.net_changes import (
 from gitmemory.core.beliefs.queries import parse_time, split_range
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.git.commits import list_commits
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.source import LineageSource
@@ -56,6 +56,7 @@ class Diff:
         instructions: The paths of the charters, skills and schedules that changed.
         blocks: The renamed headings, and other changes to text that is not an entry.
         last_change: If nothing is listed since a time, the last day before that on which something changed.
+        last_change_since: The value of `since` that covers that day, which begins in its commits' time zone.
     """
 
     start: str | None
@@ -71,6 +72,7 @@ class Diff:
     moved: list[Changed]
     blocks: list[ChangedBlock]
     last_change: str | None = None
+    last_change_since: str | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -169,12 +171,25 @@ def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[s
     tip = store.head.commit
     start_time = parse_time(store.now, since or _DEFAULT_SINCE, time.min)
     newest_first = list_commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
-    for commit in newest_first:
-        if datetime.fromisoformat(commit.date) < start_time:
-            return commit.id, tip
+    start = _find_last_commit_before(start_time, newest_first)
+    if start:
+        return start, tip
     if repository.is_shallow and newest_first:
         return newest_first[-1].id, tip  # the entries in a shallow clone's first commit may be of any age
     return None, tip
+
+
+def _find_last_commit_before(moment: datetime, newest_first: Sequence[Commit]) -> str | None:
+    """Return the newest commit that was written before a time, and is not on top of one that was written later."""
+    found = None
+    for commit in newest_first:
+        if datetime.fromisoformat(commit.date) >= moment:
+            found = None  # a rebase put older work on top of this commit
+            continue
+        found = found or commit.id
+        if commit.commit_time < moment.timestamp():
+            break
+    return found
 
 
 def _resolve_revisions(store: Store, span: str) -> tuple[str, str]:

@@ -1,61 +1,59 @@
-"""Find the last day on which the memory changed, so that an empty `diff` can say where to look."""
+"""Find the last day on which the memory changed, so that an empty `diff` can say where to look.
+
+Like `diff`, this follows first parents, so a change from another branch counts on the day it was merged.
+"""
 
 from __future__ import annotations
 
 from datetime import datetime
 
-from gitmemory.core.base.cache import retry_on_cache_error
+from gitmemory.core.base.globs import globs_to_pathspecs
 from gitmemory.core.beliefs.diff import diff
-from gitmemory.core.git.commits import list_commits, read_blob_edits
+from gitmemory.core.git.commits import read_commits
+from gitmemory.core.git.repository import ALLOW_WILDCARDS
 from gitmemory.core.store.store import Store
 
-_LISTED_EVENTS = ("added", "revised", "moved", "removed", "retracted", "revived")
-_MAX_DAYS_TO_TRY = 10
+_MAX_DAYS_TO_TRY = 20
 
 
 def find_last_change(store: Store, path: str | None, with_notes: bool) -> str | None:
-    """Return the latest day since which `diff` has something to list, or None if no such day was found.
+    """Return the start of the latest day since which `diff` has something to list, as a value for `--since`.
 
     The notes count if they are listed, or if the memory has nothing else.
     """
-    if not store.head.commit:
+    tip = store.head.commit
+    if not tip:
         return None
-    is_note = bool(path and store.layout.is_note(path))
-    dates = set() if is_note else _dates_of_belief_changes(store, path)
-    if is_note or (not path and (with_notes or not dates)):
-        dates |= _dates_of_note_changes(store, store.head.commit, path)
-        with_notes = True
+    pathspecs = _list_pathspecs(store, path, with_notes)
+    commit_ids = []
+    if pathspecs:
+        output = store.repository.git("rev-list", "--first-parent", tip, "--", *pathspecs, env=ALLOW_WILDCARDS)
+        commit_ids = output.split()
+    day_starts = {_start_of_day(commit.date) for commit in read_commits(store.repository, commit_ids)}
 
-    # Each day is tried, since its changes may cancel out. `--since` takes a day in local time.
-    days = {str(datetime.fromisoformat(date).astimezone().date()) for date in dates}
-    for day in sorted(days, reverse=True)[:_MAX_DAYS_TO_TRY]:
-        if not diff(store, span=None, since=day, path=path, with_notes=with_notes).is_empty:
-            return day
-    return None
-
-
-@retry_on_cache_error
-def _dates_of_belief_changes(store: Store, path: str | None) -> set[str]:
-    hidden_paths = set() if path else store.layout.unsearched_paths()
-    with store.lineage_source(store.head, path).open_lineage() as lineage:
-        steps = {
-            version.step
-            for version in lineage.history(path)
-            if version.event in _LISTED_EVENTS and version.file not in hidden_paths
-        }
-        return {lineage.moment(step).date for step in steps}
+    # Each day is tried, since its changes may cancel out or only reword.
+    for since in sorted(day_starts, reverse=True)[:_MAX_DAYS_TO_TRY]:
+        if not diff(store, span=None, since=since, path=path, with_notes=with_notes).is_empty:
+            return since
+    if path or with_notes:
+        return None
+    return find_last_change(store, path=None, with_notes=True)
 
 
-def _dates_of_note_changes(store: Store, tip: str, path: str | None) -> set[str]:
-    notes = store.notes_source(store.head)
-    if not notes:
-        return set()
-    commits = list_commits(store.repository, tip, "--", messages=False)
-    edits_by_commit = read_blob_edits(store.repository, [commit.id for commit in commits], notes.globs)
+def _list_pathspecs(store: Store, path: str | None, with_notes: bool) -> list[str]:
+    if path:
+        return [f":(literal){path}"]
+    hidden_paths = store.layout.unsearched_paths()
+    pathspecs = [f":(literal){file}" for file in store.layout.paths() if file not in hidden_paths]
+    notes = store.notes_source(store.head) if with_notes else None
+    if notes:
+        pathspecs += globs_to_pathspecs(notes.globs)
+    return pathspecs
 
-    dates = set()
-    for commit in commits:
-        changed_notes = [note for note in edits_by_commit.get(commit.id, ()) if notes.is_note(note)]
-        if path in changed_notes or (changed_notes and not path):
-            dates.add(commit.date)
-    return dates
+
+def _start_of_day(commit_date: str) -> str:
+    """Return the midnight before a commit in its own time zone, in which `log` and `blame` date it too."""
+    midnight = datetime.fromisoformat(commit_date).replace(hour=0, minute=0, second=0)
+    if midnight.utcoffset() == midnight.astimezone().utcoffset():
+        return str(midnight.date())  # `--since` reads a bare date in the local time zone
+    return midnight.isoformat(timespec="minutes")

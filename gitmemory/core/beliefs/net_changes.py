@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from gitmemory.core.beliefs.comparison import FileComparison, describe_move
@@ -40,6 +40,7 @@ class Changed:
         section: The headings above it, outermost first.
         previous_section: The headings that it was under, if it moved.
         previous_path: The file that it was in, if that is another one.
+        line: Its line in the file, or 0 if that is not known.
     """
 
     id: str
@@ -49,6 +50,7 @@ class Changed:
     section: tuple[str, ...] = ()
     previous_section: tuple[str, ...] | None = None
     previous_path: str | None = None
+    line: int = field(default=0, compare=False)
 
     @property
     def move(self) -> str:
@@ -67,6 +69,7 @@ class NetChange(NamedTuple):
     new: Version | None  # None if it does not exist at the end
     last: Version  # its latest version, which for a removed belief says how it was removed
     is_moved: bool = False  # whether it moved to other headings or another file; `mark_moves` sets this
+    line: int = 0  # its line at the end or, if it was removed, at the start; `mark_moves` sets this
 
     @property
     def outcome(self) -> str:
@@ -99,7 +102,7 @@ class NetChange(NamedTuple):
     def as_changed(self) -> Changed:
         """This change, in the form that the public API returns."""
         if not self.old or not self.new:
-            return to_changed(self.new or self.old or self.last)
+            return replace(to_changed(self.new or self.old or self.last), line=self.line)
         old = to_changed(self.old)
         new = to_changed(self.new)
         return replace(
@@ -107,6 +110,7 @@ class NetChange(NamedTuple):
             previous=old.text if old.text != new.text else None,
             previous_section=old.section if self.is_moved else None,
             previous_path=old.path if old.path != new.path else None,
+            line=self.line,
         )
 
 
@@ -167,8 +171,17 @@ def net_changes_in(lineage: Lineage, commits: Sequence[str]) -> list[NetChange]:
 
 
 def mark_moves(changes: Iterable[NetChange], comparisons: Mapping[str, FileComparison]) -> list[NetChange]:
-    """Return the changes with `is_moved` set. `comparisons`, by path, tell a move from a renamed heading."""
-    return [change._replace(is_moved=_has_moved(change, comparisons)) for change in changes]
+    """Return the changes with `is_moved` and `line` set. `comparisons`, by path, tell a move from a renamed heading."""
+    return [
+        change._replace(is_moved=_has_moved(change, comparisons), line=_find_line(change, comparisons))
+        for change in changes
+    ]
+
+
+def _find_line(change: NetChange, comparisons: Mapping[str, FileComparison]) -> int:
+    version = change.new or change.old or change.last
+    comparison = comparisons.get(version.file) or comparisons.get(version.path)
+    return comparison.line_of(version.headings, version.text, is_removed=not change.new) if comparison else 0
 
 
 def _has_moved(change: NetChange, comparisons: Mapping[str, FileComparison]) -> bool:

@@ -208,9 +208,30 @@ def _select_versions(
         return commit_filter.includes(moment.commit, moment.date)
 
     hidden_files = () if file else store.layout.unsearched_paths()
-    return [
+    selected = [
         version for version in reversed(versions) if version.file not in hidden_files and is_step_included(version.step)
     ]
+    return _without_branch_duplicates(lineage, selected)
+
+
+def _without_branch_duplicates(lineage: Lineage, versions: Sequence[Version]) -> list[Version]:
+    """List once an entry that two branches both added, and leave out the merge of its two ids."""
+    joins = {version for version in versions if _joins_branch_duplicate(lineage, version)}
+    added_ids = {version.belief_id for version in versions if version.event == "added"}
+    repeats = {(join.belief_id, join.text) for join in joins if join.related_id in added_ids}
+    return [
+        version
+        for version in versions
+        if version not in joins and not (version.event == "added" and (version.belief_id, version.text) in repeats)
+    ]
+
+
+def _joins_branch_duplicate(lineage: Lineage, version: Version) -> bool:
+    """Return whether the version ends a belief because another branch had the same entry in the same place."""
+    if version.event != "merged" or not version.is_end:
+        return False
+    earlier = [kept for kept in lineage.versions_of(version.related_id) if kept.step < version.step]
+    return bool(earlier) and (earlier[-1].file, earlier[-1].key) == (version.file, version.key)
 
 
 def _contains(text: str, wanted: str) -> bool:

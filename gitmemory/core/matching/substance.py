@@ -50,6 +50,8 @@ _FIGURE_BY_NUMBER_WORD = {word: str(number) for number, word in enumerate(_NUMBE
 _NAME = regex(r"(?<=[\w,:] )[A-Z][A-Za-z]+|`[^`]{1,80}`")
 # "https://example.com" outside a Markdown link, or a path in backticks like `src/app.py`
 _ADDRESS = regex(r"(?<!\]\()https?://[^\s/]+|`[\w.-]+/[\w./-]+`")
+# A whole URL, a path from the root like "/api/users", or one to a file like "src/app.py"
+_WHOLE_ADDRESS = regex(r"(?<![^\s`(<])(?<!\]\()(?:https?://[^\s`)>]+|~?/\w[\w./-]*|[\w.-]+/[\w./-]+\.[a-z]{1,5}\b)")
 # ", " or ". ", a bracket, " - ", or "but", "and" or "because"
 _CLAUSE_END = regex(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|and|because)\b")
 # The "ms" in "200ms", but not the multiplier in "5k" or "2m"
@@ -113,6 +115,7 @@ def has_changed_meaning(before: AnalyzedText, after: AnalyzedText) -> bool:
         or flips_polarity(before.claim, after.claim)
         or (len(lost) <= _MAX_WORDS_LOST_WITH_NAME and _has_replaced_a_name(before, after))
         or (len(lost) <= _MAX_WORDS_LOST_WITH_ADDRESS and _has_new_address(after, gained))
+        or (len(lost) <= _MAX_WORDS_LOST_WITH_ADDRESS and _has_replaced_an_address(before, after))
         or _has_replaced_the_value(before, after, gained)
         or _adds_a_claim(after, gained, lost)
     )
@@ -248,6 +251,17 @@ def _has_name_among(entry: AnalyzedText, words: frozenset[str]) -> bool:
 
 def _has_new_address(after: AnalyzedText, gained: frozenset[str]) -> bool:
     return any(content_words(address) & gained for address in _ADDRESS.findall(after.claim))
+
+
+def _has_replaced_an_address(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether one URL or path took the place of another, even if it has no new word."""
+    old_addresses = _addresses(before)
+    new_addresses = _addresses(after)
+    return bool(old_addresses - new_addresses) and bool(new_addresses - old_addresses)
+
+
+def _addresses(entry: AnalyzedText) -> set[str]:
+    return {address.rstrip("/.,;:") for address in _WHOLE_ADDRESS.findall(entry.claim)}
 
 
 def _has_replaced_the_value(before: AnalyzedText, after: AnalyzedText, gained: frozenset[str]) -> bool:

@@ -4,6 +4,7 @@ import os
 import pty
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -100,3 +101,55 @@ def test_an_entry_that_both_ends_have_is_not_added(plain):
         plain.save(bullets(*texts))
     result = plain.memory.diff("HEAD~3..HEAD")
     assert [belief.text for belief in result.added] == [later] and not result.revised and not result.removed
+
+
+def _git_at(plain, date, *arguments):
+    dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
+    subprocess.run(["git", *arguments], cwd=plain.memory.path, env={**os.environ, **dates}, check=True)
+
+
+def _commit_at(plain, date, *texts):
+    Path(plain.memory.path, "MEMORY.md").write_text("".join(f"- {text}\n" for text in texts))
+    _git_at(plain, date, "add", "MEMORY.md")
+    _git_at(plain, date, "commit", "-qm", "Note")
+
+
+def test_the_last_day_is_shown_whole_in_its_own_time_zone(plain):
+    _commit_at(plain, "2020-02-07T23:00:00-11:00", "Ink is dear")
+    _commit_at(plain, "2020-02-08T00:30:00-11:00", "Ink is dear", "The bakery closes on Mondays")
+    _commit_at(plain, "2020-02-08T23:30:00-11:00", "Ink is dear", "The bakery closes on Mondays", "Acme ships by rail")
+    output = plain.cli("diff").stdout
+    assert "since 2020-02-08" in output and "bakery" in output and "Acme" in output and "Ink" not in output
+
+
+def test_a_merged_change_counts_on_the_day_of_the_merge_and_is_logged_once(plain):
+    _commit_at(plain, "2020-02-01T12:00:00Z", "Ink is dear")
+    _git_at(plain, "2020-02-02T12:00:00Z", "checkout", "-qb", "side")
+    _commit_at(plain, "2020-02-02T12:00:00Z", "Ink is dear", "Acme ships by rail", "The bakery closes on Mondays")
+    _git_at(plain, "2020-02-03T12:00:00Z", "checkout", "-q", "-")
+    _commit_at(plain, "2020-02-03T12:00:00Z", "Ink is dear", "Acme ships by rail")
+    _git_at(plain, "2020-02-09T12:00:00Z", "merge", "-q", "--no-edit", "-Xtheirs", "side")
+    assert plain.memory.diff().last_change == "2020-02-09"
+    assert [event.event for event in plain.memory.log() if "Acme" in event.text] == ["added"]
+
+
+def test_entries_under_a_heading_are_in_the_order_of_the_file(plain):
+    texts = ["Looked at the till", "Problem: the drawer sticks", "Never force the drawer, since it costs $40 to mend"]
+    plain.save(bullets(texts[0]))
+    plain.save(bullets(*texts))
+    output = plain.cli("diff").stdout
+    assert output.index("Looked") < output.index("Problem") < output.index("Never")
+
+
+def test_a_changed_address_is_a_revision(plain):
+    plain.save(bullets("The standalone model viewer is at /object-viewer.html"))
+    plain.save(bullets("The standalone model viewer is at /viewer.html"))
+    assert len(plain.memory.diff("HEAD~1..HEAD").revised) == 1
+
+
+def test_older_work_rebased_on_top_does_not_hide_a_change(plain):
+    _commit_at(plain, "2020-02-01T12:00:00Z", "Ink is dear")
+    _commit_at(plain, "2020-02-08T12:00:00Z", "Ink is dear", "Acme ships by rail")
+    _git_at(plain, "2020-02-08T13:00:00Z", "commit", "--allow-empty", "-qm", "Old work", "--date=2020-02-03T12:00:00Z")
+    assert [belief.text for belief in plain.memory.diff(since="2020-02-06").added] == ["Acme ships by rail"]
+    assert plain.memory.diff().last_change == "2020-02-08"
