@@ -1,3 +1,4 @@
+"""The order of search results."""
 
 
 def test_search_puts_a_scrap_under_the_right_heading_below_a_sentence(plain):
