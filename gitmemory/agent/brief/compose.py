@@ -20,6 +20,7 @@ from gitmemory.agent.brief.directive_lines import (
     format_standing_directives,
 )
 from gitmemory.agent.brief.fitting import BriefLine, Section, fit_sections, make_safe_line
+from gitmemory.agent.brief.last_note import outline_note
 from gitmemory.agent.brief.memory_sections import (
     CORRECTION_MARK,
     build_memory_sections,
@@ -32,7 +33,7 @@ from gitmemory.agent.ledger.balance import Ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.memory.verify import CheckResult
 from gitmemory.agent.memory.verify.doubts import Doubt, describe_read_errors, find_doubts
-from gitmemory.agent.todo.items import Todo, TodoItem, with_written_days
+from gitmemory.agent.todo.items import Todo, TodoItem, warn_of_old_steps, with_written_days
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.check.unreadable import open_leniently
@@ -159,8 +160,6 @@ def _compose(
     read_errors: list[str] = []
     failures = {check.name: check.failure for check in checks}
     doubted_entries = find_doubts(store, beliefs, failures, read_errors=read_errors)
-    if read_errors:
-        alert_texts.append(describe_read_errors(read_errors))
     note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_MAX_LISTED_NOTES]
 
     max_chars = max_chars or store.enforced_config.brief_chars
@@ -169,7 +168,7 @@ def _compose(
         max_chars += get_memory_cap(store)
 
     builder = _SectionBuilder(situation, max_chars)
-    tasks = {task.item for task in todo.items if todo.source}
+    tasks = {(todo.source, task.line): task.item for task in todo.items if todo.source}
     memory = build_memory_sections(
         store, beliefs, doubted_entries, max_chars, builder.max_line_chars, is_memory_uncut, tasks
     )
@@ -182,7 +181,7 @@ def _compose(
         *memory.news,
         *memory.body,
         *builder.build_note_sections(note_paths),
-        builder.build_doubts(doubted_entries),
+        builder.build_doubts(doubted_entries, read_errors),
         memory.graveyard,
         *builder.build_reference_sections(skills),
     ]
@@ -268,7 +267,7 @@ class _SectionBuilder:
         self, todo: Todo, unreadable_paths: Collection[str], beliefs: Sequence[LiveBelief]
     ) -> list[Section]:
         next_texts = [summary_lines.describe_next_action(self._store, todo, unreadable_paths)]
-        next_action = self._make_bullets(next_texts + summary_lines.warn_of_old_steps(todo, beliefs))
+        next_action = self._make_bullets(next_texts + warn_of_old_steps(todo, beliefs))
         blocked_tasks = self._make_bullets(summary_lines.describe_blocked_tasks(self._situation, todo))
         later_tasks = self._make_bullets(summary_lines.describe_later_tasks(self._store, todo))
         return [
@@ -278,9 +277,9 @@ class _SectionBuilder:
         ]
 
     def build_current_notes(self) -> Section:
-        outlines = [summary_lines.outline_note(note) for note in read_current_notes(self._store)[:1]]
-        lines = self._make_bullets(filter(None, outlines), max_chars=_MAX_OUTLINE_CHARS)
-        return Section("Last note (read it before you go on)", lines, rank=5, share=0.07, see_also="see Notes")
+        notes = read_current_notes(self._store)
+        lines = self._make_bullets(outline_note(notes[0]) if notes else [], max_chars=_MAX_OUTLINE_CHARS)
+        return Section("Last note (read it before you go on)", lines, rank=5, share=0.09, see_also="see Notes")
 
     def build_note_sections(self, note_paths: Sequence[str]) -> list[Section]:
         if not note_paths:
@@ -293,10 +292,13 @@ class _SectionBuilder:
             Section("The newest note (from its end)", quotes, rank=16, share=0.05, see_also="read it"),
         ]
 
-    def build_doubts(self, doubted_entries: Sequence[Doubt]) -> Section:
+    def build_doubts(self, doubted_entries: Sequence[Doubt], read_errors: Sequence[str]) -> Section:
+        texts = summary_lines.describe_doubts(doubted_entries)
+        if read_errors:
+            texts.insert(0, describe_read_errors(read_errors))
         return Section(
             "Re-verify (then `gitmemory reconfirm ID HOW`, `forget ID` or `retract ID WHY`)",
-            self._make_bullets(summary_lines.describe_doubts(doubted_entries)),
+            self._make_bullets(texts),
             rank=11,
             share=0.04,
             see_also="`gitmemory verify`",

@@ -46,9 +46,14 @@ class Section(NamedTuple):
         """Return the section as Markdown, with only its `line_count` most important lines."""
         output = [f"## {self.title}"]
         current_heading = ""
+        parent = ""  # the last heading that was printed in full
         for line in sorted(self.lines[:line_count], key=lambda line: line.position):
             if line.heading != current_heading:
-                output.append(f"### {line.heading or 'Other'}")
+                if parent and line.heading.startswith(f"{parent} › "):
+                    output.append(f"#### {line.heading.removeprefix(f'{parent} › ')}")
+                else:
+                    output.append(f"### {line.heading or 'Other'}")
+                    parent = line.heading
                 current_heading = line.heading
             output.append(line.text)
         return "\n".join(output)

@@ -6,8 +6,9 @@ Each group has a small budget, so that all three fit on the first screen. What d
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
 
-from gitmemory.agent.brief.selection import is_background, is_done, is_standing_rule, rate_rule
+from gitmemory.agent.brief.selection import is_aside, is_background, is_done, is_standing_rule, rate_rule
 from gitmemory.core.beliefs.importance import RankedBelief
 from gitmemory.core.beliefs.live import LiveBelief, Recency
 from gitmemory.core.markdown.entry import Entry
@@ -26,7 +27,6 @@ _RULE_LENGTHS = range(20, 320)  # a shorter entry is a fragment, and a longer on
 _MAX_DAYS_BEHIND = 14  # an entry that is this much older than the newest one is not among the latest
 _MAX_DAYS_IN_FOCUS = 30  # a focus that was not touched while the memory went on for this long is out of date
 
-_ASIDE = regex(r"\*[^*]+\*|_[^_]+_")  # all in italics, like a template's hint on how to fill it in
 # "Current Work Focus", "Active projects" or "In progress"
 _FOCUS_TITLE = regex(
     r"(?i)\b(?:current|active) (?:\w+ )?(?:focus|tasks?|work|projects?|priorit(?:y|ies)|goals?|phase|sprint|status)\b"
@@ -63,16 +63,21 @@ def _titles_down_to_focus(entry: Entry) -> tuple[str, ...]:
     return ()
 
 
-def select_latest(ratings: Sequence[RankedBelief], main_path: str) -> list[RankedBelief]:
+def select_latest(ratings: Sequence[RankedBelief], main_path: str, focus: Sequence[RankedBelief]) -> list[RankedBelief]:
     """Return the newest entry that has a date, followed by the few newest others. Killed ideas are left out.
 
     An undated entry counts only if it is in the main memory file or in a log, since the other files are for reference.
     It must also be newer than the start of the memory's history, or nothing says when it was written.
     """
     first_step = min((rating.belief.recency.step for rating in ratings), default=0)
+    passages_in_focus = {_identify_passage(rating.belief) for rating in focus}
     candidates = []
     for rating in ratings:
         belief = rating.belief
+        if _identify_passage(belief) in passages_in_focus and not belief.entry.marks.day():
+            continue  # it only goes on with what the focus says
+        if is_background(belief.entry) and not belief.entry.marks.day():
+            continue  # it means little without the decision that it belongs to
         is_news = belief.recency.step > first_step and (belief.path == main_path or belief.recency.is_in_log)
         if (belief.entry.marks.day() or is_news) and not belief.entry.marks.is_killed:
             candidates.append(rating)
@@ -93,7 +98,7 @@ def select_rules(ratings: Sequence[RankedBelief], main_path: str) -> list[Ranked
     for rating in ratings:
         entry = rating.belief.entry
         is_short_fact = entry.marks.broad_kind == "fact" and len(entry.text) in _RULE_LENGTHS
-        if not is_short_fact or rating.corrections or _ASIDE.fullmatch(entry.text):
+        if not is_short_fact or rating.corrections or is_aside(entry):
             continue
         if is_standing_rule(entry) and rate_rule(entry):
             rules.append(rating)
@@ -106,8 +111,14 @@ def select_rules(ratings: Sequence[RankedBelief], main_path: str) -> list[Ranked
 
 def _sort_newest_passage_first(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
     """Sort newest first, but read one day's entries under one heading from the top, which says what they are."""
+
+    def age_order(rating: RankedBelief) -> tuple[date, int, date, Recency]:
+        # Dates that run ahead of their commit still give the order of the entries within it.
+        recency = rating.belief.recency
+        return recency.day, recency.step, rating.belief.entry.marks.day() or recency.day, recency
+
     passages: dict[object, list[RankedBelief]] = {}
-    for rating in sorted(ratings, key=lambda rating: rating.belief.recency, reverse=True):
+    for rating in sorted(ratings, key=age_order, reverse=True):
         passages.setdefault(_identify_passage(rating.belief), []).append(rating)
 
     def reading_order(rating: RankedBelief) -> tuple[bool, int]:
@@ -123,7 +134,7 @@ def _identify_passage(belief: LiveBelief) -> object:
     if find_leading_date(belief.entry.text):
         return belief.id  # a line of a log stands alone
     top_headings = without_labels(belief.entry.section)[:2]  # the file's title, and the heading below it
-    return belief.path, top_headings, belief.recency.day
+    return belief.path, top_headings, belief.recency.day, belief.entry.marks.day()
 
 
 def _newest(ratings: Sequence[RankedBelief]) -> Recency:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -83,9 +83,9 @@ def build_memory_sections(
     max_chars: int,
     max_entry_chars: int,
     is_uncut: bool,
-    tasks: Collection[str],
+    tasks: Mapping[tuple[str, int], str],
 ) -> MemorySections:
-    """Return the sections that show the memory. `tasks` has the text of the steps that the brief shows as to-do items.
+    """Return the sections that show the memory. `tasks` has the steps shown as to-do items, by path and line.
 
     With `is_uncut`, no entry is shortened or left out. The focus, the latest entries, rules, and details such as a
     record's author have sections of their own only if the memory may not fit on a screen, or in `max_chars`.
@@ -109,12 +109,13 @@ def build_memory_sections(
     if is_long:
         main_path = beliefs[0].path
         if tasks:
-            take([rating for rating in ratings if rating.belief.entry.marks.task.text in tasks])
+            take([rating for rating in ratings if _is_shown_as_task(rating.belief, tasks)])
         details = take([rating for rating in ratings if is_record_detail(rating.belief.entry)])
-        focus = take(select_focus(ratings, main_path))
+        in_focus = select_focus(ratings, main_path)
+        focus = take(in_focus)
         undoubted = [rating for rating in ratings if not formatter.has_warning(rating.belief)]
         rules = take(select_rules(undoubted, main_path))
-        latest = take(select_latest(ratings, main_path))
+        latest = take(select_latest(ratings, main_path, in_focus))
 
     state_and_facts = [rating for rating in ratings if rating.belief.entry.marks.broad_kind in ("state", "fact")]
     done = take([rating for rating in state_and_facts if is_done(rating.belief.entry)])
@@ -146,6 +147,12 @@ def build_memory_sections(
     graveyard = Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files)
     body = [section._replace(is_uncut=is_uncut) for section in body]
     return MemorySections(news, body, graveyard._replace(is_uncut=is_uncut))
+
+
+def _is_shown_as_task(belief: LiveBelief, tasks: Mapping[tuple[str, int], str]) -> bool:
+    """Return whether all of an entry is a step. A step may also be only the end of one, after "Next:"."""
+    task = tasks.get((belief.path, belief.entry.line))
+    return task is not None and task.endswith(belief.entry.marks.task.text)
 
 
 def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelief]:
@@ -283,6 +290,10 @@ class _EntryFormatter:
             titles = titles[1:]  # the title of the only file says nothing about any one entry
         elif starts_with_file_title:
             titles = (belief.path, *titles[1:])  # unlike the title, the path says where to read more
+        elif titles and self._has_several_files:
+            titles = (belief.path, *titles)
+        # A caption has lost the bold marks at its ends, so drop any that are left within it.
+        titles = tuple(title.replace("**", "") for title in titles)
 
         table_header = f"({' | '.join(entry.columns)})" if entry.columns else ""
         heading = self._make_safe_heading(f"{' › '.join(titles)} {table_header}", _MAX_HEADING_CHARS)

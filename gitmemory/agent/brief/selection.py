@@ -24,19 +24,23 @@ _PROHIBITION = regex(
     r"|нельзя|никогда|запрет\w*|правила|jamais|interdi\w+|niemals|verbot\w*|nunca|prohibid\w+|proibid\w+|regras)\b"
     r"|禁止|严禁|红线|铁律|ルール|금지|규칙"
 )
+# "Never expires" describes something, whereas "Never bypass" forbids it.
+_DESCRIPTIVE_NEVER = regex(r"(?i)\bnever \w+[^\Wsua]s\b")
+_ASIDE = regex(r"\*[^*]+\*|_[^_]+_")
 # "**Session 2026-03-02 (prices):** ...", but not a fact that merely starts with its date
 _DATED_TITLE = regex(r"[*_]{0,2}[^\W\d_]+ \(?\d{4}-\d\d-\d\d")
 # "**Author:** Ann", "Date: 2026-03-02" or "Status: ✅ Approved", but not "Status: blocked"
 _RECORD_DETAIL = regex(
     r"(?i)[*_]{0,2}(?:"
     r"(?:authors?|date|timestamp|deciders|reviewers?|(?:\w+ed )?by|last updated)[*_]{0,2}:.{0,80}$"
-    r"|status[*_]{0,2}:\W*(?:approved|accepted|adopted|proposed|implemented|documented|validated|completed?|done)\b"
+    r"|(?:issue|pr|pull request|ticket)s?[*_]{0,2}:[\W\d]*$"
+    r"|status[*_]{0,2}:\W*(?:approved|accepted|adopted|proposed|implemented|documented|validated|merged|completed?|done)\b"
     r")"
 )
 # "Context" or "**Alternatives considered:**", but not "Context window"
 _BACKGROUND_TITLE = regex(
     r"(?i)\W*(?:context|background|problem|rationale|why|consequences|impact|implementation|alternatives?"
-    r"|files)(?: (?:considered|details|notes|changed|modified))?\W*$"
+    r"|files)(?: (?:considered|details|notes|changed|modified))?(?: \(.*)?\W*$"
 )
 # "broken" in "The token is broken"
 _FAILURE = regex(r"(?i)\b(?:broken|fail(?:s|ed|ing)|blocked|revoked|expired|is down|no longer)\b")
@@ -62,9 +66,10 @@ def rate_rule(entry: Entry) -> int:
 
     A "must" or a "prefers" is common in any description, so that alone counts for nothing.
     """
-    forbids = any(_PROHIBITION.search(text) for text in (entry.text, *_short_titles(entry)[-1:]))
+    wording = _DESCRIPTIVE_NEVER.sub("", entry.text)
+    forbids = any(_PROHIBITION.search(text) for text in (wording, *_short_titles(entry)[-1:]))
     weight = sum((entry.marks.is_pinned, _is_filed_as_rule(entry), forbids))
-    if weight and is_rule_or_preference(entry.text, ()):
+    if weight and is_rule_or_preference(wording, ()):
         weight += 1
     return weight
 
@@ -100,9 +105,14 @@ def is_record_detail(entry: Entry) -> bool:
     return bool(entry.section) and not entry.marks.is_pinned and bool(_RECORD_DETAIL.match(entry.text))
 
 
+def is_aside(entry: Entry) -> bool:
+    """Return whether an entry is all in italics, like a footer or a template's hint on how to fill it in."""
+    return bool(_ASIDE.fullmatch(entry.text))
+
+
 def is_background(entry: Entry) -> bool:
     """Return whether an entry gives the context, reasons or consequences of a decision, and not the decision itself."""
-    return any(_BACKGROUND_TITLE.match(title) for title in (entry.marks.key, *entry.section[1:]))
+    return any(_BACKGROUND_TITLE.match(title) for title in (entry.marks.key, *without_file_title(entry.section)))
 
 
 def with_newest_correction(rating: RankedBelief) -> RankedBelief:

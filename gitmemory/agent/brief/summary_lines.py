@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from datetime import date
 
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.balance import Ledger, describe_balance
@@ -11,26 +10,20 @@ from gitmemory.agent.ledger.budget import Budget, format_budget
 from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem
-from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.check.file_changes import limit_used_by_other_files
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.notes import NOTES, day_of_note
+from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.formats.unread import summarize_rows
-from gitmemory.core.markdown.labels import without_labels
 from gitmemory.core.rules.files import NEAR_CAP_SHARE, measure_cap_usage
-from gitmemory.core.store.handover import CurrentNote
 from gitmemory.core.store.skills import Skill
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import shorten
 
 _MAX_UNCOUNTED_ROWS = 3
 _MAX_LATER_STEPS = 3
-_DAYS_UNTIL_STEPS_ARE_OLD = 7
 _MAX_NOTE_ENTRIES = 10
-_MAX_NOTE_TOPICS = 4
-_MAX_TOPIC_CHARS = 70
 _MAX_DOUBTED_TEXT_CHARS = 90
 _MAX_RUN_OUTPUT_CHARS = 240
 _BYTES_PER_TOKEN = 4  # a rough average
@@ -93,17 +86,6 @@ def _warn_if_possibly_done(todo: Todo, task: TodoItem) -> str:
     return ""
 
 
-def warn_of_old_steps(todo: Todo, beliefs: Sequence[LiveBelief]) -> list[str]:
-    """Return a warning if the memory went on for days after its next steps were written, as they are seldom ticked."""
-    written_days = [date.fromisoformat(task.written) for task in todo.items if task.written]
-    if not todo.source or not written_days or not beliefs:
-        return []
-    days_behind = (max(belief.recency.day for belief in beliefs) - max(written_days)).days
-    if days_behind < _DAYS_UNTIL_STEPS_ARE_OLD:
-        return []
-    return [f"It may be out of date: the memory went on for {days_behind} days after the last of these steps."]
-
-
 def describe_later_tasks(store: Store, todo: Todo) -> list[str]:
     """Return a line for each open to-do item other than the next action. Of a memory's steps, list only a few."""
     lines = [task.text_with_date(store.today) for task in _select_other_tasks(todo, "open")]
@@ -130,28 +112,6 @@ def describe_blocked_tasks(situation: Situation, todo: Todo) -> list[str]:
 
 def _select_other_tasks(todo: Todo, status: str) -> list[TodoItem]:
     return [task for task in todo.items if task.status == status and task.item != todo.next_action]
-
-
-def outline_note(note: CurrentNote) -> str:
-    """Return a note's path with a hand-over's start, or with a day's last topics. Return "" for an empty note."""
-    entries = [entry for entry in NOTES.live_entries(note.document) if not entry.marks.is_filler]
-    if not entries:
-        return ""
-
-    depth = 1 if note.document.has_title else 0
-    topics: list[str] = []
-    for entry in entries:
-        topics += without_labels(entry.section)[depth : depth + 1]
-    topics = list(dict.fromkeys(topics))
-
-    # The headings of a hand-over file are those of a form, and are the same every time.
-    if not day_of_note(note.path):
-        return f"{note.path} starts: {' / '.join(entry.labelled_text for entry in entries[:_MAX_NOTE_TOPICS])}"
-    if len(topics) < 2:
-        topics = [entry.labelled_text for entry in entries]
-    last_topics = [shorten(topic, _MAX_TOPIC_CHARS) for topic in topics[-_MAX_NOTE_TOPICS:]]
-    title = f" ({shorten(entries[-1].section[0], _MAX_TOPIC_CHARS)})" if depth and entries[-1].section else ""
-    return f"{note.path}{title} ends with: {'; '.join(last_topics)}"
 
 
 def quote_end_of_note(store: Store, path: str) -> list[str]:

@@ -56,6 +56,8 @@ def list_facts(status: Status, format_time: Callable[[str], str]) -> Iterator[Fa
         yield Fact("Budget", format_budget(status.budget))
     if status.next_action:
         yield Fact("Next action", shorten(status.next_action, _MAX_ACTION_CHARS))
+    for warning in status.next_action_warnings:
+        yield Fact("Next action", warning, "warning")
 
 
 def _describe_memory(status: Status) -> Iterator[Fact]:

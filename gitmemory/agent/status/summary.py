@@ -16,7 +16,9 @@ from gitmemory.agent.memory.activity import list_changed_memory_paths
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
+from gitmemory.agent.todo.items import warn_of_old_steps, with_written_days
 from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
+from gitmemory.core.beliefs.live import live_beliefs
 from gitmemory.core.beliefs.queries import log
 from gitmemory.core.formats.ledger.model import sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
@@ -78,6 +80,7 @@ class Status:
         no_memory: If no memory was found, a message that says so and suggests where it may be.
         uncommitted: The memory's files, of any role, that differ from the last commit.
         is_set_up: False if `gitmemory init` was never run here.
+        next_action_warnings: Why the next action may be out of date.
     """
 
     path: str
@@ -97,6 +100,7 @@ class Status:
     uncommitted: list[str] = field(default_factory=list)
     next_action: str | None = None
     is_set_up: bool = True
+    next_action_warnings: list[str] = field(default_factory=list)
 
 
 def build_status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
@@ -154,7 +158,15 @@ def _with_memory(status: Status, situation: Situation) -> Status:
         no_memory=None if unreadable_paths else _explain_missing_memory(store),
         uncommitted=situation.uncommitted_files,
         next_action=situation.todo.next_action,
+        next_action_warnings=_warn_of_next_action(situation),
     )
+
+
+def _warn_of_next_action(situation: Situation) -> list[str]:
+    if not situation.todo.source:
+        return []  # a real to-do list gets no warning, so the history need not be read
+    store = situation.store
+    return warn_of_old_steps(with_written_days(store, situation.todo), live_beliefs(store))
 
 
 def _explain_missing_memory(store: Store) -> str | None:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from gitmemory.core.base.cache import retry_on_cache_error
+from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.formats.todo import TODO, find_unclear_entries, next_item, read_items
 from gitmemory.core.formats.unread import UnreadRow, unread_row
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.step_lists import titles_within_list
 from gitmemory.core.store.next_steps import NextSteps, find_next_steps
 from gitmemory.core.store.store import Store
+
+_DAYS_UNTIL_STEPS_ARE_OLD = 7
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Todo:
 
 
 def read_todo_list(store: Store) -> Todo:
-    """Return the to-do list. This does not read the history, so no item has its `written` day yet."""
+    """Return the to-do list. This does not read the history, so only the steps of a note have a `written` day."""
     if next_steps := find_next_steps(store):
         return _from_next_steps(next_steps)
 
@@ -68,11 +74,20 @@ def read_todo_list(store: Store) -> Todo:
 
 
 def _from_next_steps(next_steps: NextSteps) -> Todo:
+    written = str(next_steps.day) if next_steps.day else None
     items = [
-        TodoItem(number, entry.line, entry.marks.task.text, status="open", blocked_by=None, unblocks=None)
+        TodoItem(
+            number, entry.line, _describe_step(entry), status="open", blocked_by=None, unblocks=None, written=written
+        )
         for number, entry in enumerate(next_steps.entries, 1)
     ]
     return Todo(items[0].item, items, source=next_steps.path)
+
+
+def _describe_step(step: Entry) -> str:
+    """Return a step with the titles that qualify it, as in "Optional › Paint the door"."""
+    titles = [title.replace("**", "").rstrip(":：") for title in titles_within_list(step)]
+    return " › ".join([*titles, step.marks.task.text])
 
 
 @retry_on_cache_error
@@ -87,5 +102,16 @@ def with_written_days(store: Store, todo_list: Todo) -> Todo:
     # Where the history is incomplete, as in a shallow clone, the day is only an upper bound and is left out.
     day_by_line = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
 
-    items = [replace(item, written=day_by_line.get(item.line)) for item in todo_list.items]
+    items = [replace(item, written=day_by_line.get(item.line, item.written)) for item in todo_list.items]
     return replace(todo_list, items=items)
+
+
+def warn_of_old_steps(todo: Todo, beliefs: Sequence[LiveBelief]) -> list[str]:
+    """Return a warning if the memory went on for days after its next steps were written, as they are seldom ticked."""
+    written_days = [date.fromisoformat(task.written) for task in todo.items if task.written]
+    if not todo.source or not written_days or not beliefs:
+        return []
+    days_behind = (max(belief.recency.day for belief in beliefs) - max(written_days)).days
+    if days_behind < _DAYS_UNTIL_STEPS_ARE_OLD:
+        return []
+    return [f"It may be out of date: the memory went on for {days_behind} days after the last of these steps."]

@@ -75,6 +75,15 @@ def find_step_lists(document: Document) -> list[StepList]:
     return [step_list for step_list in lists + labelled_lines if step_list.steps]
 
 
+def titles_within_list(step: Entry) -> tuple[str, ...]:
+    """Return the titles and labels between a step and a title such as "Next steps". They may say that it can wait."""
+    for depth in range(len(step.section), 0, -1):
+        title = step.section[depth - 1]
+        if _NEXT_STEPS_TITLE.search(title) or _OPEN_WORK_TITLE.match(title):
+            return step.section[depth:]
+    return ()
+
+
 def _titles_down_to_next(section: tuple[str, ...]) -> tuple[str, ...]:
     """Return the titles down to one such as "Next steps", whose parts make up one list. Return () if there is none."""
     for depth in range(len(section), 0, -1):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
-from datetime import date, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import GitMemoryError
@@ -17,6 +17,8 @@ from gitmemory.core.text.patterns import regex
 
 _MAX_LAG = timedelta(days=2)  # a note that is further behind the memory or another note is out of date
 _MAX_NOTES_OF_ONE_DAY = 3
+_MAX_NOTES_TO_DATE = 30  # each takes a call to git
+_PROGRESS_NAME = "progress.md"
 # "LAST_SESSION.md", "session-handoff.md" or "NOW.md", but not "how-to-write-a-handoff.md"
 _HANDOVER_NAME = regex(
     r"(?i)(?:(?:session[-_]?)?hand[-_]?(?:off|over)|(?:last|next|current)[-_]?session|session[-_]?state"
@@ -26,28 +28,59 @@ _HANDOVER_NAME = regex(
 
 class CurrentNote(NamedTuple):
     path: str
-    day: date  # the date in its name, or else that of its last change
+    day: date  # the date in its name or that of its last change, whichever is earlier
     document: Document
 
 
 def read_current_notes(store: Store) -> list[CurrentNote]:
     """Return the hand-over files and then the newest day's notes, without those that the memory has left behind."""
     note_paths = store.layout.note_paths(store.current_snapshot)
-    day_by_path = {path: _day_of_last_change(store, [path]) for path in _find_handover_paths(store, note_paths)}
-
-    dated_paths = [path for path in sort_dated_notes(note_paths) if (day_of_note(path) or date.max) <= store.today]
-    for path in dated_paths[:_MAX_NOTES_OF_ONE_DAY]:
-        day = day_of_note(path)
-        if day and day == day_of_note(dated_paths[0]):
-            day_by_path[path] = day
+    day_by_path = {path: _last_change(store, [path]).date() for path in _find_handover_paths(store, note_paths)}
+    day_by_path.update(_find_notes_of_newest_day(store, note_paths))
     if not day_by_path:
         return []
 
-    newest_day = max(_day_of_last_change(store, store.layout.paths(MEMORY)), *day_by_path.values())
+    newest_day = max(_last_change(store, store.layout.paths(MEMORY)).date(), *day_by_path.values())
+    return _read_notes(store, {path: day for path, day in day_by_path.items() if newest_day - day <= _MAX_LAG})
+
+
+def read_progress_notes(store: Store) -> list[CurrentNote]:
+    """Return the notes that track the whole project's progress, as in a memory bank, however old they are."""
+    note_paths = store.layout.note_paths(store.current_snapshot)
+    paths = [path for path in note_paths if posixpath.basename(path).lower() == _PROGRESS_NAME]
+    return _read_notes(store, {path: _last_change(store, [path]).date() for path in paths})
+
+
+def _find_notes_of_newest_day(store: Store, note_paths: Sequence[str]) -> dict[str, date]:
+    """Return the newest day's notes with that day, the last written first. No note is newer than its last commit."""
+    paths = [path for path in sort_dated_notes(note_paths) if (day_of_note(path) or date.max) <= store.today]
+    newest_day = date.min
+    change_by_path: dict[str, datetime] = {}
+    for path in paths[:_MAX_NOTES_TO_DATE]:
+        named_day = day_of_note(path) or date.min
+        if named_day < newest_day:
+            break
+        change = _last_change(store, [path])
+        day = min(named_day, change.date())
+        if day > newest_day:
+            newest_day = day
+            change_by_path.clear()
+        if day == newest_day:
+            change_by_path[path] = change
+
+    last_first = sorted(change_by_path, key=lambda path: change_by_path[path].timestamp(), reverse=True)
+    # A note from an earlier commit is from an earlier session, unless it is the diary of the whole day.
+    current_paths = [
+        path
+        for path in last_first
+        if change_by_path[path] == change_by_path[last_first[0]] or path.endswith(f"{newest_day}.md")
+    ]
+    return dict.fromkeys(current_paths[:_MAX_NOTES_OF_ONE_DAY], newest_day)
+
+
+def _read_notes(store: Store, day_by_path: Mapping[str, date]) -> list[CurrentNote]:
     notes = []
     for path, day in day_by_path.items():
-        if newest_day - day > _MAX_LAG:
-            continue
         try:
             notes.append(CurrentNote(path, day, store.read(path, NOTES)))
         except GitMemoryError:
@@ -66,9 +99,9 @@ def _find_handover_paths(store: Store, note_paths: Sequence[str]) -> list[str]:
     return sorted(path for path in candidates if _HANDOVER_NAME.fullmatch(posixpath.basename(path)))
 
 
-def _day_of_last_change(store: Store, paths: Sequence[str]) -> date:
-    """Return the day of the last commit to any of the files, or today if none was ever committed."""
+def _last_change(store: Store, paths: Sequence[str]) -> datetime:
+    """Return the time of the last commit to any of the files, or now if none was ever committed."""
     if not store.head.commit:
-        return store.today
+        return store.now
     commits = list_commits(store.repository, "-1", store.head.commit, "--", *paths, messages=False)
-    return date.fromisoformat(commits[0].date[:10]) if commits else store.today
+    return datetime.fromisoformat(commits[0].date) if commits else store.now

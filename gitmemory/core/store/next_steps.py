@@ -10,7 +10,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.step_lists import StepList, find_step_lists
-from gitmemory.core.store.handover import read_current_notes
+from gitmemory.core.store.handover import read_current_notes, read_progress_notes
 from gitmemory.core.store.store import Store
 
 _HEAD_START = timedelta(days=7)  # of a list that is called "next" over one that is only unfinished
@@ -19,6 +19,7 @@ _HEAD_START = timedelta(days=7)  # of a list that is called "next" over one that
 class NextSteps(NamedTuple):
     path: str
     entries: list[Entry]  # the steps that are still open, in file order
+    day: date | None  # that of the note which has them, or None if the memory has them
 
 
 class _Candidate(NamedTuple):
@@ -30,7 +31,7 @@ class _Candidate(NamedTuple):
 def find_next_steps(store: Store) -> NextSteps | None:
     """Return the newest list of open steps in the memory and the current notes. Return None if there is a to-do list.
 
-    Of two lists from one day, the memory's comes before a note's.
+    Of two lists from one day, the memory's comes before a note's. A progress file is the last resort, at any age.
     """
     todo_path = store.layout.primary_path(TODO)
     if todo_path and store.current_snapshot.find_path(todo_path):
@@ -42,10 +43,13 @@ def find_next_steps(store: Store) -> NextSteps | None:
     for note in read_current_notes(store):
         candidates += [_Candidate(note.path, step_list, note.day) for step_list in find_step_lists(note.document)]
     if not candidates:
+        for note in read_progress_notes(store):
+            candidates += [_Candidate(note.path, step_list, note.day) for step_list in find_step_lists(note.document)]
+    if not candidates:
         return None
 
     chosen = _choose_newest(store, candidates) if len(candidates) > 1 else candidates[0]
-    return NextSteps(chosen.path, chosen.step_list.steps)
+    return NextSteps(chosen.path, chosen.step_list.steps, chosen.day)
 
 
 @retry_on_cache_error

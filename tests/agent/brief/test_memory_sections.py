@@ -99,7 +99,7 @@ def test_an_entry_keeps_the_heading_caption_or_header_that_it_needs(repo):
     )
     text = repo.memory.brief().text
     assert "Ink is dear" in below(text, "## Facts") and "Mondays" in below(text, "### Northgate Mill")
-    assert "cheque" in below(text, "### Northgate Mill › Payment") and "Jars" in below(text, "### Stock (Item | Left)")
+    assert "cheque" in below(text, "#### Payment") and "Jars" in below(text, "### Stock (Item | Left)")
 
 
 def test_the_newest_work_is_there_however_many_facts_there_are(repo):

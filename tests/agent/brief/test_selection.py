@@ -113,3 +113,21 @@ def test_decisions_come_before_their_background(plain):
     plain.save({"MEMORY.md": "# Memory\n" + "".join(record.format(*pair) for pair in product(TREES, PLACES[:4]))})
     decisions = plain.memory.brief(2500).text.partition("## Lessons and decisions")[2].partition("\n\n")[0]
     assert "Plant " in decisions and "Context" not in decisions
+
+
+def test_a_diary_is_quoted_from_the_start_of_its_last_topic(plain):
+    note = "# Day\n## Frost\n- Two rows\n## Ladder\n- Ordered one\n- It is ash\n- Due soon\n### Review\n- Useful\n"
+    plain.save({"MEMORY.md": "- The press is oak\n", f"memory/{TODAY}.md": note})
+    outline = section_of(plain.memory.brief().text, "Last note")
+    assert "Ladder › Ordered one" in outline and "Useful" not in outline
+
+
+def test_what_never_happens_is_not_a_rule(plain):
+    plain.save({"MEMORY.md": f"# Memory\n## Orchard\n{ORCHARD}- Lease: Never expires\n- Never bypass the filter\n"})
+    rules = section_of(plain.memory.brief().text, "Rules")
+    assert "bypass" in rules and "expires" not in rules
+
+
+def test_a_heading_is_not_repeated_above_its_parts(plain):
+    plain.save({"MEMORY.md": "# Memory\n## Mill\n- It is old\n### Payment\n- In cash\n"})
+    assert "\n#### Payment\n" in plain.memory.brief().text

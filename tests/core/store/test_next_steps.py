@@ -85,3 +85,24 @@ def test_an_old_handover_file_is_ignored(plain):
 def test_a_todo_list_wins_even_if_it_is_empty(plain):
     plain.save({**BANK, "TODO.md": "# To do\n"})
     assert plain.memory.todo().next_action is None
+
+
+def test_a_step_keeps_its_titles_and_its_warning_in_the_brief_and_the_status(plain):
+    old = "# Memory\n## Next steps\n### Optional\n**If asked:**\n- Paint\n"
+    save_on(plain, days_ago(20), {"MEMORY.md": old})
+    save_on(plain, days_ago(1), {"MEMORY.md": f"{old}## Facts\n- The press is oak\n"})
+    for text in (plain.memory.brief().text, plain.cli("status").stdout):
+        assert "Optional › If asked › Paint" in text and "out of date" in text
+
+
+def test_an_old_progress_file_is_the_last_resort(plain):
+    save_on(plain, days_ago(40), {"memory-bank/progress.md": "# Progress\n## Next Steps\n- Print\n"})
+    save_on(plain, days_ago(1), {"memory-bank/activeContext.md": "- The press is oak\n"})
+    text = plain.memory.brief().text
+    assert "- Print [written" in text and "went on for 39 days" in text
+
+
+def test_a_note_is_no_newer_than_its_commit(plain):
+    save_on(plain, days_ago(5), {"MEMORY.md": "- Oak\n", f"memory/{days_ago(1)}.md": "## Next\n- Buy ink\n"})
+    save_on(plain, days_ago(4), {f"memory/{days_ago(4)}.md": "## Next\n- Print\n"})
+    assert plain.memory.todo().next_action == "Print"
