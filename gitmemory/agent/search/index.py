@@ -322,14 +322,21 @@ def split_into_paragraphs(file_data: bytes, body: str) -> list[tuple[int, str]]:
 
 def parse_query(query: str) -> list[str]:
     """Turn any text into quoted FTS5 search terms. Stop words are dropped, unless there are no other words."""
-    words = list(dict.fromkeys(split_into_words(_append_camel_case_parts(query))))[:_MAX_QUERY_WORDS]
+    words = list(dict.fromkeys(split_into_words(query)))[:_MAX_QUERY_WORDS]
     words = [word for word in words if word not in STOP_WORDS] or words
 
     # Search for a date as one phrase, not as three numbers.
     iso_dates = [match[0] for match in _ISO_DATE.finditer(query)]
     date_parts = {part for iso_date in iso_dates for part in iso_date.split("-")}
     words = [word for word in words if word not in date_parts] + iso_dates
-    return [_quote_term(word) for word in words]
+
+    # A name's parts count only side by side: "OpenCode" finds "open code", but not "open the shop".
+    parts_by_name = {name.lower(): _CAMEL_CASE_BOUNDARY.sub(" ", name) for name in re.findall(r"[A-Za-z\d]+", query)}
+    terms = []
+    for word in words:
+        parts = parts_by_name.get(word, "")
+        terms.append(f'("{word}" OR "{parts}")' if " " in parts else _quote_term(word))
+    return terms
 
 
 def _quote_term(word: str) -> str:
