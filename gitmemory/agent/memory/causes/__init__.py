@@ -1,0 +1,1 @@
+"""What an entry rests on, and what it led to."""
