@@ -27,6 +27,7 @@ from gitmemory.core.markdown.kinds import (
 from gitmemory.core.markdown.labels import labels_in, without_labels
 from gitmemory.core.markdown.tasks import Task, parse_task
 from gitmemory.core.text import dates, tags
+from gitmemory.core.text.causes import find_causes, without_causes
 from gitmemory.core.text.numbers.quantities import Quantity, find_quantities
 from gitmemory.core.text.numbers.spellings import find_money_and_percentages
 from gitmemory.core.text.patterns import regex
@@ -56,13 +57,16 @@ class Marks:
     def __init__(
         self, text: str, section: tuple[str, ...], shape: Shape, columns: tuple[str, ...], observed: str
     ) -> None:
-        self._text = text
-        self._section = section
+        self._written_text = text
+        self._written_section = section
+        # Causes are no part of what an entry says, so every other mark is read without them.
+        self._text = without_causes(text)
+        self._section = tuple(type(title)(without_causes(title)) for title in section)
         self._shape = shape
         self._columns = columns
         self._observed = observed
-        self._labels = labels_in(section)
-        self._text_with_labels = " ".join((*self._labels, text))  # an item inherits the tags of its labels
+        self._labels = labels_in(self._section)
+        self._text_with_labels = " ".join((*self._labels, self._text))  # an item inherits the tags of its labels
         self._stamp_cache: dict[date | None, dates.DateMention | None] = {}
 
     # Dates
@@ -139,6 +143,13 @@ class Marks:
     def expiry_days(self) -> list[date]:
         """The dates of the entry's `(until: ...)` tags, which say when it expires."""
         return _parse_leading_dates(tags.find_values(self._text_with_labels, tags.UNTIL))
+
+    # Causes
+
+    @cached_property
+    def causes(self) -> list[str]:
+        """The ids in the `(because: ...)` marks of the entry and of its labels, which say what it rests on."""
+        return find_causes(" ".join((self._written_text, *labels_in(self._written_section))))
 
     # Sources
 

@@ -10,6 +10,7 @@ RECONFIRMED = "reconfirmed"  # when the entry was checked again
 IMPORTED = "imported"  # the entry was copied in from elsewhere
 CONFLICT = "conflict"  # a merge kept two versions of the entry
 BELIEF = "belief"  # in a retraction, the id of the retracted entry
+BECAUSE = "because"  # the ids of the entries that this one rests on
 AFTER = "after"  # in a task, the day that the task waits for
 
 BOOKKEEPING = (UNTIL, RECONFIRMED, IMPORTED, CONFLICT)  # these tags are not part of what the entry claims

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from gitmemory.core.text import dates, tags
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.numbers.quantities import find_quantities
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, split_into_words
@@ -267,9 +268,9 @@ def find_labelled_sources(text: str) -> list[str]:
 
 def find_citations(text: str) -> list[str]:
     """Return each note in brackets that says how a claim is known, such as "(source: Stripe)"."""
-    return _CITATION.findall(text)
+    return _CITATION.findall(without_causes(text))
 
 
 def without_citations(text: str) -> str:
-    """Replace each note such as "(source: Stripe)" with a space, leaving only what the text claims."""
-    return _CITATION.sub(" ", text)
+    """Replace each note such as "(source: Stripe)" with a space, and drop any causes, leaving only the claim."""
+    return _CITATION.sub(" ", without_causes(text))
