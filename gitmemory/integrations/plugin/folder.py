@@ -17,9 +17,9 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+from gitmemory.core.base.claude_home import HISTORIES_FOLDER, PROJECTS_FOLDER, get_claude_home
 from gitmemory.core.base.names import CONFIG_PATH
 
-HISTORIES_FOLDER = "gitmemory"  # in Claude Code's home folder
 STATE_FILE = "plugin.json"  # in each history's git folder
 
 _MAX_PROJECT_NAME_CHARS = 200  # Claude Code truncates a longer name, and appends a hash
@@ -86,11 +86,6 @@ class AutoMemory(NamedTuple):
         os.environ.update(GIT_DIR=str(self.history), GIT_WORK_TREE=str(self.folder))
 
 
-def get_claude_home() -> Path:
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
-    return Path(folder).expanduser().resolve()
-
-
 def find_project_memory(project: Path, transcript: str = "") -> AutoMemory:
     """Return the auto memory of a project folder. All the folders and work trees of a repository share one.
 
@@ -132,11 +127,11 @@ def find_main_folder(project: Path) -> Path:
 
 
 def get_default_folder(project_name: str) -> Path:
-    return get_claude_home() / "projects" / project_name / "memory"
+    return get_claude_home() / PROJECTS_FOLDER / project_name / "memory"
 
 
 def is_in_default_location(memory_folder: Path) -> bool:
-    projects_folder = get_claude_home() / "projects"
+    projects_folder = get_claude_home() / PROJECTS_FOLDER
     return memory_folder.parent.parent.resolve() == projects_folder.resolve()
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gitmemory.core.base.claude_home import HISTORIES_FOLDER
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.base.names import CONFIG_PATH, DECLARATION_PREFIX, SESSION_TRAILER
 from gitmemory.core.git.commits import Commit, format_commit_message, list_commits
@@ -26,7 +27,6 @@ from gitmemory.core.git.writing import commit_tree
 from gitmemory.core.text.secrets.masking import redact_file
 from gitmemory.core.text.trailers import read_trailer_values
 from gitmemory.integrations.plugin.folder import (
-    HISTORIES_FOLDER,
     STATE_FILE,
     AutoMemory,
     is_in_default_location,

@@ -12,13 +12,12 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from gitmemory.core.base.claude_home import HISTORIES_FOLDER, get_claude_home
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.integrations.plugin.folder import (
-    HISTORIES_FOLDER,
     AutoMemory,
     derive_project_name,
     find_main_folder,
-    get_claude_home,
     get_default_folder,
     read_json_object,
 )
