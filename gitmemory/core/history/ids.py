@@ -68,6 +68,11 @@ def id_from_seed(seed: int) -> str:
     return _to_base32(hash_text(str(seed)))
 
 
+def id_of_first_addition(path: str, key: EntryKey) -> str:
+    """Return the id that an entry gets if the history knows nothing about it, as at the start of a shallow clone."""
+    return id_from_seed(make_seed(hash_entry_for_id(path, key), 0))
+
+
 def format_1_id(date: str, path: str, key: EntryKey) -> str:
     """Return the id that format 1 gave to an entry that was added on this date."""
     return _to_base32(hash_text(repr((date, path, key))))

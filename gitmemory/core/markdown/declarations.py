@@ -7,13 +7,18 @@ A declaration looks like this:
 Each hexadecimal number is a "wording": a hash of an entry's text. Each "forgot" or "replaced" clause is a "statement".
 The comment is stored in the file so that every clone can read it, and it applies only to the commit that adds it.
 A squash or an amend combines several commits, so each new comment repeats the earlier statements that may be needed.
+
+A second comment of the same form says which wording an id in a `(because: ...)` mark stands for. It applies for as long
+as it is in the file. Earlier releases read it as a declaration that states nothing:
+
+    <!-- gitmemory 2026-03-02T09:00:00: cited kr6l3mwh is 5f0c21ab, vqyydywb is 0a1b2c3d -->
 """
 
 from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import groupby
@@ -22,15 +27,19 @@ from typing import NamedTuple
 from gitmemory.core.base.names import DECLARATION_PREFIX
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.splice import Splice, apply_splices
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.sources.sourcing import without_citations
+from gitmemory.core.text.sources.sourcing import without_source_notes
 from gitmemory.core.text.words import shorten, strip_formatting
 
 # A whole comment, as in the example above
 _DECLARATION = regex(rf"{DECLARATION_PREFIX}[\dT:-]{{19}}: .*? -->")
 # ": forgot 5f0c21ab (the sale is over)". The groups are the old wordings, the replacement and the reason.
 _STATEMENT = regex(r"[:;] (?:forgot|replaced)((?: [0-9a-f]{8})+)(?: with ([0-9a-f]{8})| \(([^()]*)\))?")
+# A whole comment about cited ids. The group is its list.
+_CITED_WORDINGS = regex(rf"{DECLARATION_PREFIX}[\dT:-]{{19}}: cited ([a-z\d, ]*) -->")
+_CITED_WORDING = regex(r"([a-z2-7]{8}) is ([0-9a-f]{8})")
 _BRACKET_SUBSTITUTES = str.maketrans("()<>", "[]‹›")
 _MAX_REASON_CHARS = 200
 
@@ -44,10 +53,18 @@ class DeclaredOutcome(NamedTuple):
 
 @lru_cache(maxsize=8192)  # successive versions of a file share most of their entries
 def wording_hash(text: str) -> str:
-    """Return the hash that identifies an entry's text in a declaration. Formatting and citations do not affect it."""
-    normalised = strip_formatting(without_citations(text))
+    """Return the hash that identifies an entry's text in a declaration. Formatting and citations do not affect it.
+
+    A `(because: ...)` mark does, as it did in the declarations that earlier releases stored.
+    """
+    normalised = strip_formatting(without_source_notes(text))
     checksum = zlib.crc32(normalised.encode(errors="replace"))
     return f"{checksum:08x}"
+
+
+def cited_wording_hash(text: str) -> str:
+    """Return the hash that identifies the text of a cited entry. The entry's own causes do not affect it."""
+    return wording_hash(without_causes(text))
 
 
 def wording_hashes_in(document: Document) -> set[str]:
@@ -118,10 +135,26 @@ def without_repeated_reasons(line: str, *earlier_texts: str) -> str:
 
 
 def without_declarations(document: Document) -> Document:
-    if DECLARATION_PREFIX not in document.text:
+    return _without_comments(document, is_declaration)
+
+
+def read_cited_wordings(text: str) -> list[tuple[str, str]]:
+    """Return each (id, wording) pair that a file records. After a merge, an id may have several wordings."""
+    if DECLARATION_PREFIX not in text:
+        return []
+    pairs = _CITED_WORDING.findall(", ".join(_CITED_WORDINGS.findall(text)))
+    return list(dict.fromkeys(pairs))
+
+
+def with_cited_wordings(document: Document, pairs: Sequence[tuple[str, str]], now: datetime) -> Document:
+    """Return the document with a comment that records exactly these (id, wording) pairs, or with no such comment."""
+    if set(pairs) == set(read_cited_wordings(document.text)):
         return document
-    removals = [Splice(number, 1) for number, line in enumerate(document.lines, start=1) if is_declaration(line)]
-    return apply_splices(document, *removals)
+    document = _without_comments(document, _is_about_cited_ids)
+    if not pairs:
+        return document
+    listed = ", ".join(f"{cited_id} is {wording}" for cited_id, wording in pairs)
+    return _with_last_line(document, _format_comment(f"cited {listed}", now))
 
 
 def add_declaration(
@@ -154,8 +187,7 @@ def add_declaration(
         now += timedelta(seconds=1)
         comment = _format_declaration(final_outcomes, now)
 
-    document = without_declarations(document)
-    return apply_splices(document, Splice(len(document.lines) + 1, 0, [comment]))
+    return _with_last_line(_without_comments(document, _is_about_outcomes), comment)
 
 
 def without_outdated_statements(document: Document, before: Document, committed: Document, now: datetime) -> Document:
@@ -172,8 +204,27 @@ def without_outdated_statements(document: Document, before: Document, committed:
     if outdated <= wording_hashes_in(before):  # this edit brought none of them back
         return document
     if outdated == read_stated_outcomes(document.text).keys():
-        return without_declarations(document)
+        return _without_comments(document, _is_about_outcomes)
     return add_declaration(document, document, {}, now)
+
+
+def _is_about_cited_ids(line: str) -> bool:
+    return bool(_CITED_WORDINGS.fullmatch(line.strip()))
+
+
+def _is_about_outcomes(line: str) -> bool:
+    return is_declaration(line) and not _is_about_cited_ids(line)
+
+
+def _without_comments(document: Document, is_unwanted: Callable[[str], bool]) -> Document:
+    if DECLARATION_PREFIX not in document.text:
+        return document
+    removals = [Splice(number, 1) for number, line in enumerate(document.lines, start=1) if is_unwanted(line)]
+    return apply_splices(document, *removals)
+
+
+def _with_last_line(document: Document, line: str) -> Document:
+    return apply_splices(document, Splice(len(document.lines) + 1, 0, [line]))
 
 
 def _follow_replacements(
@@ -202,7 +253,11 @@ def _format_declaration(outcomes: Mapping[str, DeclaredOutcome], now: datetime) 
     clauses = []
     for outcome, wordings in groupby(outcomes, key=lambda old_wording: outcomes[old_wording]):
         clauses.append(_format_statement(" ".join(wordings), outcome))
-    return f"{DECLARATION_PREFIX}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(clauses)} -->"
+    return _format_comment("; ".join(clauses), now)
+
+
+def _format_comment(content: str, now: datetime) -> str:
+    return f"{DECLARATION_PREFIX}{now:%Y-%m-%dT%H:%M:%S}: {content} -->"
 
 
 def _format_statement(wordings: str, outcome: DeclaredOutcome) -> str:

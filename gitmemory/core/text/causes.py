@@ -18,9 +18,10 @@ _QUOTED_ID = rf"`?{_ID}`?"
 _ID_LIST = rf"{_QUOTED_ID}(?:(?:\s*[,;，、&+]\s*|\s+)(?:and\s+)?{_QUOTED_ID})*"
 # The mark starts at an opening bracket or after another tag, and ends at a closing bracket or before another tag.
 _MARK = regex(
-    rf"(?P<opening>[(\[（]|[;,](?=[^()\[\]（）]{{0,2000}}[)\]）]))\s*(?i:{tags.BECAUSE})\s*[:：]\s*(?P<ids>{_ID_LIST})"
+    rf"(?P<opening>[(\[（;,])\s*(?i:{tags.BECAUSE})\s*[:：]\s*(?P<ids>{_ID_LIST})"
     r"(?:[\s,;.]*(?P<closing>[)\]）])|\s*(?P<separator>[;,])\s*(?=\w+ ?[:：]|(?:estimate|plan|pinned)\b))"
 )
+_CLOSES_BRACKETS = regex(r"[^()\[\]（）]{0,300}(?:[(\[（][^()\[\]（）]{0,300}[)\]）][^()\[\]（）]{0,300})?[)\]）]")
 _ONE_ID = regex(_ID)
 _SEPARATORS = ";,"
 
@@ -64,7 +65,7 @@ def blank_causes(text: str) -> str:
 def _find_marks(text: str) -> list[re.Match[str]]:
     if tags.BECAUSE not in text.lower():  # faster than the pattern, and true of most entries
         return []
-    return list(_MARK.finditer(text))
+    return [mark for mark in _MARK.finditer(text) if mark["closing"] or _CLOSES_BRACKETS.match(text, mark.end())]
 
 
 def _has_own_brackets(mark: re.Match[str]) -> bool:

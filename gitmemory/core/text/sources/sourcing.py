@@ -272,5 +272,10 @@ def find_citations(text: str) -> list[str]:
 
 
 def without_citations(text: str) -> str:
-    """Replace each note such as "(source: Stripe)" with a space, and drop any causes, leaving only the claim."""
-    return _CITATION.sub(" ", without_causes(text))
+    """Remove the causes and each note such as "(source: Stripe)", leaving only what the text claims."""
+    return without_source_notes(without_causes(text))
+
+
+def without_source_notes(text: str) -> str:
+    """Replace each note such as "(source: Stripe)" with a space. A mark of causes in its own brackets stays."""
+    return _CITATION.sub(" ", text)
