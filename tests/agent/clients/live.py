@@ -10,6 +10,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -337,6 +338,75 @@ def test_the_plugin_through_a_write_a_consolidation_and_the_restore(lab):
     assert lab.run("claude", "plugin", "uninstall", "gitmemory@gitmemory").returncode == 0
     session(lab, "../shop", Say("Hello."))
     assert "about deploy" in lab.model.heard() and "Tuesdays" in lab.cli("-C", str(memory), "blame").stdout
+
+
+class InOrder(list):
+    """Steps that go to whoever asks next, be it a resumed session or a subagent."""
+
+    def __len__(self):
+        return 1000
+
+    def __getitem__(self, _):
+        return self.pop(0) if list.__len__(self) else Say("That was past the script.")
+
+
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_why_shows_the_prompt_that_first_wrote_a_belief(lab):
+    memory, first, fork = with_plugin(lab, "../shop"), str(uuid.uuid4()), str(uuid.uuid4())
+    lab._put(".claude/commands/note.md", "Make a note of $ARGUMENTS\n")
+
+    def ask(prompt, *steps, options=("--resume", first)):
+        lab.model.steps = InOrder([*steps, Say("Done.")])
+        done = lab.run("claude", "-p", *options, "--allowedTools", "Bash", "Agent", stdin=prompt, cwd="../shop")
+        assert done.returncode == 0, done.stderr
+
+    facts = f"{memory}/facts.md"
+    tests, walrus = "- The tests need a real Postgres\n", "- The mascot is a walrus\n"
+    ask("Hello", options=("--session-id", first))
+    ask(f"Never mock it. My key is {AWS_KEY}", Write(facts, tests))
+    ask("We have a mascot", Call("Read", {"file_path": facts}), Write(facts, tests + walrus))
+    ask("/note the deploy day", Shell(f"echo '- Deploys go out on Tuesdays' >> {facts}"))
+    helper = Call("Agent", {"description": "Look", "prompt": "Find the port", "run_in_background": False})
+    ask("Have a helper look", helper, Write(f"{memory}/port.md", "The server listens on loopback\n"), Say("Found."))
+    ask("/compact")
+    edit = {"file_path": facts, "old_string": "real Postgres\n", "new_string": "real Postgres server\n- Be brief\n"}
+    forking = ("--resume", first, "--fork-session", "--session-id", fork)
+    ask("Less talk, please", Call("Read", {"file_path": facts}), Call("Edit", edit), options=forking)
+
+    expected = {
+        "real Postgres server": [first, "Never mock it. My key is [REDACTED]"],
+        "mascot is a walrus": [first, "We have a mascot"],
+        "go out on Tuesdays": [first, "/note the deploy day"],
+        "listens on loopback": [first, "Have a helper look"],
+        "Be brief": [fork, "Less talk, please"],
+    }
+    if IS_RECORDING:
+        keep_transcripts(lab, memory, [first, fork])
+    for words, (session_id, prompt) in expected.items():
+        done = lab.cli("--auto", "why", words, "--json", cwd="../shop")
+        conversation = {"session": session_id, "model": "claude-sonnet-4-5", "prompt": prompt}
+        assert json.loads(done.stdout)["conversation"] == conversation, words
+
+
+def keep_transcripts(lab, memory, sessions):
+    """Keeps the messages whole. Of the other records, which hold the client's own prompts, only the type is kept."""
+    transcripts = {}
+    for file in sorted(memory.parent.rglob("*.jsonl")):
+        name, text = file.relative_to(memory.parent).as_posix(), file.read_text()
+        if name.startswith(tuple(sessions)):
+            for real, neutral in zip(sessions, ("first", "fork"), strict=True):
+                name, text = name.replace(real, neutral), text.replace(real, neutral)
+            text = text.replace(memory.parent.name, "-home-owner-shop").replace(str(lab.path.parent), "/home/owner")
+            records = map(
+                json.loads, re.sub(r"/tmp/claude[^\s\"]*", "/scratch", text).replace(AWS_KEY, "$KEY").splitlines()
+            )
+            transcripts[name] = [
+                json.dumps(record if record["type"] in ("user", "assistant") else {"type": record["type"]})
+                for record in records
+                if not record["type"].startswith("api-request")
+            ]
+    kept = {"version": lab.run("claude", "--version").stdout.strip(), "transcripts": transcripts}
+    (ROOT / "tests/agent/memory/causes/recorded_transcripts.json").write_text(json.dumps(kept, indent=1) + "\n")
 
 
 @pytest.mark.parametrize("project", ["src", "../é 😀.x", f"../{'a' * 120}/{'é' * 100}"])
