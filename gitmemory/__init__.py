@@ -14,7 +14,6 @@ _PUBLIC_NAMES_BY_MODULE = {
     "gitmemory.agent.directives": ["Directive"],
     "gitmemory.agent.ledger.balance": ["Ledger"],
     "gitmemory.agent.ledger.budget": ["Budget"],
-    "gitmemory.agent.memory.add": ["Added"],
     "gitmemory.agent.memory.compact": ["Compaction"],
     "gitmemory.agent.memory.import_file": ["Imported"],
     "gitmemory.agent.memory.lookup.dependents": ["Related"],
@@ -24,6 +23,7 @@ _PUBLIC_NAMES_BY_MODULE = {
     "gitmemory.agent.memory.undo": ["Undo"],
     "gitmemory.agent.memory.verify": ["CheckResult", "Verification"],
     "gitmemory.agent.memory.verify.doubts": ["Doubt"],
+    "gitmemory.agent.memory.writing.added": ["Added"],
     "gitmemory.agent.runs.state": ["RunEvent"],
     "gitmemory.agent.schedules.schedules": ["Schedule"],
     "gitmemory.agent.search.ranking": ["Hit"],
@@ -68,7 +68,6 @@ if TYPE_CHECKING:
     from gitmemory.agent.directives import Directive as Directive
     from gitmemory.agent.ledger.balance import Ledger as Ledger
     from gitmemory.agent.ledger.budget import Budget as Budget
-    from gitmemory.agent.memory.add import Added as Added
     from gitmemory.agent.memory.compact import Compaction as Compaction
     from gitmemory.agent.memory.import_file import Imported as Imported
     from gitmemory.agent.memory.lookup.dependents import Related as Related
@@ -80,6 +79,7 @@ if TYPE_CHECKING:
     from gitmemory.agent.memory.verify import CheckResult as CheckResult
     from gitmemory.agent.memory.verify import Verification as Verification
     from gitmemory.agent.memory.verify.doubts import Doubt as Doubt
+    from gitmemory.agent.memory.writing.added import Added as Added
     from gitmemory.agent.runs.state import RunEvent as RunEvent
     from gitmemory.agent.schedules.schedules import Schedule as Schedule
     from gitmemory.agent.search.ranking import Hit as Hit

@@ -81,6 +81,7 @@ CALLS = {
     "todo add": [["Tidy up"], [f"Revoke {NEW}"]],
     "todo block": [["1", "--on", "access", "--unblocks", "owner"]],
     "todo done": [["1"]],
+    "todo drop": [["1", f"{LINEAR} is revoked"], ["2", "No longer needed"]],
     "todo top": [["2"]],
     "todo unblock": [["Upload"]],
     "undo": [["{taught}", f"It leaked {LINEAR}"], ["{taught}", "--dry-run"]],

@@ -33,13 +33,13 @@ if TYPE_CHECKING:
     from gitmemory.agent.directives import Directive
     from gitmemory.agent.ledger.balance import Ledger
     from gitmemory.agent.ledger.budget import Budget
-    from gitmemory.agent.memory.add import Added
     from gitmemory.agent.memory.compact import Compaction
     from gitmemory.agent.memory.import_file import Imported
     from gitmemory.agent.memory.retract import Retraction
     from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.undo import Undo
     from gitmemory.agent.memory.verify import Verification
+    from gitmemory.agent.memory.writing.added import Added
     from gitmemory.agent.memory.writing.evidence import Evidence
     from gitmemory.agent.runs.state import RunEvent
     from gitmemory.agent.schedules.schedules import Schedule
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 
-_ID_IN_LIST = re.compile(r"[^\s,]+")  # each id in "3f9c2ab1, 77d0e4c2"
+_ID_IN_LIST = re.compile(r"[^\s,\[\]]+")  # each id in "3f9c2ab1, 77d0e4c2" or "[3f9c2ab1]"
 
 
 @mask_secrets_in_results
@@ -178,11 +178,11 @@ class Memory:
 
         return decide_proposal(self._open(), id, is_accepted=False, reason=reason)
 
-    def ask(self, text: str) -> Written:
+    def ask(self, text: str, *, because: str | Sequence[str] = ()) -> Added:
         """Ask the owner a question. It is added to the to-do list, where it waits for an answer."""
         from gitmemory.agent.todo.questions import ask
 
-        return ask(self._open(), text)
+        return ask(self._open(), text, _split_ids(because))
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked to-do item, and commit the answer as a directive. `id` is from `status`."""
@@ -423,17 +423,18 @@ class Memory:
         *,
         evidence: File | bytes | None = None,
         replaces: str | Sequence[str] = (),
+        because: str | Sequence[str] = (),
     ) -> Added:
         """Add a dated entry. It replaces the entries whose ids are in `replaces`, or the one with the label `key`.
 
         `evidence` is a file, or its bytes, that supports the entry. It is stored and cited, and must contain the
-        entry's numbers.
+        entry's numbers. `because` has the ids of what it rests on, as in `todo_add`, `ask` and `ledger_add`.
         """
         from gitmemory.agent.memory.add import add
 
-        id_list = replaces if isinstance(replaces, str) else " ".join(replaces)
-        replaced_ids = _ID_IN_LIST.findall(id_list)
-        return add(self._open(), text, kind, source, key, self._read_evidence(evidence), replaced_ids)
+        replaced_ids = _split_ids(replaces)
+        cause_ids = _split_ids(because)
+        return add(self._open(), text, kind, source, key, self._read_evidence(evidence), replaced_ids, cause_ids)
 
     def forget(self, id: str, reason: str = "") -> Written:
         """Remove an outdated entry, or allow a killed idea again. Return the removed text; `search` still finds it."""
@@ -459,17 +460,25 @@ class Memory:
             return write_and_commit(self._open(), lambda store: retract(store, id, reason), "Retract a false belief")
         return retract(self._open(), id, reason)
 
-    def todo_add(self, text: str, *, top: bool = False, after: str | date | None = None) -> Written:
+    def todo_add(
+        self, text: str, *, top: bool = False, after: str | date | None = None, because: str | Sequence[str] = ()
+    ) -> Added:
         """Add a to-do item at the end of the active list, or at its top. It is not due before the day `after`."""
-        from gitmemory.agent.todo.editing import add
+        from gitmemory.agent.todo.editing import add_task
 
-        return add(self._open(), text, top, after=str(after or ""))
+        return add_task(self._open(), text, top, str(after or ""), _split_ids(because))
 
     def todo_done(self, item: str | int) -> Written:
-        """Mark a to-do item as done. `item` is its number, or words that no other item has."""
+        """Mark a to-do item as done. `item` is its number, its id, or words that no other item has."""
         from gitmemory.agent.todo.editing import mark_done
 
         return mark_done(self._open(), str(item))
+
+    def todo_drop(self, item: str | int, reason: str = "") -> Written:
+        """Remove a to-do item that will not be done, or withdraw a question. Return the removed item."""
+        from gitmemory.agent.todo.editing import drop
+
+        return drop(self._open(), str(item), reason)
 
     def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
         """Mark a to-do item as blocked. `on` is what it waits for, and `unblocks` is who can unblock it."""
@@ -489,11 +498,13 @@ class Memory:
 
         return move_to_top(self._open(), str(item))
 
-    def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
+    def ledger_add(
+        self, amount: str, description: str, source: str = "", *, because: str | Sequence[str] = ()
+    ) -> Added:
         """Add a transaction to the ledger. `amount` has a sign and a currency, such as "+7.00 USD"."""
         from gitmemory.agent.ledger.booking import add
 
-        return add(self._open(), str(amount), description, source)
+        return add(self._open(), str(amount), description, source, _split_ids(because))
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
         """Cancel a ledger row by adding its opposite. `row` is a line number, a transaction id or the row's id."""
@@ -668,6 +679,12 @@ class Memory:
         from gitmemory.runner.tick import tick
 
         return tick(self._open(), save_only)
+
+
+def _split_ids(ids: str | Sequence[str]) -> list[str]:
+    """Return the ids in a string, or in several, which commas or spaces separate."""
+    id_list = ids if isinstance(ids, str) else " ".join(ids)
+    return _ID_IN_LIST.findall(id_list)
 
 
 def _parse_timeout(timeout: str | float | None) -> float | None:

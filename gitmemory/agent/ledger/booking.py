@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
+from gitmemory.agent.memory.causes.citing import resolve_causes
+from gitmemory.agent.memory.writing.added import Added, with_id
 from gitmemory.agent.writer import Unbookable, Written, edit_file, require_text
 from gitmemory.core.base.errors import FileError, UsageError
 from gitmemory.core.beliefs.tracing import BeliefHistory
@@ -45,6 +48,7 @@ from gitmemory.core.markdown.splice import (
     splice_to_append,
 )
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import strip_formatting
@@ -65,18 +69,24 @@ class _NewTransaction(NamedTuple):
     source: str
 
 
-def add(store: Store, amount: str, description: str, source: str) -> Written:
+def add(store: Store, amount: str, description: str, source: str, because: Sequence[str] = ()) -> Added:
     """Record a transaction with today's date. `amount` is text such as "+7.00 USD" or "-3"."""
+    causes = resolve_causes(store, because, description, source)
 
     def make_edit(document: Document) -> Edit:
         value, currency = _parse_amount(document, amount)
-        require_text(description, "the description")
+        words = require_text(without_causes(description), "the description")
         transaction = _NewTransaction(
-            store.today, value, currency, escape_entry_text(description), escape_entry_text(source)
+            day=store.today,
+            value=value,
+            currency=currency,
+            description=escape_entry_text(words) + causes.mark,
+            source=escape_entry_text(without_causes(source)),
         )
         return _append_transaction(document, transaction)
 
-    return edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
+    written = edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
+    return with_id(store, written, causes.notes)
 
 
 def reverse(store: Store, name: str, reason: str) -> Written:
@@ -94,7 +104,7 @@ def reverse(store: Store, name: str, reason: str) -> Written:
                 "To record the transaction again, use `gitmemory ledger add`"
             )
 
-        description = format_reversal_note(original)
+        description = without_causes(format_reversal_note(original))
         if reason:
             description += f": {reason}"
         reversal = _NewTransaction(

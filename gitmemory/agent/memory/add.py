@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import date
 
+from gitmemory.agent.memory.causes.citing import resolve_causes
 from gitmemory.agent.memory.lookup.by_id import FoundBelief, find_belief
 from gitmemory.agent.memory.lookup.near import EntryFinder, Neighbour
+from gitmemory.agent.memory.writing.added import Added
 from gitmemory.agent.memory.writing.evidence import Evidence, save_with_evidence, source_with_evidence
 from gitmemory.agent.memory.writing.keyed import (
     OldValue,
@@ -51,19 +52,12 @@ from gitmemory.core.markdown.splice import (
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
 
 _LEADING_BULLET = regex(r"^[-*+] ")
 # "Sales" or "Price of ink"
 _VALID_KEY = regex(r"[^:：|()]{1,60}")
-
-
-@dataclass(frozen=True)
-class Added(Written):
-    """A new entry. `near` lists up to three similar entries, which the new one may correct or repeat."""
-
-    id: str = ""
-    near: list[Neighbour] = field(default_factory=list)
 
 
 def add(
@@ -74,12 +68,13 @@ def add(
     key: str | None,
     evidence: Evidence | None = None,
     replaces: Sequence[str] = (),
+    because: Sequence[str] = (),
 ) -> Added:
     """Add an entry. It replaces the entries whose ids are in `replaces` or, failing that, the old value of its key."""
     if kind and kind not in KINDS:
         raise UsageError(f'unknown kind "{kind}"{did_you_mean(kind, KINDS)}')
 
-    day, body = _split_off_date(text, store.today)
+    day, body = _split_off_date(without_causes(text), store.today)
     if key:
         body = _prefix_with_key(body, key)
     kind = kind or marks_of(body).kind
@@ -89,6 +84,7 @@ def add(
         source = None
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), text):
+        causes = resolve_causes(store, because, text, source or "")
         replaced_by_id = _find_beliefs_in_one_file(store, replaces)
         path = replaced_by_id[0].version.file if replaced_by_id else store.require_path(MEMORY)
         before = read_for_editing(store, path, MEMORY)
@@ -102,7 +98,7 @@ def add(
 
         # An entry with a key gets no prefix such as "Decision:", unless it records a killed idea.
         prefix_kind = "" if key and kind != "killed" else kind
-        entry_text = format_entry(day, body, prefix_kind, source_with_evidence(source, evidence))
+        entry_text = format_entry(day, body, prefix_kind, source_with_evidence(source, evidence)) + causes.mark
         if key and not kind and not old_values:
             kind = "fact"
 
@@ -111,7 +107,7 @@ def add(
             edit = _declare_replacement(store, path, before, edit, old_values)
         written = save_with_evidence(evidence, store, path, before, edit, text)
 
-    notes = []
+    notes = list(causes.notes)
     for old_value in old_values:
         notes += describe_replacement(old_value, is_implicit=not (key or replaced_by_id))
         notes += back_up_if_uncommitted(store, path, old_value.lines)

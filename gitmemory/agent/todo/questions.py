@@ -7,11 +7,12 @@ instruction to the agent, that quotes the item's id.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
+from gitmemory.agent.memory.causes.citing import resolve_causes
+from gitmemory.agent.memory.writing.added import Added, with_id
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.todo import editing as todo_editing
 from gitmemory.agent.writer import Written, require_text
@@ -19,13 +20,17 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import date_if_committed
 from gitmemory.core.formats import directive_phrases
+from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.todo import TODO, Item, find_question, format_question, read_items
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.splice import escape_entry_text
 from gitmemory.core.markdown.tasks import is_the_owner
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.causes import find_causes, without_causes
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import split_into_words, strip_formatting
+
+_ANSWER_WILL_COME = "The owner's answer will come as a directive. Until then, do other work."
 
 
 class WaitingItem(NamedTuple):
@@ -80,40 +85,54 @@ def find_waiting_items(
     return result
 
 
-def ask(store: Store, text: str) -> Written:
+def ask(store: Store, text: str, because: Sequence[str] = ()) -> Added:
     """Add a question for the owner to the to-do list, unless the same question is already waiting."""
-    question = escape_entry_text(require_text(text, "the question")).replace("|", "/")  # a pipe would break a table row
-    item_text = format_question(question)
+    causes = resolve_causes(store, because, text)
+    question = escape_entry_text(require_text(without_causes(text), "the question"))
+    item_text = format_question(question.replace("|", "/"))  # a pipe would break a table row
 
     for item in _blocked_items(store.read_primary(TODO)):
-        if item_text.casefold() in item.text.casefold():
+        if item_text.casefold() in without_causes(item.text).casefold():
             notes = ["That question is already waiting for the owner."]
-            return Written(store.require_path(TODO), item.entry.line, item.entry.text, findings=[], notes=notes)
+            if not set(causes.ids) <= set(find_causes(item.entry.text)):
+                notes.append("Its causes were not changed. To change them, `gitmemory todo drop` it and ask again.")
+            waiting = Written(store.require_path(TODO), item.entry.line, item.entry.text, findings=[])
+            return with_id(store, waiting, notes)
 
-    written = todo_editing.add(store, item_text, top=False, is_blocked=True)
-    return replace(written, notes=["The owner's answer will come as a directive. Until then, do other work."])
+    written = todo_editing.add(store, item_text + causes.mark, top=False, is_blocked=True)
+    return with_id(store, written, [*causes.notes, _ANSWER_WILL_COME])
 
 
 def answer(store: Store, item_id: str, text: str, author: str) -> Written:
     """Commit the owner's answer as a directive, and update the to-do item in the same commit."""
     if store.author.is_agent:
         raise UsageError(
-            "only the owner can answer, from outside a run; to withdraw a question, use `gitmemory todo done`"
+            "only the owner can answer, from outside a run; to withdraw a question, use `gitmemory todo drop`"
         )
 
     item_id = item_id.strip().lower()
-    item = _find_blocked_item(store.read_primary(TODO), item_id)
+    item = find_blocked_item(store.read_primary(TODO), item_id)
     if not item:
         raise UsageError(f'no question or blocked item has the id "{item_id}"; `gitmemory status` lists them')
 
     # This is applied to the file on disk, in the index and in HEAD, and the item may be missing from some of those.
     def update_todo_list(document: Document) -> Document:
-        answered_item = _find_blocked_item(document, item_id)
+        answered_item = find_blocked_item(document, item_id)
         return todo_editing.mark_answered(document, answered_item) if answered_item else document
 
-    question = redact(find_question(item) or item.text)
+    question = redact(without_causes(find_question(item) or item.text))
     directive_text = directive_phrases.format_answer(item_id, require_text(text, "the answer"), question)
     return add_directive(store, directive_text, author, should_commit=True, other_edits={TODO: update_todo_list})
+
+
+@retry_on_cache_error
+def find_answer_id(store: Store, item_id: str) -> str:
+    """Return the belief id of the newest directive that answers the item with this id, or "" if none does."""
+    with store.lineage_source().open_lineage() as lineage:
+        versions = lineage.live_versions()
+    directives = [version for version in versions if store.layout.role_of(version.file) is DIRECTIVES]
+    answers = [version for version in directives if directive_phrases.mentions_need(version.text, item_id)]
+    return max(answers).belief_id if answers else ""
 
 
 def _blocked_items(document: Document) -> list[Item]:
@@ -129,7 +148,8 @@ def _kind_and_subject(item: Item) -> tuple[NeedKind, str]:
     return NeedKind.BLOCKED, strip_formatting(first_line).casefold()
 
 
-def _find_blocked_item(document: Document, item_id: str) -> Item | None:
+def find_blocked_item(document: Document, item_id: str) -> Item | None:
+    """Return the question or other blocked item that has this id in `status`."""
     for item in _blocked_items(document):
         kind, subject = _kind_and_subject(item)
         if kind.id_of(subject) == item_id:

@@ -6,9 +6,8 @@ import click
 
 from gitmemory.agent.memory.lookup.near import Near
 from gitmemory.api.findings_text import format_similar_entries
-from gitmemory.cli.output import print_written
+from gitmemory.cli.because import CitingCommand, because_option, print_added
 from gitmemory.cli.shared import (
-    FreeTextCommand,
     evidence_option,
     file_or_stdin,
     format_option,
@@ -19,7 +18,7 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.markdown.kinds import KINDS
 
 
-@click.command(cls=FreeTextCommand)
+@click.command(cls=CitingCommand)
 @click.argument("text", required=False)
 @click.argument("more_ids", nargs=-1, metavar="")  # click cannot give --replaces a variable number of values
 @click.option(
@@ -33,6 +32,7 @@ from gitmemory.core.markdown.kinds import KINDS
     "--key", help='Start the entry with "KEY:", and replace the existing entry that has the same key.', metavar="KEY"
 )
 @click.option("--replaces", multiple=True, metavar="ID...", help="Replace the entries that have these ids.")
+@because_option
 @evidence_option
 @format_option()
 def add(
@@ -42,6 +42,7 @@ def add(
     source: str | None,
     key: str | None,
     replaces: tuple[str, ...],
+    because: tuple[str, ...],
     evidence: str | None,
 ) -> int:
     """Add a dated entry to the memory.
@@ -61,9 +62,15 @@ def add(
         raise UsageError("`--evidence -` already reads standard input, so give the entry's text as an argument")
 
     added = open_memory().add(
-        text_or_stdin(text), kind, source, key, evidence=file_or_stdin(evidence), replaces=replaces + more_ids
+        text_or_stdin(text),
+        kind,
+        source,
+        key,
+        evidence=file_or_stdin(evidence),
+        replaces=replaces + more_ids,
+        because=because,
     )
     if not added.near:
-        return print_written(added)
+        return print_added(added)
     similar_entries = Near(added.id, added.path, added.line, added.text, added.near)
-    return print_written(added, format_similar_entries([similar_entries]))
+    return print_added(added, format_similar_entries([similar_entries]))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import click
 
 from gitmemory.agent.ledger.balance import Ledger, describe_balance
+from gitmemory.cli.because import CitingCommand, because_option, print_added
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.output import print_written
-from gitmemory.cli.shared import FreeTextCommand, format_option, has_subcommand, open_memory, print_result
+from gitmemory.cli.shared import format_option, has_subcommand, open_memory, print_result
 from gitmemory.core.formats.unread import summarize_rows
 from gitmemory.core.text.words import shorten
 
@@ -32,17 +33,18 @@ def ledger() -> int:
     return print_result(result, lambda: "\n".join(lines), EXIT_FINDINGS if result.unread else EXIT_OK)
 
 
-@ledger.command("add", cls=FreeTextCommand)
+@ledger.command("add", cls=CitingCommand)
 @click.argument("amount")
 @click.argument("description")
 @click.option("--source", default="", help="The order, invoice or statement that shows the transaction, with its id.")
+@because_option
 @format_option()
-def ledger_add(amount: str, description: str, source: str) -> int:
+def ledger_add(amount: str, description: str, source: str, because: tuple[str, ...]) -> int:
     """Record a transaction.
 
     AMOUNT has a sign and a currency, such as "-3.50 USD" for a payment or "+7.00 USD" for income.
     """
-    return print_written(open_memory().ledger_add(amount, description, source))
+    return print_added(open_memory().ledger_add(amount, description, source, because=because))
 
 
 @ledger.command("reverse")

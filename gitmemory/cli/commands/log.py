@@ -210,6 +210,8 @@ def _is_origin_a_guess(event: Event) -> bool:
 
 
 def _format_origin(event: Event) -> str:
+    if event.forgotten:
+        return paint(f"  · {event.forgotten}", "dim")
     is_guess = _is_origin_a_guess(event)
     if event.previous_path:
         return paint(f"  · {'maybe from' if is_guess else 'from'} {event.previous_path}", "dim")

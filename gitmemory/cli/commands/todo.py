@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitmemory.cli.because import CitingCommand, because_option, print_added
 from gitmemory.cli.exits import EXIT_OK
 from gitmemory.cli.output import print_written
 from gitmemory.cli.shared import (
@@ -48,17 +49,18 @@ def todo() -> int:
     return print_result(todo_list, lambda: "\n".join(lines))
 
 
-@todo.command("add", cls=FreeTextCommand)
+@todo.command("add", cls=CitingCommand)
 @click.argument("text", required=False)
 @click.option("--top", is_flag=True, help="Put the item at the top, so that the agent does it next.")
 @click.option("--after", metavar="DATE", help="Postpone the item until this day, such as 2026-03-31, tomorrow or 3d.")
+@because_option
 @format_option()
-def todo_add(text: str | None, top: bool, after: str | None) -> int:
+def todo_add(text: str | None, top: bool, after: str | None, because: tuple[str, ...]) -> int:
     """Add an item at the end of the list.
 
     If you leave out TEXT, the text is read from standard input.
     """
-    return print_written(open_memory().todo_add(text_or_stdin(text), top=top, after=after))
+    return print_added(open_memory().todo_add(text_or_stdin(text), top=top, after=after, because=because))
 
 
 @todo.command("done")
@@ -67,9 +69,22 @@ def todo_add(text: str | None, top: bool, after: str | None) -> int:
 def todo_done(item: str) -> int:
     """Mark an item as done.
 
-    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
+    ITEM is the item's number in `gitmemory todo`, its id, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_done(item))
+
+
+@todo.command("drop", cls=FreeTextCommand)
+@click.argument("item")
+@click.argument("reason", default="", required=False)
+@format_option()
+def todo_drop(item: str, reason: str) -> int:
+    """Remove an item that will not be done, or withdraw a question.
+
+    ITEM is the item's number in `gitmemory todo`, its id, or some words that appear only in that item.
+    The history keeps the item and the REASON.
+    """
+    return print_written(open_memory().todo_drop(item, reason))
 
 
 @todo.command("block")
@@ -80,7 +95,7 @@ def todo_done(item: str) -> int:
 def todo_block(item: str, on: str, unblocks: str) -> int:
     """Mark an item as blocked.
 
-    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
+    ITEM is the item's number in `gitmemory todo`, its id, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_block(item, on, unblocks))
 
@@ -91,7 +106,7 @@ def todo_block(item: str, on: str, unblocks: str) -> int:
 def todo_unblock(item: str) -> int:
     """Mark an item as no longer blocked.
 
-    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
+    ITEM is the item's number in `gitmemory todo`, its id, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_unblock(item))
 
@@ -102,7 +117,7 @@ def todo_unblock(item: str) -> int:
 def todo_top(item: str) -> int:
     """Move an item to the top, so that the agent does it next.
 
-    ITEM is the item's number in `gitmemory todo`, or some words that appear only in that item.
+    ITEM is the item's number in `gitmemory todo`, its id, or some words that appear only in that item.
     """
     return print_written(open_memory().todo_top(item))
 

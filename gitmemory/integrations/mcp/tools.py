@@ -15,7 +15,7 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.integrations.mcp.pages import format_page
 
 EntryKind = Literal["state", "fact", "decision", "lesson", "works", "killed"]
-TodoAction = Literal["done", "top", "block", "unblock"]
+TodoAction = Literal["done", "drop", "top", "block", "unblock"]
 
 
 class Effect(Flag):
@@ -113,6 +113,7 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
         key: str | None = None,
         evidence: str | None = None,
         replaces: str | list[str] | None = None,
+        because: str | list[str] | None = None,
     ) -> object:
         """Remember one thing. The date is added for you.
 
@@ -121,10 +122,14 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
         key: a label such as "Sales". The new entry replaces the one with that label.
         evidence: the exact text that you saw, not a path. It is stored and cited, and must contain the numbers.
         replaces: the ids of the entries that this one corrects, separated by spaces.
+        because: the ids of the entries, tasks, ledger rows or directives that led you to this, separated by spaces.
+        If one proves false, this entry is then found.
 
         The result's `near` lists similar entries. If one is now out of date, remove it with memory_forget.
         """
-        return memory.add(text, kind, source, key, evidence=_encode_evidence(evidence), replaces=replaces or ())
+        return memory.add(
+            text, kind, source, key, evidence=_encode_evidence(evidence), replaces=replaces or (), because=because or ()
+        )
 
     def memory_forget(id: str, reason: str = "") -> object:
         """Remove an outdated or duplicate entry. It stays searchable. Removing the entry about an abandoned idea
@@ -147,13 +152,19 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
             raise UsageError("only a dry run has pages, so nothing was done; add dry_run, or leave page out")
         return memory.compact()
 
-    def todo_add(text: str, top: bool = False, after: str | None = None) -> object:
-        """Add a to-do item at the end of the list. top makes it the next action. after postpones it to a date."""
-        return memory.todo_add(text, top=top, after=after)
+    def todo_add(
+        text: str, top: bool = False, after: str | None = None, because: str | list[str] | None = None
+    ) -> object:
+        """Add a to-do item at the end of the list. top makes it the next action. after postpones it to a date.
+        because is the ids of the entries or directives that led you to it."""
+        return memory.todo_add(text, top=top, after=after, because=because or ())
 
-    def todo_update(item: str | int, action: TodoAction, on: str = "", unblocks: str = "") -> object:
-        """Update a to-do item, given by its number or its text. To block it, also give on (what it is waiting for)
-        and unblocks (who can unblock it)."""
+    def todo_update(item: str | int, action: TodoAction, on: str = "", unblocks: str = "", reason: str = "") -> object:
+        """Update a to-do item, given by its number, id or text. To block it, also give on (what it is waiting for)
+        and unblocks (who can unblock it). Drop an item that will not be done, or a question that you withdraw, and give
+        the reason."""
+        if action == "drop":
+            return memory.todo_drop(item, reason)
         if action == "block":
             return memory.todo_block(item, on, unblocks)
         if action == "unblock":
@@ -162,13 +173,15 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
             return memory.todo_top(item)
         return memory.todo_done(item)
 
-    def ask(text: str) -> object:
-        """Ask the owner a question. The answer arrives as a directive in a later brief, so continue with other work."""
-        return memory.ask(text)
+    def ask(text: str, because: str | list[str] | None = None) -> object:
+        """Ask the owner a question. The answer arrives as a directive in a later brief, so continue with other work.
+        because is the ids of the entries that led you to ask."""
+        return memory.ask(text, because=because or ())
 
-    def ledger_add(amount: str, description: str, source: str) -> object:
-        """Record a transaction. amount is like "+7.00 USD" or "-3.50 USD". source should name the order id."""
-        return memory.ledger_add(amount, description, source)
+    def ledger_add(amount: str, description: str, source: str, because: str | list[str] | None = None) -> object:
+        """Record a transaction. amount is like "+7.00 USD" or "-3.50 USD". source should name the order id.
+        because is the ids of the decisions, tasks or directives that led to it."""
+        return memory.ledger_add(amount, description, source, because=because or ())
 
     def ledger_reverse(row: str | int, reason: str = "") -> object:
         """Cancel a ledger row by adding an opposite one. row is its line number or its transaction id."""
