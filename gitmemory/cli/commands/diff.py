@@ -77,7 +77,13 @@ def _format_last_change(
 
 
 def _group_by_title(result: Diff) -> dict[str, list[Changed]]:
-    return {"Added": result.added, "Revised": result.revised, "Moved": result.moved, "Removed": result.removed}
+    return {
+        "Added": result.added,
+        "Revised": result.revised,
+        "Moved": result.moved,
+        "Removed": [change for change in result.removed if not change.compacted],
+        "Compacted away": [change for change in result.removed if change.compacted],
+    }
 
 
 def _format_no_change(result: Diff, period: str) -> list[str]:

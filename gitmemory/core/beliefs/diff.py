@@ -18,6 +18,7 @@ from gitmemory.core.beliefs.net_changes import (
     Changed,
     NetChange,
     filter_by_outcome,
+    mark_compacted,
     mark_moves,
     net_changes_between,
     sort_by_importance,
@@ -49,7 +50,8 @@ class Diff:
 
     Attributes:
         start: The first commit, or None if the history begins within the range.
-        passing: How many beliefs were added and then removed again.
+        passing: How many beliefs were added and then removed again. A lesson or a decision that `compact`
+            dropped is listed in `removed` instead.
         reworded: How many beliefs changed only their wording.
         archived: How many beliefs were moved to an archive.
         notes: How many notes changed, if their entries are not listed.
@@ -227,12 +229,13 @@ def _trace_net_changes(source: LineageSource, start: CommitSnapshot) -> list[Net
     with source.open_lineage() as lineage:
         new_versions = lineage.live_versions()
         if not start.commit:
-            return net_changes_between([], new_versions, lineage.versions_after(0))
+            return mark_compacted(lineage, net_changes_between([], new_versions, lineage.versions_after(0)))
         start_lineage = lineage.as_of(start.commit)
         if start_lineage:
-            return net_changes_between(
+            changes = net_changes_between(
                 start_lineage.live_versions(), new_versions, lineage.versions_after(start_lineage.step)
             )
+            return mark_compacted(lineage, changes)
 
     # The start is on another branch. Its commits are numbered differently, so their steps cannot be compared.
     with replace(source, tip=start.commit).open_lineage() as start_lineage:

@@ -40,7 +40,7 @@ class RankedBelief(NamedTuple):
     corrections: list[LiveBelief]  # similar entries that were written later and so may correct it, oldest first
 
 
-_IMPORTANCE_BY_KIND = {"lesson": Importance.LESSON, "works": Importance.LESSON, "decision": Importance.DECISION}
+IMPORTANCE_BY_KIND = {"lesson": Importance.LESSON, "works": Importance.LESSON, "decision": Importance.DECISION}
 
 
 def rank_beliefs(beliefs: Sequence[LiveBelief]) -> list[RankedBelief]:
@@ -114,7 +114,7 @@ def _importance_from_marks(entry: Entry) -> Importance:
     marks = entry.marks
     if marks.broad_kind != "log" or marks.is_pinned:
         return Importance.KEPT
-    return _IMPORTANCE_BY_KIND.get(marks.kind, Importance.ONE_OFF)
+    return IMPORTANCE_BY_KIND.get(marks.kind, Importance.ONE_OFF)
 
 
 def _find_routine_entries(log_entries: dict[int, Entry]) -> dict[int, int]:

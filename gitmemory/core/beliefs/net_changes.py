@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from gitmemory.core.beliefs.comparison import FileComparison, describe_move
-from gitmemory.core.beliefs.importance import Importance, rank_entries
+from gitmemory.core.beliefs.importance import IMPORTANCE_BY_KIND, Importance, rank_entries
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
@@ -21,6 +21,8 @@ from gitmemory.core.history.inheritance import to_located_entry
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.matching.revisions import is_revised
 from gitmemory.core.store.layout import Layout
+
+COMPACTED = "compacted"  # the reason that `compact` records for each entry that it drops
 
 # A directive ranks above everything. Money, tasks and notes rank between the log's routine (0) and one-off (1) lines.
 _IMPORTANCE_BY_ROLE = {
@@ -41,6 +43,7 @@ class Changed:
         previous_section: The headings that it was under, if it moved.
         previous_path: The file that it was in, if that is another one.
         line: Its line in the file, or 0 if that is not known.
+        compacted: Whether `compact` dropped it for lack of room. Only `diff` sets this.
     """
 
     id: str
@@ -51,6 +54,7 @@ class Changed:
     previous_section: tuple[str, ...] | None = None
     previous_path: str | None = None
     line: int = field(default=0, compare=False)
+    compacted: bool = False
 
     @property
     def move(self) -> str:
@@ -70,6 +74,7 @@ class NetChange(NamedTuple):
     last: Version  # its latest version, which for a removed belief says how it was removed
     is_moved: bool = False  # whether it moved to other headings or another file; `mark_moves` sets this
     line: int = 0  # its line at the end or, if it was removed, at the start; `mark_moves` sets this
+    is_compacted: bool = False  # whether `compact` dropped it; `mark_compacted` sets this
 
     @property
     def outcome(self) -> str:
@@ -84,7 +89,9 @@ class NetChange(NamedTuple):
         new = self.new
         if not new:
             if not old:
-                return "passing"
+                # Nobody took back a lesson or a decision that was compacted, so its loss is news.
+                is_lost = self.is_compacted and self.last.as_entry.marks.kind in IMPORTANCE_BY_KIND
+                return "removed" if is_lost else "passing"
             return "reworded" if self.last.event == "merged" else "removed"
         if not old:
             is_split_off = bool(new.related_id)  # then it says nothing new
@@ -102,7 +109,7 @@ class NetChange(NamedTuple):
     def as_changed(self) -> Changed:
         """This change, in the form that the public API returns."""
         if not self.old or not self.new:
-            return replace(to_changed(self.new or self.old or self.last), line=self.line)
+            return replace(to_changed(self.new or self.old or self.last), line=self.line, compacted=self.is_compacted)
         old = to_changed(self.old)
         new = to_changed(self.new)
         return replace(
@@ -168,6 +175,13 @@ def net_changes_in(lineage: Lineage, commits: Sequence[str]) -> list[NetChange]:
         new = None if last.is_end else last
         changes.append(NetChange(old, new, last))
     return changes
+
+
+def mark_compacted(lineage: Lineage, changes: Sequence[NetChange]) -> list[NetChange]:
+    """Return the changes with `is_compacted` set."""
+    removals = lineage.events([change.last for change in changes if change.last.is_end])
+    compacted_ids = {event.id for event in removals if event.forgotten == COMPACTED}
+    return [change._replace(is_compacted=change.last.belief_id in compacted_ids) for change in changes]
 
 
 def mark_moves(changes: Iterable[NetChange], comparisons: Mapping[str, FileComparison]) -> list[NetChange]:
