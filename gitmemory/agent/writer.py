@@ -11,18 +11,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from gitmemory.agent.runs.write_log import log_write
+from gitmemory.agent.runs.warned import without_repeated_warnings
+from gitmemory.agent.runs.write_log import log_write, select_visible_texts
 from gitmemory.core.base.errors import FileError, GitMemoryError, Refused, UsageError
 from gitmemory.core.base.model import Finding, only_errors
 from gitmemory.core.check import changes
 from gitmemory.core.check.edit_guard import Edit, read_for_editing, require_only_intended_changes, write_document
+from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
+from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.markdown.declarations import read_stated_outcomes, without_outdated_statements
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode
+from gitmemory.core.matching.killed_ideas import KilledIdeas, describe_killed_idea
 from gitmemory.core.rules import check_change
+from gitmemory.core.rules.dead_ideas import dead_idea
+from gitmemory.core.store.recorded_ids import record_cited_wordings
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
@@ -106,16 +112,34 @@ def check_and_save(
     `before_write` is called after every check has passed.
     """
     path = path or store.require_path(role)
+    edit = edit._replace(document=record_cited_wordings(store, path, role, before, edit.document))
     after = edit.document
     findings = _require_allowed(store, role, before, edit, input_text, path)
     before_write()
     if after != before:
         write_and_log(store, path, before, after)
 
+    findings = without_repeated_warnings(store, findings)
     entry = _find_edited_entry(before, after)
     if not entry:
         return Written(path, line=1, text="", findings=findings)
-    return Written(path, entry.line, entry.labelled_text, findings)
+
+    notes = []
+    is_new_task = role is TODO and len(after.entries) > len(before.entries)
+    if is_new_task and not any(finding.rule == dead_idea.name for finding in findings):
+        notes = _describe_killed_ideas_near(store, entry)  # `add` lists those of a memory entry with its neighbours
+    return Written(path, entry.line, entry.labelled_text, findings, notes=notes)
+
+
+def _describe_killed_ideas_near(store: Store, task: Entry) -> list[str]:
+    """Return a note for each killed idea that a task is about. It quotes the idea and why it was given up."""
+    paths = {entry: path for path, document in store.read_all(MEMORY).items() for entry in document.entries}
+
+    notes = []
+    for idea in KilledIdeas(paths).find_near(task):
+        if select_visible_texts(store, paths[idea], [idea.labelled_text]):
+            notes.append(describe_killed_idea("This", idea.labelled_text))
+    return notes
 
 
 def _require_allowed(

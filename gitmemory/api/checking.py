@@ -8,12 +8,13 @@ from collections.abc import Collection, Sequence
 from gitmemory.agent.memory.lookup.near import EntryFinder, Near
 from gitmemory.api.results import CheckFindings
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.model import Finding
+from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.base.root import TOP_ROOT
 from gitmemory.core.check import pending
 from gitmemory.core.check.all_entries import check_all_entries, find_damage, sort_by_danger
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import IndexSnapshot, Snapshot
+from gitmemory.core.rules.dead_ideas import dead_idea
 from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
 
@@ -59,6 +60,9 @@ def check_changes(store: Store, files: Sequence[str], staged: bool = False) -> C
     paths = _resolve_paths(snapshot, files)
     result = CheckFindings(finder.add_ids_to_findings(findings))
     result.near = _find_similar(finder, paths, skipped_texts=committed_texts)
+    warned_of = {finding.place for finding in findings if finding.rule == dead_idea.name}
+    tasks = finder.find_new_tasks_near_killed_ideas(paths)
+    result.near += [task for task in tasks if Place(task.path, task.line) not in warned_of]
     return result
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gitmemory.core.base.model import Finding, only_errors
@@ -16,6 +17,7 @@ _MAX_RULES_IN_SUMMARY = 5  # so that a commit prints at most ten lines, counting
 _RULES_LISTED_FIRST = ("secret", "mass-deletion", "missing-file", "append-only", "loader-limit", "charter-change")
 _MAX_ENTRIES_WITH_NEIGHBOURS = 5
 _MAX_NEIGHBOUR_CHARS = 200
+_MAX_KILLED_IDEAS = 5
 
 # The characters that GitHub requires to be percent-encoded in a workflow command.
 _SPECIAL_IN_MESSAGE = "%\r\n"
@@ -50,8 +52,26 @@ def summarize_by_rule(findings: Sequence[Finding]) -> str:
 def format_similar_entries(entries: Sequence[Near]) -> list[str]:
     """Return lines that list the existing entries most similar to each new entry.
 
-    The reader decides what to do about them. Most are only on the same subject, and need no action.
+    The reader decides what to do about them. Most are only on the same subject, and need no action. A killed
+    idea is shown apart, since the advice to forget an entry must not apply to it.
     """
+    from gitmemory.core.matching.killed_ideas import describe_killed_idea
+
+    with_neighbours = []
+    killed_lines = []
+    for entry in entries:
+        ideas = [neighbour for neighbour in entry.related if neighbour.is_killed]
+        killed_lines += [describe_killed_idea(f"{entry.path}:{entry.line}", idea.text) for idea in ideas]
+        if others := [neighbour for neighbour in entry.related if neighbour not in ideas]:
+            with_neighbours.append(replace(entry, related=others))
+
+    lines = _format_neighbours(with_neighbours) + killed_lines[:_MAX_KILLED_IDEAS]
+    if len(killed_lines) > _MAX_KILLED_IDEAS:
+        lines.append("More killed ideas are listed by `gitmemory check --format json`.")
+    return lines
+
+
+def _format_neighbours(entries: Sequence[Near]) -> list[str]:
     if not entries:
         return []
 

@@ -172,6 +172,10 @@ def _report_manual_run(findings: list[Finding]) -> int:
 
 def _report_findings(store: Store, findings: list[Finding], is_amending: bool) -> int:
     """Print a commit's findings, and return the exit code. If the config is not strict, print only a summary."""
+    if findings and store.author.is_agent:
+        from gitmemory.agent.runs.warned import without_repeated_warnings
+
+        findings = without_repeated_warnings(store, findings)
     if not findings:
         return EXIT_OK
 

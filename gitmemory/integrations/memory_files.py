@@ -14,6 +14,7 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import replace
 
+from gitmemory.agent.runs.warned import without_repeated_warnings
 from gitmemory.agent.writer import log_if_refused, require_no_mask_over_secret, write_and_log
 from gitmemory.core.base.author import ANY_AGENT
 from gitmemory.core.base.errors import Refused, UsageError
@@ -85,7 +86,7 @@ def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str
 
         _register_if_new_note(store, path, role)
         write_and_log(store, path, before, after)
-        return findings
+        return without_repeated_warnings(store, findings)
 
 
 def delete(store: Store, path: str) -> None:

@@ -18,6 +18,7 @@ from gitmemory.agent.brief.compose import build_brief
 from gitmemory.agent.clients.claude import CLAUDE
 from gitmemory.agent.clients.client import Client, Json
 from gitmemory.agent.clients.json_fields import get_object, get_string
+from gitmemory.agent.runs.warned import without_repeated_warnings
 from gitmemory.api.checking import check_changes
 from gitmemory.api.findings_text import format_findings, format_similar_entries
 from gitmemory.api.memory import Memory
@@ -119,7 +120,8 @@ class _Session:
         except GitMemoryError as error:  # the edit made the file unreadable
             return self._reply_with_problem(f"gitmemory: {error}")
 
-        report = "\n".join([format_findings(findings), *format_similar_entries(findings.near)]).strip()
+        shown = without_repeated_warnings(store, findings, session=str(self._event.get("session_id") or ""))
+        report = "\n".join([format_findings(shown), *format_similar_entries(findings.near)]).strip()
         if only_errors(findings):
             summary = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
             return self._reply_with_problem(f"{report}\n{summary}")

@@ -143,7 +143,8 @@ def _advise_on_shrinking(file: FileChange, size: CapUsage) -> str:
 def near_cap(change: Change) -> Iterator[Finding]:
     """A file grows past 80% of its cap, which is its size limit in lines or in bytes.
 
-    This leaves time to shorten the file with care, before size-cap starts to refuse commits.
+    This leaves time to shorten the file with care, before size-cap starts to refuse commits. In an agent's run, only
+    the first write or commit prints it. `gitmemory check` always does.
     """
     for file, size in _find_grown_files(change):
         if NEAR_CAP_SHARE * size.limit < size.used <= size.limit:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.matching.conflicts import entries_in_context
+from gitmemory.core.matching.killed_ideas import KilledIdeas, is_killed_idea
 from gitmemory.core.matching.similar_entries import SimilarEntries
 from gitmemory.core.store.store import Store
 
@@ -24,11 +27,15 @@ class Neighbour:
     path: str
     line: int
     text: str
+    is_killed: bool = field(default=False, kw_only=True)  # whether it records an idea that was given up
 
 
 @dataclass(frozen=True)
 class Near(Neighbour):
-    """An entry, with up to three others that share its rare words, most similar first. It is a hint, not a warning."""
+    """An entry, with up to three others that share its rare words, most similar first. It is a hint, not a warning.
+
+    The killed ideas that it is about follow those. A task has only killed ideas, and no id.
+    """
 
     related: list[Neighbour]
 
@@ -64,18 +71,43 @@ class EntryFinder:
         if not selected:
             return []
 
-        def as_neighbour(index: int) -> Neighbour:
-            path, entry, _context = entries[index]
-            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, entry.labelled_text)
-
         similarity = SimilarEntries(entry.text for _path, entry, _context in entries)
         results = []
         for index in selected:
-            related = [as_neighbour(similar) for similar in similarity.nearest(index)]
+            path, entry, _context = entries[index]
+            related = [self._as_neighbour(*entries[similar][:2]) for similar in similarity.nearest(index)]
+            related += [idea for idea in self._find_killed_ideas(entry) if idea not in related]
             if related:
-                subject = as_neighbour(index)
-                results.append(Near(subject.id, subject.path, subject.line, subject.text, related))
+                subject = self._as_neighbour(path, entry)
+                results.append(Near(subject.id, path, entry.line, subject.text, related, is_killed=subject.is_killed))
         return results
+
+    def find_new_tasks_near_killed_ideas(self, paths: Sequence[str]) -> list[Near]:
+        """Return each uncommitted task that is about a killed idea, in these files or by default in all."""
+        results = []
+        for path in self._store.layout_of(self._snapshot).paths(TODO):
+            if paths and path not in paths:
+                continue
+            committed_texts = {entry.text for entry in self._store.read(path, TODO, self._store.head).entries}
+            for entry in self._store.read(path, TODO, self._snapshot).entries:
+                if entry.text not in committed_texts and (ideas := self._find_killed_ideas(entry)):
+                    results.append(Near("", path, entry.line, entry.labelled_text, ideas))
+        return results
+
+    def _find_killed_ideas(self, entry: Entry) -> list[Neighbour]:
+        return [self._as_neighbour(self._paths_by_entry[idea], idea) for idea in self._killed_ideas.find_near(entry)]
+
+    @cached_property
+    def _paths_by_entry(self) -> dict[Entry, str]:
+        return {entry: path for path, document in self._documents.items() for entry in document.entries}
+
+    @cached_property
+    def _killed_ideas(self) -> KilledIdeas:
+        return KilledIdeas(self._paths_by_entry)
+
+    def _as_neighbour(self, path: str, entry: Entry) -> Neighbour:
+        entry_id = self.id_at(Place(path, entry.line))
+        return Neighbour(entry_id, path, entry.line, entry.labelled_text, is_killed=is_killed_idea(entry))
 
     def add_ids_to_findings(self, findings: Sequence[Finding]) -> list[Finding]:
         """Add the entries' ids to each finding about a conflict or a duplicate, since either entry may have to go."""
