@@ -443,7 +443,10 @@ class Memory:
         return forget(self._open(), id, reason)
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
-        """Record that a belief was checked again today, and how it was checked."""
+        """Record that a belief was checked again today, and how it was checked.
+
+        It may also be a task, a ledger row or a note. Only the owner can reconfirm a directive.
+        """
         from gitmemory.agent.memory.reconfirm import reconfirm
 
         return reconfirm(self._open(), id, how, self._read_evidence(evidence))

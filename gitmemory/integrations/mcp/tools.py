@@ -137,7 +137,8 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
         return memory.forget(id, reason)
 
     def memory_reconfirm(id: str, how: str, evidence: str | None = None) -> object:
-        """Record that you verified an entry again today, and how. evidence is the exact text that you saw."""
+        """Record that you verified an entry, a task or a ledger row again today, and how. evidence is the exact text
+        that you saw."""
         return memory.reconfirm(id, how, evidence=_encode_evidence(evidence))
 
     def memory_retract(id: str, reason: str) -> object:
