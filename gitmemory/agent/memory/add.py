@@ -12,7 +12,7 @@ from datetime import date
 
 from gitmemory.agent.memory.causes.citing import resolve_causes
 from gitmemory.agent.memory.lookup.by_id import FoundBelief, find_belief
-from gitmemory.agent.memory.lookup.near import EntryFinder, Neighbour
+from gitmemory.agent.memory.lookup.near import EntryFinder
 from gitmemory.agent.memory.writing.added import Added
 from gitmemory.agent.memory.writing.evidence import Evidence, save_with_evidence, source_with_evidence
 from gitmemory.agent.memory.writing.keyed import (
@@ -26,6 +26,7 @@ from gitmemory.agent.memory.writing.keyed import (
 )
 from gitmemory.agent.memory.writing.outcomes import declare_outcomes
 from gitmemory.agent.memory.writing.placement import find_topic_for_kind, insert_entry
+from gitmemory.agent.runs.write_log import select_visible_texts
 from gitmemory.agent.writer import Written, log_if_refused, require_text
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
@@ -288,8 +289,7 @@ def _build_result(store: Store, written: Written, extra_notes: list[str]) -> Add
     similar = []
     for match in finder.find_similar(lambda path, entry: Place(path, entry.line) == place):
         similar += match.related
-    if store.author.is_agent:
-        similar = _hide_uncommitted_owner_entries(store, similar)
+    similar = [entry for entry in similar if select_visible_texts(store, entry.path, [entry.text])]
 
     return Added(
         path=written.path,
@@ -300,24 +300,3 @@ def _build_result(store: Store, written: Written, extra_notes: list[str]) -> Add
         id=finder.id_at(place),
         near=similar,
     )
-
-
-def _hide_uncommitted_owner_entries(store: Store, neighbours: list[Neighbour]) -> list[Neighbour]:
-    """Keep only the entries that are committed, or that the agent's run wrote itself.
-
-    Whatever a run prints ends up in its committed record, and the owner's uncommitted drafts must stay out of that.
-    """
-    from gitmemory.agent.runs.state import LocalState
-    from gitmemory.agent.runs.write_log import load_logged_writes
-
-    def entry_texts(document: Document) -> set[str]:
-        return {entry.labelled_text for entry in document.entries}
-
-    allowed: set[str] = set()
-    for path in {neighbour.path for neighbour in neighbours}:
-        allowed |= entry_texts(store.read(path, MEMORY, store.head))
-
-    if any(neighbour.text not in allowed for neighbour in neighbours):
-        for write in load_logged_writes(LocalState(store.repository)):
-            allowed |= entry_texts(MEMORY.read(write.after)) - entry_texts(MEMORY.read(write.before))
-    return [neighbour for neighbour in neighbours if neighbour.text in allowed]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmemory.agent.memory.causes.aliases import find_by_recorded_id
 from gitmemory.agent.memory.writing.added import find_ids_by_line
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
@@ -55,7 +56,10 @@ def find_cited_versions(store: Store, name: str) -> list[Version]:
     versions = _find_by_prefix(store, name)
     if versions:
         return versions
-    return _find_by_prefix(store, _find_by_question_id(store, name.lower()))
+
+    name = name.lower()
+    current_id = find_by_recorded_id(store, [name]).get(name) or _find_by_question_id(store, name)
+    return _find_by_prefix(store, current_id) if current_id else []
 
 
 def _require_cause(store: Store, name: str, is_typed: bool) -> Version:

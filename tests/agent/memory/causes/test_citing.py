@@ -83,6 +83,26 @@ def test_the_id_in_status_leads_to_the_question_and_then_to_its_answer(repo, cau
     assert f"Answer to {need.id}" in repo.memory.show(answer_id).text
 
 
+def test_an_id_from_before_a_squash_leads_to_the_same_entry(repo):
+    base = repo.head
+    old_id = repo.memory.todo_add("Raise the price of the planner").id
+    repo.save()
+    repo.memory.add("Go upmarket", because=old_id)
+    repo.memory.todo_done(1)
+    repo.save()
+    repo.git("reset", "--soft", base)
+    repo.save()
+
+    (new_id,) = find_causes(repo.memory.ask("Was that right?", because=old_id).text)
+    assert new_id != old_id and "Raise the price" in repo.memory.show(new_id).text
+
+
+def test_reconfirming_keeps_the_causes(repo, cause):
+    decision = repo.memory.add("Go upmarket", "decision", because=cause).id
+    repo.save()
+    assert find_causes(repo.memory.reconfirm(decision, "read the shop dashboard").text) == [cause]
+
+
 def test_asking_again_returns_the_waiting_question(repo, cause):
     first = repo.memory.ask("May I raise the price?")
     again = repo.memory.ask("May I raise the price?", because=cause)
@@ -92,7 +112,7 @@ def test_asking_again_returns_the_waiting_question(repo, cause):
 @pytest.mark.parametrize("start", ["1. [ ] Sweep\n", "| Task | Status |\n|---|---|\n| Sweep | open |\n"])
 def test_a_task_keeps_its_causes(repo, cause, start):
     repo.save({"TODO.md": start})
-    task = repo.memory.todo_add("Reprice", because=cause).id
+    task = repo.memory.todo_add("Raise the price of the planner", because=cause).id
     repo.save()
     repo.memory.todo_block(task, "the shop", "owner")
     for change in (repo.memory.todo_unblock, repo.memory.todo_top, repo.memory.todo_done):
