@@ -1,5 +1,6 @@
 """The MCP tools. None adds a directive, changes the charter or takes a path."""
 
+import json
 from collections import Counter
 
 
@@ -45,3 +46,19 @@ def test_the_hints_say_what_each_tool_does(repo, server):
             "destructiveHint": bool(before - after),
             "openWorldHint": False,
         }, name
+
+
+def test_each_writer_cites_causes_and_returns_the_id_to_cite_next(repo, server):
+    cause = repo.memory.add("The marketplace hides cheap products").id
+    for name, arguments in {
+        "memory_add": {"text": "Go upmarket"},
+        "todo_add": {"text": "Record a demo"},
+        "ask": {"text": "May I buy a recorder?"},
+        "ledger_add": {"amount": "-9.00 USD", "description": "Recorder", "source": "invoice 7"},
+    }.items():
+        added = json.loads(server.call(name, because=cause, **arguments))
+        assert f"(because: {cause})" in added["text"]
+        cause = added["id"]
+
+    server.call("todo_update", item="demo", action="drop", reason="no camera")
+    assert "demo" not in repo.read("TODO.md") and "no camera" in repo.read("TODO.md")
