@@ -15,9 +15,11 @@ from gitmemory.agent.alerts.commits import describe_owner_changes
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.brief import summary_lines
 from gitmemory.agent.brief.directive_lines import (
-    format_other_directives,
+    count_inactive_directives,
+    format_directive,
     format_required_directives,
-    format_standing_directives,
+    select_other_directives,
+    select_standing_directives,
 )
 from gitmemory.agent.brief.fitting import BriefLine, Section, fit_sections, make_safe_line
 from gitmemory.agent.brief.last_note import outline_note
@@ -27,6 +29,7 @@ from gitmemory.agent.brief.memory_sections import (
     get_memory_cap,
     is_memory_within_cap,
 )
+from gitmemory.agent.brief.tags import TaggedText, Tagger
 from gitmemory.agent.directives import Directive
 from gitmemory.agent.ledger import balance
 from gitmemory.agent.ledger.balance import Ledger
@@ -167,17 +170,21 @@ def _compose(
     if is_for_run and not is_memory_uncut:
         max_chars += get_memory_cap(store)
 
-    builder = _SectionBuilder(situation, max_chars)
+    builder = _SectionBuilder(situation, max_chars, Tagger(store, doubted_entries))
     tasks = {(todo.source, task.line): task.item for task in todo.items if todo.source}
-    memory = build_memory_sections(
-        store, beliefs, doubted_entries, max_chars, builder.max_line_chars, is_memory_uncut, tasks
-    )
-    sections = [
+    first_sections = [
         builder.build_alerts(alert_texts),
         *builder.build_owner_sections(),
         *builder.build_money_sections(ledger),
         *builder.build_todo_sections(todo, unreadable_paths, beliefs),
         builder.build_current_notes(),
+    ]
+    room = max_chars - sum(len(line.text) for section in first_sections for line in section.lines)
+    memory = build_memory_sections(
+        store, beliefs, doubted_entries, room, builder.max_line_chars, is_memory_uncut, tasks
+    )
+    sections = [
+        *first_sections,
         *memory.news,
         *memory.body,
         *builder.build_note_sections(note_paths),
@@ -214,37 +221,43 @@ def _compose(
 class _SectionBuilder:
     """Builds the sections of the brief that are not memory entries. See `Section` for `rank` and `share`."""
 
-    def __init__(self, situation: Situation, max_chars: int) -> None:
+    def __init__(self, situation: Situation, max_chars: int, tagger: Tagger) -> None:
+        self._tagger = tagger
         self._situation = situation
         self._store = situation.store
         self._max_chars = max_chars
         self.max_line_chars = max(_LOWEST_LINE_LIMIT, min(_HIGHEST_LINE_LIMIT, max_chars // _LONG_LINES_PER_BRIEF))
 
     def build_alerts(self, alert_texts: Sequence[str]) -> Section:
-        return Section("Alerts", self._make_bullets(alert_texts), rank=1, share=0.12, see_also="`gitmemory audit`")
+        lines = self._make_bullets(alert_texts)
+        return Section("Alerts", lines, rank=1, share=0.12, see_also="`gitmemory audit`", is_essential=True)
 
     def build_owner_sections(self) -> list[Section]:
         directives = self._situation.directives
-        standing_directives = format_standing_directives(directives)
-        other_directives = format_other_directives(directives)
-        if order_warning := describe_unclear_order(self._store.read_primary(DIRECTIVES)):
-            other_directives.insert(0, order_warning)
-
         # Directives may be longer than other lines, since cutting one short could change its meaning.
+        standing_lines = self._make_directive_lines(select_standing_directives(directives), self._max_chars // 2)
+        other_lines = self._make_directive_lines(select_other_directives(directives), 3 * self.max_line_chars)
+        other_lines += self._make_bullets(count_inactive_directives(directives))
+        if order_warning := describe_unclear_order(self._store.read_primary(DIRECTIVES)):
+            [warning_line] = self._make_bullets([order_warning], 3 * self.max_line_chars)
+            other_lines.insert(0, warning_line._replace(position=-len(directives)))
+
         return [
             Section(
                 "Standing directives",
-                self._make_bullets(standing_directives, max_chars=self._max_chars // 2),
+                standing_lines,
                 rank=1,
                 share=0.5,
                 see_also="`gitmemory directive`",
+                is_essential=True,
             ),
             Section(
                 "Directives (where two conflict, the newer wins)",
-                self._make_bullets(other_directives, max_chars=3 * self.max_line_chars),
+                other_lines,
                 rank=2,
                 share=0.3,
                 see_also="`gitmemory directive`",
+                is_essential=True,
             ),
             Section(
                 "The owner's changes (since the last run; do not revert them)",
@@ -257,7 +270,7 @@ class _SectionBuilder:
 
     def build_money_sections(self, ledger: Ledger) -> list[Section]:
         budget_lines = self._make_bullets(summary_lines.describe_budget(self._situation.budget))
-        ledger_lines = self._make_bullets(summary_lines.describe_ledger(self._store, ledger))
+        ledger_lines = self._make_bullets(summary_lines.describe_ledger(self._store, ledger, self._tagger))
         return [
             Section("Budget", budget_lines, rank=1, share=0.1, see_also="`gitmemory status`"),
             Section("Ledger", ledger_lines, rank=4, share=0.04, see_also="`gitmemory ledger`"),
@@ -266,26 +279,26 @@ class _SectionBuilder:
     def build_todo_sections(
         self, todo: Todo, unreadable_paths: Collection[str], beliefs: Sequence[LiveBelief]
     ) -> list[Section]:
-        next_texts = [summary_lines.describe_next_action(self._store, todo, unreadable_paths)]
-        next_action = self._make_bullets(next_texts + warn_of_old_steps(todo, beliefs))
-        blocked_tasks = self._make_bullets(summary_lines.describe_blocked_tasks(self._situation, todo))
-        later_tasks = self._make_bullets(summary_lines.describe_later_tasks(self._store, todo))
+        next_texts = [summary_lines.describe_next_action(self._store, todo, unreadable_paths, self._tagger)]
+        next_action = self._make_bullets([*next_texts, *warn_of_old_steps(todo, beliefs)])
+        blocked_tasks = self._make_bullets(summary_lines.describe_blocked_tasks(self._situation, todo, self._tagger))
+        later_tasks = self._make_bullets(summary_lines.describe_later_tasks(self._store, todo, self._tagger))
         return [
-            Section("Next action", next_action, rank=0, share=0.1, see_also="`gitmemory todo`"),
+            Section("Next action", next_action, rank=0, share=0.1, see_also="`gitmemory todo`", is_essential=True),
             Section("Blocked", blocked_tasks, rank=6, share=0.04, see_also="`gitmemory todo`"),
             Section("Then", later_tasks, rank=13, share=0.04, see_also="`gitmemory todo`"),
         ]
 
     def build_current_notes(self) -> Section:
         notes = read_current_notes(self._store)
-        lines = self._make_bullets(outline_note(notes[0]) if notes else [], max_chars=_MAX_OUTLINE_CHARS)
+        lines = self._make_bullets(outline_note(notes[0], self._tagger) if notes else [], max_chars=_MAX_OUTLINE_CHARS)
         return Section("Last note (read it before you go on)", lines, rank=5, share=0.09, see_also="see Notes")
 
     def build_note_sections(self, note_paths: Sequence[str]) -> list[Section]:
         if not note_paths:
             return []
         listing = self._make_bullets([", ".join(note_paths)])
-        quotes = self._make_bullets(summary_lines.quote_end_of_note(self._store, note_paths[0]))
+        quotes = self._make_bullets(summary_lines.quote_end_of_note(self._store, note_paths[0], self._tagger))
         quotes = [line._replace(position=-index) for index, line in enumerate(quotes)]  # print them in file order
         return [
             Section("Notes (the newest)", listing, rank=5, share=0.03, see_also="`gitmemory search WORDS`"),
@@ -315,10 +328,23 @@ class _SectionBuilder:
             Section("Headroom", size_lines, rank=7, share=0.03, see_also="`gitmemory check`"),
         ]
 
-    def _make_bullets(self, texts: Iterable[str], max_chars: int | None = None) -> list[BriefLine]:
+    def _make_bullets(self, texts: Iterable[str | TaggedText], max_chars: int | None = None) -> list[BriefLine]:
         if max_chars is None:
             max_chars = self.max_line_chars
-        return [BriefLine(f"- {make_safe_line(text, max_chars)}") for text in texts]
+        lines = []
+        for text in texts:
+            if isinstance(text, str):
+                text = TaggedText("", text)
+            bullet = f"- {text.tag}" if text.tag else "-"
+            lines.append(BriefLine(f"{bullet} {make_safe_line(text.text, max_chars)}"))
+        return lines
+
+    def _make_directive_lines(self, directives: Sequence[Directive], max_chars: int) -> list[BriefLine]:
+        """Return lines that are printed newest first, whichever of them there is room for."""
+        path = self._store.layout.primary_path(DIRECTIVES)
+        texts = [self._tagger.tag(path, directive.line, format_directive(directive)) for directive in directives]
+        lines = zip(self._make_bullets(texts, max_chars), directives, strict=True)
+        return [line._replace(position=-directive.number) for line, directive in lines]
 
 
 def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Format the owner's directives as lines of the brief, the most important first.
+"""Select the owner's directives for the brief, the most important first, and format them.
 
 A directive is an instruction from the owner to the agent. A standing directive is a permanent rule, and has its own
 section in the brief. A directive is confirmed if the owner, and not the agent, committed it.
@@ -13,16 +13,17 @@ from gitmemory.core.formats.directive_phrases import is_one_off
 from gitmemory.core.text import dates
 
 
-def format_standing_directives(directives: Sequence[Directive]) -> list[str]:
-    standing = [directive for directive in directives if _is_standing_rule(directive)]
-    return [_format_directive(directive) for directive in sorted(standing, key=_rank_by_importance)]
+def select_standing_directives(directives: Sequence[Directive]) -> list[Directive]:
+    return sorted(filter(_is_standing_rule, directives), key=_rank_by_importance)
 
 
-def format_other_directives(directives: Sequence[Directive]) -> list[str]:
-    """Return a line for each active directive that is not standing, followed by counts of the inactive ones."""
+def select_other_directives(directives: Sequence[Directive]) -> list[Directive]:
     active = [directive for directive in directives if is_in_force(directive) and not _is_standing_rule(directive)]
-    lines = [_format_directive(directive) for directive in sorted(active, key=_rank_by_importance)]
+    return sorted(active, key=_rank_by_importance)
 
+
+def count_inactive_directives(directives: Sequence[Directive]) -> list[str]:
+    lines = []
     archived_count = sum(directive.archived for directive in directives)
     if archived_count:
         lines.append(f"Archived, and not in force: {archived_count}")
@@ -36,7 +37,7 @@ def format_other_directives(directives: Sequence[Directive]) -> list[str]:
 def format_required_directives(directives: Sequence[Directive]) -> dict[int, str]:
     """Return the line for each directive that the owner would expect every run to read, by the directive's number."""
     return {
-        directive.number: _format_directive(directive)
+        directive.number: format_directive(directive)
         for directive in directives
         if is_in_force(directive) and not _is_finished(directive)
     }
@@ -57,7 +58,7 @@ def _rank_by_importance(directive: Directive) -> tuple[bool, bool, int]:
     return bool(directive.acks), _is_finished(directive), -directive.number
 
 
-def _format_directive(directive: Directive) -> str:
+def format_directive(directive: Directive) -> str:
     """Return a line such as "#3 [acknowledged] 2026-03-02: No paid ads."."""
     status = "acknowledged" if directive.acks else "NOT ACKNOWLEDGED"
     if not directive.confirmed:

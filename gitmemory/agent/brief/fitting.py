@@ -37,6 +37,7 @@ class Section(NamedTuple):
     share: float  # the fraction of the space that it may take before any section takes more than its own share
     see_also: str = ""  # how the reader can get the lines that were left out
     is_uncut: bool = False  # it is always shown in full, and does not count towards the limit
+    is_essential: bool = False  # its first line gets space before any section's second line
 
     @property
     def name(self) -> str:
@@ -108,12 +109,16 @@ def _allocate_lines(sections: Sequence[Section], space: int) -> list[int]:
     by_rank = sorted(allocations, key=lambda allocation: allocation.section.rank)
     remaining = space
 
-    # First let each section fill its own share, and then hand out whatever is left.
+    for allocation in by_rank:
+        if allocation.section.is_essential:
+            remaining -= allocation.take_lines(remaining, quota=0, is_vital=True)
+
+    # Let each section fill its own share, and then hand out whatever is left.
     for allocation in by_rank:
         share = allocation.section.share
         remaining -= allocation.take_lines(remaining, quota=share * space, is_vital=share >= _VITAL_SHARE)
     for allocation in by_rank:
-        remaining -= allocation.take_lines(remaining, quota=remaining)
+        remaining -= allocation.take_lines(remaining, quota=space)
     return [allocation.line_count for allocation in allocations]
 
 
@@ -123,20 +128,22 @@ class _Allocation:
     def __init__(self, section: Section) -> None:
         self.section = section
         self.line_count = len(section.lines) if section.is_uncut else 0
+        self._used = 0
         self._shown_headings: set[str] = set()
 
     def take_lines(self, available: int, quota: float, is_vital: bool = False) -> int:
         """Add lines for as long as they fit both limits, and return the number of characters used.
 
-        The first line of a vital section may exceed the quota.
+        The quota is for all of the section's lines. The first line of a vital section may exceed it.
         """
         used = 0
         for line in self.section.lines[self.line_count :]:
             cost = self._measure(line)
             may_exceed_quota = is_vital and self.line_count == 0
-            if used + cost > available or (used + cost > quota and not may_exceed_quota):
+            if used + cost > available or (self._used + cost > quota and not may_exceed_quota):
                 break
             used += cost
+            self._used += cost
             self.line_count += 1
             self._shown_headings.add(line.heading)
         return used

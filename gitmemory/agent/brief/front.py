@@ -14,7 +14,7 @@ from gitmemory.core.beliefs.live import LiveBelief, Recency
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import without_file_title
 from gitmemory.core.markdown.labels import labels_in, without_labels
-from gitmemory.core.text.dates import find_leading_date
+from gitmemory.core.text.dates import find_leading_date, find_written_date
 from gitmemory.core.text.patterns import regex
 
 _FOCUS_CHARS = 750
@@ -134,7 +134,8 @@ def _identify_passage(belief: LiveBelief) -> object:
     if find_leading_date(belief.entry.text):
         return belief.id  # a line of a log stands alone
     top_headings = without_labels(belief.entry.section)[:2]  # the file's title, and the heading below it
-    return belief.path, top_headings, belief.recency.day, belief.entry.marks.day()
+    dated_headings = tuple(title for title in belief.entry.section if find_written_date(title))
+    return belief.path, top_headings, dated_headings, belief.recency.day, belief.entry.marks.day()
 
 
 def _newest(ratings: Sequence[RankedBelief]) -> Recency:

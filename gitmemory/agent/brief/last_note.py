@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import PurePosixPath
 
-from gitmemory.agent.brief.selection import is_aside, is_record_detail
+from gitmemory.agent.brief.selection import is_aside, is_record_detail, is_warning_title
+from gitmemory.agent.brief.tags import TaggedText, Tagger
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import without_labels
@@ -18,14 +19,17 @@ _MAX_TOPICS = 4
 _MAX_TOPIC_CHARS = 70
 
 _CHAT_TURN = regex(r"(?m)^assistant: ")
+# All of "Cron: `nightly` (b307ebec)": a label, a name in backticks, and a word with a digit
+_NOT_PROSE = regex(r"^[^:\n]{1,30}:|`[^`\s]*`|\b[^\W\d]*\d\w*")
 _WORD = regex(r"[^\W\d_]{3}")
 
 
-def outline_note(note: CurrentNote) -> list[str]:
+def outline_note(note: CurrentNote, tagger: Tagger) -> list[str | TaggedText]:
     """Return a line that names the note, followed by quotes from it. Return nothing for an empty note.
 
     A day's diary, whose name is only a date, is quoted from the start of its last topic, since a topic tends to end
-    in afterthoughts. A hand-over or a report on one subject is quoted from its start.
+    in afterthoughts. A hand-over or a report on one subject is quoted from its start. The start of a warning comes
+    before either.
     """
     entries = [entry for entry in NOTES.live_entries(note.document) if _has_substance(entry)]
     if not entries:
@@ -48,11 +52,23 @@ def outline_note(note: CurrentNote) -> list[str]:
         quoted = [entry for entry in entries if not (topics and entry.marks.key and len(entry.section) <= depth)]
     elif topics:
         heading += f" covers: {'; '.join(shorten(topic, _MAX_TOPIC_CHARS) for topic in topics[-_MAX_TOPICS:])}"
-        quoted = entries_by_topic[topics[-1]]
+        quoted = _choose_last_topic(list(entries_by_topic.values()))
     else:
         heading += " ends with:"
         quoted = entries[-_MAX_QUOTES:]
-    return [heading, *_quote(quoted[:_MAX_QUOTES], depth)]
+
+    warnings = [entry for entry in entries if any(map(is_warning_title, entry.section[depth:]))]
+    chosen = list(dict.fromkeys(warnings[:1] + quoted))[:_MAX_QUOTES]
+    quotes = zip(chosen, _quote(chosen, depth), strict=True)
+    return [heading, *(tagger.mark(note.path, entry.line, quote) for entry, quote in quotes)]
+
+
+def _choose_last_topic(topics: list[list[Entry]]) -> list[Entry]:
+    """Return the last topic that has words, and not only labels with ids or names, like a footer."""
+    for entries in reversed(topics):
+        if any(_WORD.search(_NOT_PROSE.sub("", entry.text)) for entry in entries):
+            return entries
+    return topics[-1]
 
 
 def _has_substance(entry: Entry) -> bool:

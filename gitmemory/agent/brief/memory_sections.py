@@ -8,20 +8,21 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from gitmemory.agent.brief.corrections import find_correction
 from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
 from gitmemory.agent.brief.front import select_focus, select_latest, select_rules
 from gitmemory.agent.brief.selection import (
     is_background,
     is_done,
-    is_record_detail,
     is_session_report,
     is_standing_rule,
-    with_newest_correction,
+    select_record_details,
 )
+from gitmemory.agent.brief.tags import RESTS_ON_RETRACTED, describe_false_cause
 from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
@@ -29,7 +30,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.markdown.declarations import without_declarations
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import labels_in
-from gitmemory.core.rules.support import Support
+from gitmemory.core.rules.support import Support, describe_evidence
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.durations import format_days_as_age
 from gitmemory.core.text.patterns import regex
@@ -37,13 +38,14 @@ from gitmemory.core.text.prompts import escape_file_mentions
 from gitmemory.core.text.secrets.masking import make_printable
 from gitmemory.core.text.words import format_paths
 
-CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the entry above it
+CORRECTION_MARK = "↳ later:"  # introduces a later entry that corrects the entry above it
 
 _NEWEST_LOG_ENTRIES = 3  # these come first in the Log section, however unimportant they are
 _CHARS_BESIDE_ENTRY = len("- kr6l3mwh [10mo] \n")
-_SHARE_THAT_USUALLY_FITS = 0.5  # of the brief; the other sections and the headings need the rest
+_SHARE_THAT_USUALLY_FITS = 0.5  # of the room; the later sections and the headings need the rest
 _SCREEN_CHARS = 2500  # about 40 lines of entries
 _RULE_ROOM = 4  # among state and facts, standing rules get this many times the room of one file
+_MAX_CORRECTION_CHARS = 120
 _MAX_HEADING_CHARS = 160
 _MAX_LISTED_PATHS = 3
 _NO_LIMIT = sys.maxsize
@@ -80,7 +82,7 @@ def build_memory_sections(
     store: Store,
     beliefs: Sequence[LiveBelief],
     doubts: Sequence[Doubt],
-    max_chars: int,
+    room: int,
     max_entry_chars: int,
     is_uncut: bool,
     tasks: Mapping[tuple[str, int], str],
@@ -88,13 +90,15 @@ def build_memory_sections(
     """Return the sections that show the memory. `tasks` has the steps shown as to-do items, by path and line.
 
     With `is_uncut`, no entry is shortened or left out. The focus, the latest entries, rules, and details such as a
-    record's author have sections of their own only if the memory may not fit on a screen, or in `max_chars`.
+    record's author have sections of their own only if the memory may not fit on a screen, or in `room` characters.
     """
     formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
-    ratings = [with_newest_correction(rating) for rating in rank_beliefs(beliefs)]
+    ranked = rank_beliefs(beliefs)
+    near_ids = {later.id for rating in ranked for later in rating.corrections}
+    ratings = [_with_only_its_correction(rating) for rating in ranked]
 
     memory_chars = sum(len(belief.entry.text) + _CHARS_BESIDE_ENTRY for belief in beliefs)
-    is_long = not is_uncut and memory_chars > min(_SCREEN_CHARS, _SHARE_THAT_USUALLY_FITS * max_chars)
+    is_long = not is_uncut and memory_chars > min(_SCREEN_CHARS, _SHARE_THAT_USUALLY_FITS * room)
 
     def take(selected: Sequence[RankedBelief]) -> list[BriefLine]:
         """Format these entries, and keep them out of all later sections."""
@@ -110,7 +114,7 @@ def build_memory_sections(
         main_path = beliefs[0].path
         if tasks:
             take([rating for rating in ratings if _is_shown_as_task(rating.belief, tasks)])
-        details = take([rating for rating in ratings if is_record_detail(rating.belief.entry)])
+        details = take(select_record_details(ratings))
         in_focus = select_focus(ratings, main_path)
         focus = take(in_focus)
         undoubted = [rating for rating in ratings if not formatter.has_warning(rating.belief)]
@@ -122,7 +126,8 @@ def build_memory_sections(
     state = formatter.format_in_file_order(_select_kind(ratings, "state"))
     facts = formatter.format_in_file_order(_select_kind(ratings, "fact"))
     killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
-    lessons, log, routine = (formatter.format_newest_first(group) for group in _split_log(beliefs, ratings))
+    log_groups = _split_log(beliefs, ratings, near_ids)
+    lessons, log, routine = (formatter.format_newest_first(group) for group in log_groups)
 
     is_mostly_lessons = len(lessons) > len(facts) + len(log) + len(routine)
     lessons_share = 0.3 if is_mostly_lessons else 0.09
@@ -131,7 +136,7 @@ def build_memory_sections(
     read_or_search = f"{read_files}, or `gitmemory search WORDS`"
     news = [
         Section("Current focus", focus, rank=4, share=0.08, see_also=read_files),
-        Section("Latest", latest, rank=4, share=0.15, see_also=read_files),
+        Section("Latest", latest, rank=4, share=0.15, see_also=read_files, is_essential=True),
     ]
     body = [
         Section("Rules in the memory (a selection)", rules, rank=5, share=0.12, see_also=read_files),
@@ -147,6 +152,11 @@ def build_memory_sections(
     graveyard = Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files)
     body = [section._replace(is_uncut=is_uncut) for section in body]
     return MemorySections(news, body, graveyard._replace(is_uncut=is_uncut))
+
+
+def _with_only_its_correction(rating: RankedBelief) -> RankedBelief:
+    correction = find_correction(rating)
+    return rating._replace(corrections=[correction] if correction else [])
 
 
 def _is_shown_as_task(belief: LiveBelief, tasks: Mapping[tuple[str, int], str]) -> bool:
@@ -183,22 +193,28 @@ def _select_kind(ratings: Sequence[RankedBelief], kind: str) -> list[RankedBelie
 
 
 def _split_log(
-    beliefs: Sequence[LiveBelief], ratings: Sequence[RankedBelief]
+    beliefs: Sequence[LiveBelief], ratings: Sequence[RankedBelief], near_ids: Collection[str]
 ) -> tuple[list[RankedBelief], list[RankedBelief], list[RankedBelief]]:
-    """Split the log into three groups: lessons and decisions, ordinary entries, and routine entries."""
+    """Split the log into three groups: lessons and decisions, ordinary entries, and routine entries.
+
+    `near_ids` are the entries that are similar to an earlier fact. They may bear on it, so they are cut last.
+    """
     newest_ids = [belief.id for belief in newest_log_entries(beliefs, _NEWEST_LOG_ENTRIES)]
     newest = [rating for rating in ratings if rating.belief.id in newest_ids]
     newest.sort(key=lambda rating: newest_ids.index(rating.belief.id))
     older = [rating for rating in ratings if rating.belief.recency.is_in_log and rating.belief.id not in newest_ids]
 
-    # A minor entry that is already shown as a correction of another entry does not need a line of its own.
+    # A minor entry that is shown in full as the correction of another does not need a line of its own.
     correction_ids: set[str] = set()
     for rating in ratings:
-        correction_ids.update(correction.id for correction in rating.corrections)
+        for correction in rating.corrections:
+            if len(correction.entry.labelled_text) <= _MAX_CORRECTION_CHARS:
+                correction_ids.add(correction.id)
     not_yet_shown = [rating for rating in older if rating.belief.id not in correction_ids]
 
     lessons = [rating for rating in older if rating.importance >= Importance.DECISION]
     one_offs = [rating for rating in not_yet_shown if rating.importance is Importance.ONE_OFF]
+    one_offs.sort(key=lambda rating: rating.belief.id not in near_ids)
     routine = [rating for rating in not_yet_shown if rating.importance is Importance.ROUTINE]
     return _take_turns_by_file(lessons), newest + one_offs, routine
 
@@ -231,7 +247,9 @@ class _EntryFormatter:
 
         self._warnings_by_id: dict[str, list[str]] = defaultdict(list)
         for doubt in doubts:
-            if warning := _WARNING_BY_RULE.get(doubt.reason):
+            if doubt.reason == RESTS_ON_RETRACTED:
+                self._warnings_by_id[doubt.id].append(describe_false_cause(doubt))
+            elif warning := _WARNING_BY_RULE.get(doubt.reason):
                 self._warnings_by_id[doubt.id].append(warning)
 
     def has_warning(self, belief: LiveBelief) -> bool:
@@ -261,25 +279,20 @@ class _EntryFormatter:
         ]
 
     def _format_with_corrections(self, rating: RankedBelief) -> str:
-        text = f"- {self._format_belief(rating.belief)}"
+        belief = rating.belief
+        text = f"- {self._format_tag(belief)} {make_safe_line(belief.entry.text, self._max_chars)}"
         for correction in rating.corrections:
-            heading = self._format_heading(correction)
-            is_repeated = heading == self._format_heading(rating.belief) and not correction.entry.label
-            text += f"\n  {CORRECTION_MARK} {self._format_belief(correction, '' if is_repeated else heading)}"
+            quote = make_safe_line(correction.entry.labelled_text, _MAX_CORRECTION_CHARS)
+            text += f"\n  {CORRECTION_MARK} {self._format_tag(correction)} {quote}"
         return text
 
-    def _format_belief(self, belief: LiveBelief, heading: str = "") -> str:
-        """Return the belief's id, tags and text, as in "kr6l3mwh [9d, broken source] The API token is broken"."""
-        tags = [format_days_as_age((self._today - belief.recency.day).days)]
+    def _format_tag(self, belief: LiveBelief) -> str:
+        """Return the belief's id, age and remarks, as in "kr6l3mwh [9d, broken source]"."""
+        remarks = [format_days_as_age((self._today - belief.recency.day).days)]
         if belief.support == Support.EVIDENCED:
-            tags.append(belief.support)
-        tags += self._warnings_by_id[belief.id]
-        unique_tags = dict.fromkeys(tags)
-
-        text = make_safe_line(belief.entry.text, self._max_chars)
-        if heading:
-            text = f"{heading}: {text}"
-        return f"{belief.id} [{', '.join(unique_tags)}] {text}"
+            remarks.append(describe_evidence(belief.entry.marks))
+        remarks += self._warnings_by_id[belief.id]
+        return f"{belief.id} [{', '.join(dict.fromkeys(remarks))}]"
 
     def _format_heading(self, belief: LiveBelief) -> str:
         """Return the headings, table header and list label above an entry, as in "Northgate Mill › Payment"."""

@@ -1,21 +1,17 @@
-"""Recognize the entries that the brief gives a special place: rules, finished work, record details and corrections."""
+"""Recognize the entries that the brief gives a special place: rules, finished work and record details."""
 
 from __future__ import annotations
 
-from gitmemory.core.beliefs.importance import RankedBelief
-from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.kinds import is_rule_or_preference, kind_named_by_key, topic_of, without_file_title
-from gitmemory.core.markdown.tasks import CHECKBOX
-from gitmemory.core.matching.analysis import AnalyzedText, analyze
-from gitmemory.core.matching.similar_entries import comparable_words
-from gitmemory.core.matching.substance import contradicts
-from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import stem
+from collections import Counter
+from collections.abc import Sequence
 
-_MIN_SHARED_WORDS = 2
-_MIN_SHARED_FRACTION = 0.4  # of the words of each of the two entries
-_OPENING_WORDS = 3
+from gitmemory.core.beliefs.importance import RankedBelief
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import is_rule_or_preference, topic_of, without_file_title
+from gitmemory.core.markdown.tasks import CHECKBOX
+from gitmemory.core.text.patterns import regex
+
+_MIN_RECORDS_OF_A_FORM = 3
 _MAX_TITLE_CHARS = 70  # a longer title is a sentence, which may merely mention a rule
 
 # A title such as "Never do", "Don'ts" or "Hard limits"
@@ -42,16 +38,16 @@ _BACKGROUND_TITLE = regex(
     r"(?i)\W*(?:context|background|problem|rationale|why|consequences|impact|implementation|alternatives?"
     r"|files)(?: (?:considered|details|notes|changed|modified))?(?: \(.*)?\W*$"
 )
-# "broken" in "The token is broken"
-_FAILURE = regex(r"(?i)\b(?:broken|fail(?:s|ed|ing)|blocked|revoked|expired|is down|no longer)\b")
+# "**Status**: Active", but not a status that says more, or that calls for action
+_BARE_STATUS = regex(r"(?i)[*_]{0,2}status[*_]{0,2}:\W*(?!blocked|broken|fail)\w+\W*$")
 # "Critical warnings" or "Safety"
 _WARNING_TITLE = regex(r"(?i)^\W*(?:critical\W*$|(?:critical |important )?(?:warnings?|safety|gotchas)\b)")
+# "⚠️ Data loss" or "Incident report"
+_ALARM = regex(r"(?i)[⚠🚨❗‼🛑⛔]|^\W*(?:incident|outage|urgent)\b")
 # Claude Code keeps each correction by the user in such a file, and links to it from the memory.
 _FEEDBACK_LINK = regex(r"\]\(feedback[-_]")
 # "Done" or "Completed build slices"
 _DONE_TITLE = regex(r"(?i)\W*(?:recently )?(?:done|completed|finished|shipped|resolved|已完成)\b")
-# "`make proofs`" or the target of "[Proofs](proofs.md)", at the start of an entry
-_OPENING_NAME = regex(r"[^\w`\[]*(?:`([^`]+)`|\[[^\]]+\]\(([^)]+)\))")
 
 
 def is_standing_rule(entry: Entry) -> bool:
@@ -105,6 +101,22 @@ def is_record_detail(entry: Entry) -> bool:
     return bool(entry.section) and not entry.marks.is_pinned and bool(_RECORD_DETAIL.match(entry.text))
 
 
+def select_record_details(ratings: Sequence[RankedBelief]) -> list[RankedBelief]:
+    """Return the details of records. A one-word status that several records share is one too, whatever the word."""
+    entries = [rating.belief.entry for rating in ratings]
+    status_counts = Counter(entry.text for entry in entries if _BARE_STATUS.match(entry.text))
+    return [
+        rating
+        for rating, entry in zip(ratings, entries, strict=True)
+        if is_record_detail(entry)
+        or (status_counts[entry.text] >= _MIN_RECORDS_OF_A_FORM and not entry.marks.is_pinned)
+    ]
+
+
+def is_warning_title(title: str) -> bool:
+    return bool(_WARNING_TITLE.match(title) or _ALARM.search(title))
+
+
 def is_aside(entry: Entry) -> bool:
     """Return whether an entry is all in italics, like a footer or a template's hint on how to fill it in."""
     return bool(_ASIDE.fullmatch(entry.text))
@@ -113,66 +125,3 @@ def is_aside(entry: Entry) -> bool:
 def is_background(entry: Entry) -> bool:
     """Return whether an entry gives the context, reasons or consequences of a decision, and not the decision itself."""
     return any(_BACKGROUND_TITLE.match(title) for title in (entry.marks.key, *without_file_title(entry.section)))
-
-
-def with_newest_correction(rating: RankedBelief) -> RankedBelief:
-    """Keep at most one of the similar later entries: the newest that changes the belief's value or status."""
-    newest = rating.belief
-    for later in rating.corrections:
-        if _corrects(rating.belief, later) or _corrects(newest, later):
-            newest = later
-    return rating._replace(corrections=[] if newest is rating.belief else [newest])
-
-
-def _corrects(belief: LiveBelief, later: LiveBelief) -> bool:
-    """Return whether a later entry has the same subject as a belief, and another value or status."""
-    old = analyze(belief.entry.text)
-    new = analyze(later.entry.text)
-    if not _may_share_subject(belief, later) or old.serial != new.serial:
-        return False
-    if is_done(belief.entry) or _open_with_different_names(belief.entry, later.entry):
-        return False
-    if old.key and new.key:
-        is_value_replaced = bool(old.terms - new.terms) and bool(new.terms - old.terms)
-        return old.key == new.key and is_value_replaced
-
-    shared_opening = _opening_words(old) & _opening_words(new)
-    if len(shared_opening) < _MIN_SHARED_WORDS:
-        return False
-    if set(_FAILURE.findall(old.claim.lower())) != set(_FAILURE.findall(new.claim.lower())):
-        return True
-    # Two long texts nearly always differ in some name or figure, so they must otherwise say much the same.
-    return _share_enough_words(belief, later) and contradicts(old, new)
-
-
-def _open_with_different_names(entry: Entry, other: Entry) -> bool:
-    """Return whether each entry starts by naming its own file, command or link, as the lines of an index do."""
-    name = _OPENING_NAME.match(entry.text)
-    other_name = _OPENING_NAME.match(other.text)
-    return bool(name and other_name and name.groups() != other_name.groups())
-
-
-def _opening_words(text: AnalyzedText) -> set[str]:
-    """Return the stems of the first few content words, which usually name the subject."""
-    stems = [stem(token) for token in text.tokens if stem(token) in text.words and not kind_named_by_key(token)]
-    return set(stems[:_OPENING_WORDS])
-
-
-def _may_share_subject(belief: LiveBelief, later: LiveBelief) -> bool:
-    """Return whether two similar entries may be about one thing. Under two subjects, a rare word is not enough."""
-    subject = without_file_title(belief.context.titles)
-    later_subject = without_file_title(later.context.titles)
-    if not subject or not later_subject or subject == later_subject:
-        return True
-
-    key = belief.entry.marks.key.lower()
-    if key and key == later.entry.marks.key.lower():  # such as the "Status" of another decision
-        return False
-    return _share_enough_words(belief, later)
-
-
-def _share_enough_words(belief: LiveBelief, later: LiveBelief) -> bool:
-    words = comparable_words(belief.entry.text)
-    later_words = comparable_words(later.entry.text)
-    needed = max(_MIN_SHARED_WORDS, _MIN_SHARED_FRACTION * max(len(words), len(later_words)))
-    return len(words & later_words) >= needed

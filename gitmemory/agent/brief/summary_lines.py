@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.brief.tags import RESTS_ON_RETRACTED, TaggedText, Tagger, describe_false_cause
 from gitmemory.agent.ledger.balance import Ledger, describe_balance
 from gitmemory.agent.ledger.budget import Budget, format_budget
 from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
@@ -35,7 +36,7 @@ def describe_budget(budget: Budget | None) -> list[str]:
     return [f"{format_budget(budget)}. At the limit, runs stop."]
 
 
-def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
+def describe_ledger(store: Store, ledger: Ledger, tagger: Tagger) -> list[str | TaggedText]:
     """Return a line with the balance in each currency, followed by lines about any rows that were not counted."""
     if not ledger.balances and not ledger.unread:
         has_ledger = bool(store.read_primary(LEDGER).text)
@@ -46,15 +47,18 @@ def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
         f"{amount:f} {currency} ({this_month.get(currency, 0):+} this month)"
         for currency, amount in ledger.balances.items()
     ]
-    lines = [describe_balance(ledger, ", ".join(balances) or "none")]
+    lines: list[str | TaggedText] = [describe_balance(ledger, ", ".join(balances) or "none")]
 
     first_rows, summaries_of_rest = summarize_rows(ledger.unread, _MAX_UNCOUNTED_ROWS)
-    lines += [f"Not counted, line {row.line}: {row.problem}" for row in first_rows]
+    path = store.layout.primary_path(LEDGER)
+    lines += [tagger.tag(path, row.line, f"Not counted, line {row.line}: {row.problem}") for row in first_rows]
     lines += [f"Not counted, {summary}" for summary in summaries_of_rest]
     return lines
 
 
-def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[str]) -> str:
+def describe_next_action(
+    store: Store, todo: Todo, unreadable_paths: Collection[str], tagger: Tagger
+) -> str | TaggedText:
     """Return the to-do item that the agent should work on next, or explain why there is none."""
     path = store.layout.primary_path(TODO)
     has_only_unparsed_lines = todo.unread and not todo.items
@@ -64,7 +68,8 @@ def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[
     for task in todo.items:
         if task.item == todo.next_action:
             origin = f" (from {todo.source}:{task.line})" if todo.source else ""
-            return task.text_with_date(store.today) + origin + _warn_if_possibly_done(todo, task)
+            text = task.text_with_date(store.today) + origin + _warn_if_possibly_done(todo, task)
+            return tagger.tag(todo.source or path, task.line, text)
 
     if not (path and store.current_snapshot.find_path(path)):
         return "None found: there is no to-do list, and no open list of next steps was recognized."
@@ -86,27 +91,31 @@ def _warn_if_possibly_done(todo: Todo, task: TodoItem) -> str:
     return ""
 
 
-def describe_later_tasks(store: Store, todo: Todo) -> list[str]:
+def describe_later_tasks(store: Store, todo: Todo, tagger: Tagger) -> Sequence[str | TaggedText]:
     """Return a line for each open to-do item other than the next action. Of a memory's steps, list only a few."""
-    lines = [task.text_with_date(store.today) for task in _select_other_tasks(todo, "open")]
+    path = todo.source or store.layout.primary_path(TODO)
+    tasks = _select_other_tasks(todo, "open")
+    lines = [tagger.tag(path, task.line, task.text_with_date(store.today)) for task in tasks]
     if todo.source and len(lines) > _MAX_LATER_STEPS + 1:
         return [*lines[:_MAX_LATER_STEPS], f"{len(lines) - _MAX_LATER_STEPS} more: `gitmemory todo`"]
     return lines
 
 
-def describe_blocked_tasks(situation: Situation, todo: Todo) -> list[str]:
+def describe_blocked_tasks(situation: Situation, todo: Todo, tagger: Tagger) -> list[TaggedText]:
     """Return a line for each blocked to-do item, starting with those that the owner has answered.
 
     An answer that the owner typed into the directives file does not update the item, so the agent has to.
     """
     answer_by_line = {item.line: item.answer for item in situation.items_waiting_for_owner if item.answer}
+    path = situation.store.layout.primary_path(TODO)
     answered = []
     unanswered = []
     for task in _select_other_tasks(todo, "blocked"):
         if task.line in answer_by_line:
-            answered.append(f"Answered in directive #{answer_by_line[task.line]}, so tick or unblock it: {task.item}")
+            text = f"Answered in directive #{answer_by_line[task.line]}, so tick or unblock it: {task.item}"
+            answered.append(tagger.tag(path, task.line, text))
         else:
-            unanswered.append(task.text_with_date(situation.store.today))
+            unanswered.append(tagger.tag(path, task.line, task.text_with_date(situation.store.today)))
     return answered + unanswered
 
 
@@ -114,18 +123,21 @@ def _select_other_tasks(todo: Todo, status: str) -> list[TodoItem]:
     return [task for task in todo.items if task.status == status and task.item != todo.next_action]
 
 
-def quote_end_of_note(store: Store, path: str) -> list[str]:
+def quote_end_of_note(store: Store, path: str, tagger: Tagger) -> list[TaggedText]:
     """Return the last few entries of a note, starting from the end of the file."""
     entries = NOTES.live_entries(store.read(path, NOTES))
     last_first = entries[::-1]
-    return [entry.labelled_text for entry in last_first[:_MAX_NOTE_ENTRIES]]
+    return [tagger.mark(path, entry.line, entry.labelled_text) for entry in last_first[:_MAX_NOTE_ENTRIES]]
 
 
-def describe_doubts(doubts: Sequence[Doubt]) -> list[str]:
+def describe_doubts(doubts: Sequence[Doubt]) -> list[str | TaggedText]:
     """Return a line for each entry that the agent should verify again, with the reason."""
-    lines = []
+    lines: list[str | TaggedText] = []
     for doubt in without_repeated_doubts(doubts):
-        if doubt.id:
+        if doubt.reason == RESTS_ON_RETRACTED:
+            tag = f"{doubt.id} [{describe_false_cause(doubt)}]"
+            lines.append(TaggedText(tag, shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)))
+        elif doubt.id:
             lines.append(f"{doubt.id} {shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)} — {doubt.message}")
         else:
             lines.append(doubt.message)

@@ -97,12 +97,15 @@ def with_written_days(store: Store, todo_list: Todo) -> Todo:
         return todo_list
 
     path = todo_list.source or store.require_path(TODO)
-    with store.lineage_source().open_lineage() as lineage:
+    with store.lineage_source(path=path).open_lineage() as lineage:
         beliefs = lineage.beliefs(path, store.read(path, store.layout.role_for_parsing(path)))
     # Where the history is incomplete, as in a shallow clone, the day is only an upper bound and is left out.
     day_by_line = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
 
-    items = [replace(item, written=day_by_line.get(item.line, item.written)) for item in todo_list.items]
+    items = []
+    for item in todo_list.items:
+        known_days = filter(None, [day_by_line.get(item.line), item.written])  # a note may be committed after its day
+        items.append(replace(item, written=min(known_days, default=None)))
     return replace(todo_list, items=items)
 
 

@@ -20,6 +20,8 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.age import AgeGroup, age_group
 from gitmemory.core.markdown.labels import with_label, without_labels
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.rules.support import Support, describe_evidence
 from gitmemory.core.text.words import format_count, one_line
 
 if TYPE_CHECKING:
@@ -64,7 +66,8 @@ def blame(
 
     Each row has the entry's id, the day on which it was first written, here or in the agent's notes, and who wrote it.
     A "~" means that the day rests on a guess about a rewrite. After the text, "changed" gives the day on which its
-    meaning last changed, "no source" marks a figure that needs one, and "evidenced" means that its source bears it out.
+    meaning last changed, and "no source" marks a figure that needs one. "figure is in its source", "source text saved"
+    and "has a check" say what evidence it has. The source itself may still be wrong.
 
     On a terminal, the day is green for a week, cyan for a month, blue for half a year, and then grey. A long entry is
     cut short there, unless you pick it with -L or --grep. `gitmemory show ID` gives its full text and history.
@@ -201,8 +204,8 @@ def _format_facts(belief: Belief) -> list[str]:
         facts.append(("not committed", "green"))
     elif belief.since.day != belief.first_seen.day:
         facts.append((f"changed {belief.since.day}", "dim"))
-    if belief.support == "evidenced":
-        facts.append(("evidenced", "dim"))
+    if belief.support == Support.EVIDENCED:
+        facts.append((describe_evidence(marks_of(belief.text, belief.section)), "dim"))
     if belief.needs_source:
         facts.append(("no source", "yellow"))
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.tasks import CHECKBOX
-from gitmemory.core.text.dates import find_written_date, strip_leading_date
+from gitmemory.core.text.dates import find_leading_date, find_written_date, strip_leading_date
 from gitmemory.core.text.patterns import regex
 
 _NEXT_WORK = (
@@ -26,6 +28,10 @@ _OPEN_WORK_TITLE = regex(
     r"(?i)^\W*(?:(?:work )?in[ -]progress|pending|unfinished|follow-?ups?|action items|进行中|進行中"
     r"|(?:open|pending|remaining|outstanding|unfinished) (?:tasks|items|threads|loops|work))\W*(?:\(.*)?$"
 )
+# "if there is time" in "Next steps (if there is time)"
+_REMARK = regex(r"[(（]([^()（）]*[^\W\d_][^()（）]*)[)）]")
+# "Possible next steps" or "For future consideration"
+_DEFERRAL = regex(r"(?i)\b(?:optional|possible|potential|future|later|someday|maybe|deferred|backlog|nice to have)\b")
 # "print the labels" in "**Next build slice:** print the labels"
 _LABELLED_STEP = regex(rf"(?is)\W*(?:immediate )?(?:{_NEXT_WORK}|{_NEXT_ALONE})[*_]{{0,2}}[:：][*_]{{0,2}}\s*(\S.*)")
 # "print the labels" in "Step 2 is done. Next: print the labels"
@@ -67,7 +73,7 @@ def find_step_lists(document: Document) -> list[StepList]:
     lists = []
     labelled_lines = []
     for (_day, section), entries in entries_by_list.items():
-        step_list = _read_list(section, entries)
+        step_list = _read_list(section, _under_newest_copy_of_title(section, entries, document))
         if step_list.steps:
             lists.append(step_list._replace(steps=_bring_up_to_date(step_list.steps, document)))
         for step in _find_labelled_steps(entries):
@@ -80,8 +86,52 @@ def titles_within_list(step: Entry) -> tuple[str, ...]:
     for depth in range(len(step.section), 0, -1):
         title = step.section[depth - 1]
         if _NEXT_STEPS_TITLE.search(title) or _OPEN_WORK_TITLE.match(title):
-            return step.section[depth:]
+            return _qualifier_in(title) + step.section[depth:]
     return ()
+
+
+def can_wait(step_list: StepList) -> bool:
+    """Return whether the titles above every step say that it is optional, or for later."""
+    return all(any(map(_DEFERRAL.search, titles_within_list(step))) for step in step_list.steps)
+
+
+def _qualifier_in(title: str) -> tuple[str, ...]:
+    """Return what a title says besides "Next steps": a remark in brackets, or all of it if it puts the steps off."""
+    remark = _REMARK.search(title)
+    if remark and not find_written_date(remark[1]):
+        return (remark[1],)
+    return (title,) if _DEFERRAL.search(title) else ()
+
+
+def _under_newest_copy_of_title(section: tuple[str, ...], entries: list[Entry], document: Document) -> list[Entry]:
+    """Return the entries under the newest copy of a title such as "Next steps", since each session may add its own.
+
+    That is the last copy, unless the file's dates run backwards. A copy with only placeholders does not count.
+    """
+    if not _titles_down_to_next(section):
+        return entries
+    title_lines = [heading.line for heading in document.outline.headings if heading.section == section]
+    written = [entry for entry in entries if not entry.marks.is_filler]
+    copies = [list(copy) for _, copy in groupby(written, lambda entry: bisect_right(title_lines, entry.line))]
+    if len(copies) <= 1:
+        return entries
+
+    days = [day for entry in document.entries if (day := entry.marks.day())]
+    is_newest_on_top = bool(days) and days[0] > days[-1]
+    return copies[0] if is_newest_on_top else copies[-1]
+
+
+def _cut_at_next_report(items: list[Entry], entries: Sequence[Entry]) -> list[Entry]:
+    """Drop the items after a dated paragraph or label. That starts a report which was appended with no heading."""
+    for entry in entries:
+        if not items or entry.line <= items[0].line:
+            continue
+        openings = [title for title in entry.section if title not in items[0].section]
+        if entry.shape == "paragraph":
+            openings.append(entry.text)
+        if any(map(find_leading_date, openings)):
+            return [item for item in items if item.line < entry.line]
+    return items
 
 
 def _titles_down_to_next(section: tuple[str, ...]) -> tuple[str, ...]:
@@ -96,6 +146,7 @@ def _read_list(section: tuple[str, ...], entries: Sequence[Entry]) -> StepList:
     """Return the open steps among the entries of one section. Most sections have none."""
     items = [entry for entry in entries if entry.shape == "item"]
     if _titles_down_to_next(section):
+        items = _cut_at_next_report(items, entries)
         if not items:
             items = [entry for entry in entries if entry.shape == "paragraph" and entry.section == section][:1]
         return StepList([item for item in items if _is_open(item)], is_called_next=True)

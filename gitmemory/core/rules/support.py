@@ -96,6 +96,16 @@ def assess_support(entry: Entry, path: str, source_opener: SourceOpener) -> Asse
     return reconfirmed
 
 
+def describe_evidence(marks: Marks) -> str:
+    """Say in a few words what an evidenced entry has. None of these means that it is true."""
+    references = _references_in(marks.parsed_citations)
+    if any(reference.kind is ReferenceKind.CHECK for reference in references):
+        return "has a check"
+    if marks.figures:
+        return "figure is in its source"
+    return "source text saved"
+
+
 def has_broken_check(entry: Entry, path: str, source_opener: SourceOpener) -> bool:
     """Return whether the latest source that an entry cites is broken. Such a source never reconfirms the entry."""
     return bool(entry.marks.parsed_citations and assess_support(entry, path, source_opener).broken_sources)

@@ -9,7 +9,7 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.step_lists import StepList, find_step_lists
+from gitmemory.core.markdown.step_lists import StepList, can_wait, find_step_lists
 from gitmemory.core.store.handover import read_current_notes, read_progress_notes
 from gitmemory.core.store.store import Store
 
@@ -32,6 +32,7 @@ def find_next_steps(store: Store) -> NextSteps | None:
     """Return the newest list of open steps in the memory and the current notes. Return None if there is a to-do list.
 
     Of two lists from one day, the memory's comes before a note's. A progress file is the last resort, at any age.
+    Steps that can wait count only if there are no others.
     """
     todo_path = store.layout.primary_path(TODO)
     if todo_path and store.current_snapshot.find_path(todo_path):
@@ -48,6 +49,7 @@ def find_next_steps(store: Store) -> NextSteps | None:
     if not candidates:
         return None
 
+    candidates = [candidate for candidate in candidates if not can_wait(candidate.step_list)] or candidates
     chosen = _choose_newest(store, candidates) if len(candidates) > 1 else candidates[0]
     return NextSteps(chosen.path, chosen.step_list.steps, chosen.day)
 

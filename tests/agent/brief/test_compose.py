@@ -26,8 +26,8 @@ def test_ritual_order(busy):
     text = busy.cli("brief").stdout
     cues = [
         "the owner asked",
-        "Be brief.",
         "No ads.",
+        "Be brief.",
         "7.00 USD",
         "Draft the",
         "ID check",

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import pytest
 from support import TODAY, days_ago
 
 TREES = "apple pear plum quince cherry medlar damson walnut hazel fig".split()
@@ -131,3 +132,65 @@ def test_what_never_happens_is_not_a_rule(plain):
 def test_a_heading_is_not_repeated_above_its_parts(plain):
     plain.save({"MEMORY.md": "# Memory\n## Mill\n- It is old\n### Payment\n- In cash\n"})
     assert "\n#### Payment\n" in plain.memory.brief().text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("Label printing is at Hallam", "Moved label printing from Hallam to Birchwood", 1),
+        ("Label printing is at Birchwood", "Moved label printing from Hallam to Birchwood", 0),
+        ("Matte paper is out of stock", "The mill has matte paper again", 1),
+        ("Kiln repair Phase 5 is over", "Kiln repair Phase 6 is over", 0),
+        ("`src/kiln/door.py`", "Moved `src/kiln/fan.py` to `lib/fan.py`", 0),
+        ("Weekly reviews: Friday mornings", "Weekly reviews: Friday mornings, as agreed", 0),
+    ],
+)
+def test_a_correction_has_the_same_subject_and_a_changed_value(plain, first, second, count):
+    assert corrections_after(plain, f"- {first}\n", f"- {second}\n") == count
+
+
+def test_a_correction_takes_one_short_line_and_is_also_shown_whole(plain):
+    later = f"{TODAY} Firing takes six hours. " + "The glaze came out even and the shelves were clean. " * 4
+    plain.save({"MEMORY.md": "## Facts\n- Firing takes nine hours\n"})
+    plain.save({"MEMORY.md": f"## Facts\n- Firing takes nine hours\n## Log\n- {later}\n"})
+    text = plain.memory.brief().text
+    [line] = [line for line in text.splitlines() if "↳" in line]
+    assert len(line) < 150 and later.strip() in text
+
+
+def test_the_correction_of_a_correction_is_not_offered_for_the_first_entry(plain):
+    text = ""
+    for entry in ("Firing takes nine hours", "Firing takes six hours at cone four", "Cone four was dropped"):
+        text += f"- {entry}\n"
+        plain.save({"MEMORY.md": text})
+    after_first = plain.memory.brief().text.partition("nine hours\n")[2].partition("\n")[0]
+    assert "↳" in after_first and "six hours" in after_first
+
+
+def test_the_later_of_two_sessions_of_one_day_is_the_latest(plain):
+    text = f"# Memory\n## Orchard\n{ORCHARD}## Learnings\n"
+    for title, work in (("Pruning", "Cut"), ("Spraying", "Sprayed")):
+        text += f"### {title} ({TODAY})\n" + "".join(f"- {work} the {tree} rows\n" for tree in TREES)
+        plain.save({"MEMORY.md": text})
+    assert "Sprayed the apple" in section_of(plain.memory.brief().text, "Latest")
+
+
+def test_long_directives_do_not_crowd_out_the_newest_work(repo):
+    for place in PLACES:
+        repo.memory.directive_add(f"Always keep the path by the {place} clear of " + ", ".join(TREES))
+        repo.memory.directive_add(f"Count the trees by the {place}: " + ", ".join(TREES))
+    repo.save(f"## Log\n- {TODAY} Cancelled the press hire\n")
+    assert "press hire" in repo.memory.brief(1500).text
+
+
+def test_a_status_that_many_records_share_is_a_detail(plain):
+    record = "## Plot by the {0}\n- **Status**: Active\n- Holds the {0} trees\n"
+    plain.save({"MEMORY.md": f"# Memory\n## Orchard\n{ORCHARD}" + "".join(map(record.format, PLACES))})
+    assert "Active" not in plain.memory.brief(2500).text
+
+
+def test_a_note_is_quoted_from_its_warning_and_not_from_a_footer_of_ids(plain):
+    note = "# Day\n## Scan\n- Read the news\n### ⚠️ Data loss\n- The log is gone\n## Runs\n- Cron: `a` (b307ebec)\n"
+    plain.save({"MEMORY.md": "- The press is oak\n", f"memory/{TODAY}.md": note})
+    outline = section_of(plain.memory.brief().text, "Last note")
+    assert outline.index("The log is gone") < outline.index("Read the news") and "b307ebec" not in outline

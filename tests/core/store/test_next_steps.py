@@ -42,7 +42,7 @@ def test_only_open_and_current_steps_count(text, expected):
 
 def test_the_first_step_is_the_next_action(plain):
     plain.save(BANK)
-    assert "- Test the printer (from memory-bank/activeContext.md:3)" in plain.memory.brief().text
+    assert " Test the printer (from memory-bank/activeContext.md:3)" in plain.memory.brief().text
     listing = plain.cli("todo").stdout
     assert "next steps in memory-bank/activeContext.md" in listing and "Order rolls" in listing
     assert "edit it there" in plain.cli("todo", "done", "1").stderr
@@ -73,7 +73,7 @@ def test_steps_that_the_memory_has_left_behind_come_with_a_warning(plain):
 @pytest.mark.parametrize("path", ["LAST_SESSION.md", f"memory/{TODAY}.md"])
 def test_a_current_note_may_hold_the_next_action(plain, path):
     plain.save({"MEMORY.md": "- The press is oak\n", path: "# Note\n## Open threads\n- Print\n"})
-    assert f"- Print (from {path}:3)" in plain.memory.brief().text
+    assert f" Print (from {path}:3)" in plain.memory.brief().text
 
 
 def test_an_old_handover_file_is_ignored(plain):
@@ -99,10 +99,41 @@ def test_an_old_progress_file_is_the_last_resort(plain):
     save_on(plain, days_ago(40), {"memory-bank/progress.md": "# Progress\n## Next Steps\n- Print\n"})
     save_on(plain, days_ago(1), {"memory-bank/activeContext.md": "- The press is oak\n"})
     text = plain.memory.brief().text
-    assert "- Print [written" in text and "went on for 39 days" in text
+    assert " Print [written" in text and "went on for 39 days" in text
 
 
 def test_a_note_is_no_newer_than_its_commit(plain):
     save_on(plain, days_ago(5), {"MEMORY.md": "- Oak\n", f"memory/{days_ago(1)}.md": "## Next\n- Buy ink\n"})
     save_on(plain, days_ago(4), {f"memory/{days_ago(4)}.md": "## Next\n- Print\n"})
     assert plain.memory.todo().next_action == "Print"
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("**Next Steps (for future consideration):**", "for future consideration › Paint"),
+        ("## Possible next steps", "Possible next steps › Paint"),
+        ("## Next steps (2026-03-02)", "Paint"),
+    ],
+)
+def test_a_step_keeps_the_qualifier_in_its_title(plain, title, expected):
+    plain.save({"MEMORY.md": f"# Memory\n{title}\n\n- Paint\n"})
+    assert plain.memory.todo().next_action == plain.memory.status().next_action == expected
+
+
+def test_steps_that_can_wait_yield_to_others(plain):
+    plain.save({"MEMORY.md": "## Next steps (optional)\n- Paint\n## In progress\n- Print\n"})
+    assert plain.memory.todo().next_action == "Print"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Next\n- Buy ink\n## Done\n- Ink\n## Next\n- Print\n", ["Print"]),
+        ("## Next\n- Buy ink\n## Done\n- Ink\n## Next\n- [x] Print\n", []),
+        ("## Done\n- 2026-03-02 Ink\n## Next\n- Print\n## Done\n- 2026-03-01 Rolls\n## Next\n- Buy ink\n", ["Print"]),
+        ("## Next\n- Print\n\n[2026-03-02 09:00:00] - Labels finished\n- Folded them\n", ["Print"]),
+    ],
+)
+def test_only_the_newest_of_several_appended_lists_counts(text, expected):
+    assert [step.text for found in find_step_lists(MEMORY.read(text)) for step in found.steps] == expected
