@@ -142,7 +142,7 @@ class TestTheOwnersEdits:
     def test_an_undated_directive_takes_its_commits_date_and_is_the_newest(self, repo, phone, typed):
         from_phone(phone, LOG, typed, days_ago(2))
         brief = run(repo, "gitmemory brief; gitmemory directive ack stopped").output
-        assert re.search(rf"\n- #2 \[NOT ACKNOWLEDGED\] {days_ago(2)}: .*Stop the newsletter", brief)
+        assert re.search(rf"\n- \w+ #2 \[NOT ACKNOWLEDGED\] {days_ago(2)}: .*Stop the newsletter", brief)
         assert "Alerts" not in brief and repo.memory.status().needs == []
         listed = [(each.date, each.acks[0].split()[-1], each.confirmed) for each in repo.memory.directives()]
         assert listed == [(str(days_ago(9)), "paused", True), (str(days_ago(2)), "stopped", True)]

@@ -36,7 +36,7 @@ _CHANGE = regex(
 _REPLACEMENT = regex(
     r"(?i)\b(?:replaced|moved|switched|migrated|changed)\b(?P<before>.*?)\b(?:with|by|to) (?P<after>[^,;(]+)"
 )
-_CODE_OR_ASIDE = regex(r"`[^`]*`|\([^()]*\)")
+_CODE = regex(r"`[^`]*`")
 # "fixed" in "Fixed the export"
 _RECOVERY = regex(r"(?i)\b(?:works|working|fixed|resolved|restored|unblocked|cleared|succeeded|again)\b")
 # "Phase 5" or "#12", which name one of a series
@@ -92,8 +92,8 @@ def _announces_change(old: AnalyzedText, new: AnalyzedText) -> bool:
     if max(len(old.terms), len(new.terms)) > _MAX_STATEMENT_TERMS or _CHANGE.search(old.claim):
         return False
     # The parts of a path are shared by every file in its folder, so only the prose can name the subject.
-    old_prose = analyze(_CODE_OR_ASIDE.sub(" ", old.claim))
-    shared = old_prose.words & analyze(_CODE_OR_ASIDE.sub(" ", new.claim)).words
+    old_prose = analyze(_CODE.sub(" ", old.claim))
+    shared = old_prose.words & analyze(_CODE.sub(" ", new.claim)).words
     if len(shared & _subject_words(old_prose)) < _MIN_SHARED_WORDS:
         return False
     if _fails_and_works(old, new) or _fails_and_works(new, old):

@@ -98,7 +98,7 @@ def build_memory_sections(
     ratings = [_with_only_its_correction(rating) for rating in ranked]
 
     memory_chars = sum(len(belief.entry.text) + _CHARS_BESIDE_ENTRY for belief in beliefs)
-    is_long = not is_uncut and memory_chars > min(_SCREEN_CHARS, _SHARE_THAT_USUALLY_FITS * room)
+    is_long = not is_uncut and memory_chars > min(_SCREEN_CHARS, _SHARE_THAT_USUALLY_FITS * max(0, room))
 
     def take(selected: Sequence[RankedBelief]) -> list[BriefLine]:
         """Format these entries, and keep them out of all later sections."""
