@@ -1,4 +1,4 @@
-"""Run `diff`, `log`, `show` and `undo` in a repository that may hold several memories.
+"""Run `diff`, `log`, `show`, `why` and `undo` in a repository that may hold several memories.
 
 The folder that has a memory's config and files is called its root. The commands that only read cover the current root
 and every root nested inside it. `undo` changes one memory at a time, and tells the user about the others.
@@ -23,6 +23,7 @@ from gitmemory.core.store.preconditions import has_any_file, require_memory
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
+    from gitmemory.agent.memory.causes.why import Why
     from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.undo import Undo
     from gitmemory.core.beliefs.diff import Diff
@@ -34,6 +35,7 @@ Result = TypeVar("Result", "Diff", "Work")
 
 _FILE_AND_LINE = re.compile(r"(?P<file>.{1,250}):(?P<line>[0-9]{1,9})")  # "MEMORY.md:12"
 _MARKDOWN_PATH = re.compile(r"\S+\.md")  # "memory/ideas.md"
+_ID_LENGTH = len("kr6l3mwh")
 _MAY_BE_ID = re.compile(r"[A-Za-z0-9]{0,8}")  # "kr6l3mwh", or its start
 
 
@@ -109,6 +111,33 @@ def show(store: Store, name: str, path: str | None, folder: Path) -> Life | Work
     return find_life(store, name, path, folder)
 
 
+def why(store: Store, name: str, path: str | None, folder: Path) -> Why:
+    """Return the origin and the links of the belief that `name` stands for, from the memory that has it."""
+    from gitmemory.agent.memory.causes.why import explain
+    from gitmemory.agent.memory.show import RUN_ID
+
+    if RUN_ID.fullmatch(name.strip()):
+        raise _not_a_belief(name)
+    try:
+        life = find_life(store, name, path, folder)
+    except UsageError:
+        current_id = _find_current_id(store, name)
+        if not current_id:
+            raise
+        life = _find_life_by_id(store, current_id, path)
+    return explain(_store_for_file(store, life.path), life)
+
+
+def _find_current_id(store: Store, name: str) -> str | None:
+    """Return the belief id for another id that `--because` accepts: a question's, or one from before a squash."""
+    from gitmemory.agent.memory.causes.citing import find_cited_versions
+
+    if len(name) != _ID_LENGTH or not _MAY_BE_ID.fullmatch(name):
+        return None
+    versions = find_cited_versions(store, name)
+    return versions[0].belief_id if len(versions) == 1 else None
+
+
 def find_life(store: Store, name: str, path: str | None, folder: Path) -> Life:
     """Return the history of the belief that an id, a few words or FILE:LINE stands for. FILE is relative to `folder`.
 
@@ -170,8 +199,12 @@ def _find_life_by_id(store: Store, name: str, path: str | None) -> Life:
 
     result = _show_by_id(store, name, path)
     if not isinstance(result, Life):
-        raise UsageError(f'"{name}" is a run or a commit, and not a belief; `gitmemory show {name}` lists its changes')
+        raise _not_a_belief(name)
     return result
+
+
+def _not_a_belief(name: str) -> UsageError:
+    return UsageError(f'"{name}" is a run or a commit, and not a belief; `gitmemory show {name}` lists its changes')
 
 
 def _show_by_id(store: Store, name: str, path: str | None) -> Life | Work:

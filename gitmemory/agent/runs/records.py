@@ -163,6 +163,11 @@ class RunRecord:
         return ""
 
     @property
+    def task(self) -> str:
+        """What the run was asked to do, or "" if it was given no task."""
+        return Page(fields={}, body=self.body).quoted_section("Task")
+
+    @property
     def output(self) -> str:
         """The text that the agent printed."""
         return Page(fields={}, body=self.body).quoted_section("Output")
