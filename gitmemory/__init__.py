@@ -14,6 +14,9 @@ _PUBLIC_NAMES_BY_MODULE = {
     "gitmemory.agent.directives": ["Directive"],
     "gitmemory.agent.ledger.balance": ["Ledger"],
     "gitmemory.agent.ledger.budget": ["Budget"],
+    "gitmemory.agent.memory.causes.conversation": ["Conversation"],
+    "gitmemory.agent.memory.causes.links": ["Linked", "Unfollowed"],
+    "gitmemory.agent.memory.causes.why": ["Why"],
     "gitmemory.agent.memory.compact": ["Compaction"],
     "gitmemory.agent.memory.import_file": ["Imported"],
     "gitmemory.agent.memory.lookup.dependents": ["Related"],
@@ -68,6 +71,10 @@ if TYPE_CHECKING:
     from gitmemory.agent.directives import Directive as Directive
     from gitmemory.agent.ledger.balance import Ledger as Ledger
     from gitmemory.agent.ledger.budget import Budget as Budget
+    from gitmemory.agent.memory.causes.conversation import Conversation as Conversation
+    from gitmemory.agent.memory.causes.links import Linked as Linked
+    from gitmemory.agent.memory.causes.links import Unfollowed as Unfollowed
+    from gitmemory.agent.memory.causes.why import Why as Why
     from gitmemory.agent.memory.compact import Compaction as Compaction
     from gitmemory.agent.memory.import_file import Imported as Imported
     from gitmemory.agent.memory.lookup.dependents import Related as Related

@@ -87,12 +87,14 @@ CALLS = {
     "undo": [["{taught}", f"It leaked {LINEAR}"], ["{taught}", "--dry-run"]],
     "uninstall": [[]],
     "verify": [["--all"]],
+    "why": [["{live}"], ["{gone}"], [LINEAR]],
 }
 
 TOOL_CALLS = {
     "memory_brief": {},
     "memory_search": {"query": "tickets deploys shop keys"},
     "memory_get": {"id": "{gone}"},
+    "memory_why": {"belief": "{gone}"},
     "memory_blame": {},
     "memory_diff": {"range": "{first}..HEAD"},
     "memory_check": {},

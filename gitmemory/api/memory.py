@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from gitmemory.agent.directives import Directive
     from gitmemory.agent.ledger.balance import Ledger
     from gitmemory.agent.ledger.budget import Budget
+    from gitmemory.agent.memory.causes.why import Why
     from gitmemory.agent.memory.compact import Compaction
     from gitmemory.agent.memory.import_file import Imported
     from gitmemory.agent.memory.retract import Retraction
@@ -332,6 +333,13 @@ class Memory:
 
         store, path = self._open_with_file(file)
         return show(store, id, path, self.path)
+
+    def why(self, belief: str, *, file: File | None = None) -> Why:
+        """Return where a belief came from, what it rests on, and what it led to. It is named as for `show`."""
+        from gitmemory.api.across_roots import why
+
+        store, path = self._open_with_file(file)
+        return why(store, belief, path, self.path)
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """Return the memory's files as they were at a date or a revision, or as a run read them."""

@@ -52,6 +52,11 @@ def _create_reading_tools(memory: Memory) -> list[Callable[..., object]]:
         """Show the full history of one memory entry. Get its id from memory_search or memory_blame."""
         return format_page(memory.show(id), page)
 
+    def memory_why(belief: str, page: int = 1) -> str:
+        """Show where an entry, task, ledger row or directive came from, what it rests on, and all that it led to.
+        belief is its id, or a few of its words."""
+        return format_page(memory.why(belief), page)
+
     def memory_blame(grep: str | None = None, page: int = 1) -> str:
         """List the memory entries, each with when it was first written, when its meaning last changed, its evidence
         and its conflicts. grep filters the list."""
@@ -94,6 +99,7 @@ def _create_reading_tools(memory: Memory) -> list[Callable[..., object]]:
         memory_brief,
         memory_search,
         memory_get,
+        memory_why,
         memory_blame,
         memory_diff,
         memory_check,
@@ -142,7 +148,7 @@ def _create_writing_tools(memory: Memory) -> dict[Callable[..., object], Effect]
         return memory.reconfirm(id, how, evidence=_encode_evidence(evidence))
 
     def memory_retract(id: str, reason: str) -> object:
-        """Remove an entry that was never true. The result's `related` lists entries that repeat it or depend on it."""
+        """Remove an entry that was never true. The result's `related` lists all that it led to, then any guesses."""
         return memory.retract(id, reason)
 
     def memory_compact(dry_run: bool = False, page: int = 1) -> object:

@@ -16,6 +16,7 @@ def test_the_hints_say_what_each_tool_does(repo, server):
     arguments = {
         "memory_search": {"query": "walrus"},
         "memory_get": {"id": repo.belief("walrus").id},
+        "memory_why": {"belief": "walrus"},
         "memory_add": {"text": "blue", "key": "Sky"},
         "memory_reconfirm": {"id": repo.belief("shop").id, "how": "asked the owner"},
         "memory_retract": {"id": repo.belief("walrus").id, "reason": "it was a seal"},
@@ -59,6 +60,9 @@ def test_each_writer_cites_causes_and_returns_the_id_to_cite_next(repo, server):
         added = json.loads(server.call(name, because=cause, **arguments))
         assert f"(because: {cause})" in added["text"]
         cause = added["id"]
+
+    why = json.loads(server.call("memory_why", belief=cause))
+    assert [linked["depth"] for linked in why["rests_on"]] == [1, 2, 3, 4]
 
     server.call("todo_update", item="demo", action="drop", reason="no camera")
     assert "demo" not in repo.read("TODO.md") and "no camera" in repo.read("TODO.md")
