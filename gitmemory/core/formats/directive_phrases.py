@@ -65,7 +65,7 @@ def find_verdict(proposal: str, text: str) -> bool | None:
     A verdict must start its line. If there are several, the last one counts.
     """
     is_accepted = None
-    for line in _strip_agent_quote(text).splitlines():
+    for line in strip_agent_quote(text).splitlines():
         match = _VERDICT.match(dates.strip_leading_date(line.lstrip("-*+ ")))
         if not match:
             continue
@@ -77,7 +77,7 @@ def find_verdict(proposal: str, text: str) -> bool | None:
 
 def is_standing(text: str) -> bool:
     """Return whether the owner marked a directive with "(standing)"."""
-    return bool(_STANDING.search(_strip_agent_quote(text)))
+    return bool(_STANDING.search(strip_agent_quote(text)))
 
 
 def is_one_off(text: str) -> bool:
@@ -91,7 +91,7 @@ def is_one_off(text: str) -> bool:
 
 def mentions_need(text: str, need: str) -> bool:
     """Return whether the owner's words in a directive contain the id `need`."""
-    return need in _strip_agent_quote(text).lower()
+    return need in strip_agent_quote(text).lower()
 
 
 def find_retired_index(directive: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int | None:
@@ -115,9 +115,20 @@ def find_retired_index(directive: ParsedDirective, earlier: Sequence[ParsedDirec
 
 def _excerpt(directive: ParsedDirective) -> str:
     """Return the start of a directive, in a form that fits between double quotes."""
-    words = _STANDING.sub("", _strip_agent_quote(directive.body))
+    words = _STANDING.sub("", strip_agent_quote(directive.body))
     return shorten(words.replace('"', "'"), _MAX_EXCERPT_CHARS)
 
 
-def _strip_agent_quote(text: str) -> str:
+def is_retirement(body: str) -> bool:
+    """Return whether a directive, given without its date and author, retires another."""
+    return bool(_RETIREMENT.match(body))
+
+
+def find_agent_quote(text: str) -> str:
+    """Return the agent's words that an answer or a verdict quotes, or ""."""
+    return text.partition(_AGENT_QUOTE_INTRO)[2].strip().removeprefix('"').removesuffix('"')
+
+
+def strip_agent_quote(text: str) -> str:
+    """Return a directive without the agent's words that it quotes."""
     return text.partition(_AGENT_QUOTE_INTRO)[0]

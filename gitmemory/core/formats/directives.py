@@ -234,6 +234,12 @@ def directive_identity(text: str) -> str:
     return _parse_directive(entry).identity
 
 
+def directive_body(text: str) -> str:
+    """Return the `ParsedDirective.body` of a directive of which only the text is known, as in the history."""
+    entry = Entry(line=0, end_line=0, text=text, shape="directive", section=())
+    return _parse_directive(entry).body
+
+
 @lru_cache(maxsize=8)
 def _read_records(document: Document) -> list[Record]:
     return [Record(directive.identity, directive.entry, directive.words) for directive in _parse_entries(document)]

@@ -8,7 +8,7 @@ unknown, and they lead to the items of the list.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from gitmemory.core.formats.memory import MEMORY
@@ -27,22 +27,27 @@ class AddedListItems(NamedTuple):
     version_numbers: Mapping[EntryKey, int]  # for each entry, the number of the version that added it
 
 
-def find_versions_by_former_id(former_id: str, history: Iterator[AddedListItems]) -> list[int]:
-    """Return the version numbers of the items in the list that had this id. `history` must be oldest first."""
-    former_id = former_id.strip().lower()
-    if not is_full_id(former_id):
-        return []
+def find_versions_by_former_ids(former_ids: Collection[str], history: Iterator[AddedListItems]) -> dict[str, list[int]]:
+    """Return the version numbers of the items in the list that had each id. `history` must be oldest first."""
+    wanted_ids = {former_id for former_id in former_ids if is_full_id(former_id)}
+    if not wanted_ids:
+        return {}
 
+    numbers = {}
     times_added: Counter[int] = Counter()  # an id depends on how often the same entry was added before
-    for addition in history:
+    additions = list(history)
+    for index, addition in enumerate(additions):
         for former_key, item_keys in _find_former_entries(addition):
             entry_hash = hash_entry(addition.path, former_key)
             undated_id = id_from_seed(make_seed(entry_hash, times_added[entry_hash]))
             dated_id = format_1_id(addition.commit_date, addition.path, former_key)
-            if former_id in (undated_id, dated_id):
-                return _collect_items(addition, former_key, item_keys, history)
+            for former_id in wanted_ids & {undated_id, dated_id}:
+                numbers[former_id] = _collect_items(addition, former_key, item_keys, additions[index + 1 :])
+                wanted_ids.remove(former_id)
+            if not wanted_ids:
+                return numbers
             times_added[entry_hash] += 1
-    return []
+    return numbers
 
 
 def _find_former_entries(addition: AddedListItems) -> Iterator[tuple[EntryKey, list[EntryKey]]]:
@@ -57,7 +62,7 @@ def _find_former_entries(addition: AddedListItems) -> Iterator[tuple[EntryKey, l
 
 
 def _collect_items(
-    addition: AddedListItems, former_key: EntryKey, item_keys: list[EntryKey], later_history: Iterator[AddedListItems]
+    addition: AddedListItems, former_key: EntryKey, item_keys: list[EntryKey], later_history: Iterable[AddedListItems]
 ) -> list[int]:
     """Return the version numbers of the items and, if the former entry was a list, of those added to it later."""
     numbers = [addition.version_numbers[key] for key in item_keys]

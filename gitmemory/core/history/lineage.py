@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.formats.role import NO_ROLE, Role
 from gitmemory.core.history.database import EntryKey, LineageDatabase, State, StepRow, Version, all_versions_in
 from gitmemory.core.history.differences import FileReader, keys_of
-from gitmemory.core.history.former_ids import AddedListItems, find_versions_by_former_id
+from gitmemory.core.history.former_ids import AddedListItems, find_versions_by_former_ids
 from gitmemory.core.history.ids import format_1_id, is_full_id
 from gitmemory.core.markdown.declarations import wording_hash
 from gitmemory.core.markdown.document import Document
@@ -349,18 +349,37 @@ class Lineage:
         """Return the versions that had this id in format 1 of the memory, where ids depended on the date too."""
         if not is_full_id(old_id):
             return []
+        return self._versions_by_format_1_id.get(old_id, [])
+
+    @cached_property
+    def _versions_by_format_1_id(self) -> dict[str, list[Version]]:
         dates_by_step = dict(self._cache.execute("SELECT step, date FROM steps"))
-        return [
-            version
-            for version in self.history()
-            if not version.is_end and format_1_id(dates_by_step[version.step], version.path, version.key) == old_id
-        ]
+        versions = defaultdict(list)
+        for version in self.history():
+            if not version.is_end:
+                versions[format_1_id(dates_by_step[version.step], version.path, version.key)].append(version)
+        return versions
 
     def find_by_former_id(self, former_id: str, read_blob: FileReader) -> list[str]:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
-        numbers = find_versions_by_former_id(former_id, self._added_list_items(read_blob))
-        ids = dict.fromkeys(version.belief_id for version in sorted(self.get_versions(numbers)))
-        return sorted(ids, key=lambda belief_id: self.live_version(belief_id) is None)
+        former_id = former_id.strip().lower()
+        return self._find_by_former_ids([former_id], read_blob).get(former_id, [])
+
+    def find_by_old_ids(self, old_ids: Collection[str], read_blob: FileReader) -> dict[str, list[str]]:
+        """Return today's ids for each id that format 1 or release 0.2 gave out. Skip all other ids."""
+        ids = {}
+        for old_id in old_ids:
+            versions = self._find_by_format_1_id(old_id)
+            if versions:
+                ids[old_id] = sorted({version.belief_id for version in versions})
+        return ids | self._find_by_former_ids(set(old_ids) - ids.keys(), read_blob)
+
+    def _find_by_former_ids(self, former_ids: Collection[str], read_blob: FileReader) -> dict[str, list[str]]:
+        item_ids = {}
+        for former_id, numbers in find_versions_by_former_ids(former_ids, self._added_list_items(read_blob)).items():
+            ids = dict.fromkeys(version.belief_id for version in sorted(self.get_versions(numbers)))
+            item_ids[former_id] = sorted(ids, key=lambda belief_id: self.live_version(belief_id) is None)
+        return item_ids
 
     def _added_list_items(self, read_blob: FileReader) -> Iterator[AddedListItems]:
         """Yield the entries under a label that each commit added to each file, oldest first."""
@@ -412,6 +431,11 @@ class Lineage:
     def versions_with_same_words(self, text: str) -> list[Version]:
         """Return the versions that have the same words as `text`, whatever their dates, sources and formatting."""
         return self._select_versions("fingerprint = ?", hash_text(analyze(text).fingerprint))
+
+    def has_text(self, part: str) -> bool:
+        """Return whether any version has this lower-case ASCII text, in any case, in its entry or above it."""
+        query = "SELECT 1 FROM versions WHERE step <= ? AND (text LIKE ? OR section LIKE ?) LIMIT 1"
+        return bool(self._cache.fetch_value(query, self.step, f"%{part}%", f"%{part}%"))
 
     def merged_into(self, belief: str) -> set[str]:
         """Return the ids of the beliefs that were merged into this one."""

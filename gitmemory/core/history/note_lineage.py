@@ -219,6 +219,11 @@ class NoteLineage(Lineage):
         exact_matches = [version for version in versions if version.belief_id == version.alias]
         return sorted({version.belief_id for version in exact_matches or versions})
 
+    def find_by_full_id(self, full_id: str) -> str:
+        """Return the id of the belief that has this id or alias, or "". This is fast even for an unknown id."""
+        number = self._find_known_version(full_id) or self._additions_by_alias.get(full_id)
+        return self.version(number).belief_id if number else ""
+
     def _find_known_version(self, belief_id: str) -> int:
         """Return the number of any version of this belief that has already been computed, or 0."""
         if belief_id in self._versions.known_number_by_id:

@@ -54,7 +54,7 @@ class Promotion(NamedTuple):
 
 def find_promotions(notes: NoteLineage, beliefs: Sequence[FirstWording]) -> dict[FirstWording, Promotion]:
     """Return the note entry that each belief was promoted from. Skip the beliefs that did not begin in a note."""
-    search = _NoteSearch(notes)
+    search = NoteSearch(notes)
     promotions = {}
     for done_count, belief in enumerate(beliefs, start=1):
         version_number, evidence = search.find_source_cached(belief)
@@ -69,7 +69,7 @@ def find_similar_notes(
     notes: NoteLineage, beliefs: Collection[FirstWording]
 ) -> dict[FirstWording, dict[Version, float]]:
     """Return, for each belief, the earlier note entries that contain enough of it, and the share that each contains."""
-    search = _NoteSearch(notes)
+    search = NoteSearch(notes)
     similar_notes: dict[FirstWording, dict[Version, float]] = {belief: {} for belief in beliefs}
     for belief in beliefs:
         for text, share in search.score_candidates(belief).items():
@@ -83,7 +83,7 @@ def last_heading_of(section: str) -> str:
     return section[:-1].rpartition("\n")[2]
 
 
-class _NoteSearch:
+class NoteSearch:
     """Searches the notes' texts for the wording of beliefs."""
 
     def __init__(self, notes: NoteLineage) -> None:
@@ -91,6 +91,7 @@ class _NoteSearch:
         self._cache = notes.cache
         self._texts_containing = lru_cache(maxsize=20_000)(self._query_index)
         self._last_text_number = lru_cache(notes.changes.last_text_number)
+        self._is_up_to_date = False
         for statement in _SCHEMA:
             self._cache.execute(statement)
 
@@ -154,6 +155,11 @@ class _NoteSearch:
             shares[text] = max(shares[text], list_share)
         return shares
 
+    def numbers_of_texts_with(self, token: str) -> Sequence[int]:
+        """Return the numbers of the committed texts that contain a word, in ascending order."""
+        self._update_index()
+        return self._texts_containing(token)
+
     def is_written_before(self, text: NoteText, belief: FirstWording) -> bool:
         belief_step = self._step_of(belief)
         if not belief_step:
@@ -177,6 +183,9 @@ class _NoteSearch:
 
     def _update_index(self) -> None:
         """Add each committed text that is not yet in the index, together with its heading."""
+        if self._is_up_to_date:
+            return
+        self._is_up_to_date = True
         cache = self._cache
         last_step = self._notes.last_committed_step
         indexed_step, indexed_number = cache.execute("SELECT * FROM index_progress").fetchone() or (0, 0)

@@ -6,7 +6,7 @@ called its step.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -63,6 +63,12 @@ class LineageSource:
         """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         with self.open_lineage() as lineage:
             return lineage.find_by_former_id(name, self._read_blob)
+
+    @retry_on_cache_error
+    def find_by_old_ids(self, old_ids: Collection[str]) -> dict[str, list[str]]:
+        """Return today's ids for each id that format 1 or release 0.2 gave out. Skip all other ids."""
+        with self.open_lineage() as lineage:
+            return lineage.find_by_old_ids(old_ids, self._read_blob)
 
     def cache_key(self) -> object:
         """Return a value that identifies this source's cache file.

@@ -22,6 +22,7 @@ class Linked:
         state: "live", or else why it is not. An entry that was replaced by another value is "removed".
         line: Its line in `path`, or 0 if it is not in the file.
         label: The line that introduces its list, if any.
+        inferred: Whether the last link is a guess, as for a belief that only resembles its note.
     """
 
     id: str
@@ -34,6 +35,7 @@ class Linked:
     state: EntryState
     line: int
     label: str
+    inferred: bool = False
 
 
 @dataclass(frozen=True)
