@@ -21,7 +21,7 @@ class RestsOnRetracted:
 
 
 def find_resting_on_retracted(store: Store, graph: CauseGraph | None = None) -> list[RestsOnRetracted]:
-    """Return the entries that are in doubt, nearest first. One stays so until it is reconfirmed, replaced or removed."""
+    """Return the entries that are in doubt, nearest first. Reconfirming, replacing or removing one ends that."""
     graph = graph or load_graph(store)
     if not read_retractions(store.current_snapshot) and not graph.has_ever_said(RETRACTED):
         return []
