@@ -16,7 +16,7 @@ from gitmemory.core.base.errors import Refused, UsageError
 
 # The commands that --help lists, by heading.
 SECTIONS = {
-    "Start here": "init run status blame search".split(),
+    "Start here": "init run status blame why search".split(),
     "Direct the agent": "answer accept reject directive schedule pause resume publish report".split(),
     "Review and undo its changes": "diff log show at runs undo restore audit".split(),
     "Maintain the set-up": "doctor import uninstall".split(),
@@ -43,6 +43,7 @@ Keep an AI agent's Markdown memory trustworthy in git.
 Look at a memory (no set-up needed):
   status        What it holds, what changed last, and what needs you
   blame         When each entry first appeared, and who wrote it
+  why WORDS     Where an entry came from, and what it led to
   log           How the entries changed, commit by commit
   show WORDS    The whole history of one entry
   search WORDS  Find an entry, even one that was removed

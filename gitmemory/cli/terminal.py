@@ -121,6 +121,16 @@ def wrap(line: str, width: int | None, indent: int = 0, max_rows: int | None = N
     return join(rows, "\n" + " " * indent)
 
 
+def split_rows(text: str) -> list[str]:
+    """Split a text at its line breaks, and keep its colours."""
+    rows: list[str] = []
+    start = 0
+    for row in text.split("\n"):
+        rows.append(_slice(text, start, start + len(row)))
+        start += len(row) + 1
+    return rows
+
+
 def fit_lines(lines: Iterable[str]) -> str:
     """Join lines into one text, and wrap those that are too wide for the terminal. One that is wrapped is kept."""
     width = terminal_width()

@@ -2,32 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 
 import click
 
 from gitmemory.agent.memory.show import Work
-from gitmemory.cli.exits import EXIT_ERROR
-from gitmemory.cli.listings import (
-    format_belief_groups,
-    format_blocks,
-    format_headings,
-    format_places,
-    format_row,
-    format_under_headings,
-)
+from gitmemory.cli.belief_matches import print_matches
+from gitmemory.cli.listings import format_belief_groups, format_blocks, format_headings, format_row
 from gitmemory.cli.output import format_author
 from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
 from gitmemory.cli.terminal import fit_lines, join, paint
 from gitmemory.cli.word_diff import format_change
-from gitmemory.core.beliefs.finder import Ambiguous, Match
+from gitmemory.core.beliefs.finder import Ambiguous
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label, without_labels
 from gitmemory.core.text.words import format_count, format_paths
 
-_MAX_MATCHES = 20
 _INDENT = "    "
 
 
@@ -46,25 +37,10 @@ def show(words: tuple[str, ...], in_full: bool, file: str | None) -> int:
     try:
         result = open_memory().show(name, file=file)
     except Ambiguous as error:
-        matches = error.matches
-        return print_result({"matches": matches}, lambda: _format_matches(name, matches, in_full), EXIT_ERROR)
+        return print_matches(name, error.matches, in_full)
     if isinstance(result, Life):
         return print_result(result, lambda: _format_history(result, in_full))
     return print_result(result, lambda: _format_work(result, in_full))
-
-
-def _format_matches(words: str, matches: Sequence[Match], in_full: bool) -> str:
-    shown = matches if in_full else matches[:_MAX_MATCHES]
-
-    def format_match(match: Match, label: str) -> str:
-        start = join([_INDENT, paint(match.id, "yellow"), " " if match.live else " (removed) "])
-        return format_row(start, partial(format_change, None, match.text, label), in_full)
-
-    lines = [f'"{words}" fits {len(matches)} beliefs. Give more words, or one of these ids:']
-    lines += format_under_headings(shown, format_places(matches), format_match)
-    if omitted_count := len(matches) - len(shown):
-        lines.append(f"… and {omitted_count} more; --all lists them")
-    return fit_lines(lines)
 
 
 def _format_work(work: Work, in_full: bool) -> str:

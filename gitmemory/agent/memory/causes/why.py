@@ -5,17 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gitmemory.agent.memory.causes.conversation import Conversation, find_conversation
+from gitmemory.agent.memory.causes.graph import load_graph
 from gitmemory.agent.memory.causes.links import Linked, Unfollowed
+from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
 from gitmemory.agent.memory.show import RUN_ID
 from gitmemory.agent.runs.records import RunRecord, get_record_path
-from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.beliefs.origins import PossibleOrigin
-from gitmemory.core.beliefs.tracing import BeliefHistory, Life
+from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.git.commits import get_run_id, read_commits
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.rules.support import Support, describe_evidence
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.sources.sourcing import find_labelled_sources
 
@@ -39,6 +41,7 @@ class Why:
         removal: The event that took it out of its file, if it is gone.
         retraction: The entry that retracts it, if it was false.
         sources: The sources that its latest wording names. `support` says how far they bear it out.
+        evidence: If its support is "evidenced", what that consists of. The source itself may be wrong.
         needs_source: Whether it is a live memory entry that states a figure, and names no source.
         rests_on: Its causes and theirs, nearest first.
         led_to: Its consequences and theirs, nearest first.
@@ -71,6 +74,7 @@ class Why:
     retraction: str | None
     sources: list[str]
     support: str | None
+    evidence: str | None
     needs_source: bool
     concerns: tuple[Concern, ...]
     rests_on: list[Linked]
@@ -82,20 +86,22 @@ class Why:
 
 def explain(store: Store, life: Life) -> Why:
     """Return the origin of a belief, and its links in both directions. `store` is the memory that has the belief."""
-    from gitmemory.agent.memory.causes.graph import load_graph
-
     graph = load_graph(store)
     rests_on = graph.rests_on(life.id)
     led_to = graph.led_to([life.id])
     citing_ids = {life.id, *(cause.id for cause in rests_on)}
     unfollowed = [link for link in graph.unfollowed if link.cited_by in citing_ids]
+    listed_ids = citing_ids | {consequence.id for consequence in led_to}
+    doubts = find_resting_on_retracted(store, graph) if rests_on or led_to else []
 
     run, subject = _read_run_and_subject(store, life.first_seen.commit)
     record = _read_record(store, run)
-    entry = _find_entry(store, life)
+    start = graph.describe(life.id)
+    entry = _find_entry(store, life, start.line if start else 0)
+    marks = entry.marks if entry else marks_of(life.text, life.section)
     events = [event for event in life.events if event.id == life.id]
     first_version = _find_first_event(life) or life
-    state = _find_state(life)
+    state = _find_state(life, start)
     return Why(
         id=life.id,
         text=life.text,
@@ -119,23 +125,25 @@ def explain(store: Store, life: Life) -> Why:
         last_change=_find_last_change(life, events),
         removal=None if life.live or not events else events[-1],
         retraction=life.retraction,
-        sources=_find_sources(life, entry),
+        sources=list(dict.fromkeys(filter(None, find_labelled_sources(marks.text_with_source)))),
         support=life.support,
+        evidence=describe_evidence(marks) if life.support == Support.EVIDENCED else None,
         needs_source=life.needs_source,
         concerns=life.concerns,
         rests_on=rests_on,
         led_to=led_to,
-        in_doubt={},
+        in_doubt={doubt.entry.id: doubt.retracted_id for doubt in doubts if doubt.entry.id in listed_ids},
         unfollowed=unfollowed,
         unfollowed_elsewhere=len(graph.unfollowed) - len(unfollowed),
     )
 
 
-def _find_state(life: Life) -> str:
-    if life.retraction:
-        return "retracted"
+def _find_state(life: Life, start: Linked | None) -> str:
+    """Return the belief's state. `start` is None for a file that is not part of the memory."""
     if life.merged_into:
         return "merged"
+    if start:
+        return start.state
     return "live" if life.live else "removed"
 
 
@@ -153,17 +161,14 @@ def _read_record(store: Store, run: str | None) -> RunRecord:
     return RunRecord.parse(store.current_snapshot.read(get_record_path(store.root, run)))
 
 
-@retry_on_cache_error
-def _find_entry(store: Store, life: Life) -> Entry | None:
-    """Return the belief's entry in its file, or None if it is gone."""
+def _find_entry(store: Store, life: Life, line: int) -> Entry | None:
+    """Return the belief's entry, or None if it is gone. `line` tells equal entries apart, and is 0 if unknown."""
     if not life.live:
         return None
     document = store.read(life.path, store.layout.role_for_parsing(life.path), store.current_snapshot)
-    with BeliefHistory(store, store.current_snapshot).source(life.path).open_lineage() as lineage:
-        for entry, version in lineage.entries_with_versions(life.path, document):
-            if version.belief_id == life.id:
-                return entry
-    return None
+    if line:
+        return next((entry for entry in document.entries if entry.line == line), None)
+    return next((entry for entry in document.entries if entry.text == life.text), None)
 
 
 def _find_first_event(life: Life) -> Event | None:
@@ -174,9 +179,3 @@ def _find_first_event(life: Life) -> Event | None:
 def _find_last_change(life: Life, events: list[Event]) -> Event | None:
     """Return the event in which the belief's meaning last changed, or None if it is still as it entered its file."""
     return next((event for event in events[1:] if event.commit == life.since.commit), None)
-
-
-def _find_sources(life: Life, entry: Entry | None) -> list[str]:
-    """Return the sources that are named in the belief's text, its label or its Source column."""
-    marks = entry.marks if entry else marks_of(life.text, life.section)
-    return list(dict.fromkeys(filter(None, find_labelled_sources(marks.text_with_source))))
