@@ -1,4 +1,4 @@
-"""Answer the rules' questions about a commit's ancestors: was a text there before, and what was killed or retracted?
+"""Answer the rules' questions about a commit's ancestors: which texts and ids were there, and what was killed?
 
 A post-mortem is an entry that records a killed idea or retracts an earlier statement.
 
@@ -18,11 +18,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitmemory.core.base.cache import hash_text
+from gitmemory.core.check.known_ids import AddedIds, iter_ids_in_file
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import Role
 from gitmemory.core.git.ancestry import Ancestry
 from gitmemory.core.git.commits import find_former_path, read_blob_edits, read_commits
 from gitmemory.core.git.repository import encode_lines
 from gitmemory.core.git.snapshots import CommitSnapshot, IndexSnapshot, Snapshot
 from gitmemory.core.history.differences import BlobPair, ChangedEntry, Difference
+from gitmemory.core.history.ids import hash_entry_for_id
 from gitmemory.core.markdown.declarations import select_forgotten_wordings, wording_hash
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
@@ -33,10 +38,14 @@ from gitmemory.core.text.words import strip_formatting
 
 # indexed_tips: for each file, the commits up to which its history has been read.
 # added_texts:  which commit added which text to which file.
+# added_keys:   the same, but with the hash that the entry's id is computed from.
 # events:       the `_FileEvent` of each commit that has one, as JSON.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS indexed_tips (file TEXT PRIMARY KEY, tips TEXT);
 CREATE TABLE IF NOT EXISTS added_texts (text_key INTEGER, hash TEXT, PRIMARY KEY (text_key, hash)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS added_keys (
+    file TEXT, entry_hash INTEGER, hash TEXT, PRIMARY KEY (file, entry_hash, hash)
+) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS events (file TEXT, hash TEXT, event TEXT, PRIMARY KEY (file, hash));
 """
 
@@ -96,6 +105,7 @@ class HistoryIndex:
         self._max_new_versions = max_new_versions
         self._only_recent = only_recent
         self._events: _EventsByFile = {}
+        self._added_ids: dict[_File, AddedIds] = {}
 
     def load_events(self, files: Collection[_File]) -> _EventsByFile:
         """Bring the index up to date for these files, and return their events."""
@@ -118,6 +128,13 @@ class HistoryIndex:
         rows = self._database.execute("SELECT hash FROM added_texts WHERE text_key = ?", [file.text_key(text)])
         return [commit for (commit,) in rows]
 
+    def added_ids(self, file: _File) -> AddedIds:
+        """Return the ids that entries got when they were added to a file. Call `load_events` for the file first."""
+        if file not in self._added_ids:
+            rows = self._database.execute("SELECT entry_hash, hash FROM added_keys WHERE file = ?", [file.key])
+            self._added_ids[file] = AddedIds(rows)
+        return self._added_ids[file]
+
     def _read_indexed_tips(self, file: _File) -> tuple[str, ...]:
         row = self._database.execute("SELECT tips FROM indexed_tips WHERE file = ?", [file.key]).fetchone()
         return tuple(row[0].split()) if row else ()
@@ -128,17 +145,21 @@ class HistoryIndex:
             return
 
         text_rows = []
+        key_rows = []
         event_rows = []
         for file, commit, blobs, difference in self._diff_commits(files, new_commits[::-1]):
             text_rows += [(file.text_key(added.key[0]), commit) for added in difference.added]
+            file_key = file.key
+            key_rows += [(file_key, hash_entry_for_id(file.path, added.key), commit) for added in difference.added]
             event = self._build_event(file, commit, blobs, difference)
             if any(event):
-                event_rows.append((file.key, commit, json.dumps(event)))
+                event_rows.append((file_key, commit, json.dumps(event)))
 
         new_tips = [self._tips[0], *indexed_tips][:_MAX_TIPS_PER_FILE]
         tip_rows = [(file.key, " ".join(new_tips)) for file in files]
         with self._database as database:
             database.executemany("INSERT OR IGNORE INTO added_texts VALUES (?, ?)", text_rows)
+            database.executemany("INSERT OR IGNORE INTO added_keys VALUES (?, ?, ?)", key_rows)
             database.executemany("REPLACE INTO events VALUES (?, ?, ?)", event_rows)
             database.executemany("REPLACE INTO indexed_tips VALUES (?, ?)", tip_rows)
 
@@ -214,6 +235,7 @@ class AncestorHistory:
         self._index = index
         self._parents = parents
         self._after = after
+        self.is_shallow = index.store.repository.is_shallow
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
         """Map each text that the file once had to the depth of the first commit that added it. Lower is earlier."""
@@ -233,6 +255,51 @@ class AncestorHistory:
 
     def retractions(self) -> list[str]:
         return [text for text in self.post_mortems if marks_of(text).is_retraction]
+
+    def find_unknown_ids(self, ids: Collection[str]) -> set[str]:
+        """Return those of the ids that no entry has had. The cheapest places to look come first."""
+        unknown = set(ids)
+        for path, role in self._iter_present_files():
+            unknown.difference_update(iter_ids_in_file(self._after, path, role))
+            if not unknown:
+                return unknown
+
+        for files in self._iter_past_files():
+            for file in self._load_events_following_renames(files):
+                added_ids = self._index.added_ids(file)
+                unknown = {belief_id for belief_id in unknown if not added_ids.has(belief_id, self._is_ancestor)}
+            if not unknown:
+                break
+        return unknown
+
+    def _iter_present_files(self) -> Iterator[tuple[str, Role]]:
+        """Yield the files that have a role, with the ledger last as it may be long, and then the changed notes."""
+        for file in sorted(self._layout.files, key=lambda file: file.role is LEDGER):
+            yield file.path, file.role
+        if self._layout.note_globs:
+            parent = self._index.store.snapshot_at(self._parents[0]) if self._parents else None
+            for path in self._after.paths_changed_from(parent):
+                if self._layout.is_note(path):
+                    yield path, NOTES
+
+    def _iter_past_files(self) -> Iterator[list[_File]]:
+        """Yield the files whose history may have an id, in groups: the memory, the other roles, and the notes."""
+        if not self._parents:
+            return
+        from gitmemory.core.history.source import find_files_in_history
+
+        layout = self._layout
+        repository = self._index.store.repository
+
+        def find_paths(globs: Sequence[str]) -> list[str]:
+            return sorted(
+                {path for parent in self._parents for path in find_files_in_history(repository, parent, globs)}
+            )
+
+        roles = layout.roles_in_lineage(find_paths(layout.memory_globs))
+        yield [_File(path, role.name) for path, role in roles.items() if role.is_pruned]
+        yield [_File(path, role.name) for path, role in roles.items() if not role.is_pruned]
+        yield [_File(path, NOTES.name) for path in find_paths(layout.note_globs) if path not in roles]
 
     @cached_property
     def post_mortems(self) -> list[str]:

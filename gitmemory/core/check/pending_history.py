@@ -34,6 +34,7 @@ class PendingHistory:
         self._after = after
         self._may_wait = may_wait
         self.is_partial = False
+        self.is_shallow = store.repository.is_shallow
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
         """Map each text that the file once had to the depth of the first commit that added it. Lower is earlier."""
@@ -51,6 +52,10 @@ class PendingHistory:
             return []  # the rules ask this for every new entry, so answering would slow down every commit
         return [text for text in self._post_mortems if marks_of(text).is_retraction]
 
+    def find_unknown_ids(self, ids: Collection[str]) -> set[str]:
+        """Return those of the ids that no entry has had. Only an id that is in no present file costs any time."""
+        return self._query(lambda history: history.find_unknown_ids(ids), needs_whole_history=True)
+
     @cached_property
     def _post_mortems(self) -> list[str]:
         """The killed ideas and the retractions together."""
@@ -58,7 +63,7 @@ class PendingHistory:
             return []
         return self._query(lambda history: history.post_mortems)
 
-    def _query(self, query: Callable[[AncestorHistory], T]) -> T:
+    def _query(self, query: Callable[[AncestorHistory], T], needs_whole_history: bool = False) -> T:
         """Open the history, and return the result of calling `query` on it."""
         from gitmemory.core.check.ancestor_history import AncestorHistory, HistoryIndex, TooFarBehind
         from gitmemory.core.check.result_cache import with_result_cache
@@ -67,7 +72,7 @@ class PendingHistory:
             index = HistoryIndex(self._store, cache.database, self._parents, max_new_versions, only_recent)
             return query(AncestorHistory(index, self._parents, self._after))
 
-        if self._may_wait:
+        if self._may_wait or needs_whole_history:
             return with_result_cache(self._store, run_query)
         try:
             return with_result_cache(self._store, partial(run_query, max_new_versions=_MAX_NEW_VERSIONS))

@@ -139,6 +139,7 @@ class AppendOnly(Role, ABC):
     order = Order.OLDEST_FIRST
     is_dated = True
     noun: str  # what messages call one record, such as "ledger row"
+    allows_editing_causes = False  # a `(because: ...)` mark may be added to an old record, fixed or dropped
     correction: str  # the help text that says what to do instead of editing a record
 
     @abstractmethod

@@ -84,7 +84,7 @@ class TodoList(Role):
         return [item.entry for item in read_items(document)]
 
     def task_name(self, entry: Entry) -> str:
-        return strip_formatting(without_status(entry.text, entry.columns))
+        return strip_formatting(without_status(entry.without_causes.text, entry.columns))
 
     def tidy_after_merge(self, document: Document, *sides: Document) -> Document:
         return renumber_lists(document, *sides)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitmemory.core.markdown.labels import format_labels, with_label
 from gitmemory.core.markdown.marks import Marks, Shape, marks_of
+from gitmemory.core.text.causes import without_causes
 
 
 class Entry(NamedTuple):
@@ -34,6 +35,12 @@ class Entry(NamedTuple):
     def labelled_text(self) -> str:
         """The text with its label in front, for showing or quoting: "Never: Buy ads"."""
         return with_label(self.label, self.text)
+
+    @property
+    def without_causes(self) -> Entry:
+        """The entry as it would be without its `(because: ...)` marks."""
+        text = without_causes(self.text)
+        return self if text == self.text else self._replace(text=text)
 
     @property
     def list_key(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:

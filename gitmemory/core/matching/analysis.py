@@ -11,6 +11,7 @@ from functools import cached_property
 from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.text import dates
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, split_into_words, stem
 
@@ -56,7 +57,7 @@ class AnalyzedText:
         self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
         self.figures = frozenset(NUMBER_FORMATTING.sub("", token) for token in self.tokens if token[0].isdigit())
         self.signs = _find_signs(self.claim)
-        self.fingerprint = " ".join((*self.tokens, *self.signs)) or text
+        self.fingerprint = " ".join((*self.tokens, *self.signs)) or without_causes(text)
 
     @cached_property
     def terms(self) -> frozenset[str]:

@@ -22,6 +22,7 @@ from gitmemory.core.rules.content import strip_banned_text
 from gitmemory.core.rules.dating import find_date_problem
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.sources import sourcing
@@ -60,7 +61,8 @@ def append_only(change: Change) -> Iterator[Finding]:
 
     Directives record what the owner said, and the ledger records what was earned and spent, so both may only grow.
     You may still reply to a directive with "> ack:", realign a table, update a total, redact a secret, delete a row
-    that was booked twice, undo an earlier edit, or make the smallest edit that fixes another rule's finding.
+    that was booked twice, change a row's `(because: ID)` mark, undo an earlier edit, or make the smallest edit that
+    fixes another rule's finding.
 
     Old entries may be moved word for word to an archive file. That commit needs a "Charter-Change: reason" trailer,
     and a ledger needs a row that carries the balance forward.
@@ -172,6 +174,10 @@ def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordCh
 
 def _is_allowed_edit(file: FileChange, old: Record, new: Record, fixable_parts: set[str]) -> bool:
     if _only_redacts_secrets(old.words, new.words):
+        return True
+
+    may_edit_causes = isinstance(file.role, AppendOnly) and file.role.allows_editing_causes
+    if may_edit_causes and strip_formatting(without_causes(old.words)) == strip_formatting(without_causes(new.words)):
         return True
 
     old_text = _text_without_parts(old, fixable_parts)

@@ -66,6 +66,7 @@ class History(Protocol):
     """The questions that a rule can ask about the commits before a change."""
 
     is_partial: bool  # only the recent commits were read
+    is_shallow: bool  # the clone lacks the older commits
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
         """Return a number for each of the entry texts that the file ever had. An earlier text has a lower number."""
@@ -75,6 +76,9 @@ class History(Protocol):
 
     def retractions(self) -> list[str]:
         """Return the texts of earlier entries that retracted a belief as false."""
+
+    def find_unknown_ids(self, ids: Collection[str]) -> set[str]:
+        """Return those of the ids that no entry has had, before the change or after it."""
 
 
 class Strictness(NamedTuple):

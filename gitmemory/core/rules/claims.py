@@ -17,8 +17,10 @@ from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.declarations import is_declaration
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import find_unsourced_quantities, marks_of
+from gitmemory.core.rules.causes import has_word_for_cause
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.caveats import find_hedge
 from gitmemory.core.text.numbers.quantities import Quantity
 from gitmemory.core.text.patterns import regex
@@ -54,14 +56,15 @@ def entry_too_long(change: Change) -> Iterator[Finding]:
     fix = "split it into dated entries of one fact each, or move the detail to a file and cite that."
     for file in change.files_with_role(MEMORY):
         for entry in file.changed_entries:
-            if len(entry.text) <= limit or file.is_restored(entry):
+            text = entry.without_causes.text
+            if len(text) <= limit or file.is_restored(entry):
                 continue
 
             already_too_long = [old for old in file.earlier_versions(entry) if len(old.text) > limit]
-            if any(len(strip_formatting(entry.text)) <= len(strip_formatting(old.text)) for old in already_too_long):
+            if any(len(strip_formatting(text)) <= len(strip_formatting(old.text)) for old in already_too_long):
                 continue
 
-            message = f"this entry has {len(entry.text):,} characters, over the limit of {limit}"
+            message = f"this entry has {len(text):,} characters, over the limit of {limit}"
             yield file.finding(entry, message, fix)
 
 
@@ -87,23 +90,27 @@ def unsourced_number(change: Change) -> Iterator[Finding]:
     percentages are also checked in headings, comments and front matter.
     """
     for file in change.files_with_role(MEMORY):
-        yield from _check_figures_in_entries(file, needs_source=lambda entry, figure: True)
+        yield from _check_figures_in_entries(change, file, needs_source=lambda entry, figure: True)
         yield from _check_figures_outside_entries(file)
     for file in change.files_with_role(LEDGER):
-        yield from _check_figures_in_ledger_notes(file)
+        yield from _check_figures_in_ledger_notes(change, file)
         yield from _check_transaction_sources(file)
 
 
-def _check_figures_in_entries(file: FileChange, needs_source: Callable[[Entry, Quantity], bool]) -> Iterator[Finding]:
+def _check_figures_in_entries(
+    change: Change, file: FileChange, needs_source: Callable[[Entry, Quantity], bool]
+) -> Iterator[Finding]:
     def find_unsourced_figures(entry: Entry) -> list[str]:
         return [figure.text for figure in entry.marks.unsourced_figures if needs_source(entry, figure)]
 
     for entry, new_figure_texts in file.find_new_problems(find_unsourced_figures):
+        if has_word_for_cause(change, entry) and sourcing.has_source_or_estimate(entry.text):  # "(because: measured)"
+            continue
         figures = [figure for figure in entry.marks.unsourced_figures if figure.text in new_figure_texts]
         yield _report_unsourced(file, entry, entry.text, figures)
 
 
-def _check_figures_in_ledger_notes(file: FileChange) -> Iterator[Finding]:
+def _check_figures_in_ledger_notes(change: Change, file: FileChange) -> Iterator[Finding]:
     """Check money and percentages in the text of a ledger that is neither a transaction nor a total."""
     transaction_lines = {row.entry.line for row in read_book(file.new_document).transactions}
 
@@ -112,7 +119,7 @@ def _check_figures_in_ledger_notes(file: FileChange) -> Iterator[Finding]:
             return False
         return entry.line not in transaction_lines and not is_total(entry)
 
-    return _check_figures_in_entries(file, needs_source)
+    return _check_figures_in_entries(change, file, needs_source)
 
 
 def _check_transaction_sources(file: FileChange) -> Iterator[Finding]:
@@ -227,7 +234,7 @@ def vague_claim(change: Change) -> Iterator[Finding]:
 
 def _find_unsourced_hedge(entry: Entry) -> list[str]:
     """Return a list with the hedging words of an unsourced fact, or an empty list."""
-    match = find_hedge(entry.text)
+    match = find_hedge(entry.without_causes.text)
     if not match:
         return []
     marks = entry.marks
@@ -255,13 +262,19 @@ def post_mortem(change: Change) -> Iterator[Finding]:
     """
     fix = f'write one line: "{change.today} Killed: the idea, because the reason".'
     for file in change.files_with_role(MEMORY):
-        problem_by_entry = {entry: problems[0] for entry, problems in file.find_new_problems(_check_killed_idea)}
+        problem_by_entry = {}
+        for entry, (problem,) in file.find_new_problems(_check_killed_idea):
+            if problem == _TAKES_SEVERAL_LINES or not has_word_for_cause(change, entry):  # the word is its reason
+                problem_by_entry[entry] = problem
 
         # The text of an entry has its wrapped lines joined, so look for a deliberate line break in the file itself.
         for entry in file.changed_entries:
             if entry in problem_by_entry or not entry.marks.is_killed or file.earlier_versions(entry):
                 continue
-            if _has_deliberate_line_break(file.new_document.lines_of(entry)) and not file.is_restored(entry):
+            lines = file.new_document.lines_of(entry)
+            unmarked_lines = without_causes("\n".join(lines)).split("\n")  # a mark may have a line to itself
+            has_line_break = _has_deliberate_line_break(lines) and _has_deliberate_line_break(unmarked_lines)
+            if has_line_break and not file.is_restored(entry):
                 problem_by_entry[entry] = _TAKES_SEVERAL_LINES
 
         for entry, problem in problem_by_entry.items():

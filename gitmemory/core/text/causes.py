@@ -54,14 +54,6 @@ def without_causes(text: str) -> str:
     return text
 
 
-def blank_causes(text: str) -> str:
-    """Replace each mark with spaces, so that the rest of the text keeps its offsets."""
-    for mark in _find_marks(text):
-        start, end = _span_to_remove(mark)
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
-
-
 def _find_marks(text: str) -> list[re.Match[str]]:
     if tags.BECAUSE not in text.lower():  # faster than the pattern, and true of most entries
         return []

@@ -96,18 +96,18 @@ def _read_entries_one_by_one(document: Document) -> Book:
 
             if entry.marks.is_filler:
                 continue
-            if is_total(entry):
-                if total := read_total(entry, decimal_mark):
-                    totals.append(total)
-            elif transaction := _read_transaction(entry, decimal_mark, table_has_minus):
-                transactions.append(transaction._replace(mark=row_mark))
+            if is_total(entry.without_causes):
+                if total := read_total(entry.without_causes, decimal_mark):
+                    totals.append(total._replace(entry=entry))
+            elif transaction := _read_transaction(entry.without_causes, decimal_mark, table_has_minus):
+                transactions.append(transaction._replace(entry=entry, mark=row_mark))
                 hints = _intern(_read_format_hints(entry))
                 fields = transaction[1:-1]  # all but the entry and the mark
                 rows_to_cache.setdefault(group.cache_key, {})[entry.text] = (hints, number_format, fields)
                 continue
 
-            if uncounted_line := explain_uncounted_line(entry):
-                uncounted_lines.append(uncounted_line)
+            if uncounted_line := explain_uncounted_line(entry.without_causes):
+                uncounted_lines.append(uncounted_line._replace(entry=entry))
 
     if rows_to_cache:
         row_cache.add_rows(rows_to_cache, transactions, document.text)
@@ -158,6 +158,7 @@ def _detect_number_format(groups: list[_Group], row_marks: dict[int, str]) -> tu
 
 def _read_format_hints(entry: Entry) -> FormatHints:
     """Return the decimal marks that an entry's amounts clearly use, and whether any of the amounts is negative."""
+    entry = entry.without_causes
     if entry.columns:
         cells = read_cells(entry)
         amount_texts = [cell.text for cell in cells if cell.meaning in MONEY_COLUMNS or cell.meaning == "balance"]

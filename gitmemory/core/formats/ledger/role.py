@@ -34,6 +34,7 @@ class LedgerFile(AppendOnly):
     name = "ledger"
     filename_hints = ("ledger",)
     noun = "ledger row"
+    allows_editing_causes = True
     correction = "put it back as it was. Correct it with a reversing row: `gitmemory ledger reverse LINE`."
 
     def records(self, document: Document) -> list[Record]:
@@ -86,9 +87,7 @@ class LedgerFile(AppendOnly):
             return old_row.ids.is_compatible_with(new_row.ids)
         if old_row.mark and new_row.mark:
             # After a reset, an agent books the same row again, and that row gets a new mark.
-            return old_row.mark == new_row.mark or strip_formatting(old_row.entry.text) == strip_formatting(
-                new_row.entry.text
-            )
+            return old_row.mark == new_row.mark or _plain_words(old_row) == _plain_words(new_row)
         return None
 
     def tidy_after_merge(self, document: Document, *sides: Document) -> Document:
@@ -234,12 +233,16 @@ def _are_certainly_same(first: Transaction, second: Transaction) -> bool:
 def _may_be_same(first: Transaction, second: Transaction) -> bool:
     if first.ids.specific and second.ids.specific:
         return first.ids.is_compatible_with(second.ids)
-    return strip_formatting(first.entry.text) == strip_formatting(second.entry.text)
+    return _plain_words(first) == _plain_words(second)
+
+
+def _plain_words(row: Transaction) -> str:
+    return strip_formatting(row.entry.without_causes.text)
 
 
 def _find_other_numbers(row: Transaction) -> list[str]:
     """Return the numbers in a row that are not dates or amounts, such as an account, an item or an instalment."""
-    text = row.entry.text
+    text = row.entry.without_causes.text
     meanings = column_meanings(row.entry.columns)
     if meanings:
         row_cells = zip(meanings, split_cells(text), strict=False)
