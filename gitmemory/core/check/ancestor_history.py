@@ -292,9 +292,10 @@ class AncestorHistory:
         repository = self._index.store.repository
 
         def find_paths(globs: Sequence[str]) -> list[str]:
-            return sorted(
-                {path for parent in self._parents for path in find_files_in_history(repository, parent, globs)}
-            )
+            paths: set[str] = set()
+            for parent in self._parents:
+                paths |= find_files_in_history(repository, parent, globs)
+            return sorted(paths)
 
         roles = layout.roles_in_lineage(find_paths(layout.memory_globs))
         yield [_File(path, role.name) for path, role in roles.items() if role.is_pruned]

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.markdown.tasks import CHECKBOX, without_status
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.containment import find_containments
@@ -28,6 +29,8 @@ from gitmemory.core.matching.entries import (
     have_same_key_or_link,
 )
 from gitmemory.core.matching.word_index import Similarity, WordIndex
+from gitmemory.core.text.causes import without_causes
+from gitmemory.core.text.words import strip_formatting
 
 
 class Link(NamedTuple):
@@ -66,6 +69,8 @@ def match(
     for link in _link_equal(unmatched_olds, unmatched_news, lambda entry: entry.text):
         accept(link)
     for link in _link_equal(unmatched_olds, unmatched_news, _words_and_dates):
+        accept(link)
+    for link in _link_blocked_tasks(unmatched_olds, unmatched_news):
         accept(link)
 
     if unmatched_olds and unmatched_news:
@@ -154,6 +159,17 @@ def _words_and_dates(entry: LocatedEntry) -> Hashable:
     analysis = analyze(entry.text)
     days = [mention.value or mention.text for mention in analysis.dates]
     return (analysis.fingerprint, *days)
+
+
+def _link_blocked_tasks(olds: EntriesByIndex, news: EntriesByIndex) -> list[Link]:
+    """Link the tasks that were only blocked or unblocked. The note on a short task can outweigh its own words."""
+    old_tasks = {index: old for index, old in olds.items() if CHECKBOX.match(old.text)}
+    new_tasks = {index: new for index, new in news.items() if CHECKBOX.match(new.text)}
+    return _link_equal(old_tasks, new_tasks, _task_name)
+
+
+def _task_name(task: LocatedEntry) -> str:
+    return strip_formatting(without_status(without_causes(task.text), columns=())) or task.text
 
 
 def _link_equal(olds: EntriesByIndex, news: EntriesByIndex, identify: Callable[[LocatedEntry], Hashable]) -> list[Link]:

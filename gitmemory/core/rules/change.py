@@ -34,6 +34,7 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.legacy_lists import extend_outcomes_to_list_items
 from gitmemory.core.matching.matcher import Link, match_entries
 from gitmemory.core.rules.support import SourceOpener
+from gitmemory.core.text import tags
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.secrets.tokens import may_span_lines
@@ -202,8 +203,8 @@ class FileChange:
         return [(old, new, link) for old, new, link in links if wording_hash(old.text) not in forgotten]
 
     def old_copies_of(self, entry: Entry) -> list[Entry]:
-        """Return the old entries that have the same words as `entry`, under any heading."""
-        words = cached_plain(entry.text)
+        """Return the old entries that have the same words as `entry`, under any heading and with any causes."""
+        words = cached_plain(entry.without_causes.text)
         if words not in self._old_wordings:
             return []
         return self._old_entries_by_wording.get(words, [])
@@ -334,13 +335,15 @@ class FileChange:
         """
         separator = "\0"  # a readable file never contains this
         all_text = separator.join([entry.text for entry in self.old_entries])
+        if tags.BECAUSE in all_text.lower():
+            all_text = separator.join([entry.without_causes.text for entry in self.old_entries])
         return set(strip_formatting(all_text).split(separator))
 
     @cached_property
     def _old_entries_by_wording(self) -> Mapping[str, list[Entry]]:
         index = defaultdict(list)
         for entry in self.old_entries:
-            index[cached_plain(entry.text)].append(entry)
+            index[cached_plain(entry.without_causes.text)].append(entry)
         return dict(index)
 
     @cached_property

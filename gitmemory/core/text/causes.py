@@ -16,14 +16,19 @@ from gitmemory.core.text.patterns import regex
 _ID = r"\b(?![A-Z][a-z]{7}|estimate)[A-Za-z2-7]{8}\b"
 _QUOTED_ID = rf"`?{_ID}`?"
 _ID_LIST = rf"{_QUOTED_ID}(?:(?:\s*[,;，、&+]\s*|\s+)(?:and\s+)?{_QUOTED_ID})*"
+_NAME = rf"[*_]{{0,2}}(?i:{tags.BECAUSE})[*_]{{0,2}}\s*[:：][*_]{{0,2}}"  # "because:", "**Because:**"
 # The mark starts at an opening bracket or after another tag, and ends at a closing bracket or before another tag.
 _MARK = regex(
-    rf"(?P<opening>[(\[（;,])\s*(?i:{tags.BECAUSE})\s*[:：]\s*(?P<ids>{_ID_LIST})"
+    rf"(?P<opening>[(\[（;,])\s*{_NAME}\s*(?P<ids>{_ID_LIST})"
     r"(?:[\s,;.]*(?P<closing>[)\]）])|\s*(?P<separator>[;,])\s*(?=\w+ ?[:：]|(?:estimate|plan|pinned)\b))"
 )
+# "shipping problems", "shipping and handling". Nearly every id has a digit or four consonants in a row.
+_PHRASE = regex(r"(?i)(?!.*[^aeiouy\s]{4})[a-z]+(?:\s+[a-z]+)+")
+# The rest of the brackets that a mark shares with later tags, which may hold one more pair of brackets
 _CLOSES_BRACKETS = regex(r"[^()\[\]（）]{0,300}(?:[(\[（][^()\[\]（）]{0,300}[)\]）][^()\[\]（）]{0,300})?[)\]）]")
 _ONE_ID = regex(_ID)
 _SEPARATORS = ";,"
+_EMPHASIS = ("*", "_")
 
 
 def find_causes(text: str) -> list[str]:
@@ -46,6 +51,8 @@ def without_causes(text: str) -> str:
         start, end = _span_to_remove(mark)
         before, after = text[:start], text[end:]
         if _has_own_brackets(mark):
+            while before.endswith(_EMPHASIS) and after.startswith(before[-1]):  # "*(because: kr6l3mwh)*"
+                before, after = before[:-1], after[1:]
             if not before.strip():
                 after = after.lstrip()
             elif not after[:1].isalnum():
@@ -57,7 +64,12 @@ def without_causes(text: str) -> str:
 def _find_marks(text: str) -> list[re.Match[str]]:
     if tags.BECAUSE not in text.lower():  # faster than the pattern, and true of most entries
         return []
-    return [mark for mark in _MARK.finditer(text) if mark["closing"] or _CLOSES_BRACKETS.match(text, mark.end())]
+    marks = []
+    for mark in _MARK.finditer(text):
+        is_in_brackets = mark["closing"] or _CLOSES_BRACKETS.match(text, mark.end())
+        if is_in_brackets and not _PHRASE.fullmatch(mark["ids"]):
+            marks.append(mark)
+    return marks
 
 
 def _has_own_brackets(mark: re.Match[str]) -> bool:
