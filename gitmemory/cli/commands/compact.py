@@ -9,10 +9,12 @@ import click
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
 from gitmemory.cli.output import print_commit_reminder
 from gitmemory.cli.shared import format_option, open_memory, print_result
-from gitmemory.core.text.words import format_count, one_line
+from gitmemory.core.text.words import format_count, one_line, shorten
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.compact import Compaction
+
+_MAX_LISTED = 10
 
 
 @click.command()
@@ -22,8 +24,9 @@ def compact(dry_run: bool) -> int:
     """Shrink the memory to fit its size limit.
 
     This removes the least needed entries until the memory is under 80% of the limit, and clears finished to-do items.
-    `gitmemory search` still finds what was removed, and `gitmemory restore` brings it back. The exit code is 1 if the
-    memory is still too large.
+    Plain log lines go before any lesson, decision, cause of another entry, or entry that the owner restored. `gitmemory
+    search` still finds what was removed, and `gitmemory restore` brings it back. The exit code is 1 if the memory is
+    still too large.
     """
     result = open_memory().compact(dry_run=dry_run)
 
@@ -43,7 +46,10 @@ def _describe_dry_run(result: Compaction) -> list[str]:
 
 
 def _describe_compaction(result: Compaction) -> list[str]:
-    lines = [f"{_format_removals(result)}. The memory has {_format_size(result)}."]
+    lines = [f"  dropped: {shorten(text)}" for text in result.dropped[-_MAX_LISTED:]]  # the most useful are last
+    if len(result.dropped) > _MAX_LISTED:
+        lines.append(f"  … and {len(result.dropped) - _MAX_LISTED} that were less needed")
+    lines.append(f"{_format_removals(result)}. The memory has {_format_size(result)}.")
     if result.dropped or result.cleared:
         lines.append("`gitmemory search` still finds all that was removed.")
     return lines
