@@ -25,10 +25,19 @@ _POSSIBLE_ID = re.compile(r"(?!\d{4,7}$)[a-z\d]{4,8}|[A-Z2-7]{8}")
 # A word that would be an odd text for an entry: it has the length of a whole id, or a digit.
 _LIKELY_ID = re.compile(r".{8}|.*\d.*")
 
+
+def _require_ids(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """Refuse an empty value, such as an unset shell variable gives, since the link would be lost silently."""
+    if not all(value.strip() for value in values):
+        raise UsageError(f"nothing was written: {_OPTION} needs an id")
+    return values
+
+
 because_option = click.option(
     _OPTION,
     multiple=True,
     metavar="ID...",
+    callback=_require_ids,
     help="The ids of the entries, tasks, ledger rows, directives or notes that this rests on. "
     "`gitmemory why` and `retract` follow these links.",
 )

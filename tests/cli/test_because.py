@@ -45,6 +45,7 @@ def test_each_spelling_gives_the_same_text_and_causes(repo, ids, line):
         "add Go --because {a} upmarket",
         "ledger add -9.00 --because {a} {b}",
         "todo add deploy --because",
+        "todo add deploy --because _",
     ],
 )
 def test_an_id_is_never_taken_for_text_nor_a_word_for_an_id(repo, ids, line):

@@ -99,7 +99,8 @@ def add(
 
         # An entry with a key gets no prefix such as "Decision:", unless it records a killed idea.
         prefix_kind = "" if key and kind != "killed" else kind
-        entry_text = format_entry(day, body, prefix_kind, source_with_evidence(source, evidence)) + causes.mark
+        citation = source_with_evidence(without_causes(source or ""), evidence)
+        entry_text = format_entry(day, body, prefix_kind, citation) + causes.mark
         if key and not kind and not old_values:
             kind = "fact"
 

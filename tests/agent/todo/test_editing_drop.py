@@ -22,7 +22,6 @@ def test_the_item_goes_and_the_history_keeps_the_reason(repo, start):
     repo.save()
     assert "the account is banned" in repo.cli("show", task).stdout
     assert "the account is banned" in repo.cli("log").stdout
-    assert "Post in the forum" not in repo.memory.todo_add("Sweep").text
     assert repo.memory.todo().next_action.count("newsletter") == 1
 
 

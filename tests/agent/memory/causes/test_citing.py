@@ -97,6 +97,11 @@ def test_an_id_from_before_a_squash_leads_to_the_same_entry(repo):
     assert new_id != old_id and "Raise the price" in repo.memory.show(new_id).text
 
 
+def test_a_mark_in_the_source_is_written_once(repo, cause):
+    added = repo.memory.add("Rent is low", source=f"the lease (because: {cause})")
+    assert added.text.endswith(f"(source: the lease) (because: {cause})")
+
+
 def test_reconfirming_keeps_the_causes(repo, cause):
     decision = repo.memory.add("Go upmarket", "decision", because=cause).id
     repo.save()
