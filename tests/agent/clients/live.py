@@ -321,7 +321,8 @@ def test_the_plugin_through_a_write_a_consolidation_and_the_restore(lab):
         == "Restored.\n"
     )
     assert {place.name: place.read_text() for place in memory.glob("*.md")} == before
-    assert lab.git("-C", str(memory), "log", "--format=%s").count("Claude Code session") == 3
+    subjects = lab.git("-C", str(memory), "log", "--format=%s")
+    assert subjects.startswith("Restore what was removed") and subjects.count("Claude Code session") == 2
     assert "Tuesdays" in lab.cli("--auto", "blame", cwd="../shop").stdout and not any((lab.path / "../shop").iterdir())
     if IS_RECORDING:
         text = (
@@ -383,7 +384,7 @@ def test_why_shows_the_prompt_that_first_wrote_a_belief(lab):
     if IS_RECORDING:
         keep_transcripts(lab, memory, [first, fork])
     for words, (session_id, prompt) in expected.items():
-        done = lab.cli("--auto", "why", words, "--json", cwd="../shop")
+        done = lab.cli("--auto", "why", words, "--format", "json", cwd="../shop")
         conversation = {"session": session_id, "model": "claude-sonnet-4-5", "prompt": prompt}
         assert json.loads(done.stdout)["conversation"] == conversation, words
 

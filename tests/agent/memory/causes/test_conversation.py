@@ -103,6 +103,14 @@ def test_the_prompt_is_masked_plain_text_and_is_not_stored(folder):
     assert [file for file in files if b"Zanzibar" in file.read_bytes()] == [transcript]
 
 
+@pytest.mark.slow
+def test_why_prints_a_long_prompt_briefly_and_the_report_leaves_it_out(repo, folder):
+    save(transcript_of("one"), prompt("Zanzibar\nsecond line\n" + "and more " * 2000), WRITE)
+    printed = repo.cli("why", "real Postgres").stdout
+    assert "Zanzibar second line" in printed and len(printed) < 2000
+    assert "Zanzibar" not in Memory(folder).report()
+
+
 def variants(value):
     """Yields a JSON value with each of its parts in turn replaced by something else."""
     yield from (None, 7, "", "tool_use", [], [[None]], {}, {"type": ["user"]})
