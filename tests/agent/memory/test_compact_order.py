@@ -86,3 +86,11 @@ def test_diff_and_the_report_name_a_compacted_lesson_and_count_the_log(repo, tmp
     assert repo.cli("report", "--output", str(tmp_path / "report.html")).returncode == 0
     page = (tmp_path / "report.html").read_text()
     assert "removed-list" in page and "compacted" in page
+
+
+def test_a_line_that_only_shares_words_with_a_fact_goes_before_a_lesson(repo):
+    neighbour = f"{days_ago(20)} The shop token works again"
+    lesson = f"{days_ago(21)} Lesson: thin envelopes tear"
+    repo.save(f"## Facts\n- {days_ago(40)} The shop token is broken\n## Log\n" + bullets(neighbour, lesson))
+    repo.configure("[caps.memory]\nlines = 6")
+    assert repo.memory.compact().dropped == [neighbour]
