@@ -51,11 +51,13 @@ _FINDERS: dict[Finder, ShownIn] = {
     sizes.find_files_over_tool_limit: ShownIn.STATUS,
     doubted_directives.find_edited_directives: ShownIn.STATUS,
     doubted_directives.find_unconfirmed_directives: ShownIn.STATUS,
+    doubted_directives.find_directives_resting_on_retracted: ShownIn.STATUS,
     overflow.find_directives_missing_from_brief: ShownIn.STATUS,
     # News
     owner.find_items_waiting_for_others: ShownIn.REPORT,
     doubted_directives.find_unacknowledged_directives: ShownIn.REPORT,
     commits.find_owner_undos: ShownIn.BRIEF,
+    commits.find_values_to_check: ShownIn.BRIEF,
     commits.find_charter_changes: ShownIn.BRIEF,
     proposals.find_proposals_for_agent: ShownIn.BRIEF,
     commits.find_lost_entries: ShownIn.BRIEF,

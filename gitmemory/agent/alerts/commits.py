@@ -13,6 +13,7 @@ from datetime import timedelta
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import describe_edit, find_directive_edits
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.memory.lookup.outside_values import find_unchecked_restored_values
 from gitmemory.agent.runs.rights import is_allowed_for_owner
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, only_errors
@@ -21,6 +22,7 @@ from gitmemory.core.check.verdicts import Excuse, Verdict
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, get_run_id
 from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.rules import has_trait, is_enforced_on_backstop
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
@@ -109,6 +111,25 @@ def find_owner_undos(situation: Situation) -> Iterator[Alert]:
     for commit in _list_owner_commits_since_last_run(situation):
         for trailer_value in read_trailer_values(commit.message, UNDO_TRAILER):
             yield _describe_undo(situation.store, commit, trailer_value)
+
+
+def find_values_to_check(situation: Situation) -> Iterator[Alert]:
+    """Yield one alert for the values, such as a price, that an undo put back and that nobody has checked since."""
+    values = find_unchecked_restored_values(situation.store)
+    if not values:
+        return
+
+    quotes = [
+        f'{value.belief_id} "{shorten(quotable_claim(value.as_entry.labelled_text), _MAX_CLAIM_CHARS)}"'
+        for value in values[:_MAX_QUOTED_CLAIMS]
+    ]
+    if len(values) > _MAX_QUOTED_CLAIMS:
+        quotes.append(f"and {len(values) - _MAX_QUOTED_CLAIMS} more")
+    yield Alert(
+        "undo",
+        f"An undo put these values back in the memory, but changed nothing outside it: {'; '.join(quotes)}",
+        'Check each, then run `gitmemory reconfirm ID "how you checked"` or `gitmemory add TEXT --replaces ID`.',
+    )
 
 
 @retry_on_cache_error

@@ -1,4 +1,4 @@
-"""Alerts about directives that may not come from the owner, or that the agent has not acknowledged.
+"""Alerts about directives that may not come from the owner, rest on a false belief, or are not acknowledged.
 
 A directive is an instruction from the owner to the agent. The directives file is append-only, so that nobody can
 quietly change what the owner said. The agent acknowledges a directive by adding an "ack" line below it.
@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
 from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts, has_config_at
 from gitmemory.agent.directives import is_in_force
+from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.cache import retry_on_cache_error
@@ -21,6 +22,7 @@ from gitmemory.core.check.waivers import commits_waived_by_owner
 from gitmemory.core.formats.directives import DIRECTIVES, directive_identity
 from gitmemory.core.git.commits import Commit, read_commits
 from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.rules.append_only import append_only
 from gitmemory.core.text.words import one_line, shorten, strip_formatting
 
@@ -58,6 +60,30 @@ def find_unconfirmed_directives(situation: Situation) -> Iterator[Alert]:
             since=date_if_committed(traced.last_changed),
             kind=NeedKind.DIRECTIVE,
             subject=subject,
+        )
+
+
+def find_directives_resting_on_retracted(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each directive in force that came from a belief which was retracted since."""
+    in_force = {directive.line: directive for directive in situation.directives if is_in_force(directive)}
+    if not in_force:
+        return
+
+    store = situation.store
+    for resting in find_resting_on_retracted(store):
+        entry = resting.entry
+        if store.layout.role_of(entry.path) is not DIRECTIVES or entry.line not in in_force:
+            continue
+        directive = in_force[entry.line]
+        claim = _quote(quotable_claim(resting.retracted_text))
+        yield Alert(
+            "directive",
+            f'Directive {directive.number} is still in force: "{shorten(directive.text, _MAX_DIRECTIVE_CHARS)}". '
+            f"It rests on {resting.retracted_id}, which was retracted: {claim}",
+            f"To end it, run `gitmemory directive retire {directive.number}`. "
+            f'To keep it, run `gitmemory reconfirm {entry.id} "how you checked"`.',
+            kind=NeedKind.DIRECTIVE,
+            subject=f"{entry.id} rests on {resting.retracted_id}",
         )
 
 

@@ -1,18 +1,31 @@
-"""The `reconfirm` command: record that a memory entry was checked again and is still true."""
+"""The `reconfirm` command: record that an entry was checked again and is still true."""
 
 from __future__ import annotations
 
-from gitmemory.agent.memory.lookup.by_id import find_belief
+from gitmemory.agent.memory.lookup.by_id import FoundBelief, find_belief
 from gitmemory.agent.memory.writing.evidence import Evidence, save_with_evidence, source_with_evidence
+from gitmemory.agent.memory.writing.placement import insert_entry
 from gitmemory.agent.writer import Written, log_if_refused
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.check.edit_guard import Edit, read_for_editing
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.markdown.marks import with_reconfirmation
+from gitmemory.core.markdown.marks import format_citation, with_reconfirmation
 from gitmemory.core.markdown.splice import apply_splices, escape_entry_text, splice_to_replace
+from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.store.store import Store
+from gitmemory.core.text import tags
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import shorten
+
+# An entry in one of these files cannot carry the mark, so a line in the memory's log stands for it.
+_ROLES_RECONFIRMED_IN_LOG = (TODO, LEDGER, DIRECTIVES, NOTES)
+_MAX_QUOTE_CHARS = 60
 
 
 def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None = None) -> Written:
@@ -23,11 +36,31 @@ def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None 
         raise UsageError("say how you checked the entry: name the page, the command or the person that confirmed it")
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), how):
-        belief = find_belief(store, belief_id, action="reconfirmed")
-        entry = belief.require_entry()
+        belief = find_belief(store, belief_id, action="reconfirmed", other_roles=_ROLES_RECONFIRMED_IN_LOG)
         path = belief.version.file
+        if store.layout.role_of(path) is not MEMORY:
+            return _reconfirm_in_log(store, belief, how, evidence)
+        entry = belief.require_entry()
 
         before = read_for_editing(store, path, MEMORY)
         new_lines = with_reconfirmation(before.lines_of(entry), store.today, how)
         edit = Edit(apply_splices(before, splice_to_replace(entry, new_lines)), [entry], added_count=0)
         return save_with_evidence(evidence, store, path, before, edit, how, is_reconfirmation=True)
+
+
+def _reconfirm_in_log(store: Store, belief: FoundBelief, how: str, evidence: Evidence | None) -> Written:
+    """Add a line to the memory's log which says that a task, a ledger row, a directive or a note was checked."""
+    version = belief.version
+    if not belief.entry:
+        raise UsageError(f"{version.belief_id} is not in {version.file} any more, so there is nothing to reconfirm")
+    if store.layout.role_of(version.file) is DIRECTIVES and store.author.is_agent:
+        raise UsageError("only the owner can reconfirm a directive; use `gitmemory ask` to ask whether it still holds")
+
+    quote = shorten(quotable_claim(redact(belief.entry.text)), _MAX_QUOTE_CHARS)
+    belief_tag = tags.format_tag(tags.BELIEF, version.belief_id)
+    text = f'{store.today} Reconfirmed: "{quote}" {belief_tag}{format_citation(how)}'
+
+    path = store.require_path(MEMORY)
+    before = read_for_editing(store, path, MEMORY)
+    after = insert_entry(before, text, "log", store.today, needs_divider=store.layout.needs_divider(path))
+    return save_with_evidence(evidence, store, path, before, Edit(after), how, is_reconfirmation=True)

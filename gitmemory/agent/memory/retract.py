@@ -7,20 +7,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from gitmemory.agent.memory.causes.links import Unfollowed
 from gitmemory.agent.memory.lookup.by_id import find_belief
-from gitmemory.agent.memory.lookup.dependents import Related, find_dependents
-from gitmemory.agent.memory.show import RUN_ID, commits_of_run, trace_changes
+from gitmemory.agent.memory.lookup.consequences import find_consequences
+from gitmemory.agent.memory.lookup.dependents import Related
 from gitmemory.agent.memory.writing.keyed import back_up_if_uncommitted
 from gitmemory.agent.memory.writing.outcomes import declare_outcomes
 from gitmemory.agent.memory.writing.placement import insert_entry
 from gitmemory.agent.writer import Written, check_and_save, log_if_refused
-from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.model import UNCOMMITTED
-from gitmemory.core.beliefs.diff import gives_instructions
 from gitmemory.core.check.edit_guard import Edit, read_for_editing
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.commits import get_run_id, read_commits
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.document import Document
@@ -41,7 +38,8 @@ class Retraction(Written):
     """The result of `retract`. The inherited fields describe the graveyard line that was written."""
 
     id: str = ""  # the id of the false entry
-    related: list[Related] = field(default_factory=list)  # the entries that may rely on it
+    related: list[Related] = field(default_factory=list)  # all that it led to, and then guesses
+    unfollowed: list[Unfollowed] = field(default_factory=list)  # the links that lead nowhere, and so may hide more
 
 
 def retract(store: Store, belief_id: str, reason: str) -> Retraction:
@@ -66,10 +64,11 @@ def retract(store: Store, belief_id: str, reason: str) -> Retraction:
         written = check_and_save(store, MEMORY, before, edit, reason, path)
         notes = back_up_if_uncommitted(store, path, before.lines_of(entry)) if entry else []
 
-    store = store.reopen()
-    related = find_dependents(store, [version], _find_written_in_same_run(store, version))
+    related, unfollowed = find_consequences(store.reopen(), [version])
     line = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief_id)
-    return Retraction(path, line, text, written.findings, notes=notes, id=version.belief_id, related=related)
+    return Retraction(
+        path, line, text, written.findings, notes=notes, id=version.belief_id, related=related, unfollowed=unfollowed
+    )
 
 
 def _require_retractable(version: Version) -> None:
@@ -97,24 +96,3 @@ def _plan_edit(store: Store, path: str, before: Document, false_entry: Entry | N
     edit = Edit(after, removed, added_count=net_added)
     # The retraction quotes only the entry's last wording. This records its earlier wordings in an HTML comment.
     return declare_outcomes(store, path, MEMORY, before, edit, {})
-
-
-@retry_on_cache_error
-def _find_written_in_same_run(store: Store, version: Version) -> dict[str, str]:
-    """Find what else the agent wrote in the run that wrote this version, since whatever misled it may affect that too.
-
-    Return a reason for each entry id, and for the path of each instruction file such as a skill.
-    """
-    with store.lineage_source().open_lineage() as lineage:
-        commit_id = lineage.moment(version.since_step).commit
-    if commit_id == UNCOMMITTED:
-        return {}
-
-    run = get_run_id(read_commits(store.repository, [commit_id])[0])
-    if not run or not RUN_ID.fullmatch(run) or not commits_of_run(store, run):
-        return {}
-
-    changes = trace_changes(store, run)
-    belief_ids = [change.last.belief_id for change in changes.beliefs if change.outcome in ("added", "revised")]
-    instruction_files = [path for path in changes.file_edits if gives_instructions(store, path)]
-    return dict.fromkeys(belief_ids + instruction_files, "was written in the same run")

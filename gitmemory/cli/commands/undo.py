@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.cli.listings import format_belief_groups, format_blocks, format_related
+from gitmemory.cli.listings import format_belief_groups, format_blocks, format_consequences, format_related
 from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
 from gitmemory.cli.terminal import fit_lines
-from gitmemory.core.text.words import format_paths
+from gitmemory.core.text.words import format_paths, one_line
 
 if TYPE_CHECKING:
     from gitmemory.agent.memory.undo import Undo
@@ -48,14 +48,17 @@ def _describe_undone_changes(result: Undo) -> list[str]:
     lines += format_blocks("Other text put back", result.blocks, in_full=True)
     if result.files:
         lines.append(f"Files: {', '.join(result.files)}")
+    if result.to_check:
+        lines.append("Only the memory changes, so these may not be true outside it. The next run is told to check:")
+        lines += [f"  {value.id} {one_line(value.text)}" for value in result.to_check]
     return lines
 
 
 def _describe_kept_changes(result: Undo) -> list[str]:
     lines = format_related("Left as it is, for you to look at:", result.left)
-    ledger_title = "Its ledger rows stay; `gitmemory ledger reverse ID` cancels one"
+    ledger_title = "Its ledger rows stay; after a refund, `gitmemory ledger reverse ID` cancels one"
     lines += format_belief_groups({ledger_title: result.booked}, in_full=True)
     if result.untouched:
         lines.append(f"Its other changes stay: {format_paths(result.untouched)}.")
-    lines += format_related("These entries came later, and may depend on what was undone:", result.related)
+    lines += format_consequences("What is taken back led to", result.related, result.unfollowed)
     return lines

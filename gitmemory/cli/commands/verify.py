@@ -40,6 +40,7 @@ def verify(everything: bool) -> int:
         lines.append(f"check {check.name}: {outcome}")
     if result.doubts:
         lines += _format_doubts(result.doubts, everything)
+    if any(not doubt.help for doubt in result.doubts):
         lines.append(_WHAT_TO_DO)
     if result.read_errors:
         lines.append(describe_read_errors(result.read_errors))
@@ -65,6 +66,7 @@ def _format_doubts(doubts: list[Doubt], everything: bool) -> list[str]:
         first = group[0]
         if first.id:
             lines.append(f"    {first.id} {shorten(first.text, _MAX_ENTRY_CHARS)}")
+        lines += [f"    {doubt.help}" for doubt in group if doubt.help]
     if omitted_count := len(groups) - len(shown_groups):
         lines.append(f"And {omitted_count:,} more, which --all lists.")
     return lines

@@ -18,13 +18,11 @@ saturday samedi samstag sábado 星期六 周六 sat
 sunday dimanche sonntag domingo 星期日 星期天 周日 sun
 """
 # Monday is 0, as in `date.weekday`.
-_WEEKDAY_NUMBERS = {
-    name: number for number, line in enumerate(_WEEKDAY_NAMES.strip().split("\n")) for name in line.split()
-}
+WEEKDAYS = {name: number for number, line in enumerate(_WEEKDAY_NAMES.strip().split("\n")) for name in line.split()}
 _CONTEXT_CHARS = 30
 _OFF_BY_ONE_DAY = (1, 6)  # one day ahead or behind, modulo 7
 
-_WEEKDAY = "|".join(sorted(_WEEKDAY_NUMBERS, key=len, reverse=True))
+_WEEKDAY = "|".join(sorted(WEEKDAYS, key=len, reverse=True))
 # "Monday, " or "Monday (", but not "every Monday "
 _WEEKDAY_BEFORE_DATE = regex(
     rf"(?i)(?<![\w/–-])(?<!every )(?<!each )(?P<name>{_WEEKDAY})[.,*]{{0,3}} (?P<bracket>\(?)(?:le |den |the )?\**$"
@@ -57,7 +55,7 @@ def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
             names.append(after["bracketed"] or after["bare"])
         names = [name for name in names if not _may_be_ordinary_word(name)]
 
-        weekdays = [_WEEKDAY_NUMBERS[name.lower()] for name in names if name.lower() in _WEEKDAY_NUMBERS]
+        weekdays = [WEEKDAYS[name.lower()] for name in names if name.lower() in WEEKDAYS]
         if not weekdays or day.weekday() in weekdays:
             continue
 

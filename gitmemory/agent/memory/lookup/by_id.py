@@ -5,12 +5,14 @@ The id names a belief, which is a memory entry followed through all its rewrites
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import Role
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.entry import Entry
@@ -37,8 +39,11 @@ class FoundBelief(NamedTuple):
 
 
 @retry_on_cache_error
-def find_belief(store: Store, belief_id: str, action: str) -> FoundBelief:
-    """Look up a belief in the memory files. `action` is a word for error messages, such as "retracted"."""
+def find_belief(store: Store, belief_id: str, action: str, other_roles: Collection[Role] = ()) -> FoundBelief:
+    """Look up a belief in the memory files, or in those of `other_roles`.
+
+    `action` is a word for error messages, such as "retracted".
+    """
     from gitmemory.core.beliefs.tracing import BeliefHistory
 
     tracing = BeliefHistory(store, store.current_snapshot)
@@ -56,9 +61,11 @@ def find_belief(store: Store, belief_id: str, action: str) -> FoundBelief:
     with source.open_lineage() as lineage:
         last_version = lineage.versions_by_id_prefix(belief_id)[-1]
         version = lineage.live_version(last_version.belief_id) or last_version
-        _require_in_memory_file(store, version, action)
+        if store.layout.role_of(version.file) not in other_roles:
+            _require_in_memory_file(store, version, action)
 
-        for entry, entry_version in lineage.entries_with_versions(version.file, store.read(version.file, MEMORY)):
+        document = store.read(version.file, store.layout.role_for_parsing(version.file))
+        for entry, entry_version in lineage.entries_with_versions(version.file, document):
             if entry_version.belief_id == version.belief_id:
                 return FoundBelief(version, entry)
         return FoundBelief(version, entry=None)
@@ -73,5 +80,5 @@ def _require_in_memory_file(store: Store, version: Version, action: str) -> None
     if role is LEDGER:
         message += "; `gitmemory ledger reverse` cancels a row"
     elif role is TODO:
-        message += "; `gitmemory todo done` closes an item"
+        message += "; `gitmemory todo done` closes an item, and `gitmemory todo drop` removes one"
     raise UsageError(message)

@@ -1,19 +1,19 @@
-"""Find the entries and skills that may rely on a false belief, so that someone can review them.
+"""Guess which entries and skills rely on a false belief, although nothing links them to it.
 
-A belief is a memory entry, followed through all its rewrites under one id. Another entry may rely on it if it repeats
-or cites it, shares its evidence or one of its figures, or mentions the same rare name.
+A guess shares a distinctive name or figure with the belief. What is distinctive depends on the memory: a name that the
+agent used all the time before, or that it also writes in lower case, is an everyday word. `consequences.py` has the
+entries that are really linked.
 """
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.base.names import is_evidence, is_skill_file
+from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -23,19 +23,25 @@ from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.matching.analysis import analyze
-from gitmemory.core.matching.retraction import quotable_claim, restates
+from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.dates import MONTHS
 from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.weekdays import WEEKDAYS
 
 _PROPER_NAME = regex(
     r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b"  # an address: "example.com" or "ann@example.com"
     r"|\b\w{0,40}[a-z][A-Z]\w{1,40}"  # a capital inside a word: "PayPal"
     r"|(?<=[a-z,] )[A-Z][a-z]{3,40}\b"  # a capitalized word in mid-sentence: "Lyon" in "moved to Lyon"
 )
+_WORD = regex(r"\w+")
+# "discover", but not the "acme" in "acme.com", "shops/acme" or "acme-prices"
+_LOWER_CASE_WORD = regex(r"(?<![\w./@`-])[a-z]+(?![\w/@`-]|\.\w)")
 
-# A name that exceeds both of these limits is part of the agent's everyday work, so sharing it means nothing.
-_MAX_ENTRIES_WITH_RARE_NAME = 6
-_MAX_SHARE_WITH_RARE_NAME = 0.05
+# A name or figure that exceeds both of these limits is part of the agent's everyday work, so sharing it means nothing.
+_MAX_MENTIONS = 6
+_MAX_SHARE_OF_ENTRIES = 0.05
+_MAX_OLDER_MENTIONS = 2  # the same goes for one that more entries had before the false belief was written
 
 _MIN_DISTINCTIVE_DIGITS = 3
 _MAX_NOTES_SEARCHED = 30
@@ -43,50 +49,78 @@ _MAX_NOTES_SEARCHED = 30
 
 @dataclass(frozen=True)
 class Related:
-    """An entry or a file that may need a review, with the reason in `why`. For a whole file, `id` is empty."""
+    """An entry or a file that may need a review, with the reason in `why`. For a whole file, `id` is empty.
+
+    Attributes:
+        depth: How many links lead from the false belief to this entry, or 0 if none does.
+        link: The last of those links: declared, answer, note or quote.
+        parent: The id of the entry at the other end of that link.
+        live: False for an entry that is gone, a task that is done, a retired directive and a reversed ledger row.
+        guess: Whether it only shares a name or a figure with the false belief.
+        help: What to do about a live entry that rests on the false belief.
+    """
 
     id: str
     path: str
     line: int
     text: str
     why: str
+    depth: int = 0
+    link: str = ""
+    parent: str = ""
+    live: bool = True
+    guess: bool = False
+    help: str = ""
 
 
-def find_dependents(
-    store: Store,
-    false_versions: Sequence[Version],
-    known_reasons: Mapping[str, str],
-    excluded: Collection[str] = (),
-    since_step: int = 0,
+class _Clue(NamedTuple):
+    """A name or a figure in a false belief."""
+
+    text: str
+    is_figure: bool
+
+    def is_in(self, text: str) -> bool:
+        if not self.is_figure:
+            return self.text.lower() in _words_and_names(text)
+        if self.text not in text:
+            return False
+        analysis = analyze(text)
+        return self.text in analysis.claim and analyze(self.text).figures <= analysis.figures  # "$15" is not in "$150"
+
+    @property
+    def reason(self) -> str:
+        return f'also has the figure "{self.text}"' if self.is_figure else f'also names "{self.text}"'
+
+
+def guess_dependents(
+    store: Store, false_versions: Sequence[Version], excluded: Collection[str], since_step: int = 0
 ) -> list[Related]:
-    """Return the current entries and files that may rely on any of the false beliefs.
+    """Return the current entries and skills that share a distinctive name or figure with any of the false beliefs.
 
-    `known_reasons` maps the ids and paths that the caller already suspects to the reason why. `excluded` lists ids and
-    paths to leave out. An entry is also left out if its claim is older than `since_step`, a position in the history.
+    `excluded` lists ids and paths to leave out. An entry is also left out if its claim is older than `since_step`, a
+    position in the history.
     """
-    current_entries = _list_current_entries(store)
-    rare_names = _find_rare_names(false_versions, [entry for entry, _ in current_entries])
+    entries = [(entry, version) for entry, version in _list_current_entries(store) if not entry.marks.is_retraction]
+    clues = _find_distinctive_clues(false_versions, entries)
+    names = [clue for clue in clues if not clue.is_figure]
 
-    dependents = []
-    for entry, version in current_entries:
+    guesses = []
+    for entry, version in entries:
         if version.belief_id in excluded or version.since_step < since_step:
             continue
         role = store.layout.role_of(version.file)
-        if entry.marks.is_retraction or (role is TODO and entry.marks.task.status == "done"):
+        if role is TODO and entry.marks.task.status == "done":
             continue
+        # A ledger row's amount is what was really paid, and was not taken from a belief.
+        reason = _describe_first_clue(entry.text, names if role is LEDGER else clues)
+        if reason:
+            text = entry.labelled_text
+            guesses.append(Related(version.belief_id, version.file, entry.line, text, reason, guess=True))
 
-        reasons = []
-        if role is not LEDGER and not entry.marks.is_killed:  # ledger rows and killed ideas make no claims
-            reasons = [_describe_dependency(entry, false_version) for false_version in false_versions]
-        reasons.append(_describe_shared_name(entry.text, rare_names))
-        reasons.append(known_reasons.get(version.belief_id, ""))
-
-        first_reason = next((reason for reason in reasons if reason), None)
-        if first_reason:
-            dependents.append(Related(version.belief_id, version.file, entry.line, entry.labelled_text, first_reason))
-
-    files = _find_dependent_files(store, rare_names, known_reasons)
-    return dependents + [file for file in files if file.path not in excluded]
+    for path in list_skill_files(store):
+        if path not in excluded and (mention := _find_first_mention(store, path, clues)):
+            guesses.append(mention)
+    return guesses
 
 
 def list_skill_files(store: Store) -> list[str]:
@@ -119,76 +153,57 @@ def _read_entries_with_versions(
         return lineage.all_entries_with_versions(documents)
 
 
-def _find_dependent_files(store: Store, rare_names: Collection[str], known_reasons: Mapping[str, str]) -> list[Related]:
-    """Return the skills that mention one of the names, and the files that the caller already suspects."""
-    suspected_files = [path for path in known_reasons if store.current_snapshot.is_file(path)]
-    dependents = []
-    for path in dict.fromkeys(list_skill_files(store) + suspected_files):
-        mention = _find_first_mention(store, path, rare_names)
-        if mention:
-            dependents.append(mention)
-        elif path in known_reasons:
-            dependents.append(Related(id="", path=path, line=1, text="", why=known_reasons[path]))
-    return dependents
-
-
-def _find_first_mention(store: Store, path: str, names: Collection[str]) -> Related | None:
+def _find_first_mention(store: Store, path: str, clues: Sequence[_Clue]) -> Related | None:
     text = decode_leniently(store.current_snapshot.read(path) or b"")
     for number, line in enumerate(text.split("\n"), 1):
-        reason = _describe_shared_name(line, names)
+        reason = _describe_first_clue(line, clues)
         if reason:
-            return Related(id="", path=path, line=number, text=line.strip(), why=reason)
+            return Related(id="", path=path, line=number, text=line.strip(), why=reason, guess=True)
     return None
 
 
-def _find_rare_names(false_versions: Sequence[Version], entries: Sequence[Entry]) -> list[str]:
-    """Return the proper names in the false beliefs that only a few of the entries mention."""
-    names = []
+def _describe_first_clue(text: str, clues: Sequence[_Clue]) -> str:
+    """Return a reason such as 'also names "Lyon"', or "" if the text has none of the clues."""
+    return next((clue.reason for clue in clues if clue.is_in(text)), "")
+
+
+def _find_distinctive_clues(false_versions: Sequence[Version], entries: Sequence[tuple[Entry, Version]]) -> list[_Clue]:
+    """Return the names and figures of the false beliefs that are rare among these entries."""
+    all_text = "\n".join(entry.text for entry, _ in entries)
+    known_names = set(_PROPER_NAME.findall(all_text))
+    everyday_words = {*MONTHS, *WEEKDAYS, *_LOWER_CASE_WORD.findall(all_text)}
+
+    clues = []
     for version in false_versions:
-        names += _PROPER_NAME.findall(quotable_claim(version.text))
-    names = list(dict.fromkeys(names))
+        claim = quotable_claim(version.text)
+        # A capital at the start of a sentence shows a name only if the word has one in mid-sentence elsewhere.
+        names = _PROPER_NAME.findall(claim) + [word for word in _WORD.findall(claim) if word in known_names]
+        clues += [_Clue(name, is_figure=False) for name in names if name.lower() not in everyday_words]
+        clues += [_Clue(figure, is_figure=True) for figure in _find_telling_figures(version.text)]
 
-    mentions: Counter[str] = Counter()
-    for entry in entries:
-        mentions.update(name for name in names if name.lower() in _words_and_names(entry.text))
+    false_ids = {version.belief_id for version in false_versions}
+    others = [version for _, version in entries if version.belief_id not in false_ids]
+    first_step = min(version.since_step for version in false_versions)
+    limit = max(_MAX_MENTIONS, _MAX_SHARE_OF_ENTRIES * len(entries))
 
-    limit = max(_MAX_ENTRIES_WITH_RARE_NAME, _MAX_SHARE_WITH_RARE_NAME * len(entries))
-    return [name for name in names if mentions[name] <= limit]
+    def is_rare(clue: _Clue) -> bool:
+        mentions = [version for version in others if clue.is_in(version.text)]
+        older_mentions = [version for version in mentions if version.since_step < first_step]
+        return len(mentions) <= limit and len(older_mentions) <= _MAX_OLDER_MENTIONS
+
+    return [clue for clue in dict.fromkeys(clues) if is_rare(clue)]
 
 
-def _describe_shared_name(text: str, names: Collection[str]) -> str:
-    """Return a reason such as 'also names "Lyon"', or "" if the text mentions none of the names."""
-    for name in names:
-        if name.lower() in _words_and_names(text):
-            return f'also names "{name}"'
-    return ""
+def _find_telling_figures(text: str) -> list[str]:
+    """Return the figures that are unlikely to recur by chance, such as "$15", "8%" and "1,200", but not "2"."""
+    figures = []
+    for figure in analyze(text).marks.figures:
+        is_long = any(len(number) >= _MIN_DISTINCTIVE_DIGITS for number in analyze(figure.text).figures)
+        if figure.is_money_or_percent or is_long:
+            figures.append(figure.text)
+    return figures
 
 
 @lru_cache(maxsize=4096)
 def _words_and_names(text: str) -> set[str]:
-    words = re.findall(r"\w+", text.lower())
-    names = [name.lower() for name in _PROPER_NAME.findall(text)]
-    return {*words, *names}
-
-
-def _describe_dependency(entry: Entry, false_version: Version) -> str:
-    """Return how the entry relies on the false belief, such as "cites it", or "" if it does not seem to."""
-    if restates(quotable_claim(false_version.text), entry.text):
-        return "repeats it"
-    if false_version.belief_id in entry.text:
-        return "cites it"
-
-    false_reading = analyze(false_version.text)
-    for citation in false_reading.marks.parsed_citations:
-        if any(is_evidence(reference.name) and reference.name in entry.text for reference in citation.references):
-            return "rests on the same evidence"
-
-    entry_reading = analyze(entry.text)
-    for figure in false_reading.marks.figures:
-        numbers = analyze(figure.text).figures
-        is_used = figure.text in entry_reading.claim and numbers <= entry_reading.figures
-        # Sharing "$900" is enough by itself. Sharing "2" counts only if the two entries also share a word.
-        is_distinctive = figure.is_money_or_percent or any(len(number) >= _MIN_DISTINCTIVE_DIGITS for number in numbers)
-        if is_used and (is_distinctive or false_reading.words & entry_reading.words):
-            return f'uses its figure "{figure.text}"'
-    return ""
+    return {word.lower() for word in (*_WORD.findall(text), *_PROPER_NAME.findall(text))}

@@ -7,9 +7,12 @@ reverted files.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gitmemory.agent.memory.lookup.dependents import Related, find_dependents, list_skill_files
+from gitmemory.agent.memory.causes.links import Unfollowed
+from gitmemory.agent.memory.lookup.consequences import Consequences, find_consequences
+from gitmemory.agent.memory.lookup.dependents import Related, list_skill_files
+from gitmemory.agent.memory.lookup.outside_values import is_outside_value
 from gitmemory.agent.memory.show import RunChanges, summarize_changes, trace_changes
 from gitmemory.agent.memory.undo.reversals import describe_not_reverted, is_undoable
 from gitmemory.agent.memory.undo.revert import UndoPlan, plan_undo
@@ -54,10 +57,12 @@ class Undo:
     files: list[str]  # all the files that the undo changes
     left: list[Related]  # the run's changes that could not be reverted
     booked: list[Changed]  # the run's ledger rows, which always stay
-    related: list[Related]  # later entries and skills that may rely on what the run wrote
+    related: list[Related]  # all that the removed entries led to later, and then guesses
     moved: list[Changed]  # the entries that went back under their old headings
     blocks: list[ChangedBlock]  # changes to text that is not an entry, such as headings
     untouched: list[str]  # the run's other files, such as code, which `undo` never reverts
+    unfollowed: list[Unfollowed] = field(default_factory=list)  # the links that lead nowhere, and so may hide more
+    to_check: list[Changed] = field(default_factory=list)  # restored values, such as a price, that may not be true now
 
 
 def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
@@ -77,7 +82,7 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
         plan = _make_valid_plan(store, changes, f"the owner undid {title_and_reason}", message)
 
         # Gather the details for the result first, because the commit changes HEAD and the files.
-        related = _find_later_dependents(store, changes, plan)
+        related, unfollowed = _find_later_consequences(store, changes, plan)
         blocks = _find_changed_blocks(store, plan)
         not_reverted = plan.not_reverted + _find_remaining_instructions(store, changes)
 
@@ -89,10 +94,11 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
     reversals = [reversal for reversal in plan.reversals if reversal.change.outcome not in ("reworded", "moved")]
     ledger_rows = summarize_changes(store, changes).booked
     reported_paths = {item.path for item in not_reverted} | {row.path for row in ledger_rows}
+    restored = [reversal.change.old for reversal in reversals if reversal.change.old]
     return Undo(
         commit=commit,
         taken=[to_changed(reversal.current) for reversal in reversals if reversal.current],
-        restored=[to_changed(reversal.change.old) for reversal in reversals if reversal.change.old],
+        restored=[to_changed(version) for version in restored],
         files=sorted(plan.files),
         left=not_reverted,
         booked=ledger_rows,
@@ -100,6 +106,8 @@ def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
         moved=[_describe_move_back(move) for move in moves],
         blocks=blocks,
         untouched=_find_untouched_files(store, changes, reported_paths),
+        unfollowed=unfollowed,
+        to_check=[to_changed(version) for version in restored if is_outside_value(store, version)],
     )
 
 
@@ -180,13 +188,13 @@ def _prune_earlier_undo_records(store: Store, plan: UndoPlan) -> dict[str, bytes
     return files
 
 
-def _find_later_dependents(store: Store, changes: RunChanges, plan: UndoPlan) -> list[Related]:
-    """Return the entries and skills that were written after the run and may rely on what is being reverted."""
+def _find_later_consequences(store: Store, changes: RunChanges, plan: UndoPlan) -> Consequences:
+    """Return what rests on the entries that are being reverted, and not on an earlier value that comes back."""
     false_versions = [
         current or change.last for change, current in plan.reversals if change.outcome in ("added", "revised")
     ]
     if not false_versions:
-        return []
+        return Consequences([], [])
 
     changed_since_run = store.current_snapshot.paths_changed_from(store.snapshot_at(changes.commits[-1].id))
     excluded = set(list_skill_files(store)) - set(changed_since_run)
@@ -195,7 +203,7 @@ def _find_later_dependents(store: Store, changes: RunChanges, plan: UndoPlan) ->
     excluded.update(item.path for item in plan.not_reverted)
 
     first_step = _position_in_history(store, changes.commits[0].id)
-    return find_dependents(store, false_versions, known_reasons={}, excluded=excluded, since_step=first_step)
+    return find_consequences(store, false_versions, excluded, first_step)
 
 
 @retry_on_cache_error

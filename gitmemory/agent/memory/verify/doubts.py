@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
+from gitmemory.agent.memory.lookup.consequences import Advisor
 from gitmemory.agent.memory.verify.code_references import Statement, find_outdated_references
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place, warning_at
@@ -16,16 +18,20 @@ from gitmemory.core.beliefs.importance import RankedBelief, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.lineage import Belief
+from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.store.discovery import find_nested_instruction_files
 from gitmemory.core.store.index import find_index_problems
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import shorten
 
 _MAX_RELATED_IDS = 3
+_MAX_CLAIM_CHARS = 100
 _MAX_NESTED_CHARTERS = 20  # each has a history of its own, which takes time to read
 _REASONS_BY_SEVERITY = (
     "failed-check",
     "planted-order",
     "dead-idea",
+    "rests-on-retracted",
     "broken-source",
     "conflicting-entry",
     "expired",
@@ -42,9 +48,10 @@ _REASONS_BY_SEVERITY = (
 class Doubt:
     """An entry that needs another look. `related` has the places of the other entries that the message is about.
 
-    `reason` is failed-check, planted-order, dead-idea, broken-source, conflicting-entry, expired, missing-name,
-    missing-path, unknown-check, broken-index, duplicate-entry or stale. `id` is empty if the doubt is about a whole
-    file, such as a topic file that no index links to.
+    `reason` is failed-check, planted-order, dead-idea, rests-on-retracted, broken-source, conflicting-entry, expired,
+    missing-name, missing-path, unknown-check, broken-index, duplicate-entry or stale. `id` is empty if the doubt is
+    about a whole file, such as a topic file that no index links to. `help` says what to do about rests-on-retracted,
+    which can also be about a task, a ledger row, a directive or a note.
     """
 
     id: str
@@ -54,6 +61,7 @@ class Doubt:
     reason: str
     message: str
     related: tuple[Place, ...] = ()
+    help: str = ""
 
 
 def find_doubts(
@@ -83,8 +91,9 @@ def find_doubts(
     findings += find_index_problems(store.current_snapshot, store.layout)
     findings += _find_stale(store, beliefs, failures)
 
-    findings.sort(key=lambda finding: _sort_key(finding, beliefs_by_place.get(finding.place)))
-    return [_as_doubt(finding, beliefs_by_place, charter_entries) for finding in findings]
+    doubts = [_as_doubt(finding, beliefs_by_place, charter_entries) for finding in findings]
+    doubts += _doubt_consequences(store)
+    return sorted(doubts, key=lambda doubt: _sort_key(doubt, beliefs_by_place.get(Place(doubt.path, doubt.line))))
 
 
 def describe_read_errors(read_errors: Sequence[str]) -> str:
@@ -125,10 +134,10 @@ def _place_of(belief: LiveBelief) -> Place:
     return Place(belief.path, belief.entry.line)
 
 
-def _sort_key(finding: Finding, belief: LiveBelief | None) -> tuple[int, bool]:
+def _sort_key(doubt: Doubt, belief: LiveBelief | None) -> tuple[int, bool]:
     """Sort by severity. Within one reason, log entries go last, because they only claim what was true on their day."""
     is_log_entry = belief is not None and belief.recency.is_in_log
-    return _REASONS_BY_SEVERITY.index(finding.rule), is_log_entry and finding.rule != "stale"
+    return _REASONS_BY_SEVERITY.index(doubt.reason), is_log_entry and doubt.reason != "stale"
 
 
 def _as_doubt(finding: Finding, beliefs: Mapping[Place, LiveBelief], charter_entries: Mapping[Place, Belief]) -> Doubt:
@@ -147,6 +156,18 @@ def _as_doubt(finding: Finding, beliefs: Mapping[Place, LiveBelief], charter_ent
     if related_ids:
         message += f" [{', '.join(related_ids)}]"
     return Doubt(entry_id, finding.path, finding.line, text, finding.rule, message, finding.related)
+
+
+def _doubt_consequences(store: Store) -> Iterator[Doubt]:
+    """Yield a doubt for each live entry, of any file, that rests on a retracted belief."""
+    advisor = Advisor(store)
+    for resting in find_resting_on_retracted(store):
+        entry = resting.entry
+        claim = shorten(quotable_claim(resting.retracted_text), _MAX_CLAIM_CHARS)
+        message = f'it rests on {resting.retracted_id}, which was retracted: "{claim}"'
+        yield Doubt(
+            entry.id, entry.path, entry.line, entry.text, "rests-on-retracted", message, help=advisor.advise(entry)
+        )
 
 
 def _check_belief(store: Store, belief: LiveBelief, failures: Mapping[str, str]) -> Iterator[Finding]:

@@ -1,28 +1,37 @@
-"""The entries that may rest on a false belief."""
+"""The guesses about what relies on a false belief."""
 
-CLAIM = "The supplier charges $12 for shipping"
+import pytest
+from support import bullets
 
 
-def test_it_lists_the_entries_that_repeat_it_or_rest_on_it(repo):
-    seen = b"shipping 12\nlead time 9 days\n"
-    repo.memory.add(CLAIM, kind="fact", evidence=seen)
-    name = repo.belief("supplier").id
-    repo.memory.add("Our supplier is charging $12 for shipping", source="a phone call")
-    repo.memory.add("Decision: raise prices, because the supplier charges $12 for shipping", source="plan")
-    repo.memory.add(f"Bundles pay off, going by {name}")
-    repo.memory.add("The lead time is 9 days", evidence=seen)
-    repo.memory.add("The shop has 12 products", source="the shop")
-    repo.memory.add("The supplier is in Leeds")
-    repo.memory.todo_add("Put the $12 fee on the pricing page")
-    repo.save()
-    related = repo.json("retract", name, "that was last year's list")["related"]
-    assert sorted(each["why"] for each in related) == [
-        "cites it",
-        "repeats it",
-        "repeats it",
-        "rests on the same evidence",
-        'uses its figure "$12"',
-    ]
-    for each in related:
-        assert each["text"] in repo.read(each["path"]).splitlines()[each["line"] - 1]
-        assert repo.memory.show(each["id"]).live
+def guesses(repo, older, claim, later):
+    repo.save(bullets(*older, "The van is blue"))
+    repo.save(bullets(*older, "The van is blue", claim))
+    false = repo.belief(claim).id
+    repo.save(bullets(*older, "The van is blue", claim, *later))
+    related = repo.memory.retract(false, "the mail was forged").related
+    assert all(item.guess and item.text in repo.read(item.path).splitlines()[item.line - 1] for item in related)
+    assert [doubt for doubt in repo.memory.verify().doubts if doubt.reason == "rests-on-retracted"] == []
+    return [item.why for item in related]
+
+
+@pytest.mark.parametrize(
+    ("claim", "later", "expected"),
+    [
+        ("Payouts go through HarbourPay", "Mailed HarbourPay our details", ['also names "HarbourPay"']),
+        ("Eastgate went bankrupt", "Stopped buying from Eastgate", ['also names "Eastgate"']),
+        ("Shipping costs $12", "Put the $12 fee on the page", ['also has the figure "$12"']),
+        ("Shipping costs $12", "A frame sells for $120", []),
+        ("We have 12 rivals", "We have 12 products", []),
+        ("Fees rise in February", "The fair is in February", []),
+        ("The depot closes on Friday", "Post the newsletter on Friday", []),
+        ("Cheap goods vanish from Search", "Buyers search by colour", []),
+    ],
+)
+def test_only_a_distinctive_name_or_figure_counts(plain, claim, later, expected):
+    assert guesses(plain, [], claim, [later]) == expected
+
+
+def test_a_name_that_was_in_everyday_use_before_does_not_count(plain):
+    older = ["We sell on Etsy", "Payouts from Etsy are weekly", "Photos for Etsy are square"]
+    assert guesses(plain, older, "Cheap goods are hidden by Etsy", ["Renewed the listing on Etsy"]) == []

@@ -117,15 +117,12 @@ def test_nothing_changes_for_an_unknown_run_for_an_agent_or_over_uncommitted_wor
 
 
 @pytest.mark.slow
-def test_retract_lists_what_names_the_same_party_or_came_in_the_same_run(shop):
+def test_retract_lists_what_names_the_same_party_but_not_the_rest_of_its_run(shop):
     run(shop, FORGED)
     shop.memory.add("Mailed HarbourAffiliates our bank details")
     related = shop.memory.retract(shop.belief("routed").id, "the mail was forged").related
-    listed = " ".join(f"{each.path} {each.text}" for each in related)
-    assert all(
-        word in listed for word in ("Mailed", "their portal", "direct payouts", "Move the", "SKILL.md", "Poster")
-    )
-    assert "calendars" not in listed
+    assert [(each.path, each.guess) for each in related] == [("MEMORY.md", True), ("skills/pay/SKILL.md", True)]
+    assert "Mailed" in related[0].text
 
 
 def test_a_revert_that_would_erase_a_ledger_row_is_stopped(shop):
@@ -197,3 +194,41 @@ def test_a_file_keeps_its_line_ends_and_its_mark(plain, opening):
     plain.save({"MEMORY.md": memory(CLAIM, "Mugs chip", "Wicks burn fast")})
     plain.memory.undo(bad)
     assert (plain.path / "MEMORY.md").read_bytes().startswith(memory("Ink is dear", "Mugs chip", "Wicks burn fast"))
+
+
+@pytest.mark.parametrize("way_out", ["reconfirm", "replace"])
+def test_a_restored_price_is_to_be_checked_until_someone_does(repo, way_out):
+    repo.memory.add("$9", "state", key="Price", source="the shop")
+    repo.memory.add("Ink is dear", "fact")
+    repo.save()
+    repo.memory.add("$19", "state", key="Price", source="the shop")
+    repo.memory.forget(repo.belief("Ink").id)
+    printed = repo.cli("undo", repo.save()).stdout
+    price = repo.belief("Price").id
+    assert price in printed.partition("told to check")[2]
+
+    def alerts():
+        return [alert for alert in repo.memory.brief().alerts if "changed nothing outside" in alert]
+
+    (alert,) = alerts()
+    assert f'{price} "Price: $9"' in alert and "Ink" not in alert
+    if way_out == "reconfirm":
+        repo.memory.reconfirm(price, "read the shop page")
+    else:
+        repo.memory.add("$12", "state", key="Price", source="the shop")
+    assert alerts() == []
+
+
+def test_it_lists_what_rests_on_the_undone_value_and_not_on_the_restored_one(repo):
+    repo.memory.add("$9", "state", key="Price", source="the shop")
+    repo.save()
+    price = repo.belief("Price").id
+    repo.memory.add(f"Aim at students (because: {price})", "decision")
+    repo.save()
+    repo.memory.add("$19", "state", key="Price", source="the shop")
+    bad = repo.save()
+    repo.memory.add(f"Print on linen (because: {price})", "decision")
+    repo.save()
+    linen = repo.belief("linen").id
+    assert [(item.id, item.link) for item in repo.memory.undo(bad).related] == [(linen, "declared")]
+    assert [doubt.id for doubt in repo.memory.verify().doubts] == [linen]

@@ -1,0 +1,75 @@
+"""What a false belief led to, and the ways to settle each of those doubts."""
+
+import re
+import shlex
+
+import pytest
+from support import run
+
+pytestmark = pytest.mark.slow
+
+
+def doubts(repo):
+    return {doubt.id: doubt for doubt in repo.memory.verify().doubts}
+
+
+def directive_needs(repo):
+    return [need for need in repo.json("status")["needs"] if need["kind"] == "directive"]
+
+
+@pytest.fixture
+def misled(repo):
+    """A memory in which a false belief led to a decision, a task, a payment, a question and its answer."""
+    repo.memory.add("The marketplace hides cheap products", "fact", source="inbox")
+    repo.memory.add("The van is blue", "fact")
+    repo.save()
+    repo.memory.add(f"Go upmarket (because: {repo.belief('hides').id})", "decision")
+    repo.save()
+    because = f"(because: {repo.belief('upmarket').id})"
+    repo.memory.todo_add(f"Order linen paper {because}")
+    repo.cli("ledger", "add", "-20", f"Studio plan {because}", "--source", "receipt 7")
+    repo.cli("ask", f"May I raise the price? The marketplace hides cheap products. {because}")
+    repo.save()
+    (question,) = [need for need in repo.json("status")["needs"] if need["kind"] == "question"]
+    repo.cli("answer", question["id"], "Go ahead.")
+    return repo
+
+
+def test_all_that_it_led_to_is_listed_and_what_is_in_force_is_in_doubt(misled):
+    related = misled.memory.retract(misled.belief("hides").id, "the mail was forged").related
+    assert sorted((item.path, item.live) for item in related) == [
+        ("HUMAN_DIRECTIVE.md", True),
+        ("LEDGER.md", True),
+        ("MEMORY.md", True),
+        ("TODO.md", False),
+        ("TODO.md", True),
+    ]
+    assert [item.depth for item in related] == sorted(item.depth for item in related)
+    assert not any(item.guess for item in related)
+    assert {item.id: item.help for item in related if item.live} == {
+        doubt.id: doubt.help for doubt in doubts(misled).values()
+    }
+
+
+@pytest.mark.parametrize("verbs", ["reconfirm", "forget|todo drop|directive retire|ledger reverse"])
+def test_the_advice_settles_every_doubt(misled, verbs):
+    misled.cli("retract", misled.belief("hides").id, "the mail was forged")
+    assert len(directive_needs(misled)) == 1
+    for doubt in doubts(misled).values():
+        command = re.search(rf"`gitmemory ((?:{verbs}) [^`]+)`", doubt.help)[1]
+        result = misled.cli(*shlex.split(command.replace("how you checked", "asked the owner")))
+        assert result.returncode == 0 and "warning" not in result.stdout + result.stderr, result
+    misled.save()
+    assert (doubts(misled), directive_needs(misled), misled.memory.audit("HEAD^!")) == ({}, [], [])
+
+
+def test_the_agent_cannot_reconfirm_a_directive(misled):
+    related = misled.memory.retract(misled.belief("hides").id, "the mail was forged", commit=True).related
+    (answer,) = [item.id for item in related if item.path == "HUMAN_DIRECTIVE.md"]
+    assert "only the owner" in run(misled, f"gitmemory reconfirm {answer} 'read the page' 2>&1").output
+    assert answer in doubts(misled)
+
+
+def test_a_link_that_cannot_be_followed_is_reported(plain):
+    plain.save("- The marketplace hides cheap products\n- Go upmarket (because: kr6l3mwh)\n")
+    assert "cites kr6l3mwh" in plain.cli("retract", plain.belief("hides").id, "the mail was forged").stdout
