@@ -37,7 +37,9 @@ def find_consequences(
     """
     graph = load_graph(store)
     false_ids = [version.belief_id for version in false_versions]
-    linked = graph.led_to(false_ids, since_step)
+    # What rests on an earlier value, which was replaced, does not rest on the false one.
+    first_false_step = min(graph.first_step_of_value(false_id) for false_id in false_ids)
+    linked = graph.led_to(false_ids, max(since_step, first_false_step))
     advisor = Advisor(store)
 
     related = []

@@ -190,9 +190,7 @@ def _prune_earlier_undo_records(store: Store, plan: UndoPlan) -> dict[str, bytes
 
 def _find_later_consequences(store: Store, changes: RunChanges, plan: UndoPlan) -> Consequences:
     """Return what rests on the entries that are being reverted, and not on an earlier value that comes back."""
-    false_versions = [
-        current or change.last for change, current in plan.reversals if change.outcome in ("added", "revised")
-    ]
+    false_versions = _find_false_claims(store, plan)
     if not false_versions:
         return Consequences([], [])
 
