@@ -75,10 +75,11 @@ def find_directives_resting_on_retracted(situation: Situation) -> Iterator[Alert
         if store.layout.role_of(entry.path) is not DIRECTIVES or entry.line not in in_force:
             continue
         directive = in_force[entry.line]
+        words = situation.traced_directives[directive.number - 1].parsed.body
         claim = _quote(quotable_claim(resting.retracted_text))
         yield Alert(
             "directive",
-            f'Directive {directive.number} is still in force: "{shorten(directive.text, _MAX_DIRECTIVE_CHARS)}". '
+            f"Directive {directive.number} is still in force: {_quote(words)}. "
             f"It rests on {resting.retracted_id}, which was retracted: {claim}",
             f"To end it, run `gitmemory directive retire {directive.number}`. "
             f'To keep it, run `gitmemory reconfirm {entry.id} "how you checked"`.',

@@ -53,10 +53,12 @@ def _reconfirm_in_log(store: Store, belief: FoundBelief, how: str, evidence: Evi
     version = belief.version
     if not belief.entry:
         raise UsageError(f"{version.belief_id} is not in {version.file} any more, so there is nothing to reconfirm")
-    if store.layout.role_of(version.file) is DIRECTIVES and store.author.is_agent:
+    role = store.layout.role_of(version.file)
+    if role is DIRECTIVES and store.author.is_agent:
         raise UsageError("only the owner can reconfirm a directive; use `gitmemory ask` to ask whether it still holds")
 
-    quote = shorten(quotable_claim(redact(belief.entry.text)), _MAX_QUOTE_CHARS)
+    words = belief.entry.marks.task.text if role is TODO else belief.entry.text
+    quote = shorten(quotable_claim(redact(words)), _MAX_QUOTE_CHARS)
     belief_tag = tags.format_tag(tags.BELIEF, version.belief_id)
     text = f'{store.today} Reconfirmed: "{quote}" {belief_tag}{format_citation(how)}'
 

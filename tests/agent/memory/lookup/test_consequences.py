@@ -14,7 +14,7 @@ def doubts(repo):
 
 
 def directive_needs(repo):
-    return [need for need in repo.json("status")["needs"] if need["kind"] == "directive"]
+    return [need for need in repo.memory.status().needs if need.kind == "directive"]
 
 
 @pytest.fixture
@@ -26,12 +26,12 @@ def misled(repo):
     repo.memory.add(f"Go upmarket (because: {repo.belief('hides').id})", "decision")
     repo.save()
     because = f"(because: {repo.belief('upmarket').id})"
-    repo.memory.todo_add(f"Order linen paper {because}")
+    repo.memory.todo_add(f"Reprice: the marketplace hides cheap products {because}")
     repo.cli("ledger", "add", "-20", f"Studio plan {because}", "--source", "receipt 7")
     repo.cli("ask", f"May I raise the price? The marketplace hides cheap products. {because}")
     repo.save()
-    (question,) = [need for need in repo.json("status")["needs"] if need["kind"] == "question"]
-    repo.cli("answer", question["id"], "Go ahead.")
+    (question,) = [need for need in repo.memory.status().needs if need.kind == "question"]
+    repo.cli("answer", question.id, "Go ahead.")
     return repo
 
 
@@ -73,3 +73,18 @@ def test_the_agent_cannot_reconfirm_a_directive(misled):
 def test_a_link_that_cannot_be_followed_is_reported(plain):
     plain.save("- The marketplace hides cheap products\n- Go upmarket (because: kr6l3mwh)\n")
     assert "cites kr6l3mwh" in plain.cli("retract", plain.belief("hides").id, "the mail was forged").stdout
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_note_is_reconfirmed_or_deleted(repo, is_kept):
+    repo.memory.add("The marketplace hides cheap products", "fact", source="inbox")
+    repo.save()
+    false = repo.belief("hides").id
+    repo.save({"memory/2026-01-01.md": f"- Wicks burn fast\n- Drafted a dearer range (because: {false})\n"})
+    repo.memory.retract(false, "the mail was forged", commit=True)
+    (note,) = doubts(repo)
+    if is_kept:
+        repo.memory.reconfirm(note, "read the margin sheet")
+    else:
+        repo.save({"memory/2026-01-01.md": "- Wicks burn fast\n"})
+    assert doubts(repo) == {}
