@@ -59,5 +59,8 @@ def test_an_entry_that_two_branches_added_is_one_belief_after_their_merge(plain,
     belief = plain.belief("Parcels")
     assert belief.first_seen.commit == commits[0]
     assert [(hit.id, hit.live) for hit in plain.memory.search("parcels")] == [(belief.id, True)]
-    (twin,) = {event.id for event in plain.memory.log() if "Parcels" in event.text} - {belief.id}
+    assert [(event.event, event.id) for event in plain.memory.log() if "Parcels" in event.text] == [
+        ("added", belief.id)
+    ]
+    (twin,) = {event.id for event in plain.memory.show(belief.id).events} - {belief.id}
     assert plain.memory.show(twin).merged_into == belief.id
