@@ -84,8 +84,20 @@ def retracts_list_of(line: str, entry: Entry) -> bool:
     return f" {entry_words} " in f" {quoted_words} "
 
 
+def find_reconfirmed_id(entry: Entry) -> str:
+    """Return the id in a line such as 'Reconfirmed: "Buy wax" (belief: k3xq7m2a)', or "" for any other entry."""
+    if tags.BELIEF not in entry.text:  # faster than parsing the tags
+        return ""
+    ids = tags.find_values(entry.text, tags.BELIEF)
+    if ids and entry.marks.key.lower() == tags.RECONFIRMED:
+        return ids[-1].strip()
+    return ""
+
+
 def is_restated_by(claim: str, entry: Entry) -> bool:
     """Return whether an entry, read with its label, repeats a retracted claim or one item of a retracted list."""
+    if find_reconfirmed_id(entry):
+        return False  # it only quotes another entry, to name it
     if restates(claim, entry.text):
         return True
     if not entry.label:

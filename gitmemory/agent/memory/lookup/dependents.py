@@ -23,7 +23,7 @@ from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.matching.analysis import analyze
-from gitmemory.core.matching.retraction import quotable_claim
+from gitmemory.core.matching.retraction import find_reconfirmed_id, quotable_claim
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.dates import MONTHS
 from gitmemory.core.text.patterns import regex
@@ -100,7 +100,11 @@ def guess_dependents(
     `excluded` lists ids and paths to leave out. An entry is also left out if its claim is older than `since_step`, a
     position in the history.
     """
-    entries = [(entry, version) for entry, version in _list_current_entries(store) if not entry.marks.is_retraction]
+    entries = [
+        (entry, version)
+        for entry, version in _list_current_entries(store)
+        if not entry.marks.is_retraction and not find_reconfirmed_id(entry)  # these only quote other entries
+    ]
     clues = _find_distinctive_clues(false_versions, entries)
     names = [clue for clue in clues if not clue.is_figure]
 
