@@ -181,9 +181,9 @@ class Memory:
 
     def ask(self, text: str, *, because: str | Sequence[str] = ()) -> Added:
         """Ask the owner a question. It is added to the to-do list, where it waits for an answer."""
-        from gitmemory.agent.todo.questions import ask
+        from gitmemory.agent.memory.causes.writers import add_question
 
-        return ask(self._open(), text, _split_ids(because))
+        return add_question(self._open(), text, _split_ids(because))
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked to-do item, and commit the answer as a directive. `id` is from `status`."""
@@ -475,7 +475,7 @@ class Memory:
         self, text: str, *, top: bool = False, after: str | date | None = None, because: str | Sequence[str] = ()
     ) -> Added:
         """Add a to-do item at the end of the active list, or at its top. It is not due before the day `after`."""
-        from gitmemory.agent.todo.editing import add_task
+        from gitmemory.agent.memory.causes.writers import add_task
 
         return add_task(self._open(), text, top, str(after or ""), _split_ids(because))
 
@@ -487,7 +487,7 @@ class Memory:
 
     def todo_drop(self, item: str | int, reason: str = "") -> Written:
         """Remove a to-do item that will not be done, or withdraw a question. Return the removed item."""
-        from gitmemory.agent.todo.editing import drop
+        from gitmemory.agent.memory.drop import drop
 
         return drop(self._open(), str(item), reason)
 
@@ -513,9 +513,9 @@ class Memory:
         self, amount: str, description: str, source: str = "", *, because: str | Sequence[str] = ()
     ) -> Added:
         """Add a transaction to the ledger. `amount` has a sign and a currency, such as "+7.00 USD"."""
-        from gitmemory.agent.ledger.booking import add
+        from gitmemory.agent.memory.causes.writers import add_transaction
 
-        return add(self._open(), str(amount), description, source, _split_ids(because))
+        return add_transaction(self._open(), str(amount), description, source, _split_ids(because))
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
         """Cancel a ledger row by adding its opposite. `row` is a line number, a transaction id or the row's id."""

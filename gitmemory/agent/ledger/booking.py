@@ -14,8 +14,6 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
-from gitmemory.agent.memory.causes.citing import resolve_causes
-from gitmemory.agent.memory.writing.added import Added, with_id
 from gitmemory.agent.writer import Unbookable, Written, edit_file, require_text
 from gitmemory.core.base.errors import FileError, UsageError
 from gitmemory.core.beliefs.tracing import BeliefHistory
@@ -48,7 +46,7 @@ from gitmemory.core.markdown.splice import (
     splice_to_append,
 )
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.causes import without_causes
+from gitmemory.core.text.causes import format_causes, without_causes
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import strip_formatting
@@ -69,24 +67,22 @@ class _NewTransaction(NamedTuple):
     source: str
 
 
-def add(store: Store, amount: str, description: str, source: str, because: Sequence[str] = ()) -> Added:
-    """Record a transaction with today's date. `amount` is text such as "+7.00 USD" or "-3"."""
-    causes = resolve_causes(store, because, description, source)
+def add(store: Store, amount: str, description: str, source: str, causes: Sequence[str]) -> Written:
+    """Record a transaction with today's date. `amount` is text such as "+7.00 USD" or "-3", and `causes` are ids."""
 
     def make_edit(document: Document) -> Edit:
         value, currency = _parse_amount(document, amount)
-        words = require_text(without_causes(description), "the description")
+        require_text(description, "the description")
         transaction = _NewTransaction(
             day=store.today,
             value=value,
             currency=currency,
-            description=escape_entry_text(words) + causes.mark,
-            source=escape_entry_text(without_causes(source)),
+            description=escape_entry_text(description) + format_causes(causes),
+            source=escape_entry_text(source),
         )
         return _append_transaction(document, transaction)
 
-    written = edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
-    return with_id(store, written, causes.notes)
+    return edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
 
 
 def reverse(store: Store, name: str, reason: str) -> Written:

@@ -1,4 +1,4 @@
-"""The `todo` commands that edit the to-do list: add, finish, drop, block or unblock an item, or move it to the top.
+"""The `todo` commands that edit the to-do list: add an item, mark it done, block or unblock it, or move it to the top.
 
 The list may be written as bullets, numbered items or a table, and every edit keeps the format that it finds. A file may
 have several lists. The "active" one is the list from which the agent takes its next action.
@@ -7,21 +7,17 @@ have several lists. The "active" one is the list from which the agent takes its 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 
-from gitmemory.agent.memory.causes.citing import find_cited_versions, resolve_causes
-from gitmemory.agent.memory.writing.added import Added, find_ids_by_line, with_id
-from gitmemory.agent.memory.writing.keyed import back_up_if_uncommitted
-from gitmemory.agent.memory.writing.outcomes import declare_outcomes
-from gitmemory.agent.writer import Written, check_and_save, edit_file, require_text
+from gitmemory.agent.writer import Written, edit_file, require_text
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.check.edit_guard import Edit, read_for_editing, require_only_intended_changes
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
+from gitmemory.core.check.edit_guard import Edit, require_only_intended_changes
 from gitmemory.core.formats.todo import TODO, Item, find_question, next_item, read_items
-from gitmemory.core.git.disk import write_lock
+from gitmemory.core.history.ids import is_full_id
 from gitmemory.core.markdown.blocks import list_marker_of, split_cells
-from gitmemory.core.markdown.declarations import make_forgotten_outcomes, wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import count_own_lines, with_suffix
@@ -36,7 +32,6 @@ from gitmemory.core.markdown.splice import (
     splice_to_append,
     splice_to_insert_item,
     splice_to_replace,
-    splices_to_remove_all,
     with_cell,
 )
 from gitmemory.core.markdown.tasks import (
@@ -51,9 +46,8 @@ from gitmemory.core.markdown.tasks import (
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates, tags
-from gitmemory.core.text.causes import find_causes, format_causes, without_causes
+from gitmemory.core.text.causes import find_causes, format_causes
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.masking import redact_known
 from gitmemory.core.text.words import shorten
 
 _MAX_QUOTED_CHARS = 60
@@ -64,18 +58,9 @@ _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 _LEADING_EMPTY_CHECKBOX = regex(r"^(?:[-*+] )?\[ \] ")
 # "3d", "+3 days" or "2 weeks"
 _DELAY = regex(r"\+?(?P<count>\d{1,4}) ?(?P<unit>d|days?|w|weeks?)")
-_WHOLE_ID = regex(r"[a-z0-9]{8}")
 _ITEM_NUMBER = regex(r"[0-9]{1,6}")
 # The characters that would break up a note like "(blocked on: ID check; unblocks: owner)", or the table row around it
 _NOTE_DELIMITER = regex(r"[;()\[\]|]")
-
-
-def add_task(store: Store, text: str, top: bool, after: str, because: Sequence[str]) -> Added:
-    """Add an item that rests on the entries whose ids are in `because`, and return it with its own id."""
-    causes = resolve_causes(store, because, text)
-    task = require_text(without_causes(text), "the item")
-    written = add(store, task + causes.mark, top, after=after)
-    return with_id(store, written, causes.notes)
 
 
 def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str = "") -> Written:
@@ -118,24 +103,6 @@ def mark_done(store: Store, name: str) -> Written:
     return _change_status(store, name, "done", _lines_as_done)
 
 
-def drop(store: Store, name: str, reason: str) -> Written:
-    """Remove an item that will not be done, record in the file that this was deliberate, and return the item."""
-    path = store.require_path(TODO)
-    with write_lock(store.repository):
-        before = read_for_editing(store, path, TODO)
-        item = _find_item(store, before, name)
-        entry = item.entry
-
-        after = renumber_lists(apply_splices(before, *splices_to_remove_all(before, [entry])), before)
-        outcomes = make_forgotten_outcomes([wording_hash(entry.text)], redact_known(reason, before.text))
-        edit = declare_outcomes(store, path, TODO, before, Edit(after, [entry], added_count=-1), outcomes)
-        written = check_and_save(store, TODO, before, edit, reason, path)
-
-        notes = ["The question is withdrawn." if find_question(item) else "The item is dropped."]
-        notes += back_up_if_uncommitted(store, path, before.lines_of(entry))
-    return Written(path, entry.line, entry.labelled_text, written.findings, notes=notes)
-
-
 def block(store: Store, name: str, blocked_on: str, unblocks: str) -> Written:
     """Mark an item as blocked. `unblocks` says who can unblock it."""
     blocked_on = escape_entry_text(_NOTE_DELIMITER.sub(" ", blocked_on))
@@ -159,7 +126,7 @@ def move_to_top(store: Store, name: str) -> Written:
 
     def make_edit(document: Document) -> Edit:
         nonlocal moved_text
-        item = _find_item(store, document, name)
+        item = find_item(store, document, name)
         moved_text = item.entry.text
         _require_can_be_next(document, item, store.today)
 
@@ -215,7 +182,7 @@ def _parse_start_day(text: str, today: date) -> date:
     return mention.value
 
 
-def _find_item(store: Store, document: Document, name: str) -> Item:
+def find_item(store: Store, document: Document, name: str) -> Item:
     """Find an item by its number in `gitmemory todo`, by its id, or by text that no other item contains."""
     items = read_items(document)
     if not document.text:
@@ -225,8 +192,11 @@ def _find_item(store: Store, document: Document, name: str) -> Item:
             raise UsageError(f"there is no item {name}; `gitmemory todo` lists them")
         return items[int(name) - 1]
 
-    if item := _find_item_by_id(store, items, name):
-        return item
+    if is_full_id(name):
+        id_by_line = find_ids_by_line(store, store.require_path(TODO))
+        for item in items:
+            if id_by_line.get(item.entry.line) == name:
+                return item
 
     query = escape_entry_text(require_text(name, "the item's name")).casefold()
     matches = [item for item in items if query in item.text.casefold()]
@@ -237,17 +207,6 @@ def _find_item(store: Store, document: Document, name: str) -> Item:
         how_many = f"{len(matches)} items" if matches else "no item"
         raise UsageError(f'"{name}" matches {how_many}; give a number from `gitmemory todo`')
     return matches[0]
-
-
-def _find_item_by_id(store: Store, items: Sequence[Item], name: str) -> Item | None:
-    """Return the item that has this whole id, either as a belief or as a question in `status`."""
-    if not _WHOLE_ID.fullmatch(name):
-        return None
-    ids = [version.belief_id for version in find_cited_versions(store, name)]
-    if not ids:
-        return None
-    id_by_line = find_ids_by_line(store, store.require_path(TODO))
-    return next((item for item in items if id_by_line.get(item.entry.line) in ids), None)
 
 
 def _find_active_list(document: Document) -> list[Item]:
@@ -344,7 +303,7 @@ def _change_status(
     """Rewrite an item's lines, and refuse the edit unless the item then has the expected status."""
 
     def make_edit(document: Document) -> Edit:
-        item = _find_item(store, document, name)
+        item = find_item(store, document, name)
         line = item.entry.line
         result = _rewrite_item(document, item, rewrite)
 

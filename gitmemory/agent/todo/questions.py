@@ -7,12 +7,11 @@ instruction to the agent, that quotes the item's id.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
-from gitmemory.agent.memory.causes.citing import resolve_causes
-from gitmemory.agent.memory.writing.added import Added, with_id
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.todo import editing as todo_editing
 from gitmemory.agent.writer import Written, require_text
@@ -26,7 +25,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.splice import escape_entry_text
 from gitmemory.core.markdown.tasks import is_the_owner
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.causes import find_causes, without_causes
+from gitmemory.core.text.causes import find_causes, format_causes, without_causes
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import split_into_words, strip_formatting
 
@@ -85,22 +84,20 @@ def find_waiting_items(
     return result
 
 
-def ask(store: Store, text: str, because: Sequence[str] = ()) -> Added:
+def ask(store: Store, text: str, causes: Sequence[str]) -> Written:
     """Add a question for the owner to the to-do list, unless the same question is already waiting."""
-    causes = resolve_causes(store, because, text)
-    question = escape_entry_text(require_text(without_causes(text), "the question"))
+    question = escape_entry_text(require_text(text, "the question"))
     item_text = format_question(question.replace("|", "/"))  # a pipe would break a table row
 
     for item in _blocked_items(store.read_primary(TODO)):
         if item_text.casefold() in without_causes(item.text).casefold():
             notes = ["That question is already waiting for the owner."]
-            if not set(causes.ids) <= set(find_causes(item.entry.text)):
+            if not set(causes) <= set(find_causes(item.entry.text)):
                 notes.append("Its causes were not changed. To change them, `gitmemory todo drop` it and ask again.")
-            waiting = Written(store.require_path(TODO), item.entry.line, item.entry.text, findings=[])
-            return with_id(store, waiting, notes)
+            return Written(store.require_path(TODO), item.entry.line, item.entry.text, findings=[], notes=notes)
 
-    written = todo_editing.add(store, item_text + causes.mark, top=False, is_blocked=True)
-    return with_id(store, written, [*causes.notes, _ANSWER_WILL_COME])
+    written = todo_editing.add(store, item_text + format_causes(causes), top=False, is_blocked=True)
+    return replace(written, notes=[*written.notes, _ANSWER_WILL_COME])
 
 
 def answer(store: Store, item_id: str, text: str, author: str) -> Written:

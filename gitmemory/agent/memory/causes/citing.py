@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.memory.causes.aliases import find_by_recorded_id
-from gitmemory.agent.memory.writing.added import find_ids_by_line
+from gitmemory.agent.todo.questions import find_answer_id, find_blocked_item
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.history.database import Version
@@ -90,9 +91,6 @@ def _find_by_prefix(store: Store, prefix: str) -> list[Version]:
 
 def _find_by_question_id(store: Store, question_id: str) -> str:
     """Return the belief id for an id that `status` shows: that of the waiting question, or else that of its answer."""
-    # Imported here, because `ask` cites causes too.
-    from gitmemory.agent.todo.questions import find_answer_id, find_blocked_item
-
     if not _QUESTION_ID.fullmatch(question_id):
         return ""
     item = find_blocked_item(store.read_primary(TODO), question_id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from gitmemory.agent.memory.lookup.near import Neighbour
 from gitmemory.agent.writer import Written
-from gitmemory.core.base.cache import retry_on_cache_error
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.store.store import Store
 
 
@@ -29,12 +29,3 @@ def with_id(store: Store, written: Written, extra_notes: Sequence[str] = ()) -> 
         notes=[*written.notes, *extra_notes],
         id=find_ids_by_line(store.reopen(), written.path).get(written.line, ""),
     )
-
-
-@retry_on_cache_error
-def find_ids_by_line(store: Store, path: str) -> dict[int, str]:
-    """Return the id of each entry in a file, by the line on which the entry starts."""
-    document = store.read(path, store.layout.role_for_parsing(path))
-    with store.lineage_source().open_lineage() as lineage:
-        entries = lineage.entries_with_versions(path, document)
-    return {entry.line: version.belief_id for entry, version in entries}
