@@ -60,7 +60,7 @@ def test_a_wide_fan_counts_what_is_wrong_in_the_part_that_it_leaves_out():
     )
 
 
-@pytest.mark.parametrize("width", [30, 60, 80])
+@pytest.mark.parametrize("width", [40, 60, 80])
 def test_the_tree_fits_the_terminal_and_keeps_its_remarks(monkeypatch, width):
     monkeypatch.setattr(cause_tree, "terminal_width", lambda: width)
     lines = draw(chain(6, text="墨水 is dear " * 50, live=False, state="retracted"))

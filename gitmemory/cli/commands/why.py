@@ -127,7 +127,8 @@ def _list_origin(why: Why) -> Iterator[_Fact]:
 
     if why.first_seen.path != why.path:
         yield _Fact("began in", _describe_place(why.first_seen.path, why.first_section))
-    if without_causes(why.first_text) != without_causes(why.text):
+    shown_texts = [why.text, *(cause.text for cause in why.rests_on if cause.link == "note" and cause.depth == 1)]
+    if without_causes(why.first_text) not in map(without_causes, shown_texts):
         yield _Fact("first as", without_causes(why.first_text))
     if why.promotion:
         yield _Fact("added", f"to {why.promotion.path} on {_describe_event(why.promotion)}")
