@@ -37,15 +37,27 @@ function unpackOrigin([id, ...textIndexes]) {
   return { id, text, details };
 }
 
-// `origins` is undefined if none were searched for, and `restore` is null unless the belief was removed.
+function unpackLinked([id, parent, ...textIndexes]) {
+  const [text, state, link, path] = lookUpTexts(textIndexes);
+  return { id, parent, text, state, link, path };
+}
+
+function unpackLinks([causes, consequences, unfollowed]) {
+  const unpackTree = ([rows, hasMore]) => ({ entries: rows.map(unpackLinked), hasMore });
+  return { causes: unpackTree(causes), consequences: unpackTree(consequences), unfollowed };
+}
+
+// `links` is null if it has none, `origins` is undefined if none were searched for, and `restore` is null unless the
+// belief was removed.
 function unpackLife(id) {
-  const [stateIndex, factIndexes, steps, origins, restore] = data.lives[id];
+  const [stateIndex, factIndexes, steps, origins, restore, links] = data.lives[id];
   return {
     state: data.texts[stateIndex],
     facts: lookUpTexts(factIndexes),
     steps: steps.map(([eventIndex, textIndex]) => ({ event: allEvents[eventIndex], location: data.texts[textIndex] })),
     origins: origins?.map(unpackOrigin),
     restore: restore && { hasCommand: restore[0], text: data.texts[restore[1]] },
+    links: links && unpackLinks(links),
   };
 }
 
@@ -155,6 +167,30 @@ function renderOrigins(id, origins) {
   return [element("div", "origins-title", "It may have begun earlier, as one of these entries:"), ...rows];
 }
 
+// Returns the entries that are linked to `parent`, each with the entries that are linked to it in turn.
+function renderBranches(entries, parent) {
+  const children = entries.filter((entry) => entry.parent === parent);
+  return children.map((entry) => {
+    const state = entry.state ? [element("span", `tag ${entry.state}`, entry.state), " "] : [];
+    const details = element("span", "quiet", renderHistoryLink(entry.id), ` · ${joinDetails(entry.link, entry.path)}`);
+    return element("div", "linked", ...state, details, renderText(entry.text), ...renderBranches(entries, entry.id));
+  });
+}
+
+function renderTree(title, { entries, hasMore }, id) {
+  if (!entries.length) return [];
+  const tree = element("div", "links", element("div", "links-title", title), ...renderBranches(entries, id));
+  if (hasMore) tree.append(element("div", "quiet", element("code", "", `gitmemory why --all ${id}`), " lists more."));
+  return [tree];
+}
+
+function renderLinks(id, links) {
+  if (!links) return [];
+  const warning = `It cites ${links.unfollowed.join(", ")}, which cannot be followed: no entry here has such an id.`;
+  const unfollowed = links.unfollowed.length ? [element("div", "reason", warning)] : [];
+  return [...renderTree("Rests on", links.causes, id), ...unfollowed, ...renderTree("Led to", links.consequences, id)];
+}
+
 function renderRestoreAdvice(id, restore) {
   if (!restore) return [];
   const command = restore.hasCommand ? [element("code", "", `gitmemory restore ${id}`), " "] : [];
@@ -167,7 +203,8 @@ function renderHistory(id, { withAdvice } = { withAdvice: true }) {
   const facts = life.facts.map((fact) => element("p", "quiet", ...renderNodes(fact)));
   const steps = life.steps.map((step) => renderStep(step, id));
   const advice = withAdvice ? renderRestoreAdvice(id, life.restore) : [];
-  return element("div", "history", state, ...facts, ...steps, ...renderOrigins(id, life.origins), ...advice);
+  const origins = renderOrigins(id, life.origins);
+  return element("div", "history", state, ...facts, ...steps, ...origins, ...renderLinks(id, life.links), ...advice);
 }
 
 // ---- Lists of events ----

@@ -2,15 +2,19 @@
 
 A belief is a memory entry, followed through all its rewrites under one id. An event is one change to a belief, such as
 "added" or "revised". To keep the page small, each text, commit and event is listed once, and is referred to by its
-index. The script works nothing out: each history is the `Life` that `gitmemory show` prints.
+index. The script works nothing out: each history is the `Life` that `gitmemory show` prints, with the links
+that `gitmemory why` prints.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from gitmemory.agent.memory.causes.graph import load_graph
+from gitmemory.agent.memory.causes.link_labels import describe_link
+from gitmemory.agent.memory.causes.links import Linked
 from gitmemory.agent.report.filters import moment_in_utc, utc
 from gitmemory.agent.report.markup import Node, parse_change, parse_markdown
 from gitmemory.agent.report.restoring import RestoreAdvice, advise_on_restoring
@@ -23,11 +27,21 @@ from gitmemory.core.history.lineage import Belief, Event, Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import with_label, without_labels
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.secrets.masking import make_printable
 
 # Only the latest events of the notes are included, because years of notes would make the page too large to open.
 _MAX_NOTE_EVENTS = 2000
 _MAX_ORIGIN_SEARCHES = 1000  # each takes longer as the history grows; for the rest, the page points to `show`
+# A history lists only the nearest links, or a chain of N causes would put N * N rows in the page.
+_MAX_LINKS = 10
+_MAX_LINK_DEPTH = 3
+
+
+class _Links(NamedTuple):
+    causes: list[Linked]
+    consequences: list[Linked]
+    unfollowed_ids: list[str]
 
 
 def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str, list[Changed]]) -> dict[str, Any]:
@@ -43,7 +57,7 @@ def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str
     searched_ids = set(ids_by_priority[:_MAX_ORIGIN_SEARCHES])
     lives = _trace_lives(tracing, ids_by_priority, searched_ids)
 
-    packer = _Packer()
+    packer = _Packer(_find_links(store, [life.id for life in lives]))
     advice = advise_on_restoring(store, lives)
     return {
         "log": [packer.index_event(event) for event in events],
@@ -86,13 +100,27 @@ def _trace_lives(tracing: BeliefHistory, ids: Sequence[str], with_origins: Colle
     return [lives[belief_id] for belief_id in ids if belief_id in lives]
 
 
+def _find_links(store: Store, ids: Sequence[str]) -> dict[str, _Links]:
+    """Return the links of each belief. They go one further than is shown, so that the page knows if there are more."""
+    graph = load_graph(store)
+    links_by_id = {
+        belief_id: _Links(causes, consequences, unfollowed_ids=[])
+        for belief_id, (causes, consequences) in graph.links_of_each(ids, _MAX_LINK_DEPTH + 1).items()
+    }
+    for link in graph.unfollowed:
+        if link.cited_by in links_by_id:
+            links_by_id[link.cited_by].unfollowed_ids.append(link.id)
+    return links_by_id
+
+
 class _Packer:
     """Turns objects into flat lists, in which texts, commits and events are replaced by their indexes.
 
     The order of the values in each list must match the `unpack` functions in `timeline.js`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, links_by_id: Mapping[str, _Links]) -> None:
+        self._links_by_id = links_by_id
         self.texts: list[str | list[Node]] = []  # a plain text, or the nodes of a text with markup
         self.events: list[list[object]] = []
         self.commits: dict[tuple[str, ...], int] = {}
@@ -115,7 +143,7 @@ class _Packer:
         steps = [[self.index_event(event), self._index_plain(life.describe_location(event))] for event in life.events]
         origins = [self._pack_origin(origin) for origin in life.possible_origins] if has_origin_search else None
         restore = [advice.has_command, self._index_markdown(advice.text)] if advice else None
-        return [state, facts, steps, origins, restore]
+        return [state, facts, steps, origins, restore, self._pack_links(self._links_by_id[life.id])]
 
     def index_event(self, event: Event) -> int:
         if event not in self._event_indexes:
@@ -138,6 +166,23 @@ class _Packer:
         text = self._index_markdown(with_label(origin.label, origin.text))
         details = self._index_plain(f"in {origin.path} · {utc(origin.date)} · {origin.share:.0%} of the wording")
         return [origin.id, text, details]
+
+    def _pack_links(self, links: _Links) -> list[object] | None:
+        if not any(links):
+            return None
+        causes = self._pack_tree(links.causes, are_causes=True)
+        consequences = self._pack_tree(links.consequences, are_causes=False)
+        return [causes, consequences, links.unfollowed_ids]
+
+    def _pack_tree(self, entries: Sequence[Linked], are_causes: bool) -> list[object]:
+        """Return the rows of the nearest entries, and whether any were left out."""
+        rows = []
+        for entry in entries[:_MAX_LINKS]:
+            if entry.depth <= _MAX_LINK_DEPTH:
+                text = self._index_markdown(with_label(entry.label, without_causes(entry.text)))
+                remarks = ["" if entry.live else entry.state, describe_link(entry, are_causes), entry.path]
+                rows.append([entry.id, entry.parent, text, *map(self._index_plain, remarks)])
+        return [rows, len(rows) < len(entries)]
 
     def _index_plain(self, text: str | None) -> int:
         text = text or ""

@@ -302,6 +302,21 @@ class TestInChromium:
             page.click(f".belief summary:has-text('{word}')")
         expect(page.locator("#memory .step", has_text="split from").locator("a")).to_have_count(1)
 
+    def test_a_history_links_to_its_causes_and_consequences(self, repo, browse):
+        repo.save(bullets("Ink is <b>dear</b>"))
+        ink = repo.belief("Ink").id
+        repo.save(repo.read() + bullets(f"Sell files only (because: {ink}, zzzz2222)"))
+        repo.save(repo.read() + bullets(f"Close the print shop (because: {repo.belief('Sell').id})"))
+        page = browse()
+        page.click(".belief summary:has-text('Sell files')")
+        expect(page.locator("#memory .links-title")).to_have_text(["Rests on", "Led to"])
+        expect(page.locator("#memory .linked .entry-text")).to_have_text(["Ink is <b>dear</b>", "Close the print shop"])
+        expect(page.locator("#memory .reason")).to_contain_text("zzzz2222, which cannot be followed")
+
+        page.click(f"#memory .linked a:has-text('{ink}')")
+        expect(page.locator("#memory .state")).to_contain_text(ink)
+        expect(page.locator("#memory .linked .linked .entry-text")).to_have_text("Close the print shop")
+
     def test_the_page_shows_its_own_age(self, repo, browse):
         run(repo, "true")
         page = browse()
