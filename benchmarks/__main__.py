@@ -20,6 +20,7 @@ NAMES = [
     "recall",
     "simulation",
     "speed",
+    "why",
     "workspaces",
     "year",
     "years",
