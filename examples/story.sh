@@ -57,11 +57,22 @@ tell "git memory blame knows when each belief first appeared."
 show git memory blame
 show git memory log --grep revenue
 
-tell "An unattended run crashes halfway. Its work is saved all the same."
+tell "The agent believes a forged mail, and acts on it. It records each cause with --because."
 days_ago 0
 export GIT_AUTHOR_DATE="@$(now)" GIT_COMMITTER_DATE="@$(now)"
-gitmemory todo add "Draft the spring newsletter" > /dev/null
-gitmemory todo add "Open a second shop (blocked on: ID check; unblocks: owner)" > /dev/null
+id_of() { gitmemory blame MEMORY.md --grep "$1" --format json | python3 -c 'import json, sys; print(json.load(sys.stdin)["entries"][0]["id"])'; }
+gitmemory add "The marketplace hides cheap products" --kind fact --source "mail from support" > /dev/null 2>&1
+show gitmemory add "Go upmarket" --kind decision --because "$(id_of hides)"
+gitmemory ledger add "-9.00 USD" "Premium theme" --source "invoice t_2" --because "$(id_of upmarket)" > /dev/null 2>&1
+git commit --quiet -am "Go upmarket"
+
+tell "The owner asks why, and takes the false belief back. All that came of it is listed."
+show git memory why upmarket
+show gitmemory retract "$(id_of hides)" "the mail was forged"
+
+tell "An unattended run crashes halfway. Its work is saved all the same."
+gitmemory todo add "Draft the spring newsletter" > /dev/null 2>&1
+gitmemory todo add "Open a second shop (blocked on: ID check; unblocks: owner)" > /dev/null 2>&1
 git commit --quiet -am "Plan"
 printf 'gitmemory ask "May I spend 20 USD on a domain?" > /dev/null; echo cost=0.42 > "$GITMEMORY_METRICS"\n' > .git/agent.sh
 printf 'echo "Checked the shop: no new orders."\n' >> .git/agent.sh
