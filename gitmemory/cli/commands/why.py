@@ -90,9 +90,16 @@ def _list_standing(why: Why) -> Iterator[_Fact]:
         yield _Fact(why.state, "in " + _describe_place(f"{why.path}:{why.line}", why.section))
 
     if retracted_id := why.in_doubt.get(why.id):
-        yield _Fact("in doubt", f"it rests on {retracted_id}, which was retracted", "red")
+        yield _Fact("in doubt", _describe_doubt(why, retracted_id), "red")
     for concern in why.concerns:
         yield _Fact("in doubt", concern.message, "red")
+
+
+def _describe_doubt(why: Why, retracted_id: str) -> str:
+    # In a shallow clone the false entry may be missing. Its retraction, which is live, then takes its place.
+    if any(cause.id == retracted_id and cause.live for cause in why.rests_on):
+        return f"it rests on the entry that {retracted_id} retracts"
+    return f"it rests on {retracted_id}, which was retracted"
 
 
 def _describe_place(file: str, section: tuple[str, ...]) -> str:
@@ -117,7 +124,7 @@ def _list_removal(why: Why, removal: Event) -> Iterator[_Fact]:
 def _list_origin(why: Why) -> Iterator[_Fact]:
     """Yield who first wrote the belief and on what grounds, and then how it got to be as it is."""
     yield _Fact("written", _describe_writing(why))
-    if why.first_seen.commit != UNCOMMITTED:
+    if why.first_seen.commit != UNCOMMITTED and not why.first_seen.at_or_before:
         yield _Fact("commit", f"{why.first_seen.commit[:8]} {why.subject}")
     if why.run:
         yield _Fact("run", f"{why.run}, on the schedule {why.schedule}" if why.schedule else why.run)
@@ -147,7 +154,7 @@ def _describe_writing(why: Why) -> str:
     if moment.commit == UNCOMMITTED:
         return "not committed yet"
     if moment.at_or_before:  # the author of the oldest commit that we have may not be the belief's
-        return f"{moment.day}; the history before this commit is missing"
+        return f"{moment.day}; the earlier history is missing"
     return f"{moment.day} by {'the agent' if why.run else moment.author}"
 
 
@@ -171,6 +178,8 @@ def _describe_source(why: Why) -> _Fact:
     parts = ["; ".join(why.sources)] if why.sources else []
     if why.evidence:
         parts.append(why.evidence)
+    elif why.support == Support.NAMED:
+        parts.append("gitmemory cannot check it")
     elif why.support and why.support != Support.NONE:
         parts.append(SUPPORT_DESCRIPTIONS[why.support])
     return _Fact("source", " · ".join(parts) or "none is named", "red" if why.support == Support.BROKEN else "dim")

@@ -82,6 +82,23 @@ def test_a_retracted_cause_puts_its_consequences_in_doubt(repo):
     assert "Go upmarket  · in doubt" in printed
 
 
+def test_a_shallow_clone_does_not_credit_its_oldest_commit(plain, tmp_path):
+    plain.save(bullets("Ink is dear"))
+    plain.save({"app.py": "1"}, "Fix the app\n\nMemory-Run: 20260302T090000-1a2b3c4")
+    shallow = plain.clone(tmp_path / "shallow", "--depth", "1")
+    printed = shallow.cli("why", "ink").stdout
+    assert "the earlier history is missing" in printed
+    assert "Fix the app" not in printed and "20260302T090000" not in printed
+
+
+def test_the_id_of_a_question_leads_to_its_answer(repo):
+    repo.memory.ask("May I buy a domain?")
+    repo.save()
+    (question,) = [need.id for need in repo.memory.status().needs if need.kind == "question"]
+    repo.memory.answer(question, "Yes")
+    assert [cause["link"] for cause in repo.json("why", question)["rests_on"]] == ["answer"]
+
+
 def test_a_ledger_row_has_its_source_and_a_done_task_is_not_live(repo):
     row = f"| {TODAY} | -9.00 USD | Screen recorder | invoice 7 |\n"
     repo.save({"LEDGER.md": LEDGER_HEAD + row, "TODO.md": "- [x] Order leather samples\n"})

@@ -32,7 +32,7 @@ class Why:
         state: "live", "done", "retired", "reversed", "removed", "retracted" or "merged".
         first_text: Its first wording, which may have been in a note. `first_section` has the headings above that.
         inferred: Whether any link back to that wording is a guess.
-        subject: The first line of the message of the commit in `first_seen`.
+        subject: The first line of the message of the commit that first wrote it, or "" if that is not known.
         run: The agent run that first wrote it, if any. `task` and `schedule` come from that run's record.
         conversation: The Claude Code session that first wrote it, if any.
         promotion: The event that brought it from a note, if it began in one.
@@ -94,7 +94,7 @@ def explain(store: Store, life: Life) -> Why:
     listed_ids = citing_ids | {consequence.id for consequence in led_to}
     doubts = find_resting_on_retracted(store, graph) if rests_on or led_to else []
 
-    run, subject = _read_run_and_subject(store, life.first_seen.commit)
+    run, subject = _read_run_and_subject(store, life.first_seen)
     record = _read_record(store, run)
     start = graph.describe(life.id)
     entry = _find_entry(store, life, start.line if start else 0)
@@ -147,11 +147,13 @@ def _find_state(life: Life, start: Linked | None) -> str:
     return "live" if life.live else "removed"
 
 
-def _read_run_and_subject(store: Store, commit_id: str) -> tuple[str | None, str]:
-    """Return the run that made a commit, if any, and the first line of the commit's message."""
-    for commit in read_commits(store.repository, {commit_id} - {UNCOMMITTED}):
-        return get_run_id(commit), commit.message.partition("\n")[0]
-    return None, ""
+def _read_run_and_subject(store: Store, first_seen: Moment) -> tuple[str | None, str]:
+    """Return the run that first wrote a belief, if any, and the first line of that commit's message."""
+    # The oldest commit of a shallow clone only seems to have written all that it contains.
+    if first_seen.commit == UNCOMMITTED or first_seen.at_or_before:
+        return None, ""
+    (commit,) = read_commits(store.repository, {first_seen.commit})
+    return get_run_id(commit), commit.message.partition("\n")[0]
 
 
 def _read_record(store: Store, run: str | None) -> RunRecord:
