@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from gitmemory.core.formats.directive_phrases import find_agent_quote, strip_agent_quote
-from gitmemory.core.formats.directives import directive_body
+from gitmemory.agent.memory.causes.quotes import own_text
+from gitmemory.core.formats.directive_phrases import find_agent_quote
+from gitmemory.core.formats.directives import DIRECTIVES, directive_body
 from gitmemory.core.formats.todo import Item
 from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.tasks import without_status
@@ -22,7 +23,7 @@ def find_answers(directives: Sequence[Version], tasks: Sequence[Version]) -> Ite
     answers: dict[tuple[str, str], Version] = {}
     for directive in directives:
         if _NEED_ID.search(directive.text.lower()):
-            owner_words = strip_agent_quote(directive_body(directive.text))
+            owner_words = own_text(directive, DIRECTIVES)
             for need_id in _NEED_ID.findall(owner_words.lower()):
                 answers.setdefault((directive.belief_id, need_id), directive)
     if not answers:

@@ -11,7 +11,7 @@ from gitmemory.agent.memory.causes.answers import find_answers
 from gitmemory.agent.memory.causes.claims import Claim
 from gitmemory.agent.memory.causes.history import History
 from gitmemory.agent.memory.causes.links import LinkKind
-from gitmemory.agent.memory.causes.quotes import QuoteIndex, is_bookkeeping
+from gitmemory.agent.memory.causes.quotes import QuoteIndex, can_have_causes
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.formats.todo import TODO
@@ -120,8 +120,10 @@ class LinkFinder:
         return [link for version in claim.all_versions for link in self._find_source_note(version)]
 
     def _find_source_note(self, version: Version) -> Iterator[Link]:
-        is_record = isinstance(self._history.role_of(version.file), AppendOnly)
-        if version.event != "added" or not version.step or is_record or is_bookkeeping(version):
+        role = self._history.role_of(version.file)
+        if version.event != "added" or not version.step:
+            return
+        if isinstance(role, AppendOnly) or not can_have_causes(version, role):
             return
         origin = self._notes.find_origin(self._history.first_wording(version))
         if origin:

@@ -19,6 +19,7 @@ from gitmemory.agent.memory.causes.links import EntryState, Linked, LinkKind, Un
 from gitmemory.agent.memory.causes.retractions import Reconfirmations, Retracted, find_retracted
 from gitmemory.agent.memory.causes.states import CurrentFiles
 from gitmemory.core.base.cache import retry_on_cache_error
+from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.database import Version
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
@@ -116,9 +117,9 @@ class CauseGraph:
 
     @retry_on_cache_error
     def has_ever_said(self, *parts: str) -> bool:
-        """Return whether any entry outside the notes ever had one of these texts. This does not load the history."""
+        """Return whether any entry outside the notes and the charter ever had one of these texts. This is quick."""
         with self._store.lineage_source().open_lineage() as lineage:
-            return any(lineage.has_text(part) for part in parts)
+            return any(lineage.has_text(part, self._store.layout.paths(CHARTER)) for part in parts)
 
     # Searching. The notes may be open here, so no other lineage may be.
 

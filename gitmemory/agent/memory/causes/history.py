@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitmemory.agent.memory.causes.aliases import find_by_recorded_id
 from gitmemory.agent.memory.causes.claims import Claims
 from gitmemory.agent.memory.causes.notes import Notes
-from gitmemory.agent.memory.causes.quotes import is_bookkeeping, own_text
+from gitmemory.agent.memory.causes.quotes import can_have_causes, is_bookkeeping, own_text
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.formats.directives import DIRECTIVES
@@ -74,9 +74,12 @@ class History:
 
     def find_causes(self, version: Version) -> list[str]:
         """Return the ids that a version gives as its causes."""
-        if tags.BECAUSE not in (version.text + version.section).lower() or is_bookkeeping(version):
+        if tags.BECAUSE not in (version.text + version.section).lower():
             return []
-        if self.role_of(version.file) is DIRECTIVES:
+        role = self.role_of(version.file)
+        if not can_have_causes(version, role):
+            return []
+        if role is DIRECTIVES:
             return find_causes(own_text(version, DIRECTIVES))
         return version.as_entry.marks.causes
 

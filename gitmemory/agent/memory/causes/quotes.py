@@ -24,7 +24,7 @@ from gitmemory.core.markdown.tasks import without_status
 from gitmemory.core.matching.analysis import NUMBER_FORMATTING, AnalyzedText, analyze
 from gitmemory.core.matching.retraction import restates
 from gitmemory.core.text import tags
-from gitmemory.core.text.words import STOP_WORDS, content_words, stem
+from gitmemory.core.text.words import STOP_WORDS, content_words, is_unspaced, stem
 
 MAX_QUOTING_ENTRIES = 12  # words that more entries share are a formula, and say nothing of where one came from
 
@@ -44,6 +44,11 @@ def is_bookkeeping(version: Version) -> bool:
     if tags.BELIEF not in version.text and "etracted" not in version.text:  # faster than parsing it
         return False
     return version.as_entry.marks.is_retraction or bool(find_reconfirmed_id(version))
+
+
+def can_have_causes(version: Version, role: Role | None) -> bool:
+    """Return False for bookkeeping, and for the charter, which is the owner's and may show a mark as an example."""
+    return not (role and role.belongs_to_owner) and not is_bookkeeping(version)
 
 
 def find_reconfirmed_id(version: Version) -> str:
@@ -76,17 +81,24 @@ def is_quote(source_text: str, text: str) -> bool:
     other = analyze(text)
     if len(source.words) < _MIN_WORDS or len(source.terms) < _MIN_TERMS:
         return False
-    if len(source.words - other.words) > max_missing_words(source.words):
+    if _count_written_words(source) < _MIN_WORDS or len(source.words - other.words) > max_missing_words(source.words):
         return False
     if not _has_terms_in_order(_terms_in_order(source), _terms_in_order(other)):
         return False
     return not _has_other_dates(source, other) and restates(claim, text)
 
 
+def _count_written_words(text: AnalyzedText) -> int:
+    """Count the words between spaces, so that a name such as "task-execution-log.json" is one. Skip stop words."""
+    if any(is_unspaced(character) for character in text.claim):
+        return len(text.words)
+    return sum(1 for word in text.claim.split() if content_words(word))
+
+
 def _without_kind(text: str) -> str:
     """Return the text without a prefix such as "Lesson:", which a quote would leave out."""
-    if kind_named_by_key(analyze(text).marks.key):
-        key = analyze(text).marks.key
+    key = analyze(text).marks.key
+    if kind_named_by_key(key):
         before, _, after = text.partition(key)
         return before + after.lstrip("*_:： ")
     return text
@@ -202,10 +214,10 @@ class QuoteIndex:
         ended_at = self._claims.of_version(source).ended_at
         if version.step < source.step or (ended_at is not None and ended_at < version.step):
             return False  # what quotes an entry that is gone reports on it, and does not rely on it
-        if is_bookkeeping(version) or is_bookkeeping(source):
+        role = self._role_of(version.file)
+        if not can_have_causes(version, role) or is_bookkeeping(source):
             return False
 
-        role = self._role_of(version.file)
         source_role = self._role_of(source.file)
         text = own_text(version, role)
         source_text = own_text(source, source_role)

@@ -43,6 +43,9 @@ def test_another_figure_day_verdict_subject_or_order_is_no_quote(text):
 
 def test_a_few_words_occur_together_by_chance():
     assert not is_quote("The shop is live", "Tell the owner that the shop is live")
+    assert not is_quote(
+        "Logged to `task-execution-log.jsonl`", "The dashboard reads the logged task-execution-log.jsonl"
+    )
 
 
 @pytest.mark.parametrize(
