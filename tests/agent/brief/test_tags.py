@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import TODAY
 
 
@@ -46,3 +47,26 @@ def test_the_kind_of_evidence_is_named(repo):
     for command in ("brief", "blame"):
         output = repo.cli(command).stdout
         assert "figure is in its source" in output and "evidenced" not in output
+
+
+@pytest.mark.slow
+def test_what_rests_on_a_retracted_belief_is_marked_at_any_size(repo):
+    memory = repo.memory
+    memory.add("The market is closing for good", "fact")
+    repo.save()
+    cause = repo.belief("market").id
+    memory.add("Sell by post " + "and pack each jar well " * 8, "decision", because=[cause])
+    memory.todo_add("Order boxes " + "and tape and straw " * 8, because=[cause])
+    memory.ask("Shall I give up the stall?", because=[cause])
+    repo.save()
+    memory.retract(cause, "the mail was forged")
+    repo.save()
+
+    mark = 'rests on retracted "The market is closing for good"'
+    starts = ("Sell by post", "Order boxes", "give up the stall")
+    text = memory.brief().text
+    assert all(mark in line_with(text, words) for words in starts)
+    for size in (500, 900, 1500):
+        lines = memory.brief(size).text.splitlines()
+        shown = [line for line in lines if re.match(r"- \w{8} ", line) and any(words in line for words in starts)]
+        assert shown and all(mark in line for line in shown)
