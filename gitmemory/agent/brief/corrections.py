@@ -102,6 +102,8 @@ def _announces_change(old: AnalyzedText, new: AnalyzedText) -> bool:
     change = _CHANGE.search(new.claim)
     if not change or stem(change[0].lower()) in old.words or _has_new_value_already(old, new):
         return False
+    if _FAILURE.search(old.claim):
+        return True  # the rest of it describes the failure, which the new text need not repeat
     return len(shared) >= _MIN_SHARED_FRACTION * len(old_prose.words)
 
 

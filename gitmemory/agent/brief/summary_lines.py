@@ -12,6 +12,7 @@ from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem
 from gitmemory.core.check.file_changes import limit_used_by_other_files
+from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
@@ -130,13 +131,18 @@ def quote_end_of_note(store: Store, path: str, tagger: Tagger) -> list[TaggedTex
     return [tagger.mark(path, entry.line, entry.labelled_text) for entry in last_first[:_MAX_NOTE_ENTRIES]]
 
 
-def describe_doubts(doubts: Sequence[Doubt]) -> list[str | TaggedText]:
+def describe_doubts(store: Store, doubts: Sequence[Doubt]) -> list[str | TaggedText]:
     """Return a line for each entry that the agent should verify again, with the reason."""
     lines: list[str | TaggedText] = []
     for doubt in without_repeated_doubts(doubts):
         if doubt.reason == RESTS_ON_RETRACTED:
-            tag = f"{doubt.id} [{describe_false_cause(doubt)}]"
-            lines.append(TaggedText(tag, shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)))
+            role = store.layout.role_of(doubt.path)
+            if role is DIRECTIVES:
+                continue  # it is marked among the directives, and only the owner can settle it
+            text = shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)
+            if role is not MEMORY:  # the commands in the section's title are for the memory
+                text += f" — {doubt.help}"
+            lines.append(TaggedText(f"{doubt.id} [{describe_false_cause(doubt)}]", text))
         elif doubt.id:
             lines.append(f"{doubt.id} {shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)} — {doubt.message}")
         else:

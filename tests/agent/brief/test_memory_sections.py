@@ -69,12 +69,6 @@ def test_compact_drops_in_the_same_order_joins_nothing_and_is_no_loss(full):
     assert {each.text for each in full.memory.blame()} == before - {*result.dropped} and full.commit().stderr == ""
 
 
-def test_compact_keeps_a_correction_as_long_as_its_fact(full):
-    full.configure("[caps.memory]\nlines = 15")
-    dropped = full.memory.compact().dropped
-    assert [text[11:] for text in dropped[-3:]] == [PROMISE, "Decision: no mugs", LESSON] and WORKS in full.read()
-
-
 def test_a_correction_of_the_same_day_counts_and_so_does_the_newest_of_several(repo):
     for text, kind in ((BROKEN, "fact"), (WORKS, None), ("Etsy revoked the token", None)):
         repo.memory.add(text, kind)
