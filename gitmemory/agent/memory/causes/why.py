@@ -9,7 +9,6 @@ from gitmemory.agent.memory.causes.graph import load_graph
 from gitmemory.agent.memory.causes.links import Linked, Unfollowed
 from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
 from gitmemory.agent.memory.show import RUN_ID
-from gitmemory.agent.runs.records import RunRecord, get_record_path
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.beliefs.origins import PossibleOrigin
 from gitmemory.core.beliefs.tracing import Life
@@ -95,7 +94,7 @@ def explain(store: Store, life: Life) -> Why:
     doubts = find_resting_on_retracted(store, graph) if rests_on or led_to else []
 
     run, subject = _read_run_and_subject(store, life.first_seen)
-    record = _read_record(store, run)
+    task, schedule = _read_task_and_schedule(store, run)
     start = graph.describe(life.id)
     entry = _find_entry(store, life, start.line if start else 0)
     marks = entry.marks if entry else marks_of(life.text, life.section)
@@ -117,8 +116,8 @@ def explain(store: Store, life: Life) -> Why:
         inferred=life.inferred,
         subject=subject,
         run=run,
-        task=record.task or None,
-        schedule=record.schedule or None,
+        task=task,
+        schedule=schedule,
         conversation=find_conversation(store, life),
         promotion=next((event for event in events if event.is_from_note), None),
         possible_origins=life.possible_origins,
@@ -156,11 +155,14 @@ def _read_run_and_subject(store: Store, first_seen: Moment) -> tuple[str | None,
     return get_run_id(commit), commit.message.partition("\n")[0]
 
 
-def _read_record(store: Store, run: str | None) -> RunRecord:
-    """Return the record of a run, or an empty one if it has none."""
+def _read_task_and_schedule(store: Store, run: str | None) -> tuple[str | None, str | None]:
+    """Return what a run's record gives as its task and its schedule. Either is None if it is not there."""
     if not run or not RUN_ID.fullmatch(run):  # anyone can write a trailer, so it may not be used as a path unchecked
-        return RunRecord()
-    return RunRecord.parse(store.current_snapshot.read(get_record_path(store.root, run)))
+        return None, None
+    from gitmemory.agent.runs.records import RunRecord, get_record_path
+
+    record = RunRecord.parse(store.current_snapshot.read(get_record_path(store.root, run)))
+    return record.task or None, record.schedule or None
 
 
 def _find_entry(store: Store, life: Life, line: int) -> Entry | None:
