@@ -145,7 +145,8 @@ def _find_successors(before: Document, after: Document) -> dict[Entry, Entry]:
     old_contents = {entry.content_key for entry in before.entries}
     added = [entry for entry in after.entries if entry.content_key not in old_contents]
     for old, new, _link in match_entries(removed, added):
-        successors.setdefault(old, new)
+        if not new.marks.is_retraction:  # it quotes the entry, but does not continue it
+            successors.setdefault(old, new)
 
     # What the command declares counts for more than a likeness.
     outcomes = read_final_outcomes(after.text, before.text)
@@ -154,6 +155,8 @@ def _find_successors(before: Document, after: Document) -> dict[Entry, Entry]:
         outcome = outcomes.get(wording_hash(old.text))
         if outcome and outcome.replacement in by_wording:
             successors[old] = by_wording[outcome.replacement]
+        elif outcome:
+            successors.pop(old, None)
     return successors
 
 

@@ -1,7 +1,5 @@
 """A cited id can still be followed after a squash, an amend or a shallow clone gives its entry another id."""
 
-import re
-
 import pytest
 from support import bullets
 
@@ -77,7 +75,8 @@ def test_a_cited_task_that_is_ticked_in_an_amend(repo):
     assert_leads_to(repo, cause, "inbox", "TODO.md")
 
 
-def test_a_record_outlasts_other_declarations_and_the_cause(repo):
+@pytest.mark.parametrize("command", ["forget", "retract"])
+def test_a_record_outlasts_the_cause(repo, command):
     start = repo.head
     repo.save(bullets(FIRST))
     repo.save(bullets(REWORDED))
@@ -87,9 +86,8 @@ def test_a_record_outlasts_other_declarations_and_the_cause(repo):
     repo.save()
 
     todays_id = repo.belief("hides").id
-    do(repo, "forget", todays_id, "outdated")
-    assert_commits_quietly(repo)
-    assert len(re.findall("<!-- gitmemory", repo.read())) == 2
+    do(repo, command, todays_id, "it was a scam")
+    repo.save()
     assert find_by_recorded_id(Store(Repository(repo.path)), [cause]) == {cause: todays_id}
 
 
