@@ -6,6 +6,7 @@ one of them rests on says nothing about the other. A rewording, a move, a tick o
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -79,14 +80,14 @@ class Claims:
 
     def of_version(self, version: Version) -> Claim:
         claims = self._divide(version.belief_id)
-        begun = [claim for claim in claims if claim.versions[0].number <= version.number]
-        return self._follow_merges((begun or claims)[-1])
+        index = bisect_right(claims, version.number, key=lambda claim: claim.versions[0].number) - 1
+        return self._follow_merges(claims[index])
 
     def at_step(self, belief_id: str, step: int) -> Claim:
         """Return the claim that a known belief made at a step or, if it did not exist yet, its first."""
         claims = self._divide(belief_id)
-        begun = [claim for claim in claims if claim.first_step <= step]
-        return self._follow_merges(begun[-1] if begun else claims[0])
+        index = bisect_right(claims, step, key=lambda claim: claim.first_step) - 1
+        return self._follow_merges(claims[max(index, 0)])
 
     def _divide(self, belief_id: str) -> list[Claim]:
         if belief_id in self._divided:

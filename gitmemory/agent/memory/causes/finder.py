@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from gitmemory.agent.memory.causes.answers import find_answers
@@ -40,13 +40,14 @@ class LinkFinder:
         self._history = history
         self._claims = history.claims
         self._notes = history.notes
+        self.declared_causes_of = cache(self._find_declared_causes)
         self._causes: dict[Claim, list[Link]] = {}
         self._effects: dict[Claim, list[Link]] = {}
 
     def causes_of(self, claim: Claim) -> list[Link]:
         """Return the links to what a claim rests on, the most certain kind first."""
         if claim not in self._causes:
-            links = self.declared_causes_of(claim)
+            links = list(self.declared_causes_of(claim))
             links += [link for link in self._answers if link.effect is claim]
             links += self._find_source_notes(claim)
             links += self._find_quoted(claim)
@@ -67,7 +68,7 @@ class LinkFinder:
 
     # Declared links
 
-    def declared_causes_of(self, claim: Claim) -> list[Link]:
+    def _find_declared_causes(self, claim: Claim) -> list[Link]:
         first_steps: dict[str, int] = {}
         for version in sorted(claim.all_versions):
             if not version.is_end:

@@ -74,6 +74,9 @@ class History:
 
     def find_causes(self, version: Version) -> list[str]:
         """Return the ids that a version gives as its causes."""
+        return self.marked.get(version) or self._read_causes(version)
+
+    def _read_causes(self, version: Version) -> list[str]:
         if tags.BECAUSE not in (version.text + version.section).lower():
             return []
         role = self.role_of(version.file)
@@ -81,7 +84,9 @@ class History:
             return []
         if role is DIRECTIVES:
             return find_causes(own_text(version, DIRECTIVES))
-        return version.as_entry.marks.causes
+        if tags.BECAUSE in version.section.lower():
+            return version.as_entry.marks.causes
+        return find_causes(version.text)  # faster, where there is no label to inherit a mark from
 
     def first_wording(self, version: Version) -> FirstWording:
         first = self._by_number.get(version.first_number, version)
@@ -111,7 +116,7 @@ class History:
     def _find_marked_versions(self) -> dict[Version, list[str]]:
         marked = {}
         for version in self.versions:
-            causes = [] if version.is_end else self.find_causes(version)
+            causes = [] if version.is_end else self._read_causes(version)
             if causes:
                 marked[version] = causes
         return marked

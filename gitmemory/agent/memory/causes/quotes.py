@@ -7,10 +7,10 @@ lines of a log do. Those are *siblings*, and neither rests on the other.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from gitmemory.agent.memory.causes.claims import Claims
 from gitmemory.core.formats.directive_phrases import is_retirement, strip_agent_quote
@@ -155,13 +155,12 @@ class QuoteIndex:
                 first_versions.setdefault((version.belief_id, version.words, version.fingerprint), version)
         self._versions = list(first_versions.values())
         self._positions = {version: position for position, version in enumerate(self._versions)}
-        self._formulas: set[int] = set()  # the positions of the sources that too many entries turned out to resemble
         self._words = [frozenset(version.words.split()) for version in self._versions]
         self._uses = Counter(words for _, words in {(version.belief_id, version.words) for version in self._versions})
-        self._positions_by_word: dict[str, list[int]] = defaultdict(list)
+        self._positions_by_word: dict[str, set[int]] = defaultdict(set)
         for position, words in enumerate(self._words):
             for word in words:
-                self._positions_by_word[word].append(position)
+                self._positions_by_word[word].add(position)
         self._word_counts = Counter({word: len(positions) for word, positions in self._positions_by_word.items()})
 
     def find_quoters(self, source: Version) -> list[Version]:
@@ -177,16 +176,14 @@ class QuoteIndex:
         """Return the versions of other beliefs that this version quotes."""
         if not self.is_indexed(version):
             return []
-        candidates = self.find_possible_sources(frozenset(version.words.split()))
-        return [source for source in candidates if version in self.find_quoters(source)]
+        candidates = self.find_possible_sources(self._words[self._positions[version]])
+        others = [source for source in candidates if source.belief_id != version.belief_id]
+        return [source for source in others if version in self.find_quoters(source)]
 
     def find_possible_sources(self, words: Collection[str]) -> list[Version]:
         """Return the versions that a text with these words may quote."""
-        positions: set[int] = set()
-        for word in words:
-            if word in self._sources_by_rare_word:
-                self._sources_by_rare_word[word] -= self._formulas & self._sources_by_rare_word[word]
-                positions |= self._sources_by_rare_word[word]
+        postings = [self._sources_by_rare_word[word] for word in words if word in self._sources_by_rare_word]
+        positions = _find_in_two(postings)
 
         sources = []
         for position in sorted(positions):
@@ -252,23 +249,44 @@ class QuoteIndex:
         return positions
 
     def _rarest_words(self, words: frozenset[str]) -> list[str]:
-        """Return so many of a source's rarest words that every quote has at least one of them."""
-        return sorted(words, key=self._word_counts.__getitem__)[: max_missing_words(words) + 1]
+        """Return so many of a source's rarest words that every quote has at least two of them."""
+        return sorted(words, key=self._word_counts.__getitem__)[: max_missing_words(words) + 2]
 
     def _find_candidates(self, source: Version) -> list[Version]:
         """Return the versions of other beliefs that have nearly all of the source's words."""
-        words = self.words_to_quote(source)
+        words = self._source_words[self._positions[source]]
         max_missing = max_missing_words(words)
 
         candidates = set()
         ids = set()
-        for word in self._rarest_words(words):
-            for position in self._positions_by_word.get(word, ()):
-                version = self._versions[position]
-                if version.belief_id != source.belief_id and len(words - self._words[position]) <= max_missing:
-                    candidates.add(version)
-                    ids.add(version.belief_id)
-                    if len(ids) > MAX_QUOTING_ENTRIES:
-                        self._formulas.add(self._positions[source])
-                        return []
+        rare_words = self._rarest_words(words)
+        for position in self._iter_with_two_of(rare_words):
+            version = self._versions[position]
+            if version.belief_id == source.belief_id or len(words - self._words[position]) > max_missing:
+                continue
+            candidates.add(version)
+            ids.add(version.belief_id)
+            if len(ids) > MAX_QUOTING_ENTRIES:
+                self._forget_source(source, rare_words)
+                return []
         return sorted(candidates)
+
+    def _iter_with_two_of(self, words: Sequence[str]) -> Iterator[int]:
+        """Yield the position of each version that has two of these words, perhaps several times."""
+        for rarer, other in combinations(words, 2):
+            yield from filter(self._positions_by_word[other].__contains__, self._positions_by_word[rarer])
+
+    def _forget_source(self, source: Version, rare_words: Iterable[str]) -> None:
+        """Stop offering a formula as a possible source, or each of its uses would be compared with all the others."""
+        for word in rare_words:
+            self._sources_by_rare_word[word].discard(self._positions[source])
+
+
+def _find_in_two(sets: Iterable[set[int]]) -> set[int]:
+    """Return the numbers that are in at least two of the sets."""
+    in_one: set[int] = set()
+    in_two: set[int] = set()
+    for numbers in sets:
+        in_two |= in_one & numbers
+        in_one |= numbers
+    return in_two
