@@ -56,7 +56,9 @@ def _find_quoted_tasks(answer: Version, tasks: Sequence[Version]) -> list[Versio
     quote = _bare_words(find_agent_quote(directive_body(answer.text)))
     if not quote:
         return []
-    return [task for task in tasks if task.step <= answer.step and _bare_words(task.text) == quote]
+    quoted = [task for task in tasks if _bare_words(task.text) == quote]
+    # A question that was answered before it was committed enters the history after its answer.
+    return [task for task in quoted if task.step <= answer.step] or quoted[:1]
 
 
 def _bare_words(text: str) -> str:

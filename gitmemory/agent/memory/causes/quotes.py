@@ -225,8 +225,9 @@ class QuoteIndex:
         source_analysis = analyze(source_text)
         adds_words = len(analysis.words - source_analysis.words) >= _MIN_OWN_WORDS
         if version.step == source.step:
-            # Within one commit, the direction is plain only where a task or an order takes up a belief.
-            return source_role is MEMORY and role in (TODO, DIRECTIVES)
+            # Within one commit, the direction is plain only where a task, an order or a decision takes up a belief.
+            is_decision = version.as_entry.marks.kind == "decision" != source.as_entry.marks.kind
+            return source_role is MEMORY and (role in (TODO, DIRECTIVES) or (is_decision and adds_words))
         if role is not source_role:
             return True
 

@@ -68,3 +68,9 @@ def test_an_entry_does_not_rest_on_a_later_one(repo):
     repo.save(bullets(decision))
     repo.save(bullets(decision, CLAIM))
     assert load_graph(repo.memory._open()).rests_on(repo.belief("Decision").id) == []
+
+
+@pytest.mark.parametrize(("opening", "count"), [("Decision: we bundle the planners", 1), ("A seller warned", 0)])
+def test_within_one_commit_only_a_plain_direction_counts(repo, opening, count):
+    repo.save(bullets(CLAIM, f"2026-01-12 {opening} today, as Gumroad Discover hides products priced under $15"))
+    assert len(load_graph(repo.memory._open()).rests_on(repo.belief("today").id)) == count
