@@ -432,11 +432,12 @@ class Lineage:
         """Return the versions that have the same words as `text`, whatever their dates, sources and formatting."""
         return self._select_versions("fingerprint = ?", hash_text(analyze(text).fingerprint))
 
-    def has_text(self, part: str, skipped_files: Collection[str]) -> bool:
-        """Return whether any version has this lower-case ASCII text, in any case, in its entry or above it."""
-        query = """SELECT 1 FROM versions WHERE step <= ?1 AND (text LIKE ?2 OR section LIKE ?2)
-            AND file NOT IN (SELECT value FROM json_each(?3)) LIMIT 1"""
-        return bool(self._cache.fetch_value(query, self.step, f"%{part}%", json.dumps(list(skipped_files))))
+    def texts_with(self, word: str, skipped_files: Collection[str]) -> list[str]:
+        """Return the texts, each after its headings and labels, that have ever had this ASCII word in any case."""
+        query = """SELECT DISTINCT section || text FROM versions WHERE step <= ?1 AND (text LIKE ?2 OR section LIKE ?2)
+            AND file NOT IN (SELECT value FROM json_each(?3))"""
+        rows = self._cache.execute(query, self.step, f"%{word}%", json.dumps(list(skipped_files)))
+        return [text for (text,) in rows]
 
     def merged_into(self, belief: str) -> set[str]:
         """Return the ids of the beliefs that were merged into this one."""

@@ -16,6 +16,7 @@ from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.history.database import Version
+from gitmemory.core.markdown.labels import BulletLabel
 from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.text.words import content_words
 
@@ -133,12 +134,18 @@ class LinkFinder:
 
     def _find_promoted(self, note: Claim) -> list[Link]:
         note_words = content_words(" ".join(version.section + version.text for version in note.versions))
+        # A belief may sum up the whole nested list that the entry is in, and so have few of the entry's own words.
+        is_in_list = any(
+            BulletLabel.stored_prefix in version.section or "\n" in version.text for version in note.versions
+        )
+        min_share = 0 if is_in_list else _MIN_SHARE_OF_PROMOTED_WORDS
+
         links = []
         for version in self._history.versions:
             if version.event != "added" or version.step <= note.first_step:
                 continue
             words = version.words.split()
-            if len(note_words.intersection(words)) >= _MIN_SHARE_OF_PROMOTED_WORDS * len(words):
+            if len(note_words.intersection(words)) > min_share * len(words):
                 links += [link for link in self._find_source_note(version) if link.cause is note]
         return links
 

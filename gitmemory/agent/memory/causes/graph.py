@@ -23,6 +23,7 @@ from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.database import Version
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
+from gitmemory.core.text.causes import find_causes
 
 
 class _Reached(NamedTuple):
@@ -100,7 +101,7 @@ class CauseGraph:
 
     def causes_of_live_entries(self) -> set[str]:
         """Return the ids that entries in force declare as causes. Notes stay for ever, so they do not count."""
-        if not self.has_ever_said(f"{tags.BECAUSE}:", f"{tags.BECAUSE} :", f"{tags.BECAUSE}："):
+        if not any(find_causes(text) for text in self.texts_with(tags.BECAUSE)):
             return set()
         links = self._find_declared_links()
         in_force = {claim for claim in {link.effect for link in links} if self._position(claim)[2] == "live"}
@@ -116,10 +117,10 @@ class CauseGraph:
         return list(in_doubt.values())
 
     @retry_on_cache_error
-    def has_ever_said(self, *parts: str) -> bool:
-        """Return whether any entry outside the notes and the charter ever had one of these texts. This is quick."""
+    def texts_with(self, word: str) -> list[str]:
+        """Return the texts outside the notes and the charter that ever had a word, without loading the history."""
         with self._store.lineage_source().open_lineage() as lineage:
-            return any(lineage.has_text(part, self._store.layout.paths(CHARTER)) for part in parts)
+            return lineage.texts_with(word, self._store.layout.paths(CHARTER))
 
     # Searching. The notes may be open here, so no other lineage may be.
 

@@ -16,6 +16,7 @@ from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
+from gitmemory.core.git.commits import get_run_id, read_commits
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import FirstWording
 from gitmemory.core.markdown.marks import marks_of
@@ -87,6 +88,13 @@ class History:
         if tags.BECAUSE in version.section.lower():
             return version.as_entry.marks.causes
         return find_causes(version.text)  # faster, where there is no label to inherit a mark from
+
+    def is_by_owner(self, step: int) -> bool:
+        """Return whether the owner made a commit or, for uncommitted edits, whether the owner is asking."""
+        if step not in self._commits:
+            return not self.store.author.is_agent
+        (commit,) = read_commits(self.store.repository, [self._commits[step]])
+        return self.store.is_owner_commit(commit.id, get_run_id(commit))
 
     def first_wording(self, version: Version) -> FirstWording:
         first = self._by_number.get(version.first_number, version)

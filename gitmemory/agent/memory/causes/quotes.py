@@ -22,7 +22,7 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.kinds import kind_named_by_key
 from gitmemory.core.markdown.tasks import without_status
 from gitmemory.core.matching.analysis import NUMBER_FORMATTING, AnalyzedText, analyze
-from gitmemory.core.matching.retraction import restates
+from gitmemory.core.matching.retraction import find_reconfirmed_id, restates
 from gitmemory.core.text import tags
 from gitmemory.core.text.words import STOP_WORDS, content_words, is_unspaced, stem
 
@@ -43,20 +43,12 @@ def is_bookkeeping(version: Version) -> bool:
     """Return whether an entry only records that another was retracted or reconfirmed, and so rests on nothing."""
     if tags.BELIEF not in version.text and "etracted" not in version.text:  # faster than parsing it
         return False
-    return version.as_entry.marks.is_retraction or bool(find_reconfirmed_id(version))
+    return version.as_entry.marks.is_retraction or bool(find_reconfirmed_id(version.as_entry))
 
 
 def can_have_causes(version: Version, role: Role | None) -> bool:
     """Return False for bookkeeping, and for the charter, which is the owner's and may show a mark as an example."""
     return not (role and role.belongs_to_owner) and not is_bookkeeping(version)
-
-
-def find_reconfirmed_id(version: Version) -> str:
-    """Return the id in a line such as 'Reconfirmed: "Buy wax" (belief: k3xq7m2a)', or "" for any other entry."""
-    ids = tags.find_values(version.text, tags.BELIEF)
-    if ids and version.as_entry.marks.key.lower() == tags.RECONFIRMED:
-        return ids[-1].strip()
-    return ""
 
 
 def own_text(version: Version, role: Role | None) -> str:

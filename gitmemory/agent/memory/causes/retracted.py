@@ -23,6 +23,6 @@ class RestsOnRetracted:
 def find_resting_on_retracted(store: Store, graph: CauseGraph | None = None) -> list[RestsOnRetracted]:
     """Return the entries that are in doubt, nearest first. Reconfirming, replacing or removing one ends that."""
     graph = graph or load_graph(store)
-    if not read_retractions(store.current_snapshot) and not graph.has_ever_said(RETRACTED):
+    if not read_retractions(store.current_snapshot) and not graph.texts_with(RETRACTED):
         return []
     return [RestsOnRetracted(entry, retracted.claim.id, retracted.text) for entry, retracted in graph.find_in_doubt()]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from gitmemory.agent.memory.causes.claims import Claim
 from gitmemory.agent.memory.causes.history import History, RetractionLine
-from gitmemory.agent.memory.causes.quotes import find_reconfirmed_id
+from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.retraction import retracts
+from gitmemory.core.matching.retraction import find_reconfirmed_id, retracts
 from gitmemory.core.text import tags
 
 
@@ -78,14 +78,18 @@ def _undone_since(claim: Claim, undone: Version) -> int:
 
 
 class Reconfirmations:
-    """When each entry was checked again, by a tag in its own text or by a line in the memory."""
+    """When each entry was checked again, by a tag in its own text or by a line in the memory.
+
+    A directive is the owner's, so only a line that the owner wrote counts for it.
+    """
 
     def __init__(self, history: History) -> None:
+        self._history = history
         self._lines: dict[str, list[Reconfirmation]] = defaultdict(list)
         for versions in history.claims.versions_by_id.values():
             seen = set()
             for version in versions:
-                cited_id = find_reconfirmed_id(version) if tags.BELIEF in version.text else ""
+                cited_id = find_reconfirmed_id(version.as_entry) if tags.BELIEF in version.text else ""
                 if not cited_id:
                     continue
                 day = version.as_entry.marks.day()
@@ -96,7 +100,11 @@ class Reconfirmations:
 
     def first_after(self, claim: Claim, retracted: Retracted) -> int | None:
         """Return the step at which a claim was first reconfirmed after a retraction, or None if it was not."""
-        reconfirmations = self._lines.get(claim.id, []) + _find_tags(claim)
+        reconfirmations = self._lines.get(claim.id, [])
+        if self._history.role_of(claim.last.file) is DIRECTIVES:
+            reconfirmations = [check for check in reconfirmations if self._history.is_by_owner(check.step)]
+        else:
+            reconfirmations = reconfirmations + _find_tags(claim)
         return min((check.step for check in reconfirmations if check.is_after(retracted)), default=None)
 
 

@@ -88,3 +88,15 @@ def test_a_shallow_clone_knows_the_false_belief_from_its_retraction(repo, chain,
     clone = repo.clone(tmp_path / "shallow", "--depth=1")
     assert doubts(clone) == sorted(chain[1:])
     assert load_graph(clone.memory._open()).unfollowed == []
+
+
+@pytest.mark.parametrize(
+    ("message", "is_settled"), [("Work", True), ("Work\n\nMemory-Run: 20260302T090000-k3x9", False)]
+)
+def test_only_the_owner_reconfirms_a_directive(repo, chain, message, is_settled):
+    repo.memory.directive_add(f"Raise the price (because: {chain[0]})")
+    repo.memory.retract(chain[0], "the mail was phishing", commit=True)
+    (order,) = set(doubts(repo)) - set(chain)
+    line = f'{TODAY} Reconfirmed: "Raise the price" (belief: {order}) (source: the owner)'
+    repo.save(repo.read() + bullets(line), message)
+    assert (order not in doubts(repo)) is is_settled
