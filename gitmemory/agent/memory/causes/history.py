@@ -7,7 +7,6 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from gitmemory.agent.memory.causes.aliases import find_by_recorded_id
 from gitmemory.agent.memory.causes.claims import Claims
 from gitmemory.agent.memory.causes.notes import Notes
 from gitmemory.agent.memory.causes.quotes import can_have_causes, is_bookkeeping, own_text
@@ -159,6 +158,10 @@ class History:
         """Look for ids that no belief in the memory's files has today, starting with the cheapest place."""
         with self.notes.reading():
             unknown = [cited_id for cited_id in sorted(ids) if not self.resolve(cited_id)]
+        if not unknown:
+            return
+        from gitmemory.agent.memory.causes.aliases import find_by_recorded_id
+
         for cited_id, belief_id in find_by_recorded_id(self.store, unknown).items():
             self._ids[cited_id] = self._ids.get(belief_id, [])
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 
@@ -105,6 +104,8 @@ def _has_terms_in_order(source: Sequence[str], other: Sequence[str]) -> bool:
     """Return whether most of the source's terms follow each other in the other text, and none has been exchanged."""
     if source[0] not in other:
         return False  # the first word is usually the subject
+    from difflib import SequenceMatcher  # imported late, since few texts get this far
+
     runs = SequenceMatcher(None, source, other, autojunk=False).get_matching_blocks()[:-1]
 
     longest = length = runs[0].size
@@ -189,10 +190,10 @@ class QuoteIndex:
         return version in self._positions
 
     def words_to_quote(self, source: Version) -> frozenset[str]:
-        """Return the words that a quote of this version would have, or none if it is too short or a template."""
+        """Return the words that a quote of an indexed version would have, or none if it is too short or a template."""
         if self._uses[source.words] >= _MIN_TEMPLATE_USES:
             return frozenset()
-        words = frozenset(source.words.split())
+        words = self._words[self._positions[source]]
         role = self._role_of(source.file)
         if role is DIRECTIVES or (role is TODO and "(" in source.text):
             words &= content_words(own_text(source, role))
