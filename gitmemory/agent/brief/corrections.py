@@ -37,8 +37,10 @@ _REPLACEMENT = regex(
     r"(?i)\b(?:replaced|moved|switched|migrated|changed)\b(?P<before>.*?)\b(?:with|by|to) (?P<after>[^,;(]+)"
 )
 _CODE = regex(r"`[^`]*`")
-# "fixed" in "Fixed the export"
-_RECOVERY = regex(r"(?i)\b(?:works|working|fixed|resolved|restored|unblocked|cleared|succeeded|again)\b")
+_ASIDE = regex(r"\([^()]*\)")  # what changed in brackets is not the sentence's subject
+# "fixed" in "Fixed the failing export"
+_REPAIR = regex(r"(?i)\b(?:fixed|resolved|restored|unblocked|cleared)\b")
+_RECOVERY = regex(rf"{_REPAIR.pattern}|\b(?:works|working|succeeded|again)\b")
 # "Phase 5" or "#12", which name one of a series
 _NUMBERED_NAME = regex(r"(?:\b[A-Z][A-Za-z]*[ -]?|\b(?:week|day|run|step|phase) |#)\d+\b")
 # "`make proofs`" or the target of "[Proofs](proofs.md)", at the start of an entry
@@ -62,8 +64,8 @@ def _corrects(belief: LiveBelief, later: LiveBelief) -> bool:
     if _name_different_things(old, new):
         return False
 
-    if is_session_report(entry):
-        # It tells of its own day, which stays true. Only a later word on the very same matter changes that.
+    if is_session_report(entry) or entry.marks.sortable_time:
+        # It tells of its own day or hour, which stays true. Only a later word on the very same matter changes that.
         return _start_alike(old, new) and _announces_change(old, new)
     if _announces_change(old, new):
         return True
@@ -99,7 +101,7 @@ def _announces_change(old: AnalyzedText, new: AnalyzedText) -> bool:
     if _fails_and_works(old, new) or _fails_and_works(new, old):
         return True
 
-    change = _CHANGE.search(new.claim)
+    change = _CHANGE.search(_ASIDE.sub(" ", new.claim))
     if not change or stem(change[0].lower()) in old.words or _has_new_value_already(old, new):
         return False
     if _FAILURE.search(old.claim):
@@ -109,7 +111,8 @@ def _announces_change(old: AnalyzedText, new: AnalyzedText) -> bool:
 
 def _fails_and_works(failing: AnalyzedText, working: AnalyzedText) -> bool:
     is_working = _RECOVERY.search(working.claim) and not _FAILURE.search(working.claim)
-    return bool(is_working and _FAILURE.search(failing.claim))
+    is_failing = _FAILURE.search(failing.claim) and not _REPAIR.search(failing.claim)
+    return bool(is_working and is_failing)
 
 
 def _has_new_value_already(old: AnalyzedText, new: AnalyzedText) -> bool:
