@@ -94,3 +94,13 @@ def test_a_line_that_only_shares_words_with_a_fact_goes_before_a_lesson(repo):
     repo.save(f"## Facts\n- {days_ago(40)} The shop token is broken\n## Log\n" + bullets(neighbour, lesson))
     repo.configure("[caps.memory]\nlines = 6")
     assert repo.memory.compact().dropped == [neighbour]
+
+
+def test_a_line_that_is_written_again_on_a_later_day_was_not_restored(repo):
+    lesson = f"{days_ago(21)} Lesson: thin envelopes tear"
+    again = f"{days_ago(2)} Checked the inbox and packed the orders"
+    repo.save("## Log\n" + bullets(f"{days_ago(20)} Checked the inbox and packed the orders", lesson))
+    repo.save("## Log\n" + bullets(lesson))
+    repo.save("## Log\n" + bullets(again, lesson))
+    repo.configure("[caps.memory]\nlines = 3")
+    assert repo.memory.compact().dropped == [again]

@@ -81,8 +81,10 @@ def _find_restored_by_owner(store: Store, belief_ids: Collection[str]) -> set[st
     revivals = []
     with store.lineage_source().open_lineage() as lineage:
         for belief_id in belief_ids:
-            for version in lineage.versions_of(belief_id):
-                if version.event == "revived":
+            versions = lineage.versions_of(belief_id)
+            for index, version in enumerate(versions):
+                # A routine line that is written again with a new date is revived too, but nobody restored it.
+                if version.event == "revived" and any(old.text == version.text for old in versions[:index]):
                     revivals.append((belief_id, lineage.moment(version.step).commit))
 
     commits = read_commits(store.repository, {commit for _, commit in revivals} - {UNCOMMITTED})
