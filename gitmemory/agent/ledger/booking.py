@@ -149,7 +149,7 @@ def _find_currencies(document: Document) -> list[str]:
 
 def _source_for_reversal(original: Transaction) -> str:
     # A row that has no source column counts its whole text as its source.
-    has_separate_source = original.is_sourced and original.source != original.entry.text
+    has_separate_source = original.is_sourced and original.source != original.entry.without_causes.text
     if has_separate_source:
         return original.source
     if original.reference:
