@@ -34,7 +34,8 @@ class Neighbour:
 class Near(Neighbour):
     """An entry, with up to three others that share its rare words, most similar first. It is a hint, not a warning.
 
-    The killed ideas that it is about follow those. A task has only killed ideas, and no id.
+    The killed ideas that it is about follow those. A task has only killed ideas, and no id. An entry's own causes
+    are left out, since its author knows them and means to keep them.
     """
 
     related: list[Neighbour]
@@ -76,6 +77,7 @@ class EntryFinder:
         for index in selected:
             path, entry, _context = entries[index]
             related = [self._as_neighbour(*entries[similar][:2]) for similar in similarity.nearest(index)]
+            related = [other for other in related if other.id not in entry.marks.causes]
             related += [idea for idea in self._find_killed_ideas(entry) if idea not in related]
             if related:
                 subject = self._as_neighbour(path, entry)
@@ -95,7 +97,8 @@ class EntryFinder:
         return results
 
     def _find_killed_ideas(self, entry: Entry) -> list[Neighbour]:
-        return [self._as_neighbour(self._paths_by_entry[idea], idea) for idea in self._killed_ideas.find_near(entry)]
+        ideas = [self._as_neighbour(self._paths_by_entry[idea], idea) for idea in self._killed_ideas.find_near(entry)]
+        return [idea for idea in ideas if idea.id not in entry.marks.causes]
 
     @cached_property
     def _paths_by_entry(self) -> dict[Entry, str]:

@@ -12,6 +12,11 @@ class TestNear:
         assert f"{shop.belief('broken').id} {days_ago(9)} {BROKEN}" in done.stdout and "bleed" not in done.stdout
         assert done.stderr == not_committed("MEMORY.md") and "Nearest" not in shop.cli("add", "Drew a cover").stdout
 
+    def test_an_entrys_own_cause_is_no_neighbour(self, shop):
+        done = shop.cli("add", "Etsy token works again", "--because", shop.belief("broken").id)
+        assert done.returncode == 0 and "Nearest" not in done.stdout
+        assert shop.json("check")["near"] == []
+
     def test_check_has_them_for_new_entries_and_with_all_for_all(self, shop):
         shop.append("MEMORY.md", f"## Log\n- {TODAY} Etsy token works again\n")
         pairs = [(each["line"], [other["line"] for other in each["related"]]) for each in shop.json("check")["near"]]
