@@ -46,6 +46,11 @@ class TestSizes:
     def test_an_entry_may_reach_the_limit_and_a_longer_one_may_only_shrink(self, before, after, faulted):
         assert reported_lines("entry-too-long", before and self.entry(before), self.entry(after)) == faulted
 
+    @pytest.mark.parametrize(("before", "after"), [(None, 600), (600, 600), (700, 700)])
+    def test_a_mark_of_causes_does_not_count(self, before, after):
+        marked = self.entry(after).rstrip() + " (because: kr6l3mwh, vqyydywb)\n"
+        assert reported_lines("entry-too-long", before and self.entry(before), marked) == []
+
     def test_a_long_entry_may_move_and_does_not_excuse_the_next(self):
         moved = "## Facts\n" + self.entry(700) + dated("Short") + dated("Other words here. " * 40)
         assert reported_lines("entry-too-long", self.entry(700), moved) == [4]
