@@ -24,9 +24,9 @@ def compact(dry_run: bool) -> int:
     """Shrink the memory to fit its size limit.
 
     This removes the least needed entries until the memory is under 80% of the limit, and clears finished to-do items.
-    Plain log lines go before any lesson, decision, cause of another entry, or entry that the owner restored. `gitmemory
-    search` still finds what was removed, and `gitmemory restore` brings it back. The exit code is 1 if the memory is
-    still too large.
+    Plain log lines go first. A lesson, decision, cause of another entry, or entry that the owner restored goes only to
+    get under 95%. `gitmemory search` still finds what was removed, and `gitmemory restore` brings it back. The exit
+    code is 1 if the memory is still above 80%.
     """
     result = open_memory().compact(dry_run=dry_run)
 
@@ -39,20 +39,26 @@ def compact(dry_run: bool) -> int:
 
 
 def _describe_dry_run(result: Compaction) -> list[str]:
-    lines = [f"  drop: {one_line(text)}" for text in result.dropped]
+    lines = [f"  drop: {one_line(text)}" for text in _unnamed(result)]
     lines += [f"  clear: {one_line(text)}" for text in result.cleared]
     lines.append(f"Dry run: {_format_removals(result)}. The memory would have {_format_size(result)}.")
     return lines
 
 
 def _describe_compaction(result: Compaction) -> list[str]:
-    lines = [f"  dropped: {shorten(text)}" for text in result.dropped[-_MAX_LISTED:]]  # the most useful are last
-    if len(result.dropped) > _MAX_LISTED:
-        lines.append(f"  … and {len(result.dropped) - _MAX_LISTED} that were less needed")
+    dropped = _unnamed(result)
+    lines = [f"  dropped: {shorten(text)}" for text in dropped[-_MAX_LISTED:]]  # the most useful are last
+    if len(dropped) > _MAX_LISTED:
+        lines.append(f"  … and {len(dropped) - _MAX_LISTED} that were less needed")
     lines.append(f"{_format_removals(result)}. The memory has {_format_size(result)}.")
     if result.dropped or result.cleared:
         lines.append("`gitmemory search` still finds all that was removed.")
     return lines
+
+
+def _unnamed(result: Compaction) -> list[str]:
+    """Return the dropped entries that the notes do not name."""
+    return result.dropped[: len(result.dropped) - result.named]
 
 
 def _format_removals(result: Compaction) -> str:

@@ -71,8 +71,9 @@ def test_diff_and_the_report_name_a_compacted_lesson_and_count_the_log(repo, tmp
     start = repo.save("## Facts\n- 2026-01-01 Ink is dear\n")
     lessons = [f"{days_ago(5)} Lesson: thin envelopes tear", f"{days_ago(6)} Decision: print in Porto"]
     repo.save(repo.read() + "## Log\n" + bullets(*old_log(3), *lessons))
-    repo.configure("[caps.memory]\nlines = 6")
+    repo.configure("[caps.memory]\nlines = 5")
     printed = repo.cli("compact").stdout
+    assert printed.count(lessons[1]) == 1
     assert "a decision: " + lessons[1] in printed and "dropped: " + old_log(1)[0] in printed
     repo.save()
 
@@ -92,7 +93,7 @@ def test_a_line_that_only_shares_words_with_a_fact_goes_before_a_lesson(repo):
     neighbour = f"{days_ago(20)} The shop token works again"
     lesson = f"{days_ago(21)} Lesson: thin envelopes tear"
     repo.save(f"## Facts\n- {days_ago(40)} The shop token is broken\n## Log\n" + bullets(neighbour, lesson))
-    repo.configure("[caps.memory]\nlines = 6")
+    repo.configure("[caps.memory]\nlines = 5")
     assert repo.memory.compact().dropped == [neighbour]
 
 
@@ -104,3 +105,26 @@ def test_a_line_that_is_written_again_on_a_later_day_was_not_restored(repo):
     repo.save("## Log\n" + bullets(again, lesson))
     repo.configure("[caps.memory]\nlines = 3")
     assert repo.memory.compact().dropped == [again]
+
+
+@pytest.mark.parametrize(
+    ("committed", "uncommitted", "lines_after", "note"),
+    [
+        (27, 0, 28, "only to get under 95%"),
+        (31, 0, 30, "only to get under 95%"),
+        (29, 2, 32, "Commit them"),
+        (31, 2, 32, "Commit them"),
+    ],
+)
+def test_lessons_go_only_for_a_little_room_that_no_commit_would_give(repo, committed, uncommitted, lines_after, note):
+    words = phrases(2)
+    lessons = [f"{days_ago(age)} Lesson: {next(words)}" for age in range(5, 5 + committed)]
+    repo.save("## Log\n" + bullets(*lessons))
+    repo.configure("[caps.memory]\nlines = 32")
+    repo.write("MEMORY.md", "## Log\n" + bullets(*old_log(uncommitted), *lessons))
+
+    result = repo.memory.compact()
+    counted = [line for line in repo.read().splitlines(keepends=True) if not line.startswith("<!-- gitmemory")]
+    assert result.lines == len(counted) == lines_after
+    assert result.bytes == len("".join(counted).encode())
+    assert note in result.notes[-1]

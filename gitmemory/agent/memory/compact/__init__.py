@@ -22,7 +22,7 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO, read_items
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.markdown.blocks import BULLET, list_marker_of
-from gitmemory.core.markdown.declarations import make_forgotten_outcomes, wording_hash
+from gitmemory.core.markdown.declarations import make_forgotten_outcomes, without_declarations, wording_hash
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.splice import (
@@ -36,10 +36,14 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import format_count, shorten, strip_formatting
 
-# If 80% of the cap is out of reach, then what matters is given up only to leave this much room to write in.
+# What matters is given up only to get under this share of the cap, which leaves a little room to write in.
 _LAST_RESORT_SHARE = 0.95
 _MAX_NAMED_LOSSES = 20
 _MAX_QUOTE_CHARS = 200
+_HOW_TO_MAKE_ROOM = (
+    "`gitmemory forget ID` drops an entry that no longer matters, "
+    "and `gitmemory add TEXT --replaces ID ID` merges several."
+)
 
 _DESCRIPTION_BY_TIER = {
     Tier.CAUSE: "a log line",
@@ -54,11 +58,12 @@ _CHECKBOX = regex(r"(?m)^\[.?\]")
 
 @dataclass
 class Compaction:
-    """The result of `compact`. `lines` and `bytes` are the size of the memory file afterwards.
+    """The result of `compact`. `lines` and `bytes` are the memory file's size afterwards, as its cap counts it.
 
     `folded` counts the entries that were replaced by a summary of their day, `dropped` lists the entries that were
     removed outright, and `cleared` lists the finished to-do items that were removed. `is_enough` says whether the
-    memory file is under 80% of its cap. `notes` names each dropped entry that was more than a plain log line.
+    memory file is under 80% of its cap. `notes` names the dropped entries that were more than plain log lines. They
+    are the last of `dropped`, and `named` counts them.
     """
 
     folded: int = 0
@@ -68,6 +73,7 @@ class Compaction:
     bytes: int = 0
     is_enough: bool = True
     notes: list[str] = field(default_factory=list)
+    named: int = 0
 
 
 def compact(store: Store, dry_run: bool) -> Compaction:
@@ -113,8 +119,7 @@ def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run
     """Return an edit that brings the memory file under 80% of its cap if possible, and describe it in `result`."""
     cap = store.enforced_config.caps[MEMORY.name]
     if _has_room(document, cap):
-        result.lines = len(document.lines)
-        result.bytes = document.size
+        result.lines, result.bytes = _measure(document)
         return Edit(document, added_count=0)
 
     committed_texts = _normalize_entries(store.read(store.require_path(MEMORY), MEMORY, store.head))
@@ -125,45 +130,66 @@ def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run
 
     plan = RemovalPlan(document, cap)
     summarizer = None if dry_run else store.committed_config.summarizer
-    share = NEAR_CAP_SHARE if _can_make_room(document, cap, removable) else _LAST_RESORT_SHARE
-    for tier, group in groupby(removable, attrgetter("tier")):
+    plain = [candidate for candidate in removable if candidate.is_plain]
+    share = NEAR_CAP_SHARE if _can_make_room(document, cap, plain) else _LAST_RESORT_SHARE
+    for tier, group in groupby(plain, attrgetter("tier")):
         entries = [candidate.belief.entry for candidate in group]
-        if tier >= Tier.NEWEST:
+        if tier is Tier.NEWEST:
             _drop_until_under(plan, entries, share)
             continue
         if summarizer:
             result.notes += summarize_until_it_fits(store, plan, entries, summarizer)
         _drop_old_log_lines(plan, entries)
+
+    valuable = [candidate.belief.entry for candidate in removable if not candidate.is_plain]
+    has_uncommitted_plain = len(plain) < sum(candidate.is_plain for candidate in candidates)
+    if has_uncommitted_plain:  # those lines can make the room after a commit
+        _drop_while_over_cap(plan, valuable)
+    else:
+        _drop_until_under(plan, valuable, _LAST_RESORT_SHARE)
     edit = _build_edit(store, plan)
 
     dropped = [candidate for candidate in removable if candidate.belief.entry in plan.dropped]
     result.folded = len(plan.summarized)
     result.dropped = [candidate.belief.entry.labelled_text for candidate in dropped]
-    result.notes += _describe_losses(dropped)
-    result.lines = len(edit.document.lines)
-    result.bytes = edit.document.size
+    losses = [candidate for candidate in reversed(dropped) if not candidate.is_plain]
+    result.notes += _describe_losses(losses)
+    result.named = min(len(losses), _MAX_NAMED_LOSSES)
+    result.lines, result.bytes = _measure(edit.document)
     result.is_enough = _has_room(edit.document, cap)
-    if not result.is_enough:
-        if len(removable) < len(candidates):
-            result.notes.append(
-                "Some old entries are not committed yet, so they were not compacted. "
-                "Commit them, then run `gitmemory compact` again."
-            )
-        result.notes.append(_explain_still_too_large(edit.document, cap))
+    if result.is_enough:
+        return edit
+
+    if has_uncommitted_plain or (plan.is_over_cap() and len(removable) < len(candidates)):
+        result.notes.append(
+            "Some log lines are not committed yet, so they were not compacted. "
+            "Commit them, then run `gitmemory compact` again."
+        )
+    elif len(dropped) < len(candidates):
+        result.notes.append(
+            "The memory fits, but is above 80% of its cap. The newest log lines, lessons, decisions, causes and "
+            f"restored entries go only to get under {_LAST_RESORT_SHARE:.0%}. {_HOW_TO_MAKE_ROOM}"
+        )
+    else:
+        result.notes.append(_explain_still_too_large(plan))
     return edit
+
+
+def _measure(document: Document) -> tuple[int, int]:
+    """Return the lines and the bytes that count towards the cap. Our own comments do not."""
+    counted = without_declarations(document)
+    return len(counted.lines), counted.size
 
 
 def _has_room(document: Document, cap: Cap) -> bool:
     return all(used < NEAR_CAP_SHARE * limit for _unit, used, limit in measure_cap_usage(document, cap))
 
 
-def _explain_still_too_large(document: Document, cap: Cap) -> str:
-    is_over_cap = any(used > limit for _unit, used, limit in measure_cap_usage(document, cap))
-    exceeded = "the cap" if is_over_cap else "80% of the cap"
+def _explain_still_too_large(plan: RemovalPlan) -> str:
+    exceeded = "the cap" if plan.is_over_cap() else "80% of the cap"
     return (
         f"The entries that compaction always keeps exceed {exceeded} on the memory's size. These are state, facts, "
-        "rules, the graveyard (rejected ideas), retractions and pinned entries. `gitmemory forget ID` "
-        "drops an entry that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
+        f"rules, the graveyard (rejected ideas), retractions and pinned entries. {_HOW_TO_MAKE_ROOM}"
     )
 
 
@@ -189,9 +215,14 @@ def _drop_until_under(plan: RemovalPlan, entries: list[Entry], share: float) -> 
             plan.drop(entry)
 
 
-def _describe_losses(dropped: list[Candidate]) -> list[str]:
-    """Return notes that name the dropped entries that were more than plain log lines, the most useful first."""
-    losses = [candidate for candidate in reversed(dropped) if candidate.tier in _DESCRIPTION_BY_TIER]
+def _drop_while_over_cap(plan: RemovalPlan, entries: list[Entry]) -> None:
+    for entry in entries:
+        if plan.is_over_cap():
+            plan.drop(entry)
+
+
+def _describe_losses(losses: list[Candidate]) -> list[str]:
+    """Return notes that name the dropped entries that were more than plain log lines."""
     if not losses:
         return []
 

@@ -38,6 +38,11 @@ class Candidate(NamedTuple):
     tier: Tier
     is_cause: bool  # whether a live entry rests on it
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a log line and no more."""
+        return self.tier <= Tier.NEWEST
+
 
 _TIER_BY_IMPORTANCE = {
     Importance.ROUTINE: Tier.ROUTINE,

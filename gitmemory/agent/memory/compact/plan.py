@@ -60,6 +60,11 @@ class RemovalPlan:
         """Return whether the file would be under this share of its cap. As for the cap, our comment does not count."""
         return self._is_under(share, self._line_count, self._byte_count)
 
+    def is_over_cap(self) -> bool:
+        too_many_lines = self._cap.lines and self._line_count > self._cap.lines
+        too_many_bytes = self._cap.bytes and self._byte_count > self._cap.bytes
+        return bool(too_many_lines or too_many_bytes)
+
     def fits_with_comment(self) -> bool:
         """Return whether the file would be under 80% of its cap, counting the comment that lists what was removed."""
         listed_entries = min(len(self._new_lines), MAX_ENTRIES_IN_COMMENT)
