@@ -28,7 +28,7 @@ _SENTENCE_END = regex(r"(?<=[^\W\d_]{2}|.[`)])[.!?][*_]*\s|。|\n")
 _FAILURE = regex(r"(?i)\b(?:broken|failing|blocked|suspended|on hold|is down|out of stock|unavailable)\b")
 # Words by which an entry says that something is not as it was
 _CHANGE = regex(
-    r"(?i)\b(?:no longer|any ?more|from now|correct(?:ion|ed)|changed (?:to|from)|superseded"
+    r"(?i)\b(?:no longer|any ?more|from now|correction|(?:changed|corrected) (?:to|from)|superseded"
     r"|(?:moved|switched|migrated|upgraded|transferred|raised|lowered|renamed)\b.{0,40}\b(?:to|from)"
     r"|replaced|cancell?ed|revoked|withdrawn|dropped|retired|ended|has left)\b"
 )
@@ -145,9 +145,9 @@ def _has_new_value(old: AnalyzedText, new: AnalyzedText) -> bool:
     """Return whether the value after a shared label was replaced. A label before two remarks is only a topic."""
     lost = old.terms - new.terms
     gained = new.terms - old.terms
-    if not lost or not gained or len(old.terms) > _MAX_STATEMENT_TERMS:
+    if not gained or not 0 < len(lost) <= _MAX_REPLACED_TERMS or len(old.terms) > _MAX_STATEMENT_TERMS:
         return False
-    return max(len(lost), len(gained)) <= _MAX_REPLACED_TERMS or contradicts(old, new)
+    return len(gained) <= _MAX_REPLACED_TERMS or contradicts(old, new)
 
 
 def _differ_only_in_value(old: AnalyzedText, new: AnalyzedText) -> bool:

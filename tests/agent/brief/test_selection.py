@@ -143,6 +143,7 @@ def test_a_heading_is_not_repeated_above_its_parts(plain):
         ("Kiln repair Phase 5 is over", "Kiln repair Phase 6 is over", 0),
         ("`src/kiln/door.py`", "Moved `src/kiln/fan.py` to `lib/fan.py`", 0),
         ("Weekly reviews: Friday mornings", "Weekly reviews: Friday mornings, as agreed", 0),
+        ("Goal: 500 readers of the letter", "Goal: 3 shops stock the planner", 0),
         ("Name: Hallam Mill", "Hallam Mill is a supplier (its old quote was withdrawn)", 0),
         ("Fixed the root cause of the failing export", "Fixed the root cause of the dark logo", 0),
         (f"[{TODAY} 00:01] Create release 2.14", f"[{TODAY} 00:02] Create release 2.15", 0),
