@@ -75,9 +75,10 @@ def test_what_does_not_fit_waits_for_a_compaction(repo):
     repo.configure("[caps.memory]\nlines = 50")
     repo.write("brain.json", json.dumps({"lessonsLearned": lessons}))
     assert repo.memory.import_file("brain.json").waiting == 9
-    repo.save()
-    repo.memory.compact()
-    assert repo.memory.import_file("brain.json").waiting == 0
+    for waiting in 6, 3, 0:  # lessons make way only a few at a time
+        repo.save()
+        repo.memory.compact()
+        assert repo.memory.import_file("brain.json").waiting == waiting
     assert all(repo.memory.search(each["l"], 1)[0].date == each["time"] for each in lessons)
 
 
