@@ -29,12 +29,8 @@ def format_tree(
     shown = entries if in_full else _pick_nearest(entries)
     title = "Rests on" if are_causes else "Led to"
 
-    def format_entry(entry: Linked, branch: str, continuation: str) -> str:
-        remarks = _list_remarks(entry, path, entry.id in doubted_ids, are_causes)
-        return _format_entry(entry, remarks, branch, continuation, in_full)
-
     lines: list[str] = [paint(f"{title} ({len(entries):,})", "bold")]
-    lines += [format_entry(*row) for row in _walk(shown)]
+    lines += draw_tree(shown, path, doubted_ids, are_causes=are_causes, in_full=in_full)
 
     shown_ids = {entry.id for entry in shown}
     if omitted := [entry for entry in entries if entry.id not in shown_ids]:
@@ -43,7 +39,21 @@ def format_tree(
         farthest = omitted[-1]
         if farthest.depth > shown[-1].depth:
             lines.append(paint(f"  The farthest, {format_count(farthest.depth, 'link')} away:", "dim"))
-            lines.append(format_entry(farthest, "     ", "     "))
+            is_doubted = farthest.id in doubted_ids
+            remarks = _list_remarks(farthest, path, is_doubted, are_causes)
+            lines.append(_format_entry(farthest, is_doubted, remarks, "     ", "     ", in_full))
+    return lines
+
+
+def draw_tree(
+    entries: Sequence[Linked], path: str, doubted_ids: Collection[str], *, are_causes: bool, in_full: bool
+) -> list[str]:
+    """Return the rows of a tree that has all of the entries. Without `in_full`, long texts are shortened."""
+    lines = []
+    for entry, branch, continuation in _walk(entries):
+        is_doubted = entry.id in doubted_ids
+        remarks = _list_remarks(entry, path, is_doubted, are_causes)
+        lines.append(_format_entry(entry, is_doubted, remarks, branch, continuation, in_full))
     return lines
 
 
@@ -92,8 +102,11 @@ def _list_remarks(entry: Linked, start_path: str, is_doubted: bool, is_cause: bo
     return remarks
 
 
-def _format_entry(entry: Linked, remarks: Sequence[str], branch: str, continuation: str, in_full: bool) -> str:
+def _format_entry(
+    entry: Linked, is_doubted: bool, remarks: Sequence[str], branch: str, continuation: str, in_full: bool
+) -> str:
     """Return an entry's id, text and remarks. Only the text is ever shortened."""
+    start = join([paint("! " if is_doubted else "", "red"), paint(entry.id, "yellow")])
     ending = join(join(["  · ", remark]) for remark in remarks)
     margin = display_width(branch)
     width = terminal_width()
@@ -102,13 +115,15 @@ def _format_entry(entry: Linked, remarks: Sequence[str], branch: str, continuati
     if in_full:
         limit = None
     elif room:
-        limit = (room - _WRAPPING_LOSS) * _MAX_ROWS - len(entry.id) - display_width(ending)
+        limit = (room - _WRAPPING_LOSS) * _MAX_ROWS - display_width(start) - display_width(ending)
         limit = max(_MIN_TEXT_WIDTH, limit)
     else:
         limit = _MAX_TEXT_CHARS
     text = format_change(None, without_causes(entry.text), entry.label, limit)
+    if not entry.live and entry.state != "retracted":
+        text = paint(text, "dim")
 
-    body = join([paint(entry.id, "yellow"), " ", text, ending])
+    body = join([start, " ", text, ending])
     first_row, *other_rows = split_rows(wrap(body, room))
     rows = [join([paint(branch, "dim"), first_row])]
     rows += [join([paint(continuation, "dim"), row]) for row in other_rows]

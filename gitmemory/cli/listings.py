@@ -20,7 +20,6 @@ from gitmemory.core.markdown.labels import format_labels, with_label, without_la
 from gitmemory.core.text.words import one_line, shorten
 
 if TYPE_CHECKING:
-    from gitmemory.agent.memory.causes.links import Unfollowed
     from gitmemory.agent.memory.lookup.dependents import Related
     from gitmemory.core.beliefs.comparison import ChangedBlock
     from gitmemory.core.beliefs.net_changes import Changed
@@ -36,7 +35,6 @@ _MAX_ROWS = 2  # for one text, on a terminal
 _MAX_ROWS_OF_CHANGE = 3  # for a text and what it was
 _WRAPPING_LOSS = 7  # the columns that usually stay empty in a row of wrapped text
 _MAX_HEADINGS = 2
-_MAX_UNFOLLOWED = 5
 _MIN_OMITTED_FOR_TOPICS = 5
 
 
@@ -230,36 +228,6 @@ def format_related(title: str, related: Sequence[Related]) -> list[str]:
     if omitted_count := len(related) - len(shown):
         lines.append(f"  … and {omitted_count} more; --format json lists them")
     return lines
-
-
-def format_consequences(title: str, related: Sequence[Related], unfollowed: Sequence[Unfollowed]) -> list[str]:
-    """Return what a false belief led to, with what to do about each entry; then the broken links, and the guesses."""
-    linked = [item for item in related if not item.guess]
-    # If not all fit, those that need a decision come first.
-    shown_ids = {item.id for item in sorted(linked, key=lambda item: not item.live)[:_MAX_BELIEFS]}
-
-    lines: list[str] = []
-    if linked:
-        lines.append(paint(f"{title} ({len(linked)}), nearest first:", "bold"))
-    for item in linked:
-        if item.id not in shown_ids:
-            continue
-        location = f"{item.path}:{item.line}" if item.line else item.path
-        lines.append(f"  {item.id} {location} {item.why}: {shorten(item.text, _MAX_TEXT_CHARS)}")
-        if item.help:
-            lines.append(paint(f"      {item.help}", "dim"))
-    if omitted_count := len(linked) - len(shown_ids):
-        lines.append(f"  … and {omitted_count} more; --format json lists them")
-
-    if unfollowed:
-        lines.append("These links cannot be followed, so more may rest on it:")
-    for link in unfollowed[:_MAX_UNFOLLOWED]:
-        lines.append(f"  {link.cited_by} in {link.path} cites {link.id}, which names nothing in this clone's history")
-    if len(unfollowed) > _MAX_UNFOLLOWED:
-        lines.append(f"  … and {len(unfollowed) - _MAX_UNFOLLOWED} more; --format json lists them")
-
-    guesses = [item for item in related if item.guess]
-    return lines + format_related("Guesses, which only share a name or a figure, and are not put in doubt:", guesses)
 
 
 def as_code_span(text: str) -> str:

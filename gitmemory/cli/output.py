@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gitmemory.api.findings_text import format_findings, format_github_annotations
 from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
 from gitmemory.cli.shared import open_memory, output_format, print_result
+from gitmemory.cli.terminal import join
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import Finding, Moment, only_errors
 from gitmemory.core.beliefs.age import age_in_days
@@ -40,7 +41,7 @@ def print_written(written: Written, extra_lines: Sequence[str] = ()) -> int:
     first_line = f"{written.path}:{written.line}: {one_line(written.text)}"
     if written.commit:
         first_line += f" (committed as {written.commit[:8]})"
-    exit_code = print_result(written, lambda: "\n".join([first_line, *extra_lines]))
+    exit_code = print_result(written, lambda: join([first_line, *extra_lines], "\n"))
 
     if not written.commit:
         print_commit_reminder()

@@ -32,7 +32,7 @@ def test_each_entry_is_under_its_parent_with_what_is_unusual_about_it():
     assert draw(entries, doubted_ids={"c"}) == [
         "Led to (3)",
         "  ├─ a Go upmarket",
-        "  │  └─ c Text of c  · in doubt  · quotes it",
+        "  │  └─ ! c Text of c  · in doubt  · quotes it",
         "  └─ b Text of b  · done  · TODO.md",
     ]
 

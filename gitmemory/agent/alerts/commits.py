@@ -13,6 +13,7 @@ from datetime import timedelta
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import describe_edit, find_directive_edits
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.memory.causes.answers import quotes_task
 from gitmemory.agent.memory.lookup.outside_values import find_unchecked_restored_values
 from gitmemory.agent.runs.rights import is_allowed_for_owner
 from gitmemory.core.base.cache import retry_on_cache_error
@@ -21,6 +22,7 @@ from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE_FOLD
 from gitmemory.core.check.verdicts import Excuse, Verdict
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, get_run_id
+from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.rules import has_trait, is_enforced_on_backstop
@@ -34,7 +36,7 @@ _MAX_LOSS_AGE_WITHOUT_SETUP = timedelta(days=14)
 _MAX_QUOTED_CLAIMS = 8
 _MAX_CLAIM_CHARS = 160
 _MAX_CHARTER_REASON_CHARS = 150
-_MAX_UNDO_REASON_CHARS = 300
+_MAX_REASON_CHARS = 300
 
 
 def find_charter_changes(situation: Situation) -> Iterator[Alert]:
@@ -136,7 +138,8 @@ def find_values_to_check(situation: Situation) -> Iterator[Alert]:
 def describe_owner_changes(situation: Situation) -> list[str]:
     """Return a line for each change that the owner has made to an entry since the last run.
 
-    New directives are left out, because the brief lists them anyway. So are undos, which have their own alert.
+    New directives are left out, because the brief lists them anyway. So are undos, which have their own alert,
+    and what `answer` does to its question.
     """
     store = situation.store
     directives_path = store.layout.primary_path(DIRECTIVES)
@@ -151,13 +154,38 @@ def describe_owner_changes(situation: Situation) -> list[str]:
             directive_edits = find_directive_edits(situation, lineage, directives_path)
             events = [edit for edit in directive_edits if edit.commit in commit_ids]
 
-        other_versions = []
-        if situation.records:
-            other_versions = [
-                version for version in lineage.versions_in_commits(commit_ids) if version.file != directives_path
-            ]
-        events += lineage.events(other_versions[::-1])
-    return [describe_edit(event, f"an entry of {event.path}") for event in events]
+        versions = lineage.versions_in_commits(commit_ids) if situation.records else []
+        changes = lineage.events(versions[::-1])
+
+    directives = [event for event in changes if event.path == directives_path]
+    events += [event for event in changes if event.path != directives_path and not _is_answered(event, directives)]
+    return _describe_edits(events)
+
+
+def _is_answered(event: Event, directives: Sequence[Event]) -> bool:
+    """Return whether the event only ticks or unblocks a task that a directive in the same commit answers."""
+    if not event.previous or event.event == "removed":
+        return False
+    answers = [directive.text for directive in directives if directive.commit == event.commit]
+    return any(quotes_task(answer, event.previous) and quotes_task(answer, event.text) for answer in answers)
+
+
+def _describe_edits(events: Sequence[Event]) -> list[str]:
+    """Return a line for each edit. A retraction is one edit, although it removes an entry and writes another."""
+    retraction_ids = {event.related for event in events if event.event == "retracted"}
+    retractions = {event.id: event for event in events if event.id in retraction_ids and event.event == "added"}
+
+    lines = []
+    for event in events:
+        if event is retractions.get(event.id):
+            continue
+        line = describe_edit(event, f"an entry of {event.path}")
+        if event.event == "retracted" and event.related in retractions:
+            _, reason = marks_of(retractions[event.related].text).post_mortem
+            if reason:
+                line += f", because {shorten(reason, _MAX_REASON_CHARS)}"
+        lines.append(line)
+    return lines
 
 
 def _list_owner_commits_since_last_run(situation: Situation) -> list[Commit]:
@@ -202,7 +230,7 @@ def _describe_undo(store: Store, commit: Commit, trailer_value: str) -> Alert:
     target, _, reason = trailer_value.partition(": ")
     text = f"The owner undid {target}"
     if reason:
-        text += f", because {shorten(reason, _MAX_UNDO_REASON_CHARS)}"
+        text += f", because {shorten(reason, _MAX_REASON_CHARS)}"
 
     # `gitmemory undo` lists the entries that it removed in a file named after the run or commit.
     target_id = target.split()[-1]

@@ -306,7 +306,7 @@ class _SectionBuilder:
         ]
 
     def build_doubts(self, doubted_entries: Sequence[Doubt], read_errors: Sequence[str]) -> Section:
-        texts = summary_lines.describe_doubts(self._store, doubted_entries)
+        texts = summary_lines.describe_doubts(doubted_entries)
         if read_errors:
             texts.insert(0, describe_read_errors(read_errors))
         return Section(

@@ -22,8 +22,8 @@ from gitmemory.agent.brief.selection import (
     is_standing_rule,
     select_record_details,
 )
-from gitmemory.agent.brief.tags import RESTS_ON_RETRACTED, describe_false_cause
-from gitmemory.agent.memory.verify.doubts import Doubt
+from gitmemory.agent.brief.tags import describe_false_cause
+from gitmemory.agent.memory.verify.doubts import RESTS_ON_RETRACTED, Doubt
 from gitmemory.core.beliefs.importance import Importance, RankedBelief, newest_log_entries, rank_beliefs
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.formats.memory import MEMORY

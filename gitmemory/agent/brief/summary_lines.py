@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.brief.tags import RESTS_ON_RETRACTED, TaggedText, Tagger, describe_false_cause
+from gitmemory.agent.brief.tags import TaggedText, Tagger, describe_false_cause
 from gitmemory.agent.ledger.balance import Ledger, describe_balance
 from gitmemory.agent.ledger.budget import Budget, format_budget
-from gitmemory.agent.memory.verify.doubts import Doubt, without_repeated_doubts
+from gitmemory.agent.memory.lookup.consequences import summarize_advice
+from gitmemory.agent.memory.verify.doubts import (
+    RESTS_ON_RETRACTED,
+    Doubt,
+    group_by_false_belief,
+    without_repeated_doubts,
+)
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem
 from gitmemory.core.check.file_changes import limit_used_by_other_files
-from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
@@ -21,6 +26,7 @@ from gitmemory.core.formats.unread import summarize_rows
 from gitmemory.core.rules.files import NEAR_CAP_SHARE, measure_cap_usage
 from gitmemory.core.store.skills import Skill
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.words import shorten
 
 _MAX_UNCOUNTED_ROWS = 3
@@ -131,23 +137,37 @@ def quote_end_of_note(store: Store, path: str, tagger: Tagger) -> list[TaggedTex
     return [tagger.mark(path, entry.line, entry.labelled_text) for entry in last_first[:_MAX_NOTE_ENTRIES]]
 
 
-def describe_doubts(store: Store, doubts: Sequence[Doubt]) -> list[str | TaggedText]:
-    """Return a line for each entry that the agent should verify again, with the reason."""
-    lines: list[str | TaggedText] = []
+def describe_doubts(doubts: Sequence[Doubt]) -> list[str]:
+    """Return a line for each entry that the agent should verify again, with the reason, most serious first."""
+    lines = []
+    consequences = _describe_consequences(doubts)
     for doubt in without_repeated_doubts(doubts):
         if doubt.reason == RESTS_ON_RETRACTED:
-            role = store.layout.role_of(doubt.path)
-            if role is DIRECTIVES:
-                continue  # it is marked among the directives, and only the owner can settle it
-            text = shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)
-            if role is not MEMORY:  # the commands in the section's title are for the memory
-                text += f" — {doubt.help}"
-            lines.append(TaggedText(f"{doubt.id} [{describe_false_cause(doubt)}]", text))
+            lines += consequences  # all of them, in the place of the first
+            consequences = []
         elif doubt.id:
             lines.append(f"{doubt.id} {shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)} — {doubt.message}")
         else:
             lines.append(doubt.message)
     return lines
+
+
+def _describe_consequences(doubts: Sequence[Doubt]) -> list[str]:
+    """Return a line of ids for each retracted belief, and in full only the entries that no other section lists."""
+    # A directive is marked among the directives, and only the owner can settle it.
+    doubts = [doubt for doubt in doubts if doubt.entry_kind != "directive"]
+
+    lines = []
+    unlisted = []
+    for group in group_by_false_belief(doubts):
+        ids = ", ".join(doubt.id for doubt in group)
+        lines.append(f"What {describe_false_cause(group[0])} (see `gitmemory verify`): {ids}")
+        for doubt in group:
+            if doubt.entry_kind in ("ledger row", "note"):
+                unlisted.append(doubt)
+                text = shorten(without_causes(doubt.text), _MAX_DOUBTED_TEXT_CHARS)
+                lines.append(f"{doubt.id} [rests on retracted] {text}")
+    return lines + summarize_advice(unlisted)
 
 
 def describe_skill(skill: Skill) -> str:

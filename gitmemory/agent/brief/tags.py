@@ -7,12 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from gitmemory.agent.brief.fitting import make_safe_line
-from gitmemory.agent.memory.verify.doubts import Doubt
+from gitmemory.agent.memory.verify.doubts import RESTS_ON_RETRACTED, Doubt
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.store.store import Store
-
-RESTS_ON_RETRACTED = "rests-on-retracted"
 
 _MAX_CLAIM_CHARS = 50
 

@@ -64,7 +64,7 @@ def find_waiting_items(
     with store.lineage_source().open_lineage() as lineage:
         versions = dict(lineage.entries_with_versions(store.require_path(TODO), document))
         for item in items:
-            kind, subject = _kind_and_subject(item)
+            kind, subject = get_kind_and_subject(item)
             asked_step = versions[item.entry].since_step if item.entry in versions else 0
             # Ignore answers that are older than the item, because the same question may have been asked before.
             answers = [
@@ -136,7 +136,7 @@ def _blocked_items(document: Document) -> list[Item]:
     return [item for item in read_items(document) if item.status == "blocked"]
 
 
-def _kind_and_subject(item: Item) -> tuple[NeedKind, str]:
+def get_kind_and_subject(item: Item) -> tuple[NeedKind, str]:
     """Return the two values from which a blocked item's id is computed."""
     question = find_question(item)
     if question:
@@ -148,7 +148,7 @@ def _kind_and_subject(item: Item) -> tuple[NeedKind, str]:
 def find_blocked_item(document: Document, item_id: str) -> Item | None:
     """Return the question or other blocked item that has this id in `status`."""
     for item in _blocked_items(document):
-        kind, subject = _kind_and_subject(item)
+        kind, subject = get_kind_and_subject(item)
         if kind.id_of(subject) == item_id:
             return item
     return None

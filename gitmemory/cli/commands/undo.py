@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.cli.listings import format_belief_groups, format_blocks, format_consequences, format_related
+from gitmemory.cli.consequences import format_consequences
+from gitmemory.cli.listings import format_belief_groups, format_blocks, format_related
 from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
 from gitmemory.cli.terminal import fit_lines
 from gitmemory.core.text.words import format_paths, one_line
@@ -60,5 +61,7 @@ def _describe_kept_changes(result: Undo) -> list[str]:
     lines += format_belief_groups({ledger_title: result.booked}, in_full=True)
     if result.untouched:
         lines.append(f"Its other changes stay: {format_paths(result.untouched)}.")
-    lines += format_consequences("What is taken back led to", result.related, result.unfollowed)
+    path = result.taken[0].path if result.taken else ""
+    if consequences := format_consequences(result.related, result.unfollowed, path):
+        lines += [*consequences, ""]
     return lines

@@ -39,24 +39,27 @@ def find_answers(directives: Sequence[Version], tasks: Sequence[Version]) -> Ite
             yield answer, questions[-1]
 
 
+def quotes_task(directive: str, task: str) -> bool:
+    """Return whether a directive is an answer that quotes this task, whatever the task's status."""
+    quote = find_agent_quote(directive_body(directive))
+    return bool(quote) and _bare_words(quote) == _bare_words(task)
+
+
 def _group_by_need_id(tasks: Sequence[Version]) -> dict[str, list[Version]]:
     """Group the tasks by the id that `status` gives each of them while it is blocked."""
-    from gitmemory.agent.todo.questions import _kind_and_subject
+    from gitmemory.agent.todo.questions import get_kind_and_subject
 
     groups = defaultdict(list)
     for version in tasks:
         entry = version.as_entry
-        kind, subject = _kind_and_subject(Item(entry, entry.marks.task, list_start_line=0, is_in_active_list=False))
+        kind, subject = get_kind_and_subject(Item(entry, entry.marks.task, list_start_line=0, is_in_active_list=False))
         groups[kind.id_of(subject)].append(version)
     return groups
 
 
 def _find_quoted_tasks(answer: Version, tasks: Sequence[Version]) -> list[Version]:
     """Return the tasks that an answer quotes. The history may have a task only as it was after the answer."""
-    quote = _bare_words(find_agent_quote(directive_body(answer.text)))
-    if not quote:
-        return []
-    quoted = [task for task in tasks if _bare_words(task.text) == quote]
+    quoted = [task for task in tasks if quotes_task(answer.text, task.text)]
     # A question that was answered before it was committed enters the history after its answer.
     return [task for task in quoted if task.step <= answer.step] or quoted[:1]
 

@@ -20,6 +20,7 @@ from gitmemory.agent.memory.causes.retractions import Reconfirmations, Retracted
 from gitmemory.agent.memory.causes.states import CurrentFiles
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.todo import TODO
 from gitmemory.core.history.database import Version
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
@@ -232,6 +233,9 @@ class CauseGraph:
             return claim.last, self._note_lines[claim], "live"
         if claim in self._taken_back or claim.last.event == "retracted":
             return claim.last, 0, "retracted"
+        is_task = self._store.layout.role_of(claim.last.file) is TODO
+        if is_task and claim.last.as_entry.marks.task.status == "done":
+            return claim.last, 0, "done"
         return claim.last, 0, "removed"
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gitmemory.agent.directives import list_directives
 from gitmemory.agent.memory.causes.graph import load_graph
@@ -18,6 +19,31 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.store.store import Store
 
 _VERB_BY_LINK = {"declared": "rests on", "answer": "answers", "note": "was promoted from", "quote": "quotes"}
+_KIND_BY_ROLE = {MEMORY: "memory entry", TODO: "task", LEDGER: "ledger row", DIRECTIVES: "directive"}
+_RECONFIRM = '`gitmemory reconfirm {id} "how you checked"`'
+_ADVICE_BY_KIND = {
+    "memory entry": (
+        "If it still holds, run {reconfirm}. If not, `gitmemory add TEXT --replaces {id}` or `gitmemory forget {id}`."
+    ),
+    "task": "If it is still worth doing, run {reconfirm}. If not, `gitmemory todo drop {id}`.",
+    "ledger row": (
+        "The money really moved, so cancel the thing itself if it is not wanted, then run {reconfirm}. "
+        "Only after a refund, `gitmemory ledger reverse {id}`."
+    ),
+    "directive": (
+        "It is in force until the owner ends it with `gitmemory directive retire {number}`, "
+        "or keeps it with {reconfirm}."
+    ),
+    "note": "If it still holds, run {reconfirm}. If not, delete it from {path}.",
+}
+
+
+class _Advised(Protocol):
+    @property
+    def entry_kind(self) -> str: ...
+
+    @property
+    def help(self) -> str: ...
 
 
 class Consequences(NamedTuple):
@@ -59,6 +85,10 @@ def find_consequences(
                 parent=entry.parent,
                 live=entry.live,
                 help=advisor.advise(entry) if entry.live else "",
+                entry_kind=advisor.kind_of(entry),
+                state=entry.state,
+                label=entry.label,
+                inferred=entry.inferred,
             )
         )
 
@@ -67,35 +97,39 @@ def find_consequences(
     return Consequences(related, list(graph.unfollowed))
 
 
+def summarize_advice(entries: Sequence[_Advised]) -> list[str]:
+    """Return one line of advice for each kind of entry. For the only entry of its kind, it is ready to paste."""
+    entries_by_kind = defaultdict(list)
+    for entry in entries:
+        entries_by_kind[entry.entry_kind].append(entry)
+
+    lines = []
+    for kind in _ADVICE_BY_KIND:
+        if len(entries_by_kind[kind]) == 1:
+            lines.append(f"The {kind}: {entries_by_kind[kind][0].help}")
+        elif entries_by_kind[kind]:
+            lines.append(f"Each {kind}: {_format_advice(kind, 'ID', number='N', path='its file')}")
+    return lines
+
+
+def _format_advice(kind: str, entry_id: str, number: str, path: str) -> str:
+    return _ADVICE_BY_KIND[kind].format(reconfirm=_RECONFIRM.format(id=entry_id), id=entry_id, number=number, path=path)
+
+
 class Advisor:
     """Says what to do about an entry that rests on a false belief. It reads the directives at most once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def advise(self, entry: Linked) -> str:
+    def kind_of(self, entry: Linked) -> str:
         role = self._store.layout.role_of(entry.path)
-        reconfirm = f'`gitmemory reconfirm {entry.id} "how you checked"`'
-        if role is MEMORY:
-            return (
-                f"If it still holds, run {reconfirm}. "
-                f"If not, `gitmemory add TEXT --replaces {entry.id}` or `gitmemory forget {entry.id}`."
-            )
-        if role is TODO:
-            return f"If it is still worth doing, run {reconfirm}. If not, `gitmemory todo drop {entry.id}`."
-        if role is LEDGER:
-            return (
-                f"The money really moved, so cancel the thing itself if it is not wanted, then run {reconfirm}. "
-                f"Only after a refund, `gitmemory ledger reverse {entry.id}`."
-            )
-        if role is DIRECTIVES:
-            retire = f"`gitmemory directive retire {self.directive_number(entry)}`"
-            return f"It is in force until the owner ends it with {retire}, or keeps it with {reconfirm}."
-        return f"If it still holds, run {reconfirm}. If not, delete it from {entry.path}."
+        return _KIND_BY_ROLE.get(role, "note") if role else "note"
 
-    def directive_number(self, entry: Linked) -> str:
-        """Return the number by which `directive retire` knows a directive, or "N" if it has none."""
-        return self._numbers_by_line.get(entry.line, "N")
+    def advise(self, entry: Linked) -> str:
+        kind = self.kind_of(entry)
+        number = self._numbers_by_line.get(entry.line, "N") if kind == "directive" else ""
+        return _format_advice(kind, entry.id, number, entry.path)
 
     @cached_property
     def _numbers_by_line(self) -> dict[int, str]:

@@ -1,8 +1,8 @@
 """Guess which entries and skills rely on a false belief, although nothing links them to it.
 
-A guess shares a distinctive name or figure with the belief. What is distinctive depends on the memory: a name that the
-agent used all the time before, or that it also writes in lower case, is an everyday word. `consequences.py` has the
-entries that are really linked.
+A guess shares a distinctive name or figure with the belief, in its claim and not just in its source. What is
+distinctive depends on the memory: a name that many entries use, or that the agent also writes in lower case, is an
+everyday word. `consequences.py` has the entries that are really linked.
 """
 
 from __future__ import annotations
@@ -10,12 +10,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from gitmemory.agent.memory.causes.links import EntryState, Linked, LinkKind
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.history.database import Version
@@ -38,9 +40,9 @@ _WORD = regex(r"\w+")
 # "discover", but not the "acme" in "acme.com", "shops/acme" or "acme-prices"
 _LOWER_CASE_WORD = regex(r"(?<![\w./@`-])[a-z]+(?![\w/@`-]|\.\w)")
 
-# A name or figure that exceeds both of these limits is part of the agent's everyday work, so sharing it means nothing.
-_MAX_MENTIONS = 6
-_MAX_SHARE_OF_ENTRIES = 0.05
+# A name or figure that exceeds both limits of either pair is part of the agent's everyday work, so sharing it means
+# nothing. Each pair is a number of entries, and a share of them all.
+_MENTION_LIMITS = ((2, 0.15), (6, 0.05))
 _MAX_OLDER_MENTIONS = 2  # the same goes for one that more entries had before the false belief was written
 
 _MIN_DISTINCTIVE_DIGITS = 3
@@ -58,6 +60,8 @@ class Related:
         live: False for an entry that is gone, a task that is done, a retired directive and a reversed ledger row.
         guess: Whether it only shares a name or a figure with the false belief.
         help: What to do about a live entry that rests on the false belief.
+        entry_kind: For a linked entry: memory entry, task, ledger row, directive or note.
+        state: "live", or else why it is not. This, `label` and `inferred` are as in `Linked`.
     """
 
     id: str
@@ -71,6 +75,26 @@ class Related:
     live: bool = True
     guess: bool = False
     help: str = ""
+    entry_kind: str = ""
+    state: EntryState = "live"
+    label: str = ""
+    inferred: bool = False
+
+    def as_linked(self) -> Linked:
+        """Return an entry that is no guess in the form in which `why` has it."""
+        return Linked(
+            id=self.id,
+            path=self.path,
+            text=self.text,
+            live=self.live,
+            depth=self.depth,
+            link=cast("LinkKind", self.link),
+            parent=self.parent,
+            state=self.state,
+            line=self.line,
+            label=self.label,
+            inferred=self.inferred,
+        )
 
 
 class _Clue(NamedTuple):
@@ -107,6 +131,7 @@ def guess_dependents(
     ]
     clues = _find_distinctive_clues(false_versions, entries)
     names = [clue for clue in clues if not clue.is_figure]
+    sources = {row.entry.line: row.source for row in read_book(store.read_primary(LEDGER)).transactions}
 
     guesses = []
     for entry, version in entries:
@@ -115,8 +140,10 @@ def guess_dependents(
         role = store.layout.role_of(version.file)
         if role is TODO and entry.marks.task.status == "done":
             continue
-        # A ledger row's amount is what was really paid, and was not taken from a belief.
-        reason = _describe_first_clue(entry.text, names if role is LEDGER else clues)
+        if role is LEDGER:  # a row's amount is what was really paid, and was not taken from a belief
+            reason = _describe_first_clue(entry.marks.claim.replace(sources.get(entry.line, ""), ""), names)
+        else:
+            reason = _describe_first_clue(entry.marks.claim, clues)
         if reason:
             text = entry.labelled_text
             guesses.append(Related(version.belief_id, version.file, entry.line, text, reason, guess=True))
@@ -188,7 +215,7 @@ def _find_distinctive_clues(false_versions: Sequence[Version], entries: Sequence
     false_ids = {version.belief_id for version in false_versions}
     others = [version for _, version in entries if version.belief_id not in false_ids]
     first_step = min(version.since_step for version in false_versions)
-    limit = max(_MAX_MENTIONS, _MAX_SHARE_OF_ENTRIES * len(entries))
+    limit = min(max(count, share * len(entries)) for count, share in _MENTION_LIMITS)
 
     def is_rare(clue: _Clue) -> bool:
         mentions = [version for version in others if clue.is_in(version.text)]

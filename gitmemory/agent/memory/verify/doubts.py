@@ -24,6 +24,8 @@ from gitmemory.core.store.index import find_index_problems
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import shorten
 
+RESTS_ON_RETRACTED = "rests-on-retracted"
+
 _MAX_RELATED_IDS = 3
 _MAX_CLAIM_CHARS = 100
 _MAX_NESTED_CHARTERS = 20  # each has a history of its own, which takes time to read
@@ -31,7 +33,7 @@ _REASONS_BY_SEVERITY = (
     "failed-check",
     "planted-order",
     "dead-idea",
-    "rests-on-retracted",
+    RESTS_ON_RETRACTED,
     "broken-source",
     "conflicting-entry",
     "expired",
@@ -51,7 +53,7 @@ class Doubt:
     `reason` is failed-check, planted-order, dead-idea, rests-on-retracted, broken-source, conflicting-entry, expired,
     missing-name, missing-path, unknown-check, broken-index, duplicate-entry or stale. `id` is empty if the doubt is
     about a whole file, such as a topic file that no index links to. `help` says what to do about rests-on-retracted,
-    which can also be about a task, a ledger row, a directive or a note.
+    whose `entry_kind` is memory entry, task, ledger row, directive or note.
     """
 
     id: str
@@ -62,6 +64,7 @@ class Doubt:
     message: str
     related: tuple[Place, ...] = ()
     help: str = ""
+    entry_kind: str = ""
 
 
 def find_doubts(
@@ -130,6 +133,15 @@ def without_repeated_doubts(all_doubts: Sequence[Doubt]) -> list[Doubt]:
     return unique
 
 
+def group_by_false_belief(doubts: Sequence[Doubt]) -> list[list[Doubt]]:
+    """Return the rests-on-retracted doubts, in one list for each retracted belief."""
+    groups: dict[str, list[Doubt]] = {}
+    for doubt in doubts:
+        if doubt.reason == RESTS_ON_RETRACTED:
+            groups.setdefault(doubt.message, []).append(doubt)  # the message names only the belief
+    return list(groups.values())
+
+
 def _place_of(belief: LiveBelief) -> Place:
     return Place(belief.path, belief.entry.line)
 
@@ -166,7 +178,14 @@ def _doubt_consequences(store: Store) -> Iterator[Doubt]:
         claim = shorten(quotable_claim(resting.retracted_text), _MAX_CLAIM_CHARS)
         message = f'it rests on {resting.retracted_id}, which was retracted: "{claim}"'
         yield Doubt(
-            entry.id, entry.path, entry.line, entry.text, "rests-on-retracted", message, help=advisor.advise(entry)
+            entry.id,
+            entry.path,
+            entry.line,
+            entry.text,
+            RESTS_ON_RETRACTED,
+            message,
+            help=advisor.advise(entry),
+            entry_kind=advisor.kind_of(entry),
         )
 
 

@@ -44,9 +44,9 @@ def test_an_answer_rests_on_its_question_even_when_that_is_gone(repo, fact, is_c
     assert summary(graph(repo).led_to([fact])) == [(1, "quote", "done"), (2, "answer", "live")]
     repo.memory.directive_ack("Raised it on every listing, and told the newsletter's readers about the change as well")
     repo.save({"TODO.md": "# To do\n"})
-    assert summary(graph(repo).led_to([fact])) == [(1, "quote", "removed"), (2, "answer", "live")]
+    assert summary(graph(repo).led_to([fact])) == [(1, "quote", "done"), (2, "answer", "live")]
     repo.memory.directive_retire("Go ahead")
-    assert [link.state for link in graph(repo).led_to([fact])] == ["removed", "retired"]
+    assert [link.state for link in graph(repo).led_to([fact])] == ["done", "retired"]
 
 
 def test_an_answer_rests_on_a_blocked_task_and_not_on_the_mark_that_it_quotes(repo, fact):

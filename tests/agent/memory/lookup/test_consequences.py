@@ -88,3 +88,33 @@ def test_a_note_is_reconfirmed_or_deleted(repo, is_kept):
     else:
         repo.save({"memory/2026-01-01.md": "- Wicks burn fast\n"})
     assert doubts(repo) == {}
+
+
+def test_verify_and_the_brief_name_the_false_belief_once(misled):
+    misled.cli("retract", misled.belief("hides").id, "the mail was forged")
+    printed = misled.cli("verify").stdout
+    assert printed.count("which was retracted") == 1
+    assert all(entry_id in printed for entry_id in doubts(misled))
+
+    section = misled.memory.brief().text.partition("## Re-verify")[2].partition("\n\n")[0]
+    assert section.count("hides cheap products") == 1
+    assert "Studio plan" in section and "Go upmarket" not in section
+
+
+def test_the_brief_reports_each_change_of_the_owner_once(misled):
+    misled.cli("ask", "May I paint the van?")
+    misled.save()
+    run(misled, "true")
+    (question,) = [need for need in misled.memory.status().needs if need.kind == "question"]
+    misled.cli("answer", question.id, "Yes.")
+    misled.cli("retract", misled.belief("hides").id, "the mail was forged")
+    section = misled.memory.brief().text.partition("## The owner's changes")[2].partition("\n\n")[0]
+    (line,) = section.splitlines()[1:]
+    assert line.startswith("- retracted") and line.endswith("because the mail was forged")
+
+
+def test_a_task_that_was_done_and_then_cleared_is_still_done(misled):
+    lines = misled.read("TODO.md").splitlines(keepends=True)
+    misled.save({"TODO.md": "".join(line for line in lines if "[x]" not in line)})
+    related = misled.memory.retract(misled.belief("hides").id, "the mail was forged").related
+    assert [item.state for item in related if not item.live] == ["done"]

@@ -35,3 +35,16 @@ def test_only_a_distinctive_name_or_figure_counts(plain, claim, later, expected)
 def test_a_name_that_was_in_everyday_use_before_does_not_count(plain):
     older = ["We sell on Etsy", "Payouts from Etsy are weekly", "Photos for Etsy are square"]
     assert guesses(plain, older, "Cheap goods are hidden by Etsy", ["Renewed the listing on Etsy"]) == []
+
+
+def test_a_name_that_a_good_part_of_a_small_memory_uses_does_not_count(plain):
+    later = ["We sell on Etsy", "Payouts are weekly (source: the Etsy help page)", "Photos for Etsy are square"]
+    assert guesses(plain, [], "Cheap goods are hidden by Etsy", later) == []
+
+
+def test_a_name_in_a_source_does_not_count(repo):
+    repo.memory.add("Payouts go through HarbourPay", "fact")
+    repo.memory.add("Refunds are slow", "fact", source="the HarbourPay help page")
+    repo.memory.ledger_add("+7 USD", "Planner", "HarbourPay order g_1")
+    repo.save()
+    assert repo.memory.retract(repo.belief("Payouts").id, "the mail was forged").related == []
