@@ -18,6 +18,7 @@ from gitmemory.agent.writer import Written, require_text
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import date_if_committed
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.formats import directive_phrases
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.todo import TODO, Item, find_question, format_question, read_items
@@ -108,9 +109,11 @@ def answer(store: Store, item_id: str, text: str, author: str) -> Written:
         )
 
     item_id = item_id.strip().lower()
-    item = find_blocked_item(store.read_primary(TODO), item_id)
+    item = find_blocked_item(store.read_primary(TODO), item_id) or _find_by_entry_id(store, item_id)
     if not item:
         raise UsageError(f'no question or blocked item has the id "{item_id}"; `gitmemory status` lists them')
+    kind, subject = get_kind_and_subject(item)
+    item_id = kind.id_of(subject)
 
     # This is applied to the file on disk, in the index and in HEAD, and the item may be missing from some of those.
     def update_todo_list(document: Document) -> Document:
@@ -130,6 +133,15 @@ def find_answer_id(store: Store, item_id: str) -> str:
     directives = [version for version in versions if store.layout.role_of(version.file) is DIRECTIVES]
     answers = [version for version in directives if directive_phrases.mentions_need(version.text, item_id)]
     return max(answers).belief_id if answers else ""
+
+
+def _find_by_entry_id(store: Store, entry_id: str) -> Item | None:
+    """Return the blocked item that has this id in the brief and in `why`, which is not its id in `status`."""
+    items = _blocked_items(store.read_primary(TODO))
+    if not items:
+        return None
+    ids_by_line = find_ids_by_line(store, store.require_path(TODO))
+    return next((item for item in items if ids_by_line.get(item.entry.line) == entry_id), None)
 
 
 def _blocked_items(document: Document) -> list[Item]:

@@ -80,3 +80,12 @@ class TestQuestions:
 
     def test_an_unknown_id_writes_nothing(self, repo):
         assert repo.cli("answer", "12345678", "Yes").returncode == 2 and repo.status == ""
+
+
+def test_a_question_is_also_answered_by_the_id_of_its_entry(repo):
+    repo.memory.ask("May I paint the van?")
+    repo.save()
+    (question,) = repo.memory.status().needs
+    written = repo.memory.answer(repo.belief("paint", "TODO.md").id, "Yes.")
+    assert f"Answer to {question.id}" in written.text
+    assert "[x] Question: May I paint" in repo.read("TODO.md")
