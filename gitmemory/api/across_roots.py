@@ -125,6 +125,10 @@ def why(store: Store, name: str, path: str | None, folder: Path) -> Why:
         if not current_id:
             raise
         life = _find_life_by_id(store, current_id, path)
+    else:
+        # As a word, an id from before a squash finds the entry that cites it, and not the one that it stands for.
+        if name != life.id and name in life.text and (current_id := _find_current_id(store, name)):
+            life = _find_life_by_id(store, current_id, path)
     return explain(_store_for_file(store, life.path), life)
 
 

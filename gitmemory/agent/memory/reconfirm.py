@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
 from gitmemory.agent.memory.lookup.by_id import FoundBelief, find_belief
 from gitmemory.agent.memory.writing.evidence import Evidence, save_with_evidence, source_with_evidence
 from gitmemory.agent.memory.writing.placement import insert_entry
 from gitmemory.agent.writer import Written, log_if_refused
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.check.edit_guard import Edit, read_for_editing
 from gitmemory.core.formats.directives import DIRECTIVES
@@ -37,6 +39,7 @@ def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None 
 
     with write_lock(store.repository), log_if_refused(store, store.require_path(MEMORY), how):
         belief = find_belief(store, belief_id, action="reconfirmed", other_roles=_ROLES_RECONFIRMED_IN_LOG)
+        how = _distinguish_from_earlier_checks(store, belief.version.belief_id, how)
         path = belief.version.file
         if store.layout.role_of(path) is not MEMORY:
             return _reconfirm_in_log(store, belief, how, evidence)
@@ -46,6 +49,24 @@ def reconfirm(store: Store, belief_id: str, how: str, evidence: Evidence | None 
         new_lines = with_reconfirmation(before.lines_of(entry), store.today, how)
         edit = Edit(apply_splices(before, splice_to_replace(entry, new_lines)), [entry], added_count=0)
         return save_with_evidence(evidence, store, path, before, edit, how, is_reconfirmation=True)
+
+
+@retry_on_cache_error
+def _distinguish_from_earlier_checks(store: Store, belief_id: str, how: str) -> str:
+    """Add "again" to a check that the entry already had today, if a retraction has put it in doubt since.
+
+    The same words would leave no trace in the history, and so the doubt would stay.
+    """
+    if not any(doubt.entry.id == belief_id for doubt in find_resting_on_retracted(store)):
+        return how
+
+    with store.lineage_source().open_lineage() as lineage:
+        texts = lineage.texts_with(tags.format_tag(tags.BELIEF, belief_id), ())
+        texts += [version.text for version in lineage.versions_of(belief_id)]
+    todays_texts = [text for text in texts if str(store.today) in text]
+    while any(f"{how})" in text for text in todays_texts):
+        how += ", again"
+    return how
 
 
 def _reconfirm_in_log(store: Store, belief: FoundBelief, how: str, evidence: Evidence | None) -> Written:

@@ -9,6 +9,7 @@ from gitmemory.agent.writer import Written, adds_masked_line, edit_file, rehears
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.data import DATA
@@ -54,7 +55,22 @@ def rehearse_restore(store: Store, belief_id: str) -> None:
 
 def _restore_by_id(store: Store, belief_id: str) -> Written:
     version, role, insert = _plan_restore_by_id(store, belief_id)
-    return _write_unless_masked(store, role, insert, version.text, version.file)
+    written = _write_unless_masked(store, role, insert, version.text, version.file)
+    return replace(written, notes=[*written.notes, *_describe_retractions(store.reopen(), version)])
+
+
+def _describe_retractions(store: Store, restored: Version) -> list[str]:
+    """Return a note for each line of the file that still calls the restored entry false."""
+    document = store.read(restored.file, store.layout.role_for_parsing(restored.file))
+    lines = [entry.line for entry in document.entries if entry.marks.retracted_id == restored.belief_id]
+    if not lines:
+        return []
+    ids_by_line = find_ids_by_line(store, restored.file)
+    return [
+        "Its retraction still stands, so what rests on it stays in doubt. "
+        f"If it was true after all, run `gitmemory forget {ids_by_line[line]}`."
+        for line in lines
+    ]
 
 
 def _plan_restore_by_id(store: Store, belief_id: str) -> tuple[Version, Role, Callable[[Document], Edit]]:

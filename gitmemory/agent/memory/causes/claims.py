@@ -95,7 +95,7 @@ class Claims:
 
         claims: list[Claim] = []
         for version in self.versions_by_id.get(belief_id) or self._read_other_versions(belief_id):
-            if claims and not _replaces(claims[-1].last, version, self._role_of):
+            if claims and not (_replaces(claims[-1].last, version, self._role_of) or _reverts(claims[-1], version)):
                 claims[-1].versions.append(version)
                 continue
             if claims:
@@ -117,6 +117,13 @@ class Claims:
         return claim
 
 
+def _reverts(claim: Claim, new: Version) -> bool:
+    """Return whether a revision puts back a wording that was paraphrased, as `undo` does: so the two did differ."""
+    if new.event != "revised" or not _paraphrases(claim.last.text, new.text):
+        return False
+    return any(version.text == new.text for version in claim.versions)
+
+
 def _replaces(old: Version, new: Version, role_of: Callable[[str], Role | None]) -> bool:
     """Return whether the next version of a belief makes another claim."""
     has_new_meaning = new.event == "revised" or (new.event == "revived" and new.since_step == new.step)
@@ -131,7 +138,22 @@ def _replaces(old: Version, new: Version, role_of: Callable[[str], Role | None])
         return not has_new_status and not _only_adds(without_status(old.text, ()), without_status(new.text, ()))
 
     keeps_causes = set(old.as_entry.marks.causes) <= set(new.as_entry.marks.causes)
-    return not (keeps_causes and _only_adds(old.text, new.text))
+    return not (keeps_causes and (_only_adds(old.text, new.text) or _paraphrases(old.text, new.text)))
+
+
+def _paraphrases(old_text: str, new_text: str) -> bool:
+    """Return whether the new text keeps most words and every value of the old one, as when a typo is fixed.
+
+    The history calls this a revision, since it cannot rule out a new meaning. Links must outlast it all the same, or
+    a retraction would silently miss what rests on the earlier wording.
+    """
+    old = analyze(old_text)
+    new = analyze(new_text)
+    if old.key or new.key:  # any word after "Host:" is the value
+        return False
+    has_same_values = old.figures == new.figures and old.signs == new.signs and old.day == new.day
+    keeps_most_words = 2 * len(old.words & new.words) > len(old.words)
+    return has_same_values and old.words != new.words and keeps_most_words and not contradicts(old, new)
 
 
 def _only_adds(old_text: str, new_text: str) -> bool:

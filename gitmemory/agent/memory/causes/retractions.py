@@ -13,6 +13,7 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.retraction import find_reconfirmed_id, retracts
 from gitmemory.core.text import tags
+from gitmemory.core.text.sources.sourcing import find_labelled_sources
 
 
 class Retracted(NamedTuple):
@@ -93,8 +94,9 @@ class Reconfirmations:
                 if not cited_id:
                     continue
                 day = version.as_entry.marks.day()
-                if (cited_id, day) not in seen or version.event == "revived":
-                    seen.add((cited_id, day))
+                check = (cited_id, day, *find_labelled_sources(version.text))
+                if check not in seen or version.event == "revived":
+                    seen.add(check)
                     for belief_id in history.resolve(cited_id):
                         self._lines[belief_id].append(Reconfirmation(version.step, day))
 
