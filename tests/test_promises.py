@@ -181,3 +181,13 @@ def test_what_a_release_declared_of_a_whole_list_holds_for_each_item(released):
     assert ends["Print the price cards"].forgotten == "the fair is over"
     assert ends["The roof will be replaced in spring"].event == "retracted"
     assert ends["Tape comes from Harbour Paper"].related == released.belief("Eastgate").id
+
+
+@pytest.mark.slow
+def test_every_released_id_can_be_cited_as_a_cause(released):
+    ids = [belief["id"] for belief in RELEASED_BELIEFS["repository"]]
+    added = released.memory.add("The shop needs a second printer", because=ids)
+
+    why = released.memory.why(added.id)
+    assert why.unfollowed == []
+    assert {released.memory.show(old_id).id for old_id in ids} <= {cause.id for cause in why.rests_on}

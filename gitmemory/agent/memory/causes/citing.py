@@ -38,8 +38,8 @@ def resolve_causes(store: Store, names: Sequence[str], *texts: str) -> Causes:
     typed_ids = [cause for text in texts for cause in find_causes(text)]
     versions = {}
     for name in dict.fromkeys([*typed_ids, *names]):
-        version = _require_cause(store, name, is_typed=name in typed_ids)
-        versions[version.belief_id] = version
+        for version in _require_causes(store, name, is_typed=name in typed_ids):
+            versions[version.belief_id] = version
 
     notes = [
         f"{version.belief_id} was retracted as false. If this rests on the retraction, cite {version.related_id}."
@@ -63,14 +63,19 @@ def find_cited_versions(store: Store, name: str) -> list[Version]:
     return _find_by_prefix(store, current_id) if current_id else []
 
 
-def _require_cause(store: Store, name: str, is_typed: bool) -> Version:
+def _require_causes(store: Store, name: str, is_typed: bool) -> list[Version]:
+    """Return the belief that an id names, or each item of the list to which release 0.2 gave that id."""
     versions = find_cited_versions(store, name)
     if len(versions) == 1:
-        return versions[0]
+        return versions
 
     if versions:
         ids = " or ".join(version.belief_id for version in versions)
         raise UsageError(f'nothing was written: the cause "{name}" could be {ids}; give the whole id')
+    item_ids = BeliefHistory(store, store.current_snapshot).find_by_former_id(name)
+    if item_ids:
+        return [version for item_id in item_ids for version in find_cited_versions(store, item_id)]
+
     message = (
         f'nothing was written: the cause "{name}" is not the id of any entry; '
         "`gitmemory brief`, `blame` and `search` list ids"
