@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from gitmemory.agent.brief.fitting import make_safe_line
 from gitmemory.agent.memory.verify.doubts import RESTS_ON_RETRACTED, Doubt
-from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.store.store import Store
 
 _MAX_CLAIM_CHARS = 50
@@ -26,7 +25,7 @@ class Tagger:
     """Tags the entries of any file, by their place. A file's history is read when its first id is needed."""
 
     def __init__(self, store: Store, doubts: Sequence[Doubt]) -> None:
-        self._read_ids = cache(lambda path: _read_ids_by_line(store, path))
+        self._read_ids = cache(lambda path: find_ids_by_line(store, path))
         self._doubts = [doubt for doubt in doubts if doubt.reason == RESTS_ON_RETRACTED]
 
     def tag(self, path: str | None, line: int, text: str) -> TaggedText:
@@ -50,26 +49,3 @@ def describe_false_cause(doubt: Doubt) -> str:
     _, _, claim = doubt.message.partition('"')
     claim = make_safe_line(claim.removesuffix('"'), _MAX_CLAIM_CHARS)
     return f'rests on retracted "{claim}"'
-
-
-@retry_on_cache_error
-def _read_ids_by_line(store: Store, path: str) -> dict[int, str]:
-    """Return the id for each line of each entry. A file that is neither memory nor note has no ids to cite."""
-    source = store.lineage_source()
-    role = store.layout.role_of(path)
-    if role is None or role is NOTES:
-        if path not in store.layout.note_paths(store.current_snapshot):
-            return {}
-        from gitmemory.core.beliefs.tracing import BeliefHistory
-
-        notes = BeliefHistory(store, store.current_snapshot).notes
-        if not notes:
-            return {}
-        source = notes
-
-    document = store.read(path, role or NOTES)
-    id_by_line: dict[int, str] = {}
-    with source.open_lineage() as lineage:
-        for entry, version in lineage.entries_with_versions(path, document):
-            id_by_line.update(dict.fromkeys(range(entry.line, entry.end_line + 1), version.belief_id))
-    return id_by_line
