@@ -54,7 +54,7 @@ class PendingHistory:
 
     def find_unknown_ids(self, ids: Collection[str]) -> set[str]:
         """Return those of the ids that no entry has had. Only an id that is in no present file costs any time."""
-        return self._query(lambda history: history.find_unknown_ids(ids), needs_whole_history=True)
+        return self._query(lambda history: history.find_unknown_ids(ids))
 
     @cached_property
     def _post_mortems(self) -> list[str]:
@@ -63,7 +63,7 @@ class PendingHistory:
             return []
         return self._query(lambda history: history.post_mortems)
 
-    def _query(self, query: Callable[[AncestorHistory], T], needs_whole_history: bool = False) -> T:
+    def _query(self, query: Callable[[AncestorHistory], T]) -> T:
         """Open the history, and return the result of calling `query` on it."""
         from gitmemory.core.check.ancestor_history import AncestorHistory, HistoryIndex, TooFarBehind
         from gitmemory.core.check.result_cache import with_result_cache
@@ -72,7 +72,7 @@ class PendingHistory:
             index = HistoryIndex(self._store, cache.database, self._parents, max_new_versions, only_recent)
             return query(AncestorHistory(index, self._parents, self._after))
 
-        if self._may_wait or needs_whole_history:
+        if self._may_wait:
             return with_result_cache(self._store, run_query)
         try:
             return with_result_cache(self._store, partial(run_query, max_new_versions=_MAX_NEW_VERSIONS))

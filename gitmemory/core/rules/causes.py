@@ -32,8 +32,8 @@ def unknown_cause(change: Change) -> Iterator[Finding]:
 
     `gitmemory why` and `gitmemory retract` cannot follow such a link. A cause may be any memory entry, task, ledger
     row, directive or note entry, even one that has been removed or that the same commit adds. A single word of eight
-    letters looks like an id, so give a reason in several words, or outside brackets. A shallow clone lacks the history
-    that ids come from, so the rule is silent there.
+    letters looks like an id, so give a reason in several words, or outside brackets. The rule is silent in a shallow
+    clone, which lacks the history that ids come from, and in a hook that would have to read a long history first.
     """
     if not change.history or change.history.is_shallow:
         return
@@ -43,6 +43,8 @@ def unknown_cause(change: Change) -> Iterator[Finding]:
         if not entry_by_id:
             continue
         unknown_ids = change.history.find_unknown_ids(entry_by_id)
+        if change.history.is_partial:
+            return  # the id may be older than what was read, and a warning is not worth making a commit wait
         for cause, entry in entry_by_id.items():
             if cause in unknown_ids and not file.is_restored(entry):
                 yield file.finding(entry, f'"{cause}" is not the id of any entry', _advise(cause), point_at=cause)
@@ -56,7 +58,11 @@ def has_word_for_cause(change: Change, entry: Entry) -> bool:
     causes = entry.marks.causes
     if len(causes) != 1 or not causes[0].isalpha():
         return False
-    return not change.history or bool(change.history.find_unknown_ids(causes))
+    if not change.history:
+        return True
+    is_unknown = bool(change.history.find_unknown_ids(causes))
+    # If a partial history makes this an error, the check runs again with the whole history.
+    return is_unknown and not change.history.is_partial
 
 
 def _find_new_causes(change: Change, file: FileChange) -> dict[str, Entry]:

@@ -3,7 +3,11 @@
 import pytest
 from support import LEDGER_HEAD, bullets
 
+from gitmemory.core.check import pending_history
+from gitmemory.core.check.pending import check_pending
 from gitmemory.core.check.pending_history import PendingHistory
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
 
 pytestmark = pytest.mark.slow
 
@@ -66,6 +70,24 @@ def test_only_a_new_mark_is_looked_up(repo, monkeypatch):
 def test_a_shallow_clone_is_never_warned(repo, tmp_path):
     repo.save(bullets(VAN))
     assert repo.clone(tmp_path / "shallow", "--depth=1").rules(bullets(cite("2345abcd"), VAN)) == []
+
+
+def test_a_hook_does_not_read_a_long_history_for_a_warning(repo, monkeypatch):
+    for day in range(1, 6):
+        repo.save(bullets(f"2026-03-0{day} The van is in bay {day}"))
+    monkeypatch.setattr(pending_history, "_MAX_NEW_VERSIONS", 2)
+    monkeypatch.setattr(pending_history, "_RECENT_VERSIONS", 2)
+
+    def list_rules(entry, is_hurried):
+        repo.write("MEMORY.md", bullets(entry, "2026-03-05 The van is in bay 5"))
+        store = Store(Repository(repo.path))
+        findings = check_pending(store, store.current_snapshot, is_hurried=is_hurried)
+        return [finding.rule for finding in findings]
+
+    assert list_rules("2026-03-06 Order a sign (because: 2345abcd)", is_hurried=True) == []
+    # An error does depend on the whole history: the word is the figure's source only if it is no id.
+    assert list_rules("2026-03-06 Revenue was $900 (because: forecast)", is_hurried=True) == ["unknown-cause"]
+    assert list_rules("2026-03-06 Order a sign (because: 2345abcd)", is_hurried=False) == ["unknown-cause"]
 
 
 def test_the_advice_on_a_word_works(repo):
