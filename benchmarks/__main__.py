@@ -11,6 +11,7 @@ NAMES = [
     "continuity",
     "faults",
     "finding",
+    "first",
     "fleet",
     "fuzz",
     "gate",
