@@ -60,7 +60,7 @@ def test_a_hook_loads_no_heavy_library(repo):
 
     repo.write("MEMORY.md", f"{GOOD}- {TODAY} The blog is\n  live too\n")
     assert libraries() - {"gitmemory", "psutil"} == set()
-    repo.append("MEMORY.md", f"- {TODAY} The forum is\n\topen\n")
+    repo.append("MEMORY.md", f"-\t{TODAY} The forum is open\n")
     assert libraries() - {"gitmemory", "psutil"} == {"mistletoe"}
 
 

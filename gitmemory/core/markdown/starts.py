@@ -1,7 +1,8 @@
 """Find the line on which each top-level Markdown block starts: headings, quotations, rules, tables, paragraphs, items.
 
 The mistletoe library is the authority on this, but importing it makes a commit hook or a repeated `blame` take 1.6 to
-2 times as long. So a fast path handles the unambiguous cases, and a property test checks that it agrees with mistletoe.
+2 times as long. So it reads only tables and unusual items and quotations. A property test checks that the fast path
+agrees with it on the rest.
 """
 
 from __future__ import annotations
@@ -15,16 +16,18 @@ from gitmemory.core.text.patterns import regex
 Starts = list[tuple[str, int]]  # for each block, mistletoe's name for its kind and the index of its first line
 
 _MAX_LINE_CHARS = 300  # only the start of a line decides its block, and mistletoe is slow on long lines
-_START_OF_TEXT = r"[*_]{0,3}[^\s*_|:-]"  # "word" or "**word", but not a rule or a table's delimiter row
-# The start of "- item", "## Title", "> quote", "---" or ordinary text. Each group has mistletoe's name for that block.
+# The start of "## Title", "> quote", "---" or "- item". Each group has mistletoe's name for that block. An item is
+# "unusual" if it is empty, has no number before its ".", or has a tab or a wide gap after its marker.
 _BLOCK_OPENING = regex(
-    rf"""(?x)
-      (?P<List> (?:[-*+]|\d{{1,9}}[.)])[ ] (?={_START_OF_TEXT}) )
-    | (?P<Heading> \#{{1,6}}[ ] )
+    r"""(?x) [ ]{0,3} (?:
+      (?P<Heading> \#{1,6} (?:\s|$) )
     | (?P<Quote> > )
-    | (?P<ThematicBreak> -{{3,}}$ )
-    | (?P<Paragraph> [ ]* (?! [#>] | (?:[*+]|\d*[.)])(?:\s|$) ) (?={_START_OF_TEXT}) )"""
+    | (?P<ThematicBreak> (?P<stroke>[-_*]) (?:\s*(?P=stroke)){2,} $ )
+    | (?P<List> (?:[-*+]|(?P<number>\d{1,9})[.)]) [ ]{1,4} (?=\S) )
+    | (?P<unusual> (?:[-*+]|\d{0,9}[.)]) (?:\s|$) ) )"""
 )
+_MAY_BE_DELIMITER_ROW = regex(r"[\s|:]*+-[\s|:-]*+")  # "|---|:-:|"
+_QUOTED_TEXT = regex(r" {0,3}> {0,3}[^\s`~]")  # a line of a quotation that is not blank and not code
 
 _mistletoe_lock = threading.Lock()  # mistletoe's tokenizer keeps its state on its classes
 
@@ -47,26 +50,36 @@ def _try_fast_path(lines: list[str]) -> Starts | None:
         if not line:
             open_kind = ""
             continue
-        if item_indent and line.startswith(item_indent) and not line.lstrip(" ")[0].isspace():
+        if item_indent and _is_indented_by(line, item_indent):
             open_kind = "List"
             continue
 
         opening = _BLOCK_OPENING.match(line)
-        if not opening:
+        kind = str(opening.lastgroup) if opening else "Paragraph"
+        if kind == "unusual" or ("|" in line and _is_above_delimiter_row(lines, index)):
             return None
-        kind = str(opening.lastgroup)
 
-        if open_kind:
-            continuation_kind = "Quote" if open_kind == "Quote" else "Paragraph"
-            may_start_a_table = bool(item_indent) and "|" in line
-            if kind != continuation_kind or may_start_a_table:
+        # Only a list that starts at 1 can interrupt a paragraph or a quotation.
+        is_mere_number = opening and opening["number"] not in (None, "1") and open_kind != "List"
+        if open_kind and (kind == "Paragraph" or is_mere_number):
+            if open_kind == "Quote" and not _QUOTED_TEXT.match(lines[index - 1]):
                 return None
+            continue
+        if kind == open_kind == "Quote":
             continue
 
         starts.append((kind, index))
-        item_indent = " " * opening.end() if kind == "List" else ""
+        item_indent = " " * opening.end() if opening and kind == "List" else ""
         open_kind = "" if kind in ("Heading", "ThematicBreak") else kind
     return starts
+
+
+def _is_indented_by(line: str, indent: str) -> bool:
+    return line.expandtabs(4).startswith(indent) and not line.lstrip(" \t")[0].isspace()
+
+
+def _is_above_delimiter_row(lines: list[str], index: int) -> bool:
+    return index + 1 < len(lines) and bool(_MAY_BE_DELIMITER_ROW.fullmatch(lines[index + 1]))
 
 
 @lru_cache(maxsize=1)

@@ -15,11 +15,21 @@ def test_a_plain_line_is_read_as_mistletoe_reads_it(line):
     assert starts._try_fast_path([line]) == starts._parse_with_mistletoe([line])
 
 
+@pytest.mark.parametrize(
+    "text", ["Done:\n  - a\n  - b", "**Said:**\n> so\nand so", "Title\n---", "- a\n\tb", "-  a | b\nc | d", "a\n2. b"]
+)
+def test_what_notes_often_have_does_not_need_mistletoe(text):
+    lines = text.split("\n")
+    assert starts._try_fast_path(lines) == starts._parse_with_mistletoe(lines)
+
+
 @pytest.mark.parametrize("seed", mostly_slow(range(3)))
 def test_a_plain_piece_is_read_as_mistletoe_reads_it(seed):
     """Each piece grows by the random lines that leave it plain."""
     margins = [""] * 12 + ["  "] * 6 + [" ", "   ", "    ", "      ", "\t", "  \t", "  \u2003", "\x0c"]
-    signs = [""] * 12 + ["- "] * 4 + "* ,+ ,1. ,12) ,٣. ,. ,-  ,-\t,## ,#,> ,>,- - ".split(",")
+    signs = (
+        [""] * 12 + ["- "] * 4 + "* ,+ ,1. ,1) ,01. ,-     ,>\t,>     ,12) ,٣. ,. ,-  ,-\t,## ,#,> ,>,- - ".split(",")
+    )
     words = ["word", "", "a|b", "-|-"] * 5 + "**b** _i_ * - --- *** === |a| :-: 1.5 2. ) ``` ~~~ # + 好 [x]".split()
     rng, kinds = random.Random(seed), set()
     for _ in range(400):
