@@ -71,7 +71,8 @@ _FINDERS: dict[Finder, ShownIn] = {
     # Problems with the setup or with the runs
     setup.find_unreadable_files: ShownIn.DOCTOR | ShownIn.STATUS,
     setup.find_files_missing_from_git: ShownIn.STATUS | ShownIn.BRIEF,
-    setup.find_git_setup_problems: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_git_setup_problems: ShownIn.DOCTOR,
+    setup.find_git_problems_after_init: ShownIn.STATUS,
     setup.find_signature_check_problem: ShownIn.DOCTOR | ShownIn.STATUS,
     setup.find_missing_files_and_invalid_schedules: ShownIn.DOCTOR | ShownIn.STATUS,
     setup.find_client_problems: ShownIn.DOCTOR,

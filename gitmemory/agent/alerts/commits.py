@@ -41,7 +41,7 @@ _MAX_REASON_CHARS = 300
 
 def find_charter_changes(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each change to the charter or the config since the last run."""
-    return _describe_charter_changes(situation.verdicts_since_last_run)
+    return _describe_charter_changes(situation.commits_since_last_run)
 
 
 def find_lost_entries(situation: Situation) -> Iterator[Alert]:
@@ -50,20 +50,20 @@ def find_lost_entries(situation: Situation) -> Iterator[Alert]:
     The owner's commits are skipped, because the agent should not bring back what the owner removed. Where
     gitmemory was never set up, no run marks a loss as seen, so an old one is left to `gitmemory audit`.
     """
-    verdicts = situation.verdicts_since_last_run
-    if verdicts and situation.has_runs:
-        verdicts = [verdict for verdict in verdicts if not situation.is_by_owner(verdict.commit)]
+    commits = situation.commits_since_last_run
+    if commits and situation.has_runs:
+        commits = [commit for commit in commits if not situation.is_by_owner(commit)]
     elif not situation.is_set_up:
         earliest = (situation.store.now - _MAX_LOSS_AGE_WITHOUT_SETUP).timestamp()
-        verdicts = [verdict for verdict in verdicts if verdict.commit.commit_time >= earliest]
-    return _describe_losses(situation, verdicts)
+        commits = [commit for commit in commits if commit.commit_time >= earliest]
+    return _describe_losses(situation, commits)
 
 
 def find_changes_outside_runs(situation: Situation) -> Iterator[Alert]:
     """Yield the charter changes and losses that no run made. The owner hears of a run's from `gitmemory status`."""
-    verdicts = [verdict for verdict in situation.verdicts_since_last_run if not get_run_id(verdict.commit)]
-    yield from _describe_charter_changes(verdicts)
-    yield from _describe_losses(situation, verdicts)
+    commits = [commit for commit in situation.commits_since_last_run if not get_run_id(commit)]
+    yield from _describe_charter_changes(commits)
+    yield from _describe_losses(situation, commits)
 
 
 def find_repairs(situation: Situation) -> Iterator[Alert]:
@@ -189,7 +189,7 @@ def _describe_edits(events: Sequence[Event]) -> list[str]:
 
 
 def _list_owner_commits_since_last_run(situation: Situation) -> list[Commit]:
-    return [verdict.commit for verdict in situation.verdicts_since_last_run if situation.is_by_owner(verdict.commit)]
+    return [commit for commit in situation.commits_since_last_run if situation.is_by_owner(commit)]
 
 
 def _would_fix_overrule_owner(store: Store, error: Finding) -> bool:
@@ -199,9 +199,8 @@ def _would_fix_overrule_owner(store: Store, error: Finding) -> bool:
     return is_enforced_on_backstop(error) or store.layout.role_of(error.path) is DIRECTIVES
 
 
-def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
-    for verdict in verdicts:
-        commit = verdict.commit
+def _describe_charter_changes(commits: Sequence[Commit]) -> Iterator[Alert]:
+    for commit in commits:
         reasons = read_trailer_values(commit.message, CHARTER_TRAILER)
         if not reasons:
             continue
@@ -217,8 +216,8 @@ def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
         yield Alert("charter", text, f"See `git show {short_id}`.", commit.date)
 
 
-def _describe_losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
-    for verdict in verdicts:
+def _describe_losses(situation: Situation, commits: Sequence[Commit]) -> Iterator[Alert]:
+    for verdict in situation.check(commits):
         commit = verdict.commit
         losses = [finding for finding in verdict.findings if has_trait(finding, Trait.LOSS)]
         for loss in situation.find_unfixed(commit, losses):

@@ -7,6 +7,7 @@ quietly change what the owner said. The agent acknowledges a directive by adding
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from glob import escape as escape_glob
 
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
 from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts, has_config_at
@@ -22,8 +23,10 @@ from gitmemory.core.check.waivers import commits_waived_by_owner
 from gitmemory.core.formats.directives import DIRECTIVES, directive_identity
 from gitmemory.core.git.commits import Commit, read_commits
 from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.history.source import find_files_in_history
 from gitmemory.core.matching.retraction import quotable_claim
 from gitmemory.core.rules.append_only import append_only
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import one_line, shorten, strip_formatting
 
 _MAX_DIRECTIVE_CHARS = 300
@@ -94,7 +97,7 @@ def find_edited_directives(situation: Situation) -> Iterator[Alert]:
     Usually the owner was just fixing a typo. But unless the commit is signed, anyone could have made it.
     """
     path = situation.store.layout.primary_path(DIRECTIVES)
-    if not path:
+    if not path or not _was_ever_adopted(situation.store):
         return
 
     edit_by_commit = {
@@ -159,6 +162,14 @@ def describe_edit(event: Event, noun: str) -> str:
 
 def _quote(text: str) -> str:
     return f'"{shorten(one_line(text), _MAX_QUOTE_CHARS)}"'
+
+
+def _was_ever_adopted(store: Store) -> bool:
+    """Return whether any commit has had a config. If none has, no edit needed approval."""
+    if store.is_adopted:
+        return True
+    glob = escape_glob(store.root.config_path)
+    return bool(find_files_in_history(store.repository, store.head.commit, [glob]))
 
 
 @retry_on_cache_error

@@ -84,19 +84,21 @@ def _find_flagged_runs(situation: Situation, kind: NeedKind) -> dict[str, str]:
 
     # A run that has not finished has no review trailer yet, so look at the recent commits themselves too.
     last_commit_by_run: dict[str, str] = {}
-    for verdict in situation.verdicts:
-        run = get_run_id(verdict.commit)
-        if run:
-            last_commit = last_commit_by_run.setdefault(run, verdict.commit.id)
-            if _needs_review(verdict, kind):
-                flagged.setdefault(run, last_commit)
+    for commit in situation.recent_commits:
+        if run := get_run_id(commit):
+            last_commit_by_run.setdefault(run, commit.id)
+    for commit in _select_commits_to_review(situation, kind):
+        if run := get_run_id(commit):
+            flagged.setdefault(run, last_commit_by_run[run])
     return flagged
 
 
-def _needs_review(verdict: Verdict, kind: NeedKind) -> bool:
+def _select_commits_to_review(situation: Situation, kind: NeedKind) -> list[Commit]:
+    """Return the recent commits of runs that lost entries, or that declare a change to the charter."""
+    run_commits = [commit for commit in situation.recent_commits if get_run_id(commit)]
     if kind is NeedKind.LOSS:
-        return bool(_select_losses(verdict))
-    return declares_charter_change(verdict.commit)
+        return [verdict.commit for verdict in situation.check(run_commits) if _select_losses(verdict)]
+    return [commit for commit in run_commits if declares_charter_change(commit)]
 
 
 def _select_losses(verdict: Verdict) -> list[Finding]:

@@ -76,6 +76,12 @@ def find_git_setup_problems(situation: Situation) -> Iterator[Alert]:
         yield Alert("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
 
 
+def find_git_problems_after_init(situation: Situation) -> Iterator[Alert]:
+    """Yield the problems with git's setup, unless `gitmemory init` was never run, in which case nothing is broken."""
+    if situation.is_set_up:
+        yield from situation.run_finder(find_git_setup_problems)
+
+
 def find_signature_check_problem(situation: Situation) -> Iterator[Alert]:
     """Yield an alert if the config lists the owner's signing keys, but this machine cannot verify signatures."""
     store = situation.store

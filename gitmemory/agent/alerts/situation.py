@@ -51,6 +51,7 @@ class Situation:
         self.state = LocalState(store.repository)
         self._caller_holds_run_lock = holds_run_lock  # if so, no other run can be in progress
         self._alerts_by_finder: dict[Finder, list[Alert]] = {}
+        self._verdict_by_commit: dict[str, Verdict | None] = {}
         self._missing_paths: set[str] = set()
 
     def run_finder(self, finder: Finder) -> list[Alert]:
@@ -149,35 +150,44 @@ class Situation:
         """The records of the last few runs, newest first."""
         return read_latest_records(self.store.current_snapshot, self.store.now, _RECENT_RUNS)
 
+    @cached_property
+    def recent_commits(self) -> list[Commit]:
+        """The last few commits, newest first."""
+        return _list_recent_commits(self.store, _RECENT_COMMITS)
+
+    @cached_property
+    def commits_since_last_run(self) -> list[Commit]:
+        """The recent commits that were made since the last run started. No run has been told about these yet."""
+        head = self.store.head.commit
+        if not self.records or not head:
+            return self.recent_commits
+        last_run = self.records[0]
+        start_commit = find_start_commit(self.store.repository, last_run.run, last_run.read, head)
+        return list(takewhile(lambda commit: commit.id != start_commit, self.recent_commits))
+
+    def check(self, newest_first: Sequence[Commit]) -> list[Verdict]:
+        """Return the verdicts on some commits, checking each only once. Skip a commit that cannot be checked."""
+        unchecked = [commit for commit in newest_first if commit.id not in self._verdict_by_commit]
+        if unchecked:
+            verdicts = get_cached_verdicts(self.store, unchecked, on_missing_file=self._record_missing_file)
+            self._verdict_by_commit.update(dict.fromkeys(commit.id for commit in unchecked))
+            self._verdict_by_commit.update({verdict.commit.id: verdict for verdict in verdicts})
+        return [verdict for commit in newest_first if (verdict := self._verdict_by_commit[commit.id])]
+
     @property
     def verdicts(self) -> list[Verdict]:
-        """The verdicts on the last few commits, newest first."""
-        return self._recent_check[0]
+        """The verdicts on all the recent commits, newest first."""
+        return self.check(self.recent_commits)
 
     @property
     def missing_paths(self) -> list[str]:
-        """The files whose content git lacks, so that a recent commit could not be checked."""
-        return sorted(self._missing_paths.union(self._recent_check[1]))
+        """The files whose content git lacks, so that a recent commit could not be checked.
 
-    @cached_property
-    def _recent_check(self) -> tuple[list[Verdict], list[str]]:
-        errors: list[MissingObjectError] = []
-        verdicts = check_recent_commits(self.store, _RECENT_COMMITS, on_missing_file=errors.append)
-        return verdicts, sorted({error.path for error in errors})
-
-    @cached_property
-    def verdicts_since_last_run(self) -> list[Verdict]:
-        """The verdicts on the commits made since the last run started. No run has been told about these yet."""
-        head = self.store.head.commit
-        start_commit = ""
-        if self.records and head:
-            last_run = self.records[0]
-            start_commit = find_start_commit(self.store.repository, last_run.run, last_run.read, head)
-        verdicts = list(takewhile(lambda verdict: verdict.commit.id != start_commit, self.verdicts))
-        if start_commit and self.missing_paths:  # the start commit may have no verdict to stop at
-            newer_ids = self.store.repository.git("rev-list", f"{start_commit}..{head}").split()
-            return [verdict for verdict in verdicts if verdict.commit.id in newer_ids]
-        return verdicts
+        Until the memory adopts gitmemory, this covers only the commits that a finder has asked about.
+        """
+        if self.store.is_adopted:
+            self.check(self.recent_commits)
+        return sorted(self._missing_paths)
 
     @cached_property
     def read_errors(self) -> dict[str, str]:
@@ -233,15 +243,18 @@ def check_recent_commits(store: Store, count: int, on_missing_file: _ErrorHandle
 
     The findings may come from a cache, so use them to inform the user and never to enforce a rule.
     """
+    return get_cached_verdicts(store, _list_recent_commits(store, count), on_missing_file)
+
+
+def _list_recent_commits(store: Store, count: int) -> list[Commit]:
+    """Return those of the last `count` commits that are checked for this memory, newest first."""
     head = store.head.commit
-    recent_commits = list_commits(store.repository, f"--max-count={count}", head, "--") if head else []
-    if store.head.read(store.root.config_path) is not None:
-        recent_commits = [
-            commit
-            for commit in recent_commits
-            if has_config_at(store, commit.id) and belongs_to_root(commit, store.root)
-        ]
-    return get_cached_verdicts(store, recent_commits, on_missing_file)
+    commits = list_commits(store.repository, f"--max-count={count}", head, "--") if head else []
+    shallow_ids = store.repository.shallow_commits()  # what these changed is not known
+    commits = [commit for commit in commits if commit.id not in shallow_ids]
+    if not store.is_adopted:
+        return commits
+    return [commit for commit in commits if has_config_at(store, commit.id) and belongs_to_root(commit, store.root)]
 
 
 def get_cached_verdicts(
