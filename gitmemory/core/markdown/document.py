@@ -91,6 +91,12 @@ class Document:
         return _parse_outline(self.text, self.has_labels)
 
     @cached_property
+    def hidden(self) -> list[HiddenPart]:
+        """The front matter, comments and code blocks. Finding them does not parse the rest."""
+        _, hidden = _split_visible_and_hidden(self.text, self.has_labels)
+        return hidden
+
+    @cached_property
     def labels(self) -> list[Heading]:
         return [heading for heading in self.outline.headings if heading.is_label]
 

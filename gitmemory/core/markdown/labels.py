@@ -71,9 +71,13 @@ def is_label_text(text: str, shape: str) -> bool:
 
     title = without_citations(dates.strip_leading_date(text)).strip()
     has_checkbox = shape == "item" and (_CHECKBOX.match(text) or _CHECKBOX.match(title))
-    if has_checkbox or _has_figure(title):
+    if has_checkbox or not _is_worded_as_label(title, text, shape):
         return False
+    return not _has_figure(title)  # last, because it is by far the slowest test
 
+
+def _is_worded_as_label(title: str, text: str, shape: str) -> bool:
+    """Return whether the title has a label's length and punctuation. `text` is the title with its date and source."""
     has_brackets = bool(_TEXT_IN_BRACKETS.search(title))
     title = _CODE_SPAN.sub("code", title)  # a code span counts as one word
     title = _TEXT_IN_BRACKETS.sub("", title).strip()
