@@ -261,3 +261,29 @@ def _format_run_record(run, now, output):
     fields.append(f"events: [{', '.join(events)}]")
     front_matter = "\n".join(fields)
     return f"---\n{front_matter}\n---\n## Output\n> {output}\n"
+
+
+# A busy history: notes, a memory, a to-do list, a ledger and run records
+
+_OPEN_TASKS = 30
+
+
+def make_busy_history(repo, days):
+    """Make a history of daily notes in which each day's commit is a run that also adds a task and a transaction."""
+    return import_history(repo, _generate_busy_commits(days))
+
+
+def _generate_busy_commits(days):
+    writer = Writer(seed=3)
+    tasks = []
+    ledger = "# Ledger\n\n| Date | Amount | Description | Source |\n|---|---|---|---|\n"
+    for number, commit in enumerate(_generate_daily_commits(days, has_notes=True), start=1):
+        run = f"{commit.time:%Y%m%dT%H%M%S}-000abcd"
+        tasks = [*tasks[1 - _OPEN_TASKS :], f"- [ ] {writer.text(7)}\n"]
+        ledger += f"| {commit.time.date()} | +{number}.00 USD | {writer.text(3)} | shop order g_{number} |\n"
+        files = {
+            "TODO.md": f"# To do\n\n{''.join(tasks)}",
+            "LEDGER.md": ledger,
+            f"runs/{run}.md": _format_run_record(run, commit.time, writer.text(60)),
+        }
+        yield Commit(commit.time, f"Run {run}\n\nMemory-Run: {run}\n", commit.files | files)
