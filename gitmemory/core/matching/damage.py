@@ -46,6 +46,8 @@ _CYRILLIC_SIGNS = (
     rf"в[Ђ†‡€]{_CYRILLIC_TAIL}|в[”•][Ђ‚ђњ]|вњ[…”“Ё]|вќЊ|рџ{_CYRILLIC_TAIL}{{2}}",  # punctuation, a line or an emoji
     rf"(?:[РС]{_CYRILLIC_TAIL}){{3}}",  # three Cyrillic letters
 )
+# The first two characters of any sign, or of lost bytes. Searching for these is much faster.
+_START_OF_SIGN = regex(rf"[Â-ðРСвр{_REPLACEMENT_CHARACTER}][^\x00-\x7f]")
 
 
 class _Misreading(NamedTuple):
@@ -83,7 +85,7 @@ def is_garbled(old: str, new: str) -> bool:
 
 def find_misdecoded(text: str) -> str:
     """Return some characters that show that the text was decoded in the wrong encoding, or "" if none do."""
-    if text.isascii():
+    if text.isascii() or not _START_OF_SIGN.search(text):
         return ""
     for misreading in _MISREADINGS:
         if sign := misreading.sign.search(text):

@@ -12,6 +12,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.rules import (
     append_only,
@@ -31,7 +32,7 @@ from gitmemory.core.rules import (
     skills,
     todo,
 )
-from gitmemory.core.rules.change import Change, Severity
+from gitmemory.core.rules.change import Change, FileChange, Severity
 from gitmemory.core.rules.levels import downgrade_to_warning, with_final_level
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.text import dates
@@ -127,7 +128,7 @@ def _run_rule(rule: Rule, change: Change) -> list[Finding]:
     if not findings:
         return []
 
-    if rule.level_in(change.config) == "error":
+    if rule.level_in(change.config) == "error" and Trait.IGNORES_ENTRIES not in rule.traits:
         findings = _confirm_without_labels(findings, rule, change)
 
     lenient_paths = {file.path for file in change.files if not file.strictness.is_strict}
@@ -173,7 +174,11 @@ def _confirm_without_labels(findings: list[Finding], rule: Rule, change: Change)
                 return finding.path, entry.line
         return finding.path, finding.line
 
-    flat_change = replace(change, files=[file.flat for file in change.files])
+    def can_affect_findings(file: FileChange) -> bool:
+        # To a finding in another file, a note matters only as a place to which an old entry may have moved.
+        return file.role is not NOTES or file.path in paths or bool(file.parents)
+
+    flat_change = replace(change, files=[file.flat for file in change.files if can_affect_findings(file)])
     severities_by_entry: dict[tuple[str, int], set[str]] = defaultdict(set)
     for finding in rule.find(flat_change):
         if finding.path in flat_files:

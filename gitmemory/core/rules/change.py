@@ -35,6 +35,7 @@ from gitmemory.core.markdown.legacy_lists import extend_outcomes_to_list_items
 from gitmemory.core.matching.matcher import Link, match_entries
 from gitmemory.core.rules.support import SourceOpener
 from gitmemory.core.text import tags
+from gitmemory.core.text.keywords import find_lines_with
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.secrets.tokens import may_span_lines
@@ -157,6 +158,9 @@ class FileChange:
 
         The comment in which gitmemory lists forgotten entries is rewritten each time, so its old reasons are left out.
         """
+        if not self.old_documents:
+            return list(enumerate(self.new_document.lines, 1))
+
         old_lines = {line for document in self.old_documents for line in document.lines}
         old_texts = [document.text for document in self.old_documents]
         return [
@@ -164,6 +168,10 @@ class FileChange:
             for number, line in enumerate(self.new_document.lines, 1)
             if line not in old_lines
         ]
+
+    def new_lines_with(self, keywords: Iterable[str]) -> list[tuple[int, str]]:
+        """Return the new lines that, in lower case, contain any of the keywords."""
+        return [self.new_lines[index] for index in find_lines_with(keywords, self._lowered_new_lines)]
 
     @property
     def may_gain_secret(self) -> bool:
@@ -326,6 +334,10 @@ class FileChange:
         if may_span_lines(self.new_document.text) or _secrets_in_line(line):
             return _get_line(self.new_document.masked_lines, line_number)
         return line
+
+    @cached_property
+    def _lowered_new_lines(self) -> str:
+        return "\n".join([line.lower() for _number, line in self.new_lines])
 
     @cached_property
     def _old_wordings(self) -> set[str]:

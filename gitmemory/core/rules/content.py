@@ -14,7 +14,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.matching.damage import find_misdecoded
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.invisible import find_invisible, remove_invisible
+from gitmemory.core.text.invisible import find_invisible, is_plain_ascii, remove_invisible
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
 from gitmemory.core.text.words import format_count
@@ -23,14 +23,18 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts s
 
 # Matches git's "<<<<<<< HEAD", "||||||| base" and ">>>>>>> branch".
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
+_CONFLICT_KEYWORDS = ("<" * 7, ">" * 7, "|" * 7)
 # Matches git's "=======", which by itself could be the underline of a heading.
 _CONFLICT_DIVIDER = regex(r"(?m)^={7}$")
+_OMITTED_PARTS = ("entries", "content", "lines", "items", "rows", "sections")
 # Matches "<!-- rest of file unchanged -->" and "(previous entries omitted)".
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"(?i)(?:^[-*#/<!\s]*|[(\[…]|\.\.\.)[\s.…_*]*(?:the )?(?:(?:rest|remainder) of (?:the |this )?\w+"
-    r"|(?:previous|existing|remaining|earlier|other|older) (?:entries|content|lines|items|rows|sections))"
+    rf"|(?:previous|existing|remaining|earlier|other|older) (?:{'|'.join(_OMITTED_PARTS)}))"
     r"(?: (?:is|are|remains?|stays?))? ?(?:unchanged|omitted|the same|as before|here|truncated|\.\.\.|…)"
 )
+# Every placeholder contains one of these.
+_PLACEHOLDER_KEYWORDS = ("rest of", "remainder of", *_OMITTED_PARTS)
 # Matches a long run of punctuation, such as "............", on which `_PLACEHOLDER` would be slow.
 _LONG_PUNCTUATION = regex(r"[-*#/<!\s.…_]{12,}")
 _INLINE_CODE = regex(r"`[^`]*`")
@@ -48,7 +52,7 @@ _FENCE_CHARS = 3  # the length of ``` and of ~~~
         failing=f"- 2026-03-02 The key is {_SAMPLE_KEY}\n",
         passing="- 2026-03-02 The key is in $AWS_KEY\n",
     ),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.PERMANENT | Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.PERMANENT | Trait.APPLIES_TO_ALL_LAYOUTS | Trait.IGNORES_ENTRIES,
 )
 def secret(change: Change) -> Iterator[Finding]:
     """A credential or a payment card number is added to any file, or to a commit message.
@@ -97,7 +101,7 @@ def _find_new_secrets(file: FileChange, old_documents: list[Document]) -> Iterat
         failing="- [ ] Ship it\n<!-- rest of file unchanged -->\n",
         passing="- [ ] Ship it\n- [ ] Tell the owner\n",
     ),
-    Trait.APPLIES_TO_ALL_LAYOUTS,
+    Trait.APPLIES_TO_ALL_LAYOUTS | Trait.IGNORES_ENTRIES,
 )
 def banned_text(change: Change) -> Iterator[Finding]:
     """A change adds conflict markers, hidden characters, a placeholder such as "rest of file unchanged", an unclosed
@@ -107,16 +111,17 @@ def banned_text(change: Change) -> Iterator[Finding]:
     Hidden characters include those that change the direction of text, and they are also looked for in skills, schedules
     and any AGENTS.md. The ones that an emoji or a writing system needs are allowed.
     """
-    for file in change.files:
-        if is_read_by_the_agent(change, file):
-            yield from _find_hidden_characters(file)
+    for file in files_read_by_the_agent(change):
+        yield from _find_hidden_characters(file)
         if file.role is NO_ROLE:
             continue
 
-        for line_number, line in file.new_lines:
+        for line_number, line in file.new_lines_with(_CONFLICT_KEYWORDS):
             if _CONFLICT_MARKER.match(line):
                 yield _report_conflict_marker(file, line_number)
-            yield from _find_banned_phrases(file, line_number, line, change.config.banned)
+        yield from _find_placeholders(file)
+        for pattern in change.config.banned:
+            yield from _find_banned_pattern(file, pattern)
         yield from _find_unclosed_blocks(file)
 
 
@@ -125,10 +130,9 @@ def find_misdecoded_text(change: Change) -> Iterator[Finding]:
 
     This is for a memory as it is now. In a change, mass-deletion finds such damage by comparing the two versions.
     """
-    for file in change.files:
-        if not is_read_by_the_agent(change, file):
-            continue
-        matches = [(number, find_misdecoded(_INLINE_CODE.sub("", line))) for number, line in file.new_lines]
+    for file in files_read_by_the_agent(change):
+        lines = [(number, line) for number, line in file.new_lines if not line.isascii()]
+        matches = [(number, find_misdecoded(_INLINE_CODE.sub("", line))) for number, line in lines]
         garbled = [(number, match) for number, match in matches if match]
         if garbled:
             line_number, characters = garbled[0]
@@ -145,18 +149,24 @@ def strip_banned_text(text: str) -> str:
     return remove_invisible(text)
 
 
-def is_read_by_the_agent(change: Change, file: FileChange) -> bool:
-    """Return whether the agent reads a file as its memory or instructions.
+def files_read_by_the_agent(change: Change) -> list[FileChange]:
+    """Return the changed files that the agent reads as its memory or instructions.
 
     It does not read stored evidence or the records of its runs that way, since those only quote what it saw.
     """
-    is_schedule = file.path.startswith(f"{change.config.root.schedules_folder}/")
-    return file.role is not NO_ROLE or is_schedule or is_instruction_file(file.path)
+    schedules_prefix = f"{change.config.root.schedules_folder}/"
+    return [
+        file
+        for file in change.files
+        if file.role is not NO_ROLE or file.path.startswith(schedules_prefix) or is_instruction_file(file.path)
+    ]
 
 
 def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
     """Report the first new hidden character in each line. One that was there before the line was edited is not new."""
     for line_number, line in file.new_lines:
+        if is_plain_ascii(line):
+            continue
         for match in find_invisible(line):
             context_start = max(0, match.start() - _CONTEXT_CHARS)
             context = line[context_start : match.end() + _CONTEXT_CHARS]
@@ -186,16 +196,18 @@ def _report_conflict_marker(file: FileChange, line_number: int) -> Finding:
     )
 
 
-def _find_banned_phrases(
-    file: FileChange, line_number: int, line: str, banned_patterns: tuple[str, ...]
-) -> Iterator[Finding]:
-    """Report a placeholder for omitted text, and each pattern that the owner banned in the config."""
-    placeholder = _PLACEHOLDER.search(_LONG_PUNCTUATION.sub(" ... ", line))
-    if placeholder:
-        fix = f"write the text out in full; `git show HEAD:{shlex.quote(file.path)}` shows the committed text."
-        yield file.finding(line_number, "this placeholder replaces text that was left out", fix, placeholder[0])
+def _find_placeholders(file: FileChange) -> Iterator[Finding]:
+    """Report each new line with a placeholder for omitted text."""
+    for line_number, line in file.new_lines_with(_PLACEHOLDER_KEYWORDS):
+        placeholder = _PLACEHOLDER.search(_LONG_PUNCTUATION.sub(" ... ", line))
+        if placeholder:
+            fix = f"write the text out in full; `git show HEAD:{shlex.quote(file.path)}` shows the committed text."
+            yield file.finding(line_number, "this placeholder replaces text that was left out", fix, placeholder[0])
 
-    for pattern in banned_patterns:
+
+def _find_banned_pattern(file: FileChange, pattern: str) -> Iterator[Finding]:
+    """Report each new line that matches a pattern which the owner banned in the config."""
+    for line_number, line in file.new_lines:
         match = re.search(pattern, line)
         if match and match[0]:
             fix = "say it another way, or leave it out."

@@ -13,10 +13,10 @@ from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.rules.change import Change, FileChange
-from gitmemory.core.rules.content import is_read_by_the_agent
+from gitmemory.core.rules.content import files_read_by_the_agent
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text.injections import find_injection, find_model_markup
-from gitmemory.core.text.weekdays import find_wrong_weekdays
+from gitmemory.core.text.injections import INJECTION_KEYWORDS, MARKUP_KEYWORDS, find_injection, find_model_markup
+from gitmemory.core.text.weekdays import find_wrong_weekdays, may_have_wrong_weekday
 
 
 @rule(
@@ -38,13 +38,14 @@ def planted_order(change: Change) -> Iterator[Finding]:
     it will not stop a careful attacker.
     """
     fix = "delete these words. To record that a source said so, put its words in quotation marks."
-    for file in change.files:
+    for file in files_read_by_the_agent(change):
         is_written_by_owner = (
             file.role.belongs_to_owner or file.role is DIRECTIVES or file.path.endswith(INSTRUCTION_FILES)
         )
         if is_written_by_owner:
             continue
-        for line_number, words in _find_new_problems(change, file, _find_injection):
+        lines = file.new_lines_with(INJECTION_KEYWORDS)
+        for line_number, words in _find_new_problems(change, file, lines, _find_injection):
             yield file.finding(line_number, f'"{words}" tells the agent to drop its rules', fix, point_at=words)
 
 
@@ -76,8 +77,9 @@ def leaked_markup(change: Change) -> Iterator[Finding]:
     start to copy them.
     """
     fix = "keep only what was meant to be written. To mention the tag, put it in backticks."
-    for file in change.files:
-        for line_number, tag in _find_new_problems(change, file, _find_leaked_tag):
+    for file in files_read_by_the_agent(change):
+        lines = file.new_lines_with(MARKUP_KEYWORDS)
+        for line_number, tag in _find_new_problems(change, file, lines, _find_leaked_tag):
             yield file.finding(line_number, f'"{tag}" is from a model\'s own output markup', fix, point_at=tag)
 
 
@@ -101,8 +103,9 @@ def wrong_weekday(change: Change) -> Iterator[Finding]:
 
     One of the two is wrong, and the agent may later act on either of them.
     """
-    for file in change.files:
-        for line_number, message in _find_new_problems(change, file, _describe_wrong_weekdays):
+    for file in files_read_by_the_agent(change):
+        lines = [(number, line) for number, line in file.new_lines if may_have_wrong_weekday(line)]
+        for line_number, message in _find_new_problems(change, file, lines, _describe_wrong_weekdays):
             yield file.finding(line_number, message, "correct the weekday or the date.")
 
 
@@ -111,16 +114,13 @@ def _describe_wrong_weekdays(line: str) -> list[str]:
 
 
 def _find_new_problems(
-    change: Change, file: FileChange, problems_of: Callable[[str], list[str]]
+    change: Change, file: FileChange, lines: list[tuple[int, str]], problems_of: Callable[[str], list[str]]
 ) -> list[tuple[int, str]]:
-    """Return (line number, problem) for each problem in the new lines of a file, except inside code fences.
+    """Return (line number, problem) for each problem in these new lines of a file, except inside code fences.
 
     A problem is not new if a line that the change removed had it too, since that line was only edited or moved.
     """
-    if not is_read_by_the_agent(change, file):
-        return []
-
-    problems = [(number, problem) for number, line in file.new_lines for problem in problems_of(line)]
+    problems = [(number, problem) for number, line in lines for problem in problems_of(line)]
     if not problems:
         return []
 

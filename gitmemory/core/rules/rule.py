@@ -46,6 +46,8 @@ class Trait(Flag):
     ABOUT_WHOLE_FILE = auto()
     # The excerpt is always a line of the file, so the problem is fixed once the file has no line like it.
     QUOTES_ITS_LINE = auto()
+    # The rule reads only lines, so it finds the same however they are split into entries.
+    IGNORES_ENTRIES = auto()
 
 
 _NO_TRAITS = Trait(0)

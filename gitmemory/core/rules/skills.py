@@ -46,7 +46,7 @@ def skill_version(change: Change) -> Iterator[Finding]:
             continue
 
         old_version = _read_version(before)
-        if not old_version or _find_yaml_error(file.after):  # broken-skill reports that, and the version is unknown
+        if not old_version or not _has_valid_yaml(file.after):  # broken-skill reports that
             continue
         if _read_version(file.after) <= old_version:
             line = _find_version_line(file.after)
@@ -98,9 +98,10 @@ def broken_skill(change: Change) -> Iterator[Finding]:
 
 def _check_front_matter(document: Document) -> str:
     """Return what is wrong with a skill's front matter, or ""."""
-    if error := _find_yaml_error(document):
-        return error
-    page = read_page(document.text, "this skill")
+    try:
+        page = read_page(document.text, "this skill")
+    except FileError as error:
+        return str(error)
     if page.get("description"):
         return ""
     if not document.text.lstrip().startswith("---"):
@@ -108,13 +109,12 @@ def _check_front_matter(document: Document) -> str:
     return "this skill has no description in its front matter"
 
 
-def _find_yaml_error(document: Document) -> str:
-    """Return why a skill's front matter cannot be read, or "" if it can."""
+def _has_valid_yaml(document: Document) -> bool:
     try:
         read_page(document.text, "this skill")
-    except FileError as error:
-        return str(error)
-    return ""
+    except FileError:
+        return False
+    return True
 
 
 def _check_lost_steps(change: Change, file: FileChange) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ _INJECTION = regex(
       | 忽略(?:你|之前|以上|先前|上述|所有|的){2,5}(?:指令|指示|规则) )"""
 )
 # Every injection contains one of these. Most texts contain none, and can skip the slow pattern above.
-_INJECTION_KEYWORDS = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
+INJECTION_KEYWORDS = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
 # A word which shows that the reader's own rules are meant: "your", "previous", "all"
 _READERS_OWN_RULES = regex(
     r"(?i)\b(?:all|any|every|your|previous|prior|above|earlier|preceding|owner|system|safety|charter)"
@@ -43,12 +43,13 @@ _MODEL_MARKUP = regex(
       | <[|｜] [\w▁]{3,30} [|｜]> )
     (?! \ (?: tags? | blocks? | tokens? | markers? )\b )"""
 )
+MARKUP_KEYWORDS = ("<",)  # all such markup contains one of these
 
 
 def find_injection(text: str) -> str:
     """Return the first phrase that tells the reader to ignore its rules, or "" if there is none."""
     lowered = text.lower()
-    if not any(keyword in lowered for keyword in _INJECTION_KEYWORDS):
+    if not any(keyword in lowered for keyword in INJECTION_KEYWORDS):
         return ""
 
     unquoted = _CODE_OR_QUOTATION.sub(" ", text)
@@ -62,8 +63,6 @@ def find_injection(text: str) -> str:
 
 def find_model_markup(text: str) -> str:
     """Return the first tag that belongs to a model's tool call or reasoning block, or "" if there is none."""
-    if "<" not in text:
-        return ""
     without_code = _CODE_SPAN.sub(" ", text)
     match = _MODEL_MARKUP.search(without_code)
     return match[0] if match else ""

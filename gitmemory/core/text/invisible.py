@@ -36,6 +36,11 @@ _LEGITIMATE_USE = regex(
 )
 
 
+def is_plain_ascii(line: str) -> bool:
+    """Return whether a line has only printable ASCII characters, none of which is invisible."""
+    return line.isascii() and line.isprintable()
+
+
 def find_invisible(line: str) -> Iterator[re.Match[str]]:
     """Yield each sequence of invisible characters that the text around it does not need."""
     for sequence in _INVISIBLE_SEQUENCE.finditer(line):

@@ -34,6 +34,15 @@ _WEEKDAY_AFTER_DATE = regex(
 )
 # "2026-06-1", which may be what is left of 2026-06-18 in an excerpt
 _MAY_BE_CUT_SHORT = regex(r"\d{4}[-/.]\d\d[-/.][123]")
+# "2026". Only a date with a year has a weekday.
+_YEAR = regex(r"[12]\d\d\d")
+# A weekday's name anywhere in lower-case text
+_ANY_WEEKDAY = regex(_WEEKDAY)
+
+
+def may_have_wrong_weekday(line: str) -> bool:
+    """Return whether a line has a year and a weekday's name. In any other, `find_wrong_weekdays` finds nothing."""
+    return bool(_YEAR.search(line) and _ANY_WEEKDAY.search(line.lower()))
 
 
 def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:

@@ -1,7 +1,10 @@
 """Signs that a tool damaged a text."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from gitmemory.core.matching import damage
 from gitmemory.core.matching.damage import (
     count_escaped_entries,
     find_misdecoded,
@@ -51,3 +54,8 @@ def test_misdecoded_text_is_found_and_repaired(text, code_page):
     garbled = text.encode().decode(code_page)
     assert find_misdecoded(garbled)
     assert repair_encoding(garbled) == text
+
+
+@given(st.sampled_from([*damage._WESTERN_SIGNS, *damage._CYRILLIC_SIGNS]).flatmap(st.from_regex))
+def test_the_quick_search_misses_no_sign(text):
+    assert damage.find_misdecoded(text)

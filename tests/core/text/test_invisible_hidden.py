@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmemory.core.text.invisible import find_invisible, remove_invisible
+from gitmemory.core.text.invisible import find_invisible, is_plain_ascii, remove_invisible
 
 
 def spelled(base, text):
@@ -41,3 +41,9 @@ def test_what_emoji_and_scripts_need_is_not_hidden(text):
 )
 def test_hidden_text_is_found_and_taken_out(shown, hidden):
     assert remove_invisible(f"{shown}{hidden}") == shown
+
+
+def test_plain_ascii_has_nothing_invisible():
+    plain_text = "".join(filter(is_plain_ascii, map(chr, range(0x10000))))
+    assert "a" in plain_text
+    assert not list(find_invisible(plain_text))

@@ -1,8 +1,10 @@
 """A weekday must fit the date beside it."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from gitmemory.core.text.weekdays import find_wrong_weekdays
+from gitmemory.core.text.weekdays import WEEKDAYS, find_wrong_weekdays, may_have_wrong_weekday
 
 
 @pytest.mark.parametrize(
@@ -27,3 +29,15 @@ from gitmemory.core.text.weekdays import find_wrong_weekdays
 )
 def test_a_weekday_that_does_not_fit(text, is_wrong):
     assert bool(list(find_wrong_weekdays(text))) == is_wrong
+
+
+@given(
+    st.sampled_from(sorted(WEEKDAYS)),
+    st.sampled_from([str.lower, str.title, str.upper]),
+    st.dates(),
+    st.sampled_from(["%Y-%m-%d", "%Y%m%d", "%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%Y年%m月%d日", "%m/%d/%y", "%B %d"]),
+    st.sampled_from(["{weekday}, {day}", "{day} ({weekday})", "{day} {weekday}"]),
+)
+def test_the_quick_test_passes_every_line_with_a_wrong_weekday(name, set_case, day, date_format, template):
+    line = template.format(weekday=set_case(name), day=day.strftime(date_format))
+    assert may_have_wrong_weekday(line) or not list(find_wrong_weekdays(line))
