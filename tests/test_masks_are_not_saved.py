@@ -70,7 +70,7 @@ def test_what_a_run_wrote_with_a_secret_stands_once_and_masked(repo, monkeypatch
     assert saved.count("The feed opens") == saved.count("The feed opens with [REDACTED]") == 1
 
 
-def test_a_string_that_the_rules_cleared_does_not_load_them_again(repo):
+def test_the_rules_are_loaded_only_for_a_string_that_may_match_and_was_not_cleared(repo):
     def loads_rules():
         done = repo.cli("blame", env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert RARE_TOKEN not in done.stdout and "Walruses" in done.stdout
@@ -79,6 +79,10 @@ def test_a_string_that_the_rules_cleared_does_not_load_them_again(repo):
     repo.save(bullets(f"{TODAY} Walruses like clams"))
     assert not loads_rules()
     repo.append("MEMORY.md", bullets(f"{TODAY} Paid with pi_3MtwBwLkdIwHu7ix28a3tqPa"))
+    loads_rules()  # the first load on a machine saves the rules' filters
+    repo.append("MEMORY.md", bullets(f"{TODAY} Refunded with re_9QzxVwLkdIwHu7ix28a3tqPb"))
+    assert not loads_rules()
+    repo.append("MEMORY.md", bullets(f"{TODAY} A sample has the form SK{'0' * 32}"))
     assert [loads_rules(), loads_rules()] == [True, False]
     repo.append("MEMORY.md", bullets(LINE))
     assert [loads_rules(), loads_rules()] == [True, True]

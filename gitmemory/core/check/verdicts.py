@@ -35,7 +35,7 @@ from gitmemory.core.rules.evidence import edited_evidence
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.secrets.rule_set import version
+from gitmemory.core.text.secrets.rule_filter_cache import scanner_version
 from gitmemory.core.text.trailers import read_trailer_values
 
 _MIN_COMMITS_FOR_SECOND_PROCESS = 50  # counting only commits that have no cached result
@@ -163,7 +163,8 @@ class CommitChecker:
         if leaks := self._leaks:
             config = config_for_secrets(self._store, commit)
             if secret.level_in(config) != "off":
-                secrets = self._cached_findings(f"leaks by {version()}", commit, lambda _: leaks.find_in_commit(commit))
+                kind = f"leaks by {scanner_version()}"
+                secrets = self._cached_findings(kind, commit, lambda _: leaks.find_in_commit(commit))
                 findings = merge_leak_findings(findings, secrets, config)
 
         published = files_published_by_owner(self._store, commit)

@@ -9,13 +9,13 @@ from gitmemory.core.text.secrets import lookalikes, strength
 from gitmemory.core.text.secrets.commits import is_commit
 from gitmemory.core.text.secrets.url_logins import find_url_passwords
 
-_IGNORED_RULES = ("generic-credential-uri", "curl-auth-user")  # labelled.py finds the real secrets of these kinds
+IGNORED_RULES = ("generic-credential-uri", "curl-auth-user")  # labelled.py finds the real secrets of these kinds
 _KEY_BODY = regex(r"[A-Za-z0-9+/]{40}")  # a stretch of Base64
 
 
 def is_real_secret(rule: str, value: str, text: str, start: int) -> bool:
     """Return whether the value that a Kingfisher rule matched, at offset `start` in the text, is really a secret."""
-    if rule in _IGNORED_RULES or lookalikes.is_sample_or_public(value):
+    if rule in IGNORED_RULES or lookalikes.is_sample_or_public(value):
         return False
     if value.isdigit() and rule.endswith("-id"):
         return False  # the number of an account, such as a Discord user's, is public and opens nothing

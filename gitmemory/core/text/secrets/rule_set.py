@@ -1,7 +1,7 @@
 """Find secrets with Kingfisher, a library that maintains rules for the tokens of many vendors.
 
 We use only its scanner, which opens no network connection. Loading the rules takes half a second, or five seconds the
-first time on a machine, when they are compiled and cached.
+first time on a machine, when they are compiled and cached. So they are loaded only once a text may match one of them.
 """
 
 from __future__ import annotations
@@ -15,15 +15,16 @@ from typing import TYPE_CHECKING
 
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.escapes import Span
-from gitmemory.core.text.secrets.rule_findings import is_real_secret
+from gitmemory.core.text.secrets.rule_findings import IGNORED_RULES, is_real_secret
 
 if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
+    from kingfisher_sdk import Rules, Scanner
 
 # Punctuation that may follow a token in prose or in a URL, where Kingfisher's rules expect a space or a quote.
 _PUNCTUATION = re.compile(rb"[,)\]}<>*|&]|[.:!?](?=\s|$)")
 _RULE_NAMESPACE = regex(r"^[a-z]+\.(?:secrets/)?")  # the "kingfisher." of "kingfisher.github.1"
 _MAX_ARCHIVE_DEPTH = 2
+_MAX_FILTERED_BYTES = 200_000  # in one process; filtering more than this takes longer than loading the rules
 _LOAD_LOCK = threading.Lock()
 
 
@@ -41,17 +42,32 @@ def load_in_background() -> None:
     threading.Thread(target=load).start()
 
 
-def version() -> str:
-    """Return Kingfisher's version. Cached scan results are valid only for the version that produced them."""
-    from kingfisher_sdk import __version__
+class _LoadDecision:
+    """Decides which texts need the rules. Once one does, all later ones do, as loaded rules are the faster test."""
 
-    return __version__
+    def __init__(self) -> None:
+        self._bytes_left = _MAX_FILTERED_BYTES
+
+    def needs_rules(self, data: bytes) -> bool:
+        # Most hooks never need these.
+        from gitmemory.core.text.secrets.rule_filter import may_match
+        from gitmemory.core.text.secrets.rule_filter_cache import read_filters
+
+        self._bytes_left -= len(data)
+        if self._bytes_left > 0:
+            filters = read_filters()
+            if filters and not may_match(filters, data):
+                return False
+        self._bytes_left = 0
+        return True
+
+
+_LOAD_DECISION = _LoadDecision()
 
 
 def scan_with_kingfisher(text: str, decode_base64: bool = True) -> Iterator[Span]:
     """Yield the secrets that Kingfisher finds in the text. By default it also looks inside Base64."""
     data = text.encode(errors="replace")
-    scanner = _scanner(decode_base64)
 
     variants = [data]
     without_punctuation = _PUNCTUATION.sub(b" ", data)
@@ -59,7 +75,9 @@ def scan_with_kingfisher(text: str, decode_base64: bool = True) -> Iterator[Span
         variants.append(without_punctuation)
 
     for variant in variants:
-        for finding in scanner.scan(variant):
+        if not _LOAD_DECISION.needs_rules(variant):
+            continue
+        for finding in _scanner(decode_base64).scan(variant):
             if not finding.visible:
                 continue
             start = finding.location["start_offset"]
@@ -108,6 +126,8 @@ def _scanner(decode_base64: bool = True) -> Scanner:
 @cache
 def _load_scanners() -> dict[bool, Scanner]:
     """Return two scanners, keyed by whether they decode Base64."""
+    from gitmemory.core.text.secrets.rule_filter_cache import read_filters, save_filters
+
     try:
         from kingfisher_sdk import Rules, Scanner
 
@@ -116,4 +136,14 @@ def _load_scanners() -> dict[bool, Scanner]:
         raise SecretScanError(
             f"the patterns that detect secrets did not load ({type(error).__name__}); reinstall gitmemory"
         ) from None
+
+    if not read_filters():
+        save_filters(_iter_reported_patterns(rules))
     return {True: Scanner(rules, base64=True), False: Scanner(rules, base64=False)}
+
+
+def _iter_reported_patterns(rules: Rules) -> Iterator[str]:
+    """Yield the pattern of each rule whose findings may be reported."""
+    for rule in rules.metadata():
+        if rule["visible"] and _short_rule_name(rule["id"]) not in IGNORED_RULES:
+            yield rules.detail(rule["id"])["detection_regex"]

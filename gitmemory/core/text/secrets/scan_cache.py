@@ -7,14 +7,13 @@ The cache is a file in the user's cache folder, and it contains only digests. Th
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.rule_filter_cache import scanner_version, user_cache_folder
 from gitmemory.core.text.secrets.rule_set import scan_with_kingfisher
 
 # A string is cached with its context, because a label or a vendor's name nearby can make it a secret.
@@ -28,7 +27,7 @@ def scan_unless_cached(text: str, candidates: Iterable[tuple[int, int]]) -> Iter
 
     `candidates` gives the start and end of each token-like string in the text.
     """
-    cache_path = _cache_path()
+    cache_path = user_cache_folder() / "cleared"
     cached_digests = _load_cache(cache_path)
     digests = {_digest_with_context(text, start, end) for start, end in candidates}
     if digests <= cached_digests:
@@ -38,12 +37,6 @@ def scan_unless_cached(text: str, candidates: Iterable[tuple[int, int]]) -> Iter
     if not secrets:
         _add_to_cache(cache_path, digests - cached_digests)
     yield from secrets
-
-
-def _cache_path() -> Path:
-    # Unlike Path.expanduser, os.path.expanduser does not raise when there is no home folder.
-    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(folder, "gitmemory", "cleared")
 
 
 @cache
@@ -70,18 +63,5 @@ def _add_to_cache(path: Path, digests: set[str]) -> None:
 
 def _digest_with_context(text: str, start: int, end: int) -> str:
     context = text[max(0, start - _CONTEXT_CHARS_BEFORE) : end + _CONTEXT_CHARS_AFTER]
-    data = f"{_scanner_version()}{context}".encode(errors="replace")
+    data = f"{scanner_version()}{context}".encode(errors="replace")
     return hashlib.blake2b(data, digest_size=12).hexdigest()
-
-
-@cache
-def _scanner_version() -> str:
-    """Return a string that changes whenever Kingfisher or this package changes.
-
-    It is made of modification times, because importing Kingfisher to read its version would be slow.
-    """
-    files = sorted(Path(__file__).parent.glob("*.py"))
-    kingfisher = find_spec("kingfisher_sdk")
-    if kingfisher and kingfisher.origin:
-        files.append(Path(kingfisher.origin))
-    return repr([file.stat().st_mtime_ns for file in files])
