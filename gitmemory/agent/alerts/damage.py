@@ -51,7 +51,7 @@ def find_standing_damage(situation: Situation) -> Iterator[Alert]:
     if situation.is_set_up or situation.has_runs or not situation.has_usable_tree:
         return
 
-    damage = [item for item in _list_damage(situation.store) if not _has_own_alert(situation, item)]
+    damage = [item for item in _list_damage(situation) if not _has_own_alert(situation, item)]
     if secrets := [item for item in damage if item.rule == "secret"]:
         advice = "shows where. Revoke each real one, and then remove it."
         yield _make_alert(NeedKind.LEAK, secrets, _describe_secrets(secrets), advice)
@@ -97,8 +97,9 @@ def _make_alert(kind: NeedKind, damage: Sequence[_Damage], text: str, advice: st
     return Alert(kind, text, action, kind=kind, subject=subject)
 
 
-def _list_damage(store: Store) -> list[_Damage]:
+def _list_damage(situation: Situation) -> list[_Damage]:
     """Return the damage in the work tree, the most dangerous first. It is cached until a file or the day changes."""
+    store = situation.store
 
     def compute(inputs: ExternalInputs) -> list[_Damage]:
         findings = sort_by_danger(find_damage(store, store.current_snapshot))
@@ -107,22 +108,19 @@ def _list_damage(store: Store) -> list[_Damage]:
         return [_Damage(finding.rule, finding.path, is_repeated_secret(finding)) for finding in findings]
 
     kind = f"damage in {store.root.config_path}"
-    key = _describe_work_tree(store)
+    key = _describe_work_tree(store, situation.uncommitted_paths)
     rows = with_result_cache(store, lambda cache: cache.get_or_compute(kind, "work tree", compute, key))
     return [_Damage(*row) for row in rows]
 
 
-def _describe_work_tree(store: Store) -> str:
+def _describe_work_tree(store: Store, uncommitted_paths: Sequence[str]) -> str:
     """Return a text that changes whenever a file does. The memory's own files count even if git ignores them."""
-    repository = store.repository
-    listing = repository.git("--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames")
-    paths = [row[len("?? ") :] for row in listing.split("\0") if row]
-    paths += [*store.layout.paths(), *store.layout.note_paths(store.current_snapshot)]
+    paths = [*uncommitted_paths, *store.layout.paths(), *store.layout.note_paths(store.current_snapshot)]
 
     stamps = []
     for path in paths:
         try:
-            stat = (repository.top / path).stat()
+            stat = (store.repository.top / path).stat()
         except OSError:
             stamps.append([path])
         else:

@@ -14,7 +14,6 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
 from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
 from gitmemory.agent.memory.activity import list_memory_commits
-from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.runs.context import find_start_commit
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.agent.runs.records import RunRecord, read_latest_records
@@ -200,9 +199,15 @@ class Situation:
         return self.store.root.config_path not in self.read_errors and not self.store.repository.is_bare
 
     @cached_property
+    def uncommitted_paths(self) -> list[str]:
+        """The paths in the whole repository that differ from the last commit."""
+        repository = self.store.repository
+        return [] if repository.is_bare else repository.uncommitted_paths()
+
+    @cached_property
     def uncommitted_files(self) -> list[str]:
         """The files of this memory, of any role, that differ from the last commit."""
-        return [] if self.store.repository.is_bare else uncommitted_files(self.store)
+        return [path for path in self.uncommitted_paths if self.store.layout.is_checked_by_rules(path)]
 
     @cached_property
     def last_memory_commit(self) -> Commit | None:

@@ -12,14 +12,14 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.balance import Ledger, total_ledger
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
-from gitmemory.agent.memory.activity import list_changed_memory_paths
+from gitmemory.agent.memory.activity import list_changed_memory_paths, list_commits_written_since
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
 from gitmemory.agent.todo.items import warn_of_old_steps, with_written_days
 from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
 from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.beliefs.queries import log
+from gitmemory.core.beliefs.queries import events_in_commits
 from gitmemory.core.formats.ledger.model import sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.reversals import find_reversal_pairs
@@ -186,9 +186,11 @@ def _with_changes(status: Status, situation: Situation) -> Status:
     store = situation.store
     start = datetime.fromisoformat(status.since)
     last_commit = situation.last_memory_commit
-    earliest = min(start, datetime.fromisoformat(last_commit.date)) if last_commit else start
+    commits = list_commits_written_since(store, start)
+    if last_commit:
+        commits.append(last_commit)
 
-    events, _ = log(store, None, earliest.isoformat(), None, None, with_notes=True, span="", lists_notes=True)
+    events = events_in_commits(store, commits)
     return replace(
         status,
         changes=_count_changes(event for event in events if datetime.fromisoformat(event.date) >= start),

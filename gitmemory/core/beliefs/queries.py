@@ -13,6 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.base.globs import escape_for_git
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
 from gitmemory.core.beliefs.line_ranges import LineRange, resolve_line_range
@@ -20,7 +21,7 @@ from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import day_of_note
-from gitmemory.core.git.commits import list_commits, read_blob_edits
+from gitmemory.core.git.commits import Commit, list_commits, read_blob_edits
 from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import AGENT, Belief, Event, Lineage
@@ -168,6 +169,33 @@ def log(
     events.reverse()  # so that, of two commits with the same date, the later one comes first
     events.sort(key=lambda event: datetime.fromisoformat(event.date), reverse=True)
     return events, unlisted_note_count
+
+
+def events_in_commits(store: Store, commits: Sequence[Commit]) -> list[Event]:
+    """Return the events of some commits, in the notes too. Only the histories that the commits changed are read."""
+    snapshot = store.current_snapshot
+    require_readable_history(store, snapshot, None)
+    if not commits:
+        return []
+
+    layout = store.layout
+    commit_ids = {commit.id for commit in commits}
+    globs = [*map(escape_for_git, layout.paths()), *layout.memory_globs, *layout.note_globs]
+    paths = set().union(*read_blob_edits(store.repository, commit_ids, globs).values())
+    has_merge = any(len(commit.parents) > 1 for commit in commits)  # it can drop entries and still match one parent
+
+    tracing = BeliefHistory(store, snapshot)
+    sources = []
+    if has_merge or not all(map(layout.is_note, paths)):
+        sources.append(tracing.source())
+    if tracing.notes and any(map(tracing.notes.is_note, paths)):
+        sources.append(tracing.notes)
+
+    committed_sources = [replace(source, uncommitted=None) for source in sources]
+    commit_filter = _CommitFilter(None, None, commit_ids)
+    return tracing.events(
+        committed_sources, lambda lineage: _select_versions(store, lineage, None, None, commit_filter)
+    )
 
 
 def _find_commits_by(store: Store, authors: Sequence[str], tip: str | None) -> set[str]:
