@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import NamedTuple
 
 from gitmemory.agent.memory.causes.links import EntryState
@@ -28,10 +27,13 @@ class CurrentFiles:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._positions_in = cache(self._read_positions)
+        self._positions_by_file: dict[str, dict[EntryKey, Position]] = {}
 
     def position_of(self, live_version: Version) -> Position:
-        return self._positions_in(live_version.file).get(live_version.key, Position(0, "live"))
+        path = live_version.file
+        if path not in self._positions_by_file:
+            self._positions_by_file[path] = self._read_positions(path)
+        return self._positions_by_file[path].get(live_version.key, Position(0, "live"))
 
     def _read_positions(self, path: str) -> dict[EntryKey, Position]:
         role = self._store.layout.role_for_parsing(path)
