@@ -29,6 +29,8 @@ _MIN_GIT_FOR_SSH_SIGNATURES = (2, 34)
 
 # Reading commits in order needs little of this cache, so a lower limit saves memory.
 _SMALL_DELTA_CACHE = ("-c", "core.deltaBaseCacheLimit=32m")
+# Without this, git writes to our pipe once for each commit. It is not set for all commands, as hooks would inherit it.
+_BUFFERED_OUTPUT = {"GIT_FLUSH": "0"}
 
 
 class Commit(NamedTuple):
@@ -52,7 +54,9 @@ def list_commits(repository: Repository, *arguments: str, messages: bool = True,
     """Return the commits that `git rev-list ARGUMENTS` lists, in its order. The messages can be left out for speed."""
     message_format = "%B" if messages else ""
     format_option = f"--format=%P%x00%aI%x00%an%x00%ct%x00{message_format}%x00"
-    output = repository.git("rev-list", "--encoding=UTF-8", format_option, *arguments, stdin=stdin)
+    output = repository.git(
+        "rev-list", "--encoding=UTF-8", format_option, *arguments, stdin=stdin, env=_BUFFERED_OUTPUT
+    )
     fields = os.fsencode(output).decode(errors="replace").split("\0")
     commit_count = len(fields) // _FIELDS_PER_COMMIT
 
@@ -145,7 +149,7 @@ def read_blob_changes(
 
     options = ("--stdin", "-r", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
     stdin = encode_with_first_parents(commit_list)
-    output = repository.git(*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *paths, stdin=stdin)
+    output = repository.git(*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *paths, stdin=stdin, env=_BUFFERED_OUTPUT)
 
     # The output is a commit id, followed by a header and a path for each file that the commit changed.
     changes: dict[str, dict[str, str]] = {}
@@ -171,7 +175,7 @@ def read_blob_edits(
     """
     options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
     arguments = (*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *globs_to_pathspecs(globs))
-    output = repository.git(*arguments, stdin=encode_lines(ids), env=ALLOW_WILDCARDS)
+    output = repository.git(*arguments, stdin=encode_lines(ids), env=ALLOW_WILDCARDS | _BUFFERED_OUTPUT)
 
     # The output is a commit id, followed by a header and a path for each file that the commit changed.
     edits: dict[str, dict[str, list[str]]] = {}
@@ -206,6 +210,15 @@ class _PathChange(NamedTuple):
     status: str
     path: str
     new_path: str | None  # set only for a rename or a copy
+
+
+def select_possible_renames(repository: Repository, commit_list: Sequence[Commit]) -> list[Commit]:
+    """Return the commits in which `find_former_path` can find anything: those that delete a file or change its type."""
+    if not commit_list:
+        return []
+    options = ("--stdin", "-r", "--no-patch", "--no-renames", "--diff-filter=DT")
+    ids = set(repository.git("diff-tree", *options, stdin=encode_with_first_parents(commit_list)).split())
+    return [commit for commit in commit_list if commit.id in ids]
 
 
 def find_former_path(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:

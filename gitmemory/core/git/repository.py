@@ -15,6 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gitmemory.core.base.errors import NoRepositoryError, RepositoryError
+from gitmemory.core.base.globs import globs_to_pathspecs
 from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.base.root import TOP_ROOT, Root, roots_from_config_paths
 from gitmemory.core.git.children import are_children_shielded, run_child
@@ -291,9 +292,13 @@ class Repository:
         options = ("--cached", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
         return self.git_or_none("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
 
-    def uncommitted_paths(self) -> list[str]:
-        """Return the paths that differ from HEAD in the index or the work tree, including untracked files."""
-        output = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+    def uncommitted_paths(self, globs: Sequence[str] = ()) -> list[str]:
+        """Return the paths that differ from HEAD in the index or the work tree, including untracked files.
+
+        If globs are given, git looks only at the files that match them.
+        """
+        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+        output = self.git("status", *options, "--", *globs_to_pathspecs(globs), env=ALLOW_WILDCARDS)
         return sorted({row[_STATUS_PREFIX_LENGTH:] for row in split_nul(output)})
 
     def unmerged_paths(self) -> list[str]:

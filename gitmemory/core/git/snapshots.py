@@ -54,6 +54,10 @@ class Snapshot(ABC):
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
         """Return every path that may differ from `other`, which is a commit's snapshot, or None for an empty tree."""
 
+    def matching_paths_changed_from(self, other: Snapshot | None, globs: Sequence[str]) -> list[str]:
+        """Like `paths_changed_from`, but the paths that match none of the globs may be left out to save time."""
+        return self.paths_changed_from(other)
+
     def read_stored(self, path: str) -> bytes | None:
         """Like `read`, but a commit or the index returns the bytes that a push would send, without any git filter."""
         return self.read(path)
@@ -307,7 +311,10 @@ class WorkTree(Snapshot):
         return names_by_folder
 
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
-        return sorted({*self.repository.uncommitted_paths(), *self._head.paths_changed_from(other)})
+        return self.matching_paths_changed_from(other, ())
+
+    def matching_paths_changed_from(self, other: Snapshot | None, globs: Sequence[str]) -> list[str]:
+        return sorted({*self.repository.uncommitted_paths(globs), *self._head.paths_changed_from(other)})
 
 
 class DraftSnapshot(Snapshot):

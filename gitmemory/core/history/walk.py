@@ -11,7 +11,14 @@ from typing import NamedTuple
 
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, find_former_path, iter_first_parents, list_commits, read_blob_changes
+from gitmemory.core.git.commits import (
+    Commit,
+    find_former_path,
+    iter_first_parents,
+    list_commits,
+    read_blob_changes,
+    select_possible_renames,
+)
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import LineageDatabase, State, StepRow
@@ -72,10 +79,10 @@ class Walk:
 
         while True:
             new_commits = self._list_new_commits(tip, last_cached)
-            with DiffWorker(self._objects, len(new_commits)) as worker:
-                blobs_by_commit = self._read_blob_ids(new_commits)
-                new_renames = self._find_new_renames(new_commits, blobs_by_commit)
-                if not new_renames:
+            blobs_by_commit = self._read_blob_ids(new_commits)
+            new_renames = self._find_new_renames(new_commits, blobs_by_commit)
+            if not new_renames:
+                with DiffWorker(self._objects) as worker:
                     return self._trace_commits(new_commits, blobs_by_commit, shallow_commits, worker)
 
             # A renamed file has an earlier history under its old path, so start again and follow that path too.
@@ -148,18 +155,18 @@ class Walk:
 
     def _find_new_renames(self, new_commits: Sequence[Commit], blobs_by_commit: Mapping[str, Blobs]) -> list[_Rename]:
         """Wherever a traced path first appears, ask git whether the file was renamed from a path not yet known."""
+        new_paths_by_commit = {}
+        for commit in new_commits:
+            before = _blobs_before(commit, blobs_by_commit)
+            after = blobs_by_commit[commit.id]
+            if commit.parents and before is not after and after.keys() - before.keys():
+                new_paths_by_commit[commit] = sorted(after.keys() - before.keys())
+
         known_paths = {path for file in self.files() for path in file.paths}
         renames = []
-        for commit in new_commits:
-            if not commit.parents:
-                continue
-            parent = commit.parents[0]
-            before = blobs_by_commit[parent]
-            after = blobs_by_commit[commit.id]
-            if before is after:
-                continue
-            for new_path in sorted(after.keys() - before.keys()):
-                old_path = find_former_path(self._repository, parent, commit.id, new_path)
+        for commit in select_possible_renames(self._repository, list(new_paths_by_commit)):
+            for new_path in new_paths_by_commit[commit]:
+                old_path = find_former_path(self._repository, commit.parents[0], commit.id, new_path)
                 if old_path and old_path not in known_paths:
                     known_paths.add(old_path)
                     renames.append(_Rename(commit.id, new_path, old_path))

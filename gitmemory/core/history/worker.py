@@ -27,11 +27,9 @@ _MAX_ANALYSES_PER_PAIR = 100  # so that all the analyses in one message fit into
 class DiffWorker(ExitStack):
     """A context manager that compares one list of blob pairs, in a second process if the list is long."""
 
-    def __init__(self, objects: Objects, expected_pairs: int = 0) -> None:
-        """If many pairs are expected, start the process at once, so that it is ready when they are known."""
+    def __init__(self, objects: Objects) -> None:
         super().__init__()
         self._objects = objects
-        self._process = self._start_process() if expected_pairs >= _MIN_PAIRS_FOR_PROCESS else None
 
     def differ_for(self, pairs: Sequence[BlobPair]) -> Differ:
         """Return a function that compares a pair. It must be called for exactly these pairs, in this order."""
@@ -41,16 +39,14 @@ class DiffWorker(ExitStack):
         if len(pairs) < _MIN_PAIRS_FOR_PROCESS:
             return compare_here
 
-        differences = _request_differences(self._process or self._start_process(), pairs)
+        process = self.enter_context(WorkerProcess(__name__, str(self._objects.repository.top)))
+        differences = _request_differences(process, pairs)
 
         def compare(pair: BlobPair) -> Difference:
             # If the second process died, do its work here. Any error that stopped it is then raised in this process.
             return next(differences, None) or compare_here(pair)
 
         return compare
-
-    def _start_process(self) -> WorkerProcess:
-        return self.enter_context(WorkerProcess(__name__, str(self._objects.repository.top)))
 
 
 def _request_differences(process: WorkerProcess, pairs: Sequence[BlobPair]) -> Iterator[Difference]:

@@ -378,7 +378,7 @@ class Store:
 
         uncommitted = {}
         if not isinstance(snapshot, CommitSnapshot):
-            for path in snapshot.paths_changed_from(self.head):
+            for path in snapshot.matching_paths_changed_from(self.head, layout.note_globs):
                 if source.is_note(path):
                     uncommitted[path] = snapshot.read(path)
         return replace(source, uncommitted=uncommitted)

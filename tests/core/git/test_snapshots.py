@@ -5,6 +5,9 @@ from unicodedata import normalize
 import pytest
 from support import TODAY, bullets, refused
 
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
+
 
 @pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
 class TestAnotherUnicodeForm:
@@ -35,3 +38,13 @@ def test_no_link_leads_a_read_or_a_write_out_of_the_repository(repo, tmp_path):
     repo.write(".gitmemory.toml", '[files]\nmemory = "notes/MEMORY.md"')
     for command in (["blame"], ["add", "x"]):
         refused(repo.cli(*command), "leads out of the repository")
+
+
+def test_the_work_tree_compares_only_the_files_that_match(plain):
+    plain.save({"memory/gone.md": "a\n", "memory/same.md": "b\n", "code.py": "c\n"})
+    (plain.path / "memory/gone.md").unlink()
+    plain.write("memory/deep/New.MD", "d\n")
+    plain.write("code.py", "e\n")
+    store = Store(Repository(plain.path))
+    changed = store.work_tree.matching_paths_changed_from(store.head, ["memory/**/*.md"])
+    assert changed == ["memory/deep/New.MD", "memory/gone.md"]

@@ -3,6 +3,9 @@
 import pytest
 from support import DISCLOSED, TODAY, bullets, days_ago, mostly_slow
 
+from gitmemory.core.git.commits import find_former_path, list_commits, select_possible_renames
+from gitmemory.core.git.repository import Repository
+
 FACTS = bullets("2026-01-01 The shop sells planners", "2026-01-01 The owner lives in Porto")
 RULES = bullets("Install packages with pnpm", "Run the tests before each push", "Keep migrations reversible")
 
@@ -65,3 +68,18 @@ def test_the_hook_and_audit_remember_an_idea_that_was_killed_under_the_old_name(
     repo.write("BRAIN.md", facts.replace("- ", f"- {TODAY} Plan: selling walrus posters\n- ", 1))
     assert "dead-idea" in repo.commit().stderr
     assert "dead-idea" in repo.cli("audit", "HEAD~..HEAD").stdout
+
+
+@pytest.mark.parametrize("change", ["added", "edited", "renamed", "moved and linked"])
+def test_no_commit_with_a_former_path_is_passed_over(plain, change):
+    plain.save({"old/one.md": RULES})
+    if change == "moved and linked":
+        move_and_link(plain, "old/one.md", "two.md")
+    old_text = {"edited": {"old/one.md": FACTS}, "renamed": {"old/one.md": None}}.get(change, {})
+    plain.save({"two.md": RULES, **old_text})
+
+    repository = Repository(plain.path)
+    [commit] = list_commits(repository, "-1", "HEAD")
+    former_path = find_former_path(repository, commit.parents[0], commit.id, "two.md")
+    assert select_possible_renames(repository, [commit]) == ([commit] if former_path else [])
+    assert bool(former_path) == (change in ("renamed", "moved and linked"))
