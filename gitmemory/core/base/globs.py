@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from glob import escape as escape_glob
 
 
@@ -32,6 +33,7 @@ def is_glob(pattern: str) -> bool:
     return any(wildcard in pattern for wildcard in "*?[")
 
 
+@lru_cache(maxsize=4096)
 def matches_glob(path: str, glob: str) -> bool:
     """Return whether a path matches a glob, ignoring case.
 
@@ -59,6 +61,7 @@ def base_folder(glob: str) -> str:
     return "/".join(literal_parts)
 
 
+@lru_cache(maxsize=4096)
 def name_matches(name: str, glob_part: str) -> bool:
     """Return whether a file or folder name matches one slash-separated part of a glob, ignoring case."""
     if name.startswith(".") and not glob_part.startswith("."):

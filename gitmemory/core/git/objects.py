@@ -6,6 +6,7 @@ import os
 import subprocess
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import MissingObjectError
@@ -36,6 +37,7 @@ class Objects:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.filters = Filters(repository, self.read)
+        self.read_tree = lru_cache(maxsize=64)(self.read)  # most folders are the same from one commit to the next
         self._process_by_mode: dict[str, subprocess.Popen[bytes]] = {}
 
     def read(self, name: str) -> bytes:

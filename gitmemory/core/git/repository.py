@@ -323,17 +323,17 @@ class Repository:
         result = self.run_git("grep", *options, "-e", pattern, "--", *pathspecs, env=ALLOW_WILDCARDS)
         return os.fsdecode(result.stdout)
 
-    def files_under(self, folder: str) -> list[str]:
-        """Return the files on disk under a folder, tracked or not, except those that git ignores."""
-        options = ("-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard")
-        listed = set()
-        not_on_disk = set()
-        for row in split_nul(self.git("ls-files", *options, "--", folder)):
+    def files_under(self, *paths: str) -> list[str]:
+        """Return the files on disk at or under these paths, in any case, tracked or not, unless git ignores them."""
+        options = ("-z", "-t", "--cached", "--others", "--exclude-standard")
+        pathspecs = [f":(literal,icase){path}" for path in paths]
+        files = set()
+        for row in split_nul(self.git("ls-files", *options, "--", *pathspecs, env=ALLOW_WILDCARDS)):
             tag, _, path = row.partition(" ")
-            listed.add(path)
-            if tag in ("R", "S"):  # removed, or skipped by a sparse checkout
-                not_on_disk.add(path)
-        return sorted(listed - not_on_disk)
+            # The tag S means skipped by a sparse checkout. With --deleted, git would look at every file in the index.
+            if tag != "S" and os.path.lexists(f"{self.top}/{path}"):
+                files.add(path)
+        return sorted(files)
 
     def tracked_listing(self) -> str:
         """Return all tracked paths as one string, with a NUL before and after each path.

@@ -20,6 +20,7 @@ from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 
 _MAX_READ_BYTES = 64_000_000  # above every documented size limit, so the rest of a larger file is never needed
+_MAX_PLACES_TO_SEARCH = 20  # git compares each file with each of them
 
 _TreeEntry = tuple[str, str]  # a mode and an object id
 _NO_ENTRY = ("", "")
@@ -200,7 +201,7 @@ class CommitSnapshot(Snapshot):
             tree = f"{self.commit}^{{tree}}"
 
         id_bytes = len(self.commit) // 2  # 20 for SHA-1, 32 for SHA-256
-        return _parse_tree(self.objects.read(tree), id_bytes)
+        return _parse_tree(self.objects.read_tree(tree), id_bytes)
 
 
 class IndexSnapshot(CommitSnapshot):
@@ -275,13 +276,23 @@ class WorkTree(Snapshot):
 
     def find_matching_files(self, glob: str) -> list[str]:
         """Return the sorted paths of the files that match a glob, except those that git ignores."""
-        folder_in_glob = base_folder(glob)
-        folder = self.find_path(folder_in_glob) if folder_in_glob else "."
-        if folder is None:
+        places = self._find_places_to_search(glob)
+        if not places:
             return []
+        candidates = {*self.repository.files_under(*places), *self.sparse_excluded}
+        return sorted(path for path in candidates if matches_glob(path, glob))
 
-        candidates = {*self.repository.files_under(folder), *self.sparse_excluded}
-        return [path for path in sorted(candidates) if matches_glob(path, glob)]
+    def _find_places_to_search(self, glob: str) -> list[str]:
+        """Return the existing files and folders outside which a glob matches nothing."""
+        if folder_in_glob := base_folder(glob):
+            folder = self.find_path(folder_in_glob)
+            return [folder] if folder else []
+
+        first_part = glob.partition("/")[0]
+        if first_part == "**":
+            return ["."]
+        names = [name for name in self.list_folder("") if name_matches(name, first_part)]
+        return names if len(names) <= _MAX_PLACES_TO_SEARCH else ["."]
 
     def read_link(self, path: str) -> str | None:
         file = self.repository.top / path
@@ -290,10 +301,10 @@ class WorkTree(Snapshot):
         return str(file.readlink())
 
     def list_folder(self, folder: str) -> list[str]:
-        folder_on_disk = self.repository.top / folder
+        folder_on_disk = f"{self.repository.top}/{folder}"  # this is called often, and creating a Path is slow
         names: set[str] = set()
-        if os.access(folder_on_disk, os.R_OK | os.X_OK) and folder_on_disk.is_dir():
-            names.update(os.listdir(folder_on_disk))  # noqa: PTH208  (creating a Path for each name is slow)
+        if os.access(folder_on_disk, os.R_OK | os.X_OK) and os.path.isdir(folder_on_disk):  # noqa: PTH112
+            names.update(os.listdir(folder_on_disk))  # noqa: PTH208
             names.discard(".git")
         if self.sparse_excluded:
             names.update(self._sparse_names_by_folder[folder])
@@ -380,8 +391,12 @@ def _find_name(wanted: str, names: list[str]) -> str | None:
     """Return `wanted` if it is among the names, or else the first name that differs only in case or Unicode form."""
     if wanted in names:
         return wanted
-    folded_wanted = fold_name(wanted)
-    return next((name for name in names if fold_name(name) == folded_wanted), None)
+    return _index_by_folded_name(tuple(names)).get(fold_name(wanted))
+
+
+@lru_cache(maxsize=16)
+def _index_by_folded_name(names: tuple[str, ...]) -> dict[str, str]:
+    return {fold_name(name): name for name in reversed(names)}  # the first of two such names wins
 
 
 def _names_after_edits(names: list[str], folder: str, exists_by_path: Mapping[str, bool]) -> list[str]:

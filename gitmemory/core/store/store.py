@@ -263,6 +263,11 @@ class Store:
     def layout(self) -> Layout:
         return self.layout_of(self.current_snapshot)
 
+    @cached_property
+    def note_paths(self) -> list[str]:
+        """The sorted paths of the current notes."""
+        return self.layout.note_paths(self.current_snapshot)
+
     def layout_of(self, snapshot: Snapshot) -> Layout:
         if snapshot not in self._layouts:
             config = (

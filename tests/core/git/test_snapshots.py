@@ -48,3 +48,15 @@ def test_the_work_tree_compares_only_the_files_that_match(plain):
     store = Store(Repository(plain.path))
     changed = store.work_tree.matching_paths_changed_from(store.head, ["memory/**/*.md"])
     assert changed == ["memory/deep/New.MD", "memory/gone.md"]
+
+
+@pytest.mark.parametrize("glob", ["dreams.md", "*.md", "**/*.md", "*/a.md", "notes/*.md", ".hidden/*", "none.md"])
+def test_a_glob_finds_the_same_files_on_disk_as_in_a_commit(plain, glob):
+    plain.save({".gitignore": "ignored.md\n", "gone.md": "a\n"})
+    plain.write("ignored.md", "a\n")
+    (plain.path / "gone.md").unlink()
+    for path in ("DREAMS.md", "b[1].md", "notes/a.md", "Other/A.md", "notes/old/a.md", ".hidden/a.md"):
+        plain.write(path, "a\n")
+    on_disk = Store(Repository(plain.path)).work_tree.find_matching_files(glob)
+    plain.save()
+    assert on_disk == Store(Repository(plain.path)).head.find_matching_files(glob)
