@@ -12,7 +12,6 @@ from glob import escape as escape_glob
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
 from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts, has_config_at
 from gitmemory.agent.directives import is_in_force
-from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.core.base.cache import retry_on_cache_error
@@ -71,6 +70,7 @@ def find_directives_resting_on_retracted(situation: Situation) -> Iterator[Alert
     in_force = {directive.line: directive for directive in situation.directives if is_in_force(directive)}
     if not in_force:
         return
+    from gitmemory.agent.memory.causes.retracted import find_resting_on_retracted  # this is slow to import
 
     store = situation.store
     for resting in find_resting_on_retracted(store):

@@ -55,7 +55,7 @@ def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
 def find_uncommitted_changes(situation: Situation) -> Iterator[Alert]:
     """Yield an alert for each memory file whose uncommitted edit breaks a rule, then one that lists all the files."""
     store = situation.store
-    paths = _list_uncommitted_paths(store)
+    paths = _list_uncommitted_paths(situation)
 
     role_by_path = {file.path: file.role for file in store.layout.files}
     for path in paths:
@@ -93,14 +93,12 @@ def _format_paths(store: Store, paths: Sequence[str]) -> str:
     return ", ".join(listed)
 
 
-def _list_uncommitted_paths(store: Store) -> list[str]:
+def _list_uncommitted_paths(situation: Situation) -> list[str]:
     """Return the paths with uncommitted changes, except those that belong to another memory in the repository."""
-    if store.repository.is_bare:
-        return []
-    paths = store.repository.uncommitted_paths()
+    paths = situation.uncommitted_paths
     if not paths:
         return []
-    paths_of_other_memories = list_other_memory_paths(store)
+    paths_of_other_memories = list_other_memory_paths(situation.store)
     return [path for path in paths if not is_under_any(path, paths_of_other_memories)]
 
 

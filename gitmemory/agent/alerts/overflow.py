@@ -22,6 +22,8 @@ def find_directives_missing_from_brief(situation: Situation) -> Iterator[Alert]:
 
     With two alerts, the owner can dismiss the one about old directives and still hear about important ones.
     """
+    if not situation.directives:
+        return
     # Imported here to avoid a cycle: the brief itself shows alerts.
     from gitmemory.agent.brief.compose import find_omitted_directives
 

@@ -39,8 +39,7 @@ def find_held_files(situation: Situation) -> Iterator[Alert]:
 
     repository = situation.store.repository
     held = load_held_files(repository)
-    uncommitted_paths = repository.uncommitted_paths() if held.files else []
-    still_held = [file for file in held.files if file.path in uncommitted_paths]
+    still_held = [file for file in held.files if file.path in situation.uncommitted_paths]
     yield from _describe_held_files(still_held, held.since, "was held back (left uncommitted)", _ACTION_FOR_HELD_FILE)
     yield from _find_files_held_in_other_clones(situation, last_local_run=held.run)
 

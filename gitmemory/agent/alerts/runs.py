@@ -8,7 +8,6 @@ from itertools import takewhile
 
 from gitmemory.agent.alerts.alert import CRASH_REMINDER_PERIOD, Alert
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.memory.verify import failing_checks
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import (
     SCHEDULER_DELAY,
@@ -19,7 +18,7 @@ from gitmemory.agent.runs.records import (
     get_record_path,
     strip_colour_codes,
 )
-from gitmemory.agent.runs.state import BUSY, EventKind, format_timestamp, get_delivery_step
+from gitmemory.agent.runs.state import BUSY, EventKind, FailedCheck, format_timestamp, get_delivery_step
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
@@ -148,7 +147,7 @@ def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     failure_by_step = situation.state.load_step_failures()
 
-    for check in failing_checks(store):
+    for check in _list_failing_checks(store):
         yield Alert(
             "check",
             f"the check {check.name} fails ({check.failure})",
@@ -243,3 +242,11 @@ def _compute_overdue_cutoff(store: Store) -> datetime:
     """
     longest_run = timedelta(seconds=store.committed_config.run.timeout)
     return store.now - longest_run - SCHEDULER_DELAY
+
+
+def _list_failing_checks(store: Store) -> list[FailedCheck]:
+    if not store.committed_config.checks:
+        return []
+    from gitmemory.agent.memory.verify import failing_checks  # this is slow to import
+
+    return failing_checks(store)

@@ -61,6 +61,9 @@ def find_silent_agent(situation: Situation) -> Iterator[Alert]:
         last_time = run_times[-1]
         habit = "the agent ran"
     else:
+        last_commit = situation.last_memory_commit
+        if last_commit and store.now - datetime.fromisoformat(last_commit.date) <= _MIN_SILENCE:
+            return  # whatever the rhythm is, so the history need not be read
         commit_times = _list_commit_times(situation)
         rhythm = find_rhythm(commit_times, must_follow_clock=True)
         if not rhythm:

@@ -6,7 +6,7 @@ A belief is an entry followed through its rewrites. Each belief is listed once, 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
@@ -27,6 +27,7 @@ from gitmemory.core.beliefs.queries import parse_time, split_range
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.git.commits import Commit, list_commits
+from gitmemory.core.git.repository import Repository
 from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.source import LineageSource
@@ -39,6 +40,7 @@ from gitmemory.core.text.words import format_count, strip_formatting
 _DEFAULT_SINCE = "7d"
 _OPENING_CHARS = 20  # a file that does not contain this much of an entry's start need not be parsed
 _UNKNOWN_STEP = -1
+_FIRST_BATCH_SIZE = 250  # in commits
 
 # "## Archived" or "memory/archive.md"
 _ARCHIVE_NAME = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")
@@ -172,16 +174,27 @@ def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[s
     repository = store.repository
     tip = store.head.commit
     start_time = parse_time(store.now, since or _DEFAULT_SINCE, time.min)
-    newest_first = list_commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
-    start = _find_last_commit_before(start_time, newest_first)
-    if start:
-        return start, tip
-    if repository.is_shallow and newest_first:
-        return newest_first[-1].id, tip  # the entries in a shallow clone's first commit may be of any age
-    return None, tip
+    if not tip:
+        return None, None
+    start = _find_last_commit_before(start_time, _iter_first_parent_commits(repository, tip))
+    if not start and repository.is_shallow:  # the entries in its first commit may be of any age
+        start = repository.git("rev-list", "--first-parent", "--max-parents=0", tip, "--").strip()
+    return start, tip
 
 
-def _find_last_commit_before(moment: datetime, newest_first: Sequence[Commit]) -> str | None:
+def _iter_first_parent_commits(repository: Repository, tip: str) -> Iterator[Commit]:
+    """Yield the first-parent history, newest first. A range is usually recent, so it is read in growing batches."""
+    batch_size = _FIRST_BATCH_SIZE
+    while True:
+        batch = list_commits(repository, "--first-parent", f"--max-count={batch_size}", tip, "--", messages=False)
+        yield from batch
+        if not batch[-1].parents:
+            return
+        tip = batch[-1].parents[0]
+        batch_size *= 2
+
+
+def _find_last_commit_before(moment: datetime, newest_first: Iterable[Commit]) -> str | None:
     """Return the newest commit that was written before a time, and is not on top of one that was written later."""
     found = None
     for commit in newest_first:

@@ -25,7 +25,8 @@ def find_unreadable_files(store: Store, snapshot: Snapshot) -> dict[str, str]:
         errors[store.root.config_path] = str(error)
         config = store.last_valid_config(_nearest_commit(store, snapshot))
 
-    layout = Layout.from_snapshot(snapshot, config)
+    is_layout_shared = not errors and snapshot is store.current_snapshot and config == store.config
+    layout = store.layout if is_layout_shared else Layout.from_snapshot(snapshot, config)
     for path in layout.paths():
         if not layout.is_named(path):
             continue

@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.formats.memory import MEMORY
@@ -32,8 +33,20 @@ class CurrentNote(NamedTuple):
     document: Document
 
 
+_notes_by_store: WeakKeyDictionary[Store, list[CurrentNote]] = WeakKeyDictionary()
+
+
 def read_current_notes(store: Store) -> list[CurrentNote]:
-    """Return the hand-over files and then the newest day's notes, without those that the memory has left behind."""
+    """Return the hand-over files and then the newest day's notes, without those that the memory has left behind.
+
+    They are read only once for each store.
+    """
+    if store not in _notes_by_store:
+        _notes_by_store[store] = _find_current_notes(store)
+    return _notes_by_store[store]
+
+
+def _find_current_notes(store: Store) -> list[CurrentNote]:
     note_paths = store.layout.note_paths(store.current_snapshot)
     day_by_path = {path: _last_change(store, [path]).date() for path in _find_handover_paths(store, note_paths)}
     day_by_path.update(_find_notes_of_newest_day(store, note_paths))

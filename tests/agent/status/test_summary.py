@@ -69,3 +69,21 @@ class TestStatus:
         (plain.path / "memory/2026-03-01.md").write_text("- Ordered paper\n")
         plain.save()
         assert "all in the notes" in plain.cli("status").stdout
+
+
+def test_a_commit_counts_by_its_author_date(plain):
+    plain.save({"MEMORY.md": bullets("The shop is live")}, day=days_ago(9))
+    plain.append("MEMORY.md", "- Ink is dear\n")
+    plain.git("commit", "-qam", "Rebase old work", f"--date={days_ago(8)}T12:00Z")
+    plain.append("MEMORY.md", "- Backups run at night\n- Paper comes on Mondays\n")
+    plain.commit()
+    assert plain.memory.status().changes == {"added": 2, "revised": 0, "removed": 0}
+
+
+def test_a_change_to_a_note_needs_neither_the_memorys_history_nor_a_check_of_old_commits(plain, monkeypatch):
+    plain.save({"MEMORY.md": bullets("The shop is live"), "SOUL.md": "Be kind.\n"}, day=days_ago(9))
+    plain.save({f"memory/{days_ago(0)}.md": bullets("Ink is dear", "Backups run at night")})
+    monkeypatch.delattr("gitmemory.core.store.store.Store.lineage_source")
+    monkeypatch.delattr("gitmemory.agent.alerts.situation.check_commits")
+    status = plain.memory.status()
+    assert status.changes["added"] == status.last_change.changes["added"] == 2

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from sample_histories import OLD, with_a_week_of_changes
-from support import TODAY, bullets, mostly_slow
+from support import TODAY, bullets, days_ago, mostly_slow
 
 
 def texts(changes):
@@ -58,3 +58,12 @@ def test_a_json_memory(plain):
 def test_an_unknown_range_gets_a_clear_error(week, words):
     done = week.cli("diff", *words)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(("since", "added"), [("2d", 1), ("6d", 3), ("20d", 5)])
+def test_the_start_may_lie_beyond_the_first_batch_of_commits(plain, monkeypatch, since, added):
+    monkeypatch.setattr("gitmemory.core.beliefs.diff._FIRST_BATCH_SIZE", 1)
+    facts = ["The shop is live", "Ink is dear", "Backups run at night", "Paper comes on Mondays", "Dana signs orders"]
+    for count, age in enumerate((9, 7, 5, 3, 1), start=1):
+        plain.save({"MEMORY.md": bullets(*facts[:count])}, day=days_ago(age))
+    assert len(plain.memory.diff(since=since).added) == added
