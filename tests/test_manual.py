@@ -52,7 +52,7 @@ def test_the_readme_for_one_who_has_memory_files(plain):
     plain.save(note | {"MEMORY.md": bullets("The price is $9")}, day=days_ago(3))
     printed = follow(part_of_readme("I have an agent with memory files"), plain.path)
     assert (
-        printed.count("The price is $9") == 3
+        printed.count("The price is $9") == 4
         and plain.status == ""
         and "strict = false" in plain.read(".gitmemory.toml")
     )
@@ -66,7 +66,7 @@ def test_the_readme_for_one_who_is_starting(tmp_path):
 
 def test_help_leads_with_a_few_commands_and_leaves_out_the_plumbing_which_still_works(plain):
     listed = re.findall(r"(?m)^  ([a-z]+)  ", plain.cli("--help").stdout)
-    assert listed[:5] == SECTIONS["Start here"] and not {*listed} & {*PLUMBING}
+    assert listed[:6] == SECTIONS["Start here"] and not {*listed} & {*PLUMBING}
     commands = {each.stem.removesuffix("_file") for each in ROOT.glob("gitmemory/cli/commands/[a-z]*.py")}
     assert commands == {*listed, *PLUMBING}
     assert all(f"Usage: gitmemory {name}" in plain.cli(name, "-h").stdout for name in PLUMBING)
