@@ -6,7 +6,6 @@ A role is what a file is for: charter, directives, ledger, todo, memory or notes
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -137,6 +136,8 @@ class Config:
 
 def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
     """Parse the content of a config file. Raise ConfigError, with a one-line message, if anything is invalid."""
+    import tomllib  # imported late, since a repository that is only looked at has no config
+
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:

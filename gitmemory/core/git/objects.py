@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import MissingObjectError
 from gitmemory.core.git.children import MAX_CHILD_ATTEMPTS, should_retry
+from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.filters import Filters
 from gitmemory.core.git.repository import Repository, encode_lines
 
@@ -39,6 +40,7 @@ class Objects:
         self.filters = Filters(repository, self.read)
         self.read_tree = lru_cache(maxsize=64)(self.read)  # most folders are the same from one commit to the next
         self._process_by_mode: dict[str, subprocess.Popen[bytes]] = {}
+        self._last_history: dict[tuple[str, frozenset[str]], list[Commit]] = {}  # by tip and shallow commits
 
     def read(self, name: str) -> bytes:
         """Return an object's content as git stores it."""
@@ -54,6 +56,16 @@ class Objects:
 
     def size(self, name: str) -> int:
         return self._cat_file(_HEADER_ONLY, name).size
+
+    def list_history(self, tip: str) -> Sequence[Commit]:
+        """Return the commit with this id and all its ancestors, newest first and without their messages.
+
+        The last answer is kept, since the memory files and the notes are traced through the same commits.
+        """
+        key = (tip, self.repository.shallow_commits())
+        if key not in self._last_history:
+            self._last_history = {key: list_commits(self.repository, tip, "--", messages=False)}
+        return self._last_history[key]
 
     def close(self) -> None:
         self.filters.close()

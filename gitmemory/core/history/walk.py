@@ -114,12 +114,10 @@ class Walk:
 
     def _list_new_commits(self, tip: str, last_cached: str | None) -> list[Commit]:
         """Return the ancestors of `tip` that are not in the cache, in the order in which they are traced."""
-        if last_cached:
-            listed = list_commits(self._repository, tip, f"^{last_cached}", "--", messages=False)
-            new_commits = [commit for commit in listed if not self._cache.step_of(commit.id)]
-        else:
-            new_commits = list_commits(self._repository, tip, "--", messages=False)
-        return _sort_parents_first(tip, new_commits)
+        if not last_cached:
+            return _sort_parents_first(tip, self._objects.list_history(tip))
+        listed = list_commits(self._repository, tip, f"^{last_cached}", "--", messages=False)
+        return _sort_parents_first(tip, [commit for commit in listed if not self._cache.step_of(commit.id)])
 
     def _read_blob_ids(self, new_commits: Sequence[Commit]) -> dict[str, Blobs]:
         """Return the blob ids of the traced files in each of these commits, and in the first parent of each.
@@ -264,9 +262,10 @@ def _sort_parents_first(tip: str, new_commits: Sequence[Commit]) -> list[Commit]
     ordered = []
     stack = [unvisited.pop(tip)]
     while stack:
-        unvisited_parents = [parent for parent in stack[-1].parents if parent in unvisited]
-        if unvisited_parents:
-            stack.append(unvisited.pop(unvisited_parents[0]))
+        for parent in stack[-1].parents:
+            if parent in unvisited:
+                stack.append(unvisited.pop(parent))
+                break
         else:
             ordered.append(stack.pop())
     return ordered

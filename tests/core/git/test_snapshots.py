@@ -5,6 +5,8 @@ from unicodedata import normalize
 import pytest
 from support import TODAY, bullets, refused
 
+from gitmemory.core.base.globs import widen_to_folders
+from gitmemory.core.git.commits import read_blob_edits
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 
@@ -60,3 +62,11 @@ def test_a_glob_finds_the_same_files_on_disk_as_in_a_commit(plain, glob):
     on_disk = Store(Repository(plain.path)).work_tree.find_matching_files(glob)
     plain.save()
     assert on_disk == Store(Repository(plain.path)).head.find_matching_files(glob)
+
+
+@pytest.mark.parametrize("glob", ["*.md", "**/*.md", "notes/**/*.md", "NOTES/*.md", "notes/*/a.md", "notes/old/a.md"])
+def test_git_finds_no_fewer_files_for_a_widened_glob(plain, glob):
+    commit = plain.save({"a.md": "a\n", "Notes/a.md": "a\n", "Notes/old/a.md": "a\n"})
+    repository = Repository(plain.path)
+    exact = read_blob_edits(repository, [commit], [glob])[commit]
+    assert exact.items() <= read_blob_edits(repository, [commit], widen_to_folders([glob]))[commit].items()
