@@ -61,11 +61,10 @@ class Marks:
         self._written_section = section
         # Causes are no part of what an entry says, so every other mark is read without them.
         self._text = without_causes(text)
-        self._section = tuple(type(title)(without_causes(title)) for title in section)
+        self._section, self._labels = _read_section(section)
         self._shape = shape
         self._columns = columns
         self._observed = observed
-        self._labels = labels_in(self._section)
         self._text_with_labels = " ".join((*self._labels, self._text))  # an item inherits the tags of its labels
         self._stamp_cache: dict[date | None, dates.DateMention | None] = {}
 
@@ -345,6 +344,13 @@ def _is_future_date(entry_date: dates.DateMention, heading_date: dates.DateMenti
     if today and entry_date.value <= today:
         return False
     return entry_date.value > heading_date.value
+
+
+@lru_cache(maxsize=256)  # neighbouring entries share their section
+def _read_section(section: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return a section's titles without their causes, and the labels among them."""
+    titles = tuple(type(title)(without_causes(title)) for title in section)
+    return titles, labels_in(titles)
 
 
 @lru_cache(maxsize=8192)

@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from gitmemory.core.markdown.kinds import kind_named_by_key
-from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.marks import Marks, marks_of
 from gitmemory.core.text import dates
 from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, split_into_words, stem
 
-_MAX_CACHED = 12_000  # texts; at this size the older half of the cache is dropped
+# At this many texts, the older half of the cache is dropped. A file with more entries is analyzed once for each pass.
+_MAX_CACHED = 28_000
 _TICKED_BOX = "[x]"
 _STRIKETHROUGH = "~~"
 
@@ -37,27 +38,39 @@ class AnalyzedText:
     Attributes:
         claim: The text without its sources and dates.
         dates: The dates that the text mentions.
-        tokens: The words and figures of the claim, in order.
         words: The stems of its words, without stop words.
-        figures: Its numbers, each in one spelling.
         signs: Its ticks, plus and minus signs and bounds. They are not words, but they change the meaning.
         fingerprint: A string that is equal for texts that differ only in dates, sources and formatting.
+
+    Most entries are only indexed and never compared, so the other parts are computed and kept only on demand.
     """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.marks = marks_of(text)
 
         dated_claim = self.marks.claim
         self.dates = dates.find_dates(dated_claim)
         dates_to_hide = [mention for mention in self.dates if not dates.is_part_of_name(dated_claim, mention)]
         self.claim = dates.blank_dates(dated_claim, dates_to_hide)
 
-        self.tokens = split_into_words(_without_ticked_box(self.claim))
-        self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
-        self.figures = frozenset(NUMBER_FORMATTING.sub("", token) for token in self.tokens if token[0].isdigit())
+        tokens = _split_into_tokens(self.claim)
+        self.words = frozenset([stem(word) for word in tokens if word not in STOP_WORDS and not word[0].isdigit()])
         self.signs = _find_signs(self.claim)
-        self.fingerprint = " ".join((*self.tokens, *self.signs)) or without_causes(text)
+        self.fingerprint = " ".join(tokens + self.signs) or without_causes(text)
+
+    @property
+    def marks(self) -> Marks:
+        return marks_of(self.text)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """The words and figures of the claim, in order."""
+        return _split_into_tokens(self.claim)
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        """The numbers in the claim, each in one spelling."""
+        return frozenset([NUMBER_FORMATTING.sub("", token) for token in self.tokens if token[0].isdigit()])
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -94,10 +107,10 @@ class AnalyzedText:
         return match[1] if match else ""
 
 
-def _without_ticked_box(claim: str) -> str:
+def _split_into_tokens(claim: str) -> list[str]:
     if claim[: len(_TICKED_BOX)].lower() == _TICKED_BOX:
-        return claim[len(_TICKED_BOX) :]
-    return claim
+        claim = claim[len(_TICKED_BOX) :]
+    return split_into_words(claim)
 
 
 def _find_signs(claim: str) -> list[str]:
@@ -127,4 +140,5 @@ def cache_analyses(analyses: Iterable[AnalyzedText]) -> None:
     if len(_cache) >= _MAX_CACHED:
         for text in list(_cache)[: _MAX_CACHED // 2]:
             _cache.pop(text, None)
-    _cache.update({analysis.text: analysis for analysis in analyses})
+    for analysis in analyses:
+        _cache[analysis.text] = analysis

@@ -28,35 +28,42 @@ class Similarity(NamedTuple):
     shared_terms: int  # the number of words and figures that are in both
 
 
+class _WordWeights(dict[str, int]):
+    """The weight of each word, computed on first use."""
+
+    def __init__(self, entries_by_word: dict[str, set[int]]) -> None:
+        self._entries_by_word = entries_by_word
+
+    def __missing__(self, word: str) -> int:
+        entry_count = len(self._entries_by_word.get(word, _NO_ENTRIES))
+        self[word] = _WEIGHT_BY_ENTRY_COUNT.get(entry_count, _MIN_WEIGHT)
+        return self[word]
+
+
 class WordIndex:
     """A map from each word to the numbers of the entries that contain it."""
 
     def __init__(self, words_of_entries: Iterable[Iterable[str]] = ()) -> None:
         self._entries_by_word: dict[str, set[int]] = defaultdict(set)
-        self._weight_cache: dict[frozenset[str], int] = {}
+        self._weights = _WordWeights(self._entries_by_word)
         for number, words in enumerate(words_of_entries):
             self.add(number, words)
 
     def add(self, number: int, words: Iterable[str]) -> None:
-        self._weight_cache.clear()
+        self._weights.clear()
         entries_by_word = self._entries_by_word
         for word in words:
             entries_by_word[word].add(number)
 
     def remove(self, number: int, words: Iterable[str]) -> None:
-        self._weight_cache.clear()
+        self._weights.clear()
         entries_by_word = self._entries_by_word
         for word in words:
             entries_by_word[word].discard(number)
 
     def weigh(self, words: Iterable[str]) -> int:
         """Return the total weight of the words. The fewer entries contain a word, the more it weighs."""
-        entries_by_word = self._entries_by_word
-        total = 0
-        for word in words:
-            entry_count = len(entries_by_word.get(word, _NO_ENTRIES))
-            total += _WEIGHT_BY_ENTRY_COUNT.get(entry_count, _MIN_WEIGHT)
-        return total
+        return sum(map(self._weights.__getitem__, words))
 
     def is_rare(self, word: str) -> bool:
         """Return whether at most one entry contains the word."""
@@ -99,8 +106,6 @@ class WordIndex:
         )
 
     def _weigh_entry(self, entry: AnalyzedText, shared_figure_count: int) -> int:
-        if entry.words not in self._weight_cache:
-            self._weight_cache[entry.words] = self.weigh(entry.words)
         changed_figure_count = len(entry.figures) - shared_figure_count
         figures_weight = shared_figure_count * _FIGURE_WEIGHT + changed_figure_count * _CHANGED_FIGURE_WEIGHT
-        return self._weight_cache[entry.words] + figures_weight
+        return self.weigh(entry.words) + figures_weight
