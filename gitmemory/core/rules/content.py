@@ -185,7 +185,7 @@ def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
 
 
 def _report_conflict_marker(file: FileChange, line_number: int) -> Finding:
-    fences = [hidden for hidden in file.new_document.outline.hidden if hidden.kind == "fence"]
+    fences = [hidden for hidden in file.new_document.hidden if hidden.kind == "fence"]
     is_in_code_block = any(line_number in fence.lines for fence in fences)
     return file.finding(
         line_number,
@@ -218,9 +218,9 @@ def _find_unclosed_blocks(file: FileChange) -> Iterator[Finding]:
     """Report a code fence or a comment that is never closed, unless the file already had one of that kind."""
     already_unclosed = set()
     for document in file.old_documents:
-        already_unclosed |= {block.kind for block in document.outline.hidden if not block.is_closed}
+        already_unclosed |= {block.kind for block in document.hidden if not block.is_closed}
 
-    for block in file.new_document.outline.hidden:
+    for block in file.new_document.hidden:
         if block.is_closed or block.kind in already_unclosed:
             continue
         closer = "-->" if block.kind == "comment" else f"a line of {block.text.strip()[:_FENCE_CHARS]}"

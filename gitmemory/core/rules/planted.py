@@ -125,7 +125,7 @@ def _find_new_problems(
         return []
 
     fenced_lines: set[int] = set()
-    for hidden in file.new_document.outline.hidden:
+    for hidden in file.new_document.hidden:
         if hidden.kind == "fence":
             fenced_lines.update(hidden.lines)
 
