@@ -19,7 +19,9 @@ from gitmemory.core.store.preconditions import has_memory, require_memory
 from gitmemory.core.store.store import Store
 
 
-def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> CheckFindings:
+def check(
+    store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool, details: bool
+) -> CheckFindings:
     """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
         raise UsageError(
@@ -39,7 +41,7 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
 
     stores = [store] if files else _with_nested_memories(store)
     if everything:
-        _check_all_entries(result, stores, files, staged)
+        _check_all_entries(result, stores, files, staged, details)
     else:
         _check_uncommitted(result, stores, files, staged)
     if not files and not any(has_memory(root_store) for root_store in stores):
@@ -98,7 +100,9 @@ def _find_standing_damage(stores: Sequence[Store], paths: Sequence[str], repairs
     return sort_by_danger(finding for finding in damage if (finding.rule, finding.path, finding.excerpt) not in listed)
 
 
-def _check_all_entries(result: CheckFindings, stores: Sequence[Store], files: Sequence[str], staged: bool) -> None:
+def _check_all_entries(
+    result: CheckFindings, stores: Sequence[Store], files: Sequence[str], staged: bool, details: bool
+) -> None:
     """Fill in the findings on every entry, the most dangerous first, and how each file was parsed."""
     from gitmemory.agent.status.readings import describe_files
 
@@ -110,11 +114,16 @@ def _check_all_entries(result: CheckFindings, stores: Sequence[Store], files: Se
         review = check_all_entries(store, snapshot, paths)
 
         finder = EntryFinder(store, snapshot)
-        findings += finder.add_ids_to_findings(review.findings)
+        for finding in review.findings:
+            is_only_counted = not files and finding.path in review.conventions.get(finding.rule, ())
+            if is_only_counted and not details:
+                findings.append(finding)
+            else:
+                findings += finder.add_ids_to_findings([finding])
         for rule_name, rule_paths in review.conventions.items():
             conventions[rule_name] += rule_paths
         result.files = [*result.files, *describe_files(store, snapshot, paths)]
-        if store is stores[0]:
+        if details and store is stores[0]:
             result.near = _find_similar(finder, paths, skipped_texts=())
 
     result.extend(sort_by_danger(findings))

@@ -200,11 +200,19 @@ class Memory:
     # Checking
 
     def check(
-        self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False, fix: bool = False
+        self,
+        files: File | Sequence[File] = (),
+        *,
+        staged: bool = False,
+        all: bool = False,
+        fix: bool = False,
+        details: bool = True,
     ) -> CheckFindings:
         """Check the changes in the work tree, or in the index if `staged`, against the rules.
 
         With `all`, check every entry, however old. With `fix`, first add missing dates and sort the entries by date.
+        With `all`, `details=False` saves reading the history: it leaves out `near`, and the ids in a finding about an
+        optional convention.
         """
         from gitmemory.api.checking import check
 
@@ -212,7 +220,7 @@ class Memory:
         if isinstance(files, str | os.PathLike):
             files = [files]
         paths = [store.to_repository_path(file, self.path) for file in files]
-        return check(store, paths, staged, all, fix)
+        return check(store, paths, staged, all, fix, details)
 
     def audit(
         self,

@@ -37,7 +37,7 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     meaning last changed. With --fix --all, every older undated entry is dated in that way. A missing source is never
     filled in.
     """
-    result = open_memory().check(files, staged=staged, all=everything, fix=fix)
+    result = open_memory().check(files, staged=staged, all=everything, fix=fix, details=output_format() == "json")
     json_result = {"findings": result, "near": result.near, **result.extras}
     exit_code = EXIT_FINDINGS if only_errors(result) else EXIT_OK
 

@@ -56,6 +56,8 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
     dated_notes = [file for file in change.files_with_role(NOTES) if day_of_note(file.path)]
     for file in pruned_files + dated_notes:
         yield from _check_escaped_newlines(file)
+        if not file.old_documents:
+            continue  # a new file has lost nothing, so it need not be parsed
 
         loss = find_loss(change, file)
         if loss.entries and _is_worth_reporting(change, file, loss):

@@ -176,6 +176,8 @@ class FileChange:
     @property
     def may_gain_secret(self) -> bool:
         """A quick test for a new secret. It may be wrong when it is True, but never when it is False."""
+        if not self.old_documents:
+            return True  # one scan of the whole text is faster than a scan of each line
         return may_span_lines(self.new_document.text) or any(_secrets_in_line(line) for _, line in self.new_lines)
 
     @cached_property

@@ -25,6 +25,11 @@ class TestNear:
         assert shop.json("check")["near"] == []
         assert [each["line"] for each in shop.json("check", "--all")["near"]] == [3, 7]
 
+    def test_check_all_without_details_does_not_read_the_history(self, shop, monkeypatch):
+        shop.append("MEMORY.md", f"## Log\n- {TODAY} Etsy token works again\n")
+        monkeypatch.delattr("gitmemory.agent.memory.lookup.near.EntryFinder.id_at")
+        assert not shop.memory.check(all=True, details=False).near
+
     def test_the_edit_hook_passes_them_to_the_model(self, shop):
         shop.append("MEMORY.md", f"## Log\n- {TODAY} Etsy token works again\n")
         event = {"hook_event_name": "PostToolUse", "cwd": str(shop.path), "tool_input": {"file_path": "MEMORY.md"}}
