@@ -31,6 +31,7 @@ from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.labels import decode_section
 from gitmemory.core.text.dates import find_written_date
 from gitmemory.core.text.decoding import decode_utf8_leniently
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED_SCRIPTS, prepare_for_index, split_into_words
 
@@ -58,16 +59,14 @@ _MAX_MATCHES = 5000
 _MAX_QUERY_WORDS = 200
 _MONTH_NAMES = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
 
-# "2026-03-02"
-_ISO_DATE = re.compile(r"\d{4}-(?P<month>0[1-9]|1[0-2])-\d\d")
+# "2026-03-02". A match starts at the first hyphen, since that is many times faster to search for than a digit.
+_ISO_DATE = re.compile(r"-(?<=(?P<year>\d{4})-)(?P<month>0[1-9]|1[0-2])-\d\d")
 # The position between two words of a camelCase name: "use|Fast", "HTTP|Server"
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2}))")
 # This finds the same places, but starts with a letter, which makes it much faster to search for.
 _HAS_CAMEL_CASE = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z\d].)[a-z]{2})")
-# A character of a script that has no spaces between words, such as Chinese
-_UNSPACED_CHARACTER = f"[{UNSPACED_SCRIPTS}]"
-# The last of several such characters: "格" in "价格 100"
-_LAST_UNSPACED_CHARACTER = re.compile(rf"{_UNSPACED_CHARACTER}(?!{_UNSPACED_CHARACTER})")
+# A stretch of a script that has no spaces between words, such as Chinese: "价格" in "价格 100"
+_UNSPACED_TEXT = regex(f"[{UNSPACED_SCRIPTS}]+")
 
 
 class Passage(NamedTuple):
@@ -326,7 +325,7 @@ def parse_query(query: str) -> list[str]:
     words = [word for word in words if word not in STOP_WORDS] or words
 
     # Search for a date as one phrase, not as three numbers.
-    iso_dates = [match[0] for match in _ISO_DATE.finditer(query)]
+    iso_dates = [match["year"] + match[0] for match in _ISO_DATE.finditer(query)]
     date_parts = {part for iso_date in iso_dates for part in iso_date.split("-")}
     words = [word for word in words if word not in date_parts] + iso_dates
 
@@ -341,7 +340,7 @@ def parse_query(query: str) -> list[str]:
 
 def _quote_term(word: str) -> str:
     """Quote a word for FTS5. Chinese is indexed in pairs of characters, so a single one becomes a prefix search."""
-    if re.fullmatch(_UNSPACED_CHARACTER, word):
+    if len(word) == 1 and _UNSPACED_TEXT.match(word):
         return f'"{word}"*'
     return f'"{word}"'
 
@@ -362,11 +361,12 @@ def _prepare_text(text: str) -> str:
         return text
     # Chinese is indexed in overlapping pairs of characters. The last character of a phrase starts no pair, so a prefix
     # search would miss it unless it is added by itself.
-    return " ".join([prepare_for_index(text), *_LAST_UNSPACED_CHARACTER.findall(text)])
+    last_characters = [phrase[-1] for phrase in _UNSPACED_TEXT.findall(text)]
+    return " ".join([prepare_for_index(text), *last_characters])
 
 
 # Many consecutive entries have the same headings.
-_prepare_headings = lru_cache(maxsize=64)(_prepare_text)
+_prepare_headings = lru_cache(maxsize=1024)(_prepare_text)
 
 
 def _append_camel_case_parts(text: str) -> str:
