@@ -21,7 +21,7 @@ from gitmemory.core.base.names import is_instruction_file
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
+from gitmemory.core.git.snapshots import CommitSnapshot, IndexSnapshot, Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, decode_leniently
 from gitmemory.core.rules.change import Change, ChangeContext, FileChange, Strictness
@@ -98,7 +98,7 @@ class _Comparison:
         may_change_layout = occasion.has_charter_trailer is not False or len(parents) > 1 or not self._parent_has_config
         uses_new_layout = may_change_layout and after.read(store.root.config_path) is not None
         layout_config = new_config if uses_new_layout else self.policy
-        self.layout = Layout.from_snapshot(after, layout_config)
+        self.layout = _read_layout(store, after, layout_config)
         self._parent_layouts = [self._read_parent_layout(parent) for parent in parents]
 
         self._may_drop_roles = len(parents) != 1 or layout_config.files != self.policy.files
@@ -148,8 +148,8 @@ class _Comparison:
 
     def _read_parent_layout(self, parent: CommitSnapshot) -> Layout:
         if parent.read(self._store.root.config_path):
-            return Layout.from_snapshot(parent, self._store.last_valid_config(parent))
-        return Layout.from_snapshot(parent, self.policy)
+            return _read_layout(self._store, parent, self._store.last_valid_config(parent))
+        return _read_layout(self._store, parent, self.policy)
 
     def _find_old_path(self, home: RoleFile, parent: CommitSnapshot, parent_layout: Layout) -> str:
         """Return the path that a file has in a parent. A change to the config may have moved a role's first file."""
@@ -171,10 +171,10 @@ class _Comparison:
 
         layout_by_note = {}
         for path in self.other_changed_paths:
-            if path in seen_paths or after.read_link(path):
+            if path in seen_paths:
                 continue
             for layout in layouts:
-                if layout.is_note(path):
+                if layout.is_note(path) and not after.read_link(path):
                     layout_by_note[path] = layout
 
         # A new note that has the name of a deleted one was moved, for example into an archive folder.
@@ -298,6 +298,15 @@ class _Comparison:
             # Adding another file of the owner's rules changes the charter, so treat it as an edit of an empty file.
             return (role.read(""),) * len(old_locations)
         return versions
+
+
+def _read_layout(store: Store, snapshot: Snapshot, config: Config) -> Layout:
+    """Return a snapshot's layout. The store keeps a commit's, which is needed again for each child of that commit."""
+    is_commit = isinstance(snapshot, CommitSnapshot) and not isinstance(snapshot, IndexSnapshot)
+    if is_commit and snapshot is not store.current_snapshot:
+        if config == store.last_valid_config(store.snapshot_at(snapshot.commit)):
+            return store.layout_of(snapshot)
+    return Layout.from_snapshot(snapshot, config)
 
 
 def _has_same_content(data: bytes | None, old_locations: _OldLocations) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gitmemory.core.base.globs import is_glob
 from gitmemory.core.base.layouts import ToolLayout, is_memory_folder_name
@@ -46,7 +47,7 @@ def find_listed_layout(snapshot: Snapshot, charter_paths: Iterable[str]) -> Tool
 
 def _find_listed_files(snapshot: Snapshot, charter: str) -> list[str]:
     """Return the files that a charter names in memory folders. If it names only a folder, return all its files."""
-    mentions = [word.removeprefix("./") for word in _PATH.findall(charter)]
+    mentions = _find_mentions(charter)
     folders = _find_memory_folders(snapshot, mentions)
     if not folders:
         return []
@@ -70,6 +71,13 @@ def _find_listed_files(snapshot: Snapshot, charter: str) -> list[str]:
     if any(day_of_note(path) for path in all_paths):
         return []  # it is a folder of notes
     return _select_memory_files(snapshot, all_paths)
+
+
+@lru_cache(maxsize=32)  # an audit asks for every commit, and a charter seldom changes
+def _find_mentions(charter: str) -> tuple[str, ...]:
+    """Return the words of a charter that may be the path of a folder or of a Markdown file, each once."""
+    words = dict.fromkeys(word.removeprefix("./") for word in _PATH.findall(charter))
+    return tuple(word for word in words if "/" in word or _MARKDOWN_PATH.match(word))
 
 
 def _find_memory_folders(snapshot: Snapshot, mentions: Iterable[str]) -> list[str]:

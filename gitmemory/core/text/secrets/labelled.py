@@ -7,7 +7,7 @@ placeholders, addresses and the like.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from gitmemory.core.text.secrets import strength
@@ -52,17 +52,19 @@ _QUOTE = r"""["'`]"""
 
 _PASSWORD_KEYWORDS = ("passw", *_SYNONYMS, "_pass", ".pass", "de passe", "_pw", ".pw")
 _LOGIN_KEYWORDS = ("login", "log-in", "sign-in", "signin", "cred", "auth")
-_ADMIN_KEYWORDS = ("root / ", "root` / ", "admin / ", "admin` / ", "administrator / ")
+_ADMIN_KEYWORDS = ("root / ", "root` / ", "admin / ", "admin` / ", "administrator / ", "administrator` / ")
 _KEY_KEYWORDS = ("key", "token", "secret")
 _BEARER_KEYWORDS = ("bearer ", "authorization")
+# Rare letters that a pattern takes for a keyword's letter when it ignores case, though `str.lower` does not.
+_LETTER_VARIANTS = {"\u0130": "i", "\u0131": "i", "\u017f": "s", "\u1c82": "\u043e"}
 
 
 class _Form(NamedTuple):
     """One way of writing a label followed by a secret."""
 
     kind: str  # what the secret is called in a report
-    keywords: tuple[str, ...]  # for speed, the pattern runs only if the lower-cased text contains one of these
-    pattern: str  # has a group named "value"
+    keywords: tuple[str, ...]  # for speed, the pattern runs only on the lines that have one of these, in any case
+    pattern: str  # has a group named "value", and never matches across lines
     is_secret: Callable[[str], bool]  # judges that value
 
 
@@ -111,6 +113,7 @@ _FORMS_IN_CODE = (
     # apiKey: "VALUE"
     _Form("a credential", _KEY_KEYWORDS, _KEY + _ASSIGNMENT + _LONG_VALUE + _QUOTE, strength.is_key_in_code),
 )
+_KEYWORDS = {keyword for form in (*_FORMS_IN_PROSE, *_FORMS_IN_CODE) for keyword in form.keywords}
 
 
 def find_labelled_in_prose(text: str) -> Iterator[Span]:
@@ -130,18 +133,43 @@ def find_labelled_in_code(text: str) -> Iterator[Span]:
 
 
 def _find_forms(forms: tuple[_Form, ...], text: str) -> Iterator[Span]:
-    lowered = text.lower()
+    lowered = _lower_case(text)
+    present_keywords = {keyword for keyword in _KEYWORDS if keyword in lowered}
+    if not present_keywords:
+        return
+
     for form in forms:
-        for keyword in form.keywords:
-            if keyword in lowered:
-                yield from _find_form(form, text)
-                break
+        if keywords := present_keywords.intersection(form.keywords):
+            for line_start, line_end in _find_lines_with(keywords, lowered):
+                yield from _find_form(form, text, line_start, line_end)
 
 
-def _find_form(form: _Form, text: str) -> Iterator[Span]:
+def _lower_case(text: str) -> str:
+    """Return the text in lower case, with every character at the same offset."""
+    if not text.isascii():
+        for variant, letter in _LETTER_VARIANTS.items():
+            text = text.replace(variant, letter)
+    return text.lower()
+
+
+def _find_lines_with(keywords: Iterable[str], text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each line that has one of the keywords, in order."""
+    lines = set()
+    for keyword in keywords:
+        line_end = 0
+        while (position := text.find(keyword, line_end)) != -1:
+            line_start = text.rfind("\n", 0, position) + 1
+            line_end = text.find("\n", position)
+            if line_end == -1:
+                line_end = len(text)
+            lines.add((line_start, line_end))
+    return sorted(lines)
+
+
+def _find_form(form: _Form, text: str, line_start: int, line_end: int) -> Iterator[Span]:
     pattern = re.compile(form.pattern)
-    position = 0
-    while match := pattern.search(text, position):
+    position = line_start
+    while match := pattern.search(text, position, line_end):
         start = match.start("value")
         value = _strip_punctuation(match["value"])
         if form.is_secret(value) and not _is_truncated_key(form, match) and not _is_harmless_at(text, start):

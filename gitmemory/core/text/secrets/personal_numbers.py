@@ -10,8 +10,8 @@ from gitmemory.core.text.secrets.escapes import Span
 
 # 15 or 16 digits that are not part of a longer number, either unbroken or grouped as 4-4-4-4 or 4-6-5
 _CARD_NUMBER = regex(
-    r"(?<![\w.,/-])(?<!\d )"
-    r"(?:[2-6]\d{14,15}|[2-6]\d{3}(?P<gap>[ -])(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|\d{6}(?P=gap)\d{5}))"
+    r"[2-6](?<![\w.,/-].)(?<!\d .)"  # the search is several times faster if the pattern starts with the digit
+    r"(?:\d{14,15}|\d{3}(?P<gap>[ -])(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|\d{6}(?P=gap)\d{5}))"
     r"(?!\w|[.-]\d| \d{4})"
 )
 # The prefixes and lengths that American Express, Visa, Mastercard, Discover, UnionPay and JCB use

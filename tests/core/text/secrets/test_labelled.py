@@ -1,9 +1,12 @@
 """Secrets that are known by the words around them."""
 
+import re
+
 import pytest
 from made_up_secrets import HEX
 from support import GITHUB_TOKEN, PASSWORD
 
+from gitmemory.core.text.secrets.labelled import _KEYWORDS, _lower_case
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
@@ -79,3 +82,17 @@ def test_a_labelled_or_disguised_secret_is_masked_and_no_more(sentence, value):
 )
 def test_code_and_talk_are_no_secrets(text):
     assert find_secrets(text) == [] and SecretScanner().mask(text) == text
+
+
+def test_every_letter_that_a_pattern_takes_for_a_keywords_is_lowered_to_it():
+    all_characters = "".join(map(chr, range(0x20000)))
+    assert len(_lower_case(all_characters)) == len(all_characters)
+    for letter in set("".join(_KEYWORDS)):
+        variants = re.findall(re.escape(letter), all_characters, re.IGNORECASE)
+        assert {_lower_case(variant) for variant in variants} == {letter}
+
+
+def test_a_label_is_found_on_any_line_of_a_text():
+    lines = ["İİİ no password here", "- Password: {}", "", "- `administrator` / {}", "PAS\u017fWORD={}"]
+    text = "\n".join(lines)
+    assert redact(text.replace("{}", PASSWORD)) == text.replace("{}", "[REDACTED]")
