@@ -102,7 +102,10 @@ class _Comparison:
         self._parent_layouts = [self._read_parent_layout(parent) for parent in parents]
 
         self._may_drop_roles = len(parents) != 1 or layout_config.files != self.policy.files
-        self._merge_base = _find_merge_base(store, parents)
+
+    @cached_property
+    def _merge_base(self) -> CommitSnapshot | None:
+        return _find_merge_base(self._store, self._parents)
 
     @cached_property
     def other_changed_paths(self) -> list[str]:
@@ -303,9 +306,9 @@ class _Comparison:
 def _read_layout(store: Store, snapshot: Snapshot, config: Config) -> Layout:
     """Return a snapshot's layout. The store keeps a commit's, which is needed again for each child of that commit."""
     is_commit = isinstance(snapshot, CommitSnapshot) and not isinstance(snapshot, IndexSnapshot)
-    if is_commit and snapshot is not store.current_snapshot:
-        if config == store.last_valid_config(store.snapshot_at(snapshot.commit)):
-            return store.layout_of(snapshot)
+    is_past = is_commit and snapshot is not store.current_snapshot
+    if is_past and config == store.last_valid_config(store.snapshot_at(snapshot.commit)):
+        return store.layout_of(snapshot)
     return Layout.from_snapshot(snapshot, config)
 
 

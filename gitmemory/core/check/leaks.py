@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import islice
 
 from gitmemory.core.base.config import Config
+from gitmemory.core.base.errors import MissingObjectError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import PUBLISH_TRAILER, WAIVE_TRAILER
 from gitmemory.core.git.commits import Commit
@@ -21,7 +22,8 @@ from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.decoding import decode_any_text
-from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner
+from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner, has_secret_within_line
+from gitmemory.core.text.secrets.token_like import has_token_like
 from gitmemory.core.text.secrets.tokens import may_span_lines
 from gitmemory.core.text.trailers import read_trailer_values
 
@@ -97,21 +99,33 @@ class LeakFinder:
         return [replace(finding, commit=commit.id) for finding in findings]
 
     def may_have_new_secret(self, path: str, data: bytes, parents: Sequence[CommitSnapshot]) -> bool:
-        """Return False if a quick look at the file's new lines and their neighbours rules out a new secret.
+        """Return False if a new secret can be ruled out without running every detector on the whole file.
 
-        The shortcut is taken only where speed matters: before a commit, and for Markdown files, which have many
-        versions in a history.
+        The detectors that read one line at a time get only the new lines. The others get the whole file, unless speed
+        matters most and nothing near a new line looks like a secret. That holds before a commit, and for Markdown
+        files, which have many versions in a history.
         """
-        wants_shortcut = self.scan.skips_plain_text or path.endswith(".md")
-        if not parents or not wants_shortcut or b"\0" in data:
+        if not parents or b"\0" in data or find_lfs_file(self._repository, data):
             return True
         text = decode_any_text(data)
-        if may_span_lines(text):
+        old_text = decode_any_text(self._read_old_version(path, parents[0]))
+        if not old_text or may_span_lines(text):
             return True
 
-        old_text = decode_any_text(parents[0].read_stored(path) or b"")
         excerpt = _new_lines_with_context(old_text, text)
-        return bool(find_lfs_file(self._repository, data)) or self.scan.may_contain_secret(excerpt)
+        if has_secret_within_line(excerpt):
+            return True
+        trusts_excerpt = self.scan.skips_plain_text or path.endswith(".md")
+        if trusts_excerpt and not has_token_like(excerpt) and not self.scan.has_match(excerpt):
+            return False
+        return self.scan.has_match(text)
+
+    def _read_old_version(self, path: str, parent: CommitSnapshot) -> bytes:
+        """Return a file's stored content in a parent, or nothing if it cannot be had."""
+        try:
+            return parent.read_stored(path) or b""
+        except MissingObjectError:
+            return b""  # a partial clone may lack it, and the new version can be scanned without it
 
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""

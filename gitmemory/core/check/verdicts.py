@@ -36,6 +36,7 @@ from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.rule_filter_cache import scanner_version
+from gitmemory.core.text.secrets.rule_set import load_in_background
 from gitmemory.core.text.trailers import read_trailer_values
 
 _MIN_COMMITS_FOR_SECOND_PROCESS = 50  # counting only commits that have no cached result
@@ -97,6 +98,9 @@ def check_commits(
         uncached_ids = []
         if cache.path and not only_blocking:
             uncached_ids = cache.find_uncached(commit.id for commit in to_check)
+
+        if leaks and len(uncached_ids) >= _MIN_COMMITS_FOR_SECOND_PROCESS:
+            load_in_background()  # so many commits nearly always need the rules
 
         verdicts = []
         with _second_process(store, tip, uncached_ids):
@@ -285,10 +289,13 @@ def _check_merge_signature(store: Store, merge: Commit, inputs: ExternalInputs) 
     Such a branch started before the keys were set, or has an unrelated history. Its own commits needed no signature,
     so the merge needs one for them.
     """
+    parents = [store.snapshot_at(parent_id) for parent_id in merge.parents]
+    if not any(store.last_valid_config(parent).owner_keys for parent in parents):
+        return
+
     merge_base = store.snapshot_at(store.repository.merge_base(merge.parents))
     keys_at_base = store.last_valid_config(merge_base).owner_keys
-    for parent_id in merge.parents:
-        parent = store.snapshot_at(parent_id)
+    for parent in parents:
         keys = store.last_valid_config(parent).owner_keys
         if keys and keys != keys_at_base:
             change = changes.of_merge_into(store, merge, parent)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from kingfisher_sdk import Rules, Scanner
 
 # Punctuation that may follow a token in prose or in a URL, where Kingfisher's rules expect a space or a quote.
-_PUNCTUATION = re.compile(rb"[,)\]}<>*|&]|[.:!?](?=\s|$)")
+_PUNCTUATION = re.compile(rb"[,)\]}<>*|&.:!?](?<![.:!?](?=\S))")  # of these, ".:!?" count only at the end of a word
 _RULE_NAMESPACE = regex(r"^[a-z]+\.(?:secrets/)?")  # the "kingfisher." of "kingfisher.github.1"
 _MAX_ARCHIVE_DEPTH = 2
 _MAX_FILTERED_BYTES = 200_000  # in one process; filtering more than this takes longer than loading the rules
@@ -39,6 +39,7 @@ def load_in_background() -> None:
         with suppress(SecretScanError):  # the first scan will raise it again
             _scanner()
 
+    _LOAD_DECISION.stop_filtering()
     threading.Thread(target=load).start()
 
 
@@ -58,8 +59,11 @@ class _LoadDecision:
             filters = read_filters()
             if filters and not may_match(filters, data):
                 return False
-        self._bytes_left = 0
+        self.stop_filtering()
         return True
+
+    def stop_filtering(self) -> None:
+        self._bytes_left = 0
 
 
 _LOAD_DECISION = _LoadDecision()

@@ -96,12 +96,7 @@ class SecretScanner(NamedTuple):
             elif use_labels:
                 yield from find_labelled_in_code(variant)
 
-            if is_filtered or not self.skips_plain_text:
-                yield from scan_with_kingfisher(variant, decode_base64=not is_filtered)
-            elif candidates := list(find_token_like(variant)):
-                from gitmemory.core.text.secrets.scan_cache import scan_unless_cached  # most hooks never need it
-
-                yield from scan_unless_cached(variant, candidates)
+            yield from self._find_matches(variant, is_filtered)
 
         if not text:
             return []
@@ -109,9 +104,24 @@ class SecretScanner(NamedTuple):
 
     def may_contain_secret(self, lines: str) -> bool:
         """Return whether an excerpt of a file may contain part of a secret. The file may be prose or code."""
-        if may_span_lines(lines) or has_token_like(lines):
-            return True
-        return bool(self.find_secrets(lines)) or any(find_despite_escapes(find_labelled_in_code, lines))
+        return may_span_lines(lines) or has_token_like(lines) or has_secret_within_line(lines) or self.has_match(lines)
+
+    def has_match(self, text: str) -> bool:
+        """Return whether the text has a known value, or a match of Kingfisher's. Either may depend on several lines."""
+        return any(find_despite_escapes(self._find_values_and_matches, text))
+
+    def _find_values_and_matches(self, text: str) -> Iterator[Span]:
+        yield from find_values(text, self.values)
+        yield from self._find_matches(text, is_filtered=False)
+
+    def _find_matches(self, text: str, is_filtered: bool) -> Iterator[Span]:
+        """Yield what Kingfisher finds."""
+        if is_filtered or not self.skips_plain_text:
+            yield from scan_with_kingfisher(text, decode_base64=not is_filtered)
+        elif candidates := list(find_token_like(text)):
+            from gitmemory.core.text.secrets.scan_cache import scan_unless_cached  # most hooks never need it
+
+            yield from scan_unless_cached(text, candidates)
 
     def _find_leaks_in_archive(self, path: str, data: bytes) -> Iterator[Leak]:
         for name, content in extract_archive(path, data):
@@ -130,6 +140,12 @@ FAST_SCANNER = SecretScanner(skips_plain_text=True)  # for commands and hooks th
 def find_secrets(text: str) -> list[Span]:
     """Return the positions of the secrets in prose, in order and without overlaps."""
     return FAST_SCANNER.find_secrets(text)
+
+
+def has_secret_within_line(text: str) -> bool:
+    """Return whether prose or code has a token or a labelled value. Of these, only a private key spans lines."""
+    detectors = (find_tokens, find_labelled_in_prose, find_labelled_in_code)
+    return any(any(find_despite_escapes(detector, text)) for detector in detectors)
 
 
 def _merge_overlapping(spans: Iterable[Span]) -> list[Span]:
