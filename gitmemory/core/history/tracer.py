@@ -210,7 +210,7 @@ class Tracer:
         self, removals: list[_Removal], additions: list[_Addition]
     ) -> list[tuple[_Addition, Version]]:
         """Trace the retractions first and separately, so that none is taken for a rewrite of the belief it quotes."""
-        added_retractions = [addition for addition in additions if analyze(addition.entry.text).marks.is_retraction]
+        added_retractions = [addition for addition in additions if marks_of(addition.entry.text).is_retraction]
         if not added_retractions:
             return self._trace(removals, additions)
         removed_retractions = [removal for removal in removals if marks_of(removal.entry.text).is_retraction]
