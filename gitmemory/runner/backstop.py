@@ -41,10 +41,11 @@ def prepare_work_tree(workspace: Workspace, closing: ClosingState) -> list[Findi
     """
     quarantined: dict[str, bytes] = {}
     has_restored_entries = False
+    paths: Sequence[str] = find_run_edits(workspace, closing)
     for _ in range(_MAX_PASSES):
-        mask_or_hold_files(workspace, closing)
+        paths = mask_or_hold_files(workspace, closing, paths)
         store = workspace.open_store()
-        violations, findings = _check_files(store, find_run_edits(workspace, closing))
+        violations, findings = _check_files(store, paths)
         if violations:
             for path, reason in violations.items():
                 quarantined[path] = store.work_tree.read(path) or b""
@@ -54,9 +55,10 @@ def prepare_work_tree(workspace: Workspace, closing: ClosingState) -> list[Findi
             has_restored_entries = True
         else:
             break
+        paths = find_run_edits(workspace, closing)  # this pass has changed files
 
-    mask_or_hold_files(workspace, closing, is_final=True)
-    _hold_back_files_refused_by_hooks(workspace, closing)
+    paths = mask_or_hold_files(workspace, closing, paths, is_final=True)
+    _hold_back_files_refused_by_hooks(workspace, closing, paths)
     return [finding for finding in findings if finding.path not in closing.held_back]
 
 
@@ -90,14 +92,13 @@ def commit_run(workspace: Workspace, closing: ClosingState, subject: str, traile
             return commit
 
 
-def _hold_back_files_refused_by_hooks(workspace: Workspace, closing: ClosingState) -> None:
+def _hold_back_files_refused_by_hooks(workspace: Workspace, closing: ClosingState, paths: Sequence[str]) -> None:
     """Run the project's own pre-commit hooks, and leave the files that they refuse out of the commit.
 
     The hooks cannot block the files that gitmemory manages, except skills. If they object to a memory file, that is
     only reported.
     """
     layout = workspace.layout_at(workspace.head)
-    paths = find_run_edits(workspace, closing)
     memory_paths = [path for path in paths if layout.role_of(path)]
     code_paths = [
         path
@@ -116,6 +117,8 @@ def _check_files(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], li
     """
     layout = store.layout_of(store.head)
     checked_paths = [path for path in paths if layout.is_checked_by_rules(path) or path.lower().endswith(".md")]
+    if not checked_paths:
+        return {}, []
     draft = DraftSnapshot({path: store.work_tree.read(path) for path in checked_paths}, store.head)
 
     read_errors = {path: error for path, error in find_unreadable_files(store, draft).items() if path in checked_paths}

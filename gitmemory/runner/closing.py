@@ -7,6 +7,7 @@ a backstop commit if the run did not end well, or if its work had to be repaired
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -48,6 +49,7 @@ from gitmemory.runner.reconcile.closing_state import (
     find_run_edits,
     load_closing_state,
     save_closing_state,
+    select_run_edits,
 )
 from gitmemory.runner.reconcile.dead_run import closing_state_for_dead_run
 from gitmemory.runner.reconcile.git_folder import restore_git_files
@@ -85,9 +87,10 @@ def close_run(
         findings = backstop.prepare_work_tree(workspace, closing)
         errors = only_errors(findings)
         store = workspace.open_store()
-        summary = RunSummary(workspace, store, find_run_edits(workspace, closing), findings)
+        uncommitted = uncommitted_paths(workspace)
+        summary = RunSummary(workspace, store, select_run_edits(workspace, closing, uncommitted), findings)
 
-        _report_unsaved_work(workspace, store, closing)
+        _report_unsaved_work(workspace, store, closing, uncommitted)
         held_files = report_held_files(workspace, closing)
         has_leaked = _report_pushed_secrets(workspace, closing.baseline)
 
@@ -183,7 +186,7 @@ def _clean_up_git(workspace: Workspace, run: OpenRun, closing: ClosingState) -> 
         paths_to_write.update(workspace.layout_at(closing.checkpoint.base).paths(MEMORY))
 
     # Deal with secrets first, so that none gets into the backup commits that `reconcile` makes.
-    mask_or_hold_files(workspace, closing)
+    mask_or_hold_files(workspace, closing, find_run_edits(workspace, closing))
     reconcile(workspace, closing, paths_to_write)
     with write_lock(workspace.repository):
         revert_pushed_changes(workspace, closing)
@@ -251,10 +254,10 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
     return has_leaked
 
 
-def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingState) -> None:
+def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingState, uncommitted: Sequence[str]) -> None:
     """Report the work that the run's commit cannot include."""
     repository = workspace.repository
-    paths = [path for path in uncommitted_paths(workspace) if not closing.is_left_alone(path)]
+    paths = [path for path in uncommitted if not closing.is_left_alone(path)]
 
     nested_repositories = [path for path in paths if path.endswith("/")]
     if nested_repositories:

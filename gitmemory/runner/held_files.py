@@ -7,7 +7,7 @@ is "held back": it stays on the disk unchanged, and is left out of the commit.
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from gitmemory.agent.runs.held import HeldFile, save_held_files
 from gitmemory.core.base.names import is_evidence
@@ -21,25 +21,31 @@ from gitmemory.runner.reconcile.closing_state import ClosingState, find_run_edit
 from gitmemory.runner.workspace import Workspace
 
 
-def mask_or_hold_files(workspace: Workspace, closing: ClosingState, is_final: bool = False) -> None:
+def mask_or_hold_files(
+    workspace: Workspace, closing: ClosingState, paths: Sequence[str], is_final: bool = False
+) -> Sequence[str]:
     """Mask the secrets in the managed files that the run edited, and hold back any file that the gate still refuses.
 
+    `paths` are the run's edits, as `find_run_edits` lists them. Return those that are left to commit afterwards.
     Memory files are held back only in the final pass, because until then their last valid version may be restored.
     """
     store = workspace.open_store()
     layout = store.layout_of(store.head)
-    paths = find_run_edits(workspace, closing)
+    has_masked = False
 
     managed_paths = [path for path in paths if _is_managed(layout, path)]
     if workspace.gate.scans_for_secrets(store.head):
         filtered_paths = read_filter_names(workspace.repository, managed_paths)
         for path in managed_paths:
             if path not in filtered_paths:  # a git filter may encrypt the file
-                _mask_file(workspace, store, path)
+                has_masked |= _mask_file(workspace, store, path)
 
-    if not is_final:
-        paths = [path for path in paths if path not in layout.paths()]
-    hold_back(workspace, closing, workspace.gate.check_files_on_disk(paths, store.head))
+    paths_to_check = [path for path in paths if is_final or path not in layout.paths()]
+    objections = workspace.gate.check_files_on_disk(paths_to_check, store.head)
+    hold_back(workspace, closing, objections)
+    if has_masked or objections:  # a masked file may now be the same as the committed one
+        return find_run_edits(workspace, closing)
+    return paths
 
 
 def hold_back(workspace: Workspace, closing: ClosingState, reasons_by_path: Mapping[str, str]) -> None:
@@ -66,21 +72,24 @@ def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldF
     return held_files
 
 
-def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
-    """Mask the new secrets in a text file. Keep the original in the git folder, where it cannot be committed."""
+def _mask_file(workspace: Workspace, store: Store, path: str) -> bool:
+    """Mask the new secrets in a text file, and return whether it had any.
+
+    The original is kept in the git folder, where it cannot be committed.
+    """
     if not store.work_tree.is_file(path):
-        return
+        return False
     content = store.work_tree.read(path)
     if not content or b"\0" in content:
-        return
+        return False
     if len(content) < (workspace.repository.top / path).stat().st_size:
-        return  # the file is too large to be read in full
+        return False  # the file is too large to be read in full
 
     text = os.fsdecode(content)
     committed_text = os.fsdecode(store.head.read(path) or b"")
     masked_text = workspace.gate.mask(text, known=committed_text)
     if masked_text == text:
-        return
+        return False
 
     backup = workspace.state.folder / "unmasked" / workspace.context.run / path
     backup = backup.with_name(truncate_file_name(backup.name))
@@ -90,6 +99,7 @@ def _mask_file(workspace: Workspace, store: Store, path: str) -> None:
 
     location = workspace.relative_to_git_dir(backup)
     workspace.report_rescue(f"A secret in {path} was masked. The original is in the git folder, under {location}.")
+    return True
 
 
 def _is_managed(layout: Layout, path: str) -> bool:

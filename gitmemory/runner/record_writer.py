@@ -68,7 +68,11 @@ def as_block_quote(text: str, max_chars: int) -> str:
 def count_entry_changes(store: Store, start_commit: str) -> tuple[int, int]:
     """Return how many entries the memory files have gained, and how many they have lost, since the run started."""
     paths = store.layout_of(store.head).paths(MEMORY)
-    before = _entry_texts(store, paths, store.snapshot_at(start_commit or None))
+    start = store.snapshot_at(start_commit or None)
+    if all(start.read(path) == store.work_tree.read(path) for path in paths):
+        return 0, 0
+
+    before = _entry_texts(store, paths, start)
     after = _entry_texts(store, paths, store.work_tree)
     return len(after - before), len(before - after)
 

@@ -9,6 +9,7 @@ Two things keep runs apart: a lock file within one clone, and a lease (a ref on 
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,6 +30,7 @@ from gitmemory.agent.shell import require_posix
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Config, did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
+from gitmemory.core.check.unreadable import find_unreadable_files
 from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store, read_config
 from gitmemory.core.text.secrets.masking import redact
@@ -60,6 +62,7 @@ from gitmemory.runner.workspace import Workspace
 
 STOPPED_EARLY = "a signal stopped the run before its agent started"
 _RUNNER_OVERHEAD_SECONDS = 600  # allowed for everything that a run does before and after its agent
+_RULE_LOADING_DELAY_SECONDS = 1  # an agent that ends sooner seldom leaves text that needs the secret rules
 _NOT_PUSHED_STATUS = 2  # the exit status when a throwaway clone ends with work that is not pushed
 
 
@@ -163,6 +166,9 @@ class Runner(Generic[RunT]):
         self._remote: Remote | None = None
         self._sync: Sync | None = None
         self._skip_reason = ""
+        # The secret rules load while the agent works. On a new machine that takes five seconds, which a cancelled
+        # job cannot spare before it pushes.
+        self._rule_loader = threading.Timer(_RULE_LOADING_DELAY_SECONDS, load_in_background)
 
     def start(self) -> PreparedRun | None:
         """Take the lease, pull, run the checks and build the prompt. Return None if the run is skipped."""
@@ -181,7 +187,6 @@ class Runner(Generic[RunT]):
             return None
 
         replace_broken_committed_files(workspace)
-        load_in_background()
         drop_duplicates(workspace)
         command = self._resolve_command()
         checks = run_checks(workspace.open_store(), is_stopping)
@@ -189,7 +194,10 @@ class Runner(Generic[RunT]):
             self._skip(STOPPED_EARLY)
             self._push()  # an earlier run may have left unpushed commits
             return None
-        return self._prepare(command, checks)
+
+        prepared = self._prepare(command, checks)
+        self._rule_loader.start()
+        return prepared
 
     def work(self, prepared: PreparedRun) -> Ending:
         """Run the agent's command, and return how it ended."""
@@ -259,6 +267,8 @@ class Runner(Generic[RunT]):
             except (GitMemoryError, OSError):
                 delivery.notify_owner(store, workspace.context)
                 raise
+            finally:
+                self._rule_loader.cancel()
             workspace.notes += delivery.notify_owner(store, workspace.context)
             self.result.status = stop_status() or self.result.status
 
@@ -383,7 +393,9 @@ class Runner(Generic[RunT]):
 
         baseline, checkpoint = take_baseline(workspace)
         closing = ClosingState(baseline, checkpoint)
-        require_startable(workspace, closing)
+        store = workspace.open_store()
+        read_errors = find_unreadable_files(store, store.current_snapshot)
+        require_startable(workspace, closing, store, read_errors)
 
         config = workspace.config_at(checkpoint.base)
         timeout = self._agent_timeout(config)
@@ -397,8 +409,9 @@ class Runner(Generic[RunT]):
         liveness_fd = self._liveness_lock.enter_context(hold_liveness_lock(workspace.state))
         self._save_recovery_state(closing)
 
-        shelve_broken_edits(workspace, closing)
-        store = workspace.open_store()
+        if read_errors:
+            shelve_broken_edits(workspace, closing, read_errors)
+            store = workspace.open_store()
         prompt = self._build_prompt(store, command, checks)
         workspace.pin_gate(store)
 

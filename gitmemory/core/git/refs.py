@@ -131,6 +131,9 @@ def find_unreachable(
 
 def other_worktree_branches(repository: Repository) -> list[str]:
     """Return the branch that is checked out in each of the other work trees, or "" where HEAD is detached."""
+    if not (repository.common_dir / "worktrees").exists():  # git keeps a folder there for each linked work tree
+        return []
+
     branches = []
     for record in repository.git("worktree", "list", "--porcelain").split("\n\n"):
         if not record or record.startswith(f"worktree {repository.top}\n"):

@@ -158,7 +158,8 @@ class Trees:
         deleted = set(paths) - existing
         readable = [path for path in existing if _is_readable(self._repository.top / path)]
         with self._temporary_index(tree) as index:
-            index.git("update-index", "--force-remove", "-z", "--stdin", stdin=encode_nul(deleted))
+            if deleted:
+                index.git("update-index", "--force-remove", "-z", "--stdin", stdin=encode_nul(deleted))
             index.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=encode_nul(readable))
             return index.git("write-tree")
 

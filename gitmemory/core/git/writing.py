@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 import time
 from collections.abc import Collection, Mapping, Sequence
 
@@ -73,14 +74,19 @@ def commit_tree(
         if parent:
             options += ["-p", parent]
 
-    result = repository.run_git(
-        "commit-tree",
-        tree,
-        *options,
-        stdin=message.encode(errors="replace"),
-        env={**fallback_identity(repository), **(author or {})},
-        timeout=_SIGNING_TIMEOUT_SECONDS if sign else None,
-    )
+    def commit_as(identity: Mapping[str, str]) -> subprocess.CompletedProcess[bytes]:
+        return repository.run_git(
+            "commit-tree",
+            tree,
+            *options,
+            stdin=message.encode(errors="replace"),
+            env={**identity, **(author or {})},
+            timeout=_SIGNING_TIMEOUT_SECONDS if sign else None,
+        )
+
+    result = commit_as({})
+    if result.returncode != 0 and (identity := fallback_identity(repository)):
+        result = commit_as(identity)
     if result.returncode != 0:
         raise RepositoryError(f"git commit-tree: {extract_error_line(result)}")
     return result.stdout.decode().strip()

@@ -7,6 +7,7 @@ the edit is shelved: it is taken off the disk for the duration of the run, and p
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gitmemory.core.base.errors import ConfigError, FileError, NewerFormatError
@@ -15,7 +16,7 @@ from gitmemory.core.check.unreadable import find_unreadable_files, replace_unrea
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.store.preconditions import require_unlocked
-from gitmemory.core.store.store import read_config
+from gitmemory.core.store.store import Store, read_config
 from gitmemory.core.text.words import format_paths
 from gitmemory.runner.merging import free_quarantine_path
 from gitmemory.runner.reconcile.closing_state import ClosingState
@@ -65,14 +66,15 @@ def replace_broken_committed_files(workspace: Workspace) -> None:
         )
 
 
-def require_startable(workspace: Workspace, closing: ClosingState) -> None:
+def require_startable(
+    workspace: Workspace, closing: ClosingState, store: Store, read_errors: Mapping[str, str]
+) -> None:
     """Raise if a file is broken and shelving the owner's edits would not fix it.
 
     That happens if the file has no valid version at all, or is too large to shelve.
     """
-    store = workspace.open_store()
     _require_known_format(store.current_snapshot)
-    for path, error in find_unreadable_files(store, store.current_snapshot).items():
+    for path, error in read_errors.items():
         if path in closing.owner_edited_paths(workspace.trees):
             continue
         if path == workspace.root.config_path:
@@ -80,13 +82,8 @@ def require_startable(workspace: Workspace, closing: ClosingState) -> None:
         raise FileError(error)
 
 
-def shelve_broken_edits(workspace: Workspace, closing: ClosingState) -> None:
+def shelve_broken_edits(workspace: Workspace, closing: ClosingState, read_errors: Mapping[str, str]) -> None:
     """Take the owner's uncommitted edits to unreadable files off the disk, until the run's work is committed."""
-    store = workspace.open_store()
-    read_errors = find_unreadable_files(store, store.current_snapshot)
-    if not read_errors:
-        return
-
     checkpoint = closing.checkpoint
     broken_paths = list(read_errors)
     committed_files = workspace.trees.blobs_at(checkpoint.base, broken_paths)

@@ -139,9 +139,14 @@ def load_closing_state(state: LocalState) -> ClosingState | None:
 
 def find_run_edits(workspace: Workspace, closing: ClosingState) -> list[str]:
     """Return the uncommitted paths that the run should commit."""
+    return select_run_edits(workspace, closing, uncommitted_paths(workspace))
+
+
+def select_run_edits(workspace: Workspace, closing: ClosingState, uncommitted: Sequence[str]) -> list[str]:
+    """Return those of the uncommitted paths that the run should commit."""
     owner_paths = set(closing.owner_edited_paths(workspace.trees))
     run_paths = []
-    for path in uncommitted_paths(workspace):
+    for path in uncommitted:
         is_nested_repository = path.endswith("/")
         if not is_nested_repository and path not in owner_paths and not closing.is_left_alone(path):
             run_paths.append(path)

@@ -176,8 +176,7 @@ def _move_branch(workspace: Workspace, move: Move) -> bool:
             if not has_moved:
                 return False
 
-    current_branch = repository.branch() or ""
-    if current_branch != move.home_branch or workspace.head != move.new_commit:
+    if workspace.head != move.new_commit or (repository.branch() or "") != move.home_branch:
         point_head(repository, move.home_branch, move.new_commit)
     return True
 

@@ -105,10 +105,13 @@ def restore_stashes_and_branches(workspace: Workspace, closing: ClosingState) ->
     _restore_stashes(workspace, closing)
 
     baseline = closing.baseline
+    checked_out = {baseline.home_branch, *baseline.worktree_branches}
+    old_tips = {branch: tip for branch, tip in baseline.branches.items() if branch not in checked_out}
+    if not old_tips:
+        return
+
     current_tips = list_refs(workspace.repository, "refs/heads/")
-    for branch, old_tip in baseline.branches.items():
-        if branch == baseline.home_branch or branch in baseline.worktree_branches:
-            continue
+    for branch, old_tip in old_tips.items():
         current_tip = current_tips.get(branch, "")
         is_safe = workspace.is_ancestor(old_tip, current_tip) or workspace.is_ancestor(old_tip, workspace.head)
         if not is_safe:
@@ -117,6 +120,9 @@ def restore_stashes_and_branches(workspace: Workspace, closing: ClosingState) ->
 
 def find_unpushed_branches(workspace: Workspace, closing: ClosingState) -> list[str]:
     """Return the names of the feature branches on which the run made commits that only this clone has."""
+    if not closing.git_activity.visited_commits:
+        return []
+
     baseline = closing.baseline
     moved_branches = {}
     for branch, tip in list_refs(workspace.repository, "refs/heads/").items():
