@@ -1,7 +1,11 @@
 """One run from start to finish: its prompt, its record and its trailers."""
 
+import threading
+
 import pytest
-from support import TODAY, bullets, mostly_slow, run
+from support import GITHUB_TOKEN, TODAY, bullets, mostly_slow, run
+
+from gitmemory.core.git.repository import Repository
 
 
 def test_a_plain_run(repo):
@@ -69,3 +73,40 @@ def test_doctor_reports_a_slow_restore(repo):
 )
 def test_misuse_leaves_nothing_open(repo, arguments):
     assert repo.cli("run", *arguments).returncode == 2 and repo.memory.doctor() == repo.memory.runs() == []
+
+
+def test_an_empty_run_lists_the_uncommitted_files_once_for_each_step_that_may_change_them(repo, monkeypatch):
+    listings = []
+    list_paths = Repository.uncommitted_paths
+
+    def count(repository):
+        listings.append(repository)
+        return list_paths(repository)
+
+    monkeypatch.setattr(Repository, "uncommitted_paths", count)
+    assert run(repo, "true").outcome == "complete"
+    assert len(listings) <= 8
+
+
+def test_the_secret_rules_load_while_the_agent_works(repo, monkeypatch):
+    monkeypatch.setattr("gitmemory.runner.run._RULE_LOADING_DELAY_SECONDS", 0)
+    monkeypatch.setattr("gitmemory.runner.run.load_in_background", (repo.path / ".git/loading").touch)
+    assert run(repo, "until [ -e .git/loading ]; do sleep 0.01; done", timeout=30).outcome == "complete"
+
+
+def test_a_short_run_does_not_load_the_secret_rules_in_advance(repo, monkeypatch):
+    monkeypatch.setattr("gitmemory.runner.run._RULE_LOADING_DELAY_SECONDS", 60)
+    monkeypatch.setattr("gitmemory.runner.run.load_in_background", (repo.path / ".git/loading").touch)
+    run(repo, "true")
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join()  # a timer that was not cancelled would also keep the program from exiting
+    assert not (repo.path / ".git/loading").exists()
+
+
+def test_a_file_that_masking_makes_the_same_as_before_is_no_change(repo):
+    repo.save({"MEMORY.md": bullets(f"{TODAY} The deploy uses [REDACTED]")})
+    repo.memory.todo_add("Sell planners")
+    repo.commit()
+    done = run(repo, rf"sed -i 's/\[REDACTED\]/{GITHUB_TOKEN}/' MEMORY.md")
+    assert GITHUB_TOKEN not in repo.read() and "idle: true" in repo.read(f"runs/{done.run}.md")
