@@ -20,7 +20,7 @@ from gitmemory.core.history.database import LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import AddedListItems
 from gitmemory.core.history.ids import format_1_id, hash_entry, id_from_seed, is_full_id, is_id_prefix, make_seed
-from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.lineage import Event, Lineage
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges
 from gitmemory.core.history.note_versions import NoteVersions
 from gitmemory.core.markdown.document import Document
@@ -47,7 +47,7 @@ class NoteLineage(Lineage):
         self.changes = changes
         self.progress = progress
         self._blob_of = blob_of
-        self._read_blob = read_blob
+        self.read_blob = read_blob
         self._versions = NoteVersions(cache, changes, step, self._time_of)
         self._line_numbers_in = lru_cache(maxsize=64)(self._load_line_numbers)
 
@@ -80,7 +80,7 @@ class NoteLineage(Lineage):
         if saved_json:
             return dict(json.loads(saved_json))
 
-        text = decode_leniently(self._read_blob(blob, path)) if blob else ""
+        text = decode_leniently(self.read_blob(blob, path)) if blob else ""
         document = NOTES.read(text)
         keys = keys_of(document, NOTES)
         line_numbers = {hash_entry(path, key): entry.line for entry, key in zip(document.entries, keys, strict=True)}
@@ -123,10 +123,10 @@ class NoteLineage(Lineage):
         """Return the latest version with exactly this text, in one note or in any. Prefer one that is still there."""
         additions = []
         last_removal_by_entry = {}
-        for change in self._versions.changes_with_text(text):
+        for change in self.changes.changes_with_text(text, self.step, path):
             if not change.is_addition:
                 last_removal_by_entry[change.entry_hash] = change.number
-            elif path is None or change.edit.path == path:
+            else:
                 additions.append(change)
         if not additions:
             return None
@@ -167,8 +167,8 @@ class NoteLineage(Lineage):
         numbers = []
         for note_text in self.changes.iter_texts(0, self.changes.last_text_number(self.step)):
             if is_match(note_text.labelled_text):
-                changes = self._versions.changes_with_text(note_text.text)
-                numbers += [change.number for change in changes if file in (None, change.edit.path)]
+                changes = self.changes.changes_with_text(note_text.text, self.step, file)
+                numbers += [change.number for change in changes]
 
         versions = []
         for belief_id in {version.belief_id for version in self.get_versions(numbers)}:
@@ -185,6 +185,10 @@ class NoteLineage(Lineage):
                 if part and part.related_id == belief:
                     ids.add(part.belief_id)
         return ids
+
+    def events(self, versions: list[Version]) -> list[Event]:
+        vars(self).pop("_forget_reasons", None)  # load them again, since more edits may have been parsed
+        return super().events(versions)
 
     def _select_versions(self, condition: str, *values: object) -> list[Version]:
         """Return the versions from the edits that satisfy an SQL condition, which may use only `step` and `path`."""
@@ -236,11 +240,10 @@ class NoteLineage(Lineage):
         """The number of each addition, by the id that the added entry has if it starts a belief."""
         numbers_by_alias = {}
         times_added: Counter[int] = Counter()
-        for number, id_hash in self.changes.all_additions():
-            if self.changes.edit_of(number).step <= self.step:
-                alias = id_from_seed(make_seed(id_hash, times_added[id_hash]))
-                numbers_by_alias[alias] = number
-                times_added[id_hash] += 1
+        for number, id_hash in self.changes.all_additions(self.step):
+            alias = id_from_seed(make_seed(id_hash, times_added[id_hash]))
+            numbers_by_alias[alias] = number
+            times_added[id_hash] += 1
         return numbers_by_alias
 
     def _find_by_format_1_id(self, old_id: str) -> list[Version]:

@@ -22,9 +22,8 @@ LinksByChange = dict[int, list[Link]]  # each link is listed under both of its e
 class NoteLinks:
     """Finds the links of a change on demand, and caches them."""
 
-    def __init__(self, changes: NoteChanges, changes_with_text: Callable[[str], Sequence[NoteChange]]) -> None:
+    def __init__(self, changes: NoteChanges) -> None:
         self._changes = changes
-        self._changes_with_text = changes_with_text
         self._moves_of_text = lru_cache(maxsize=4096)(self._find_moves)
         self._rewrites_in_edit = lru_cache(maxsize=None)(self._find_rewrites)
 
@@ -33,18 +32,18 @@ class NoteLinks:
 
         `text` is the text of the entry. The caller passes it in so that the note need not be read again.
         """
-        moves = self._moves_of_text(text).get(change_number)
+        edit = self._changes.edit_of(change_number)
+        moves = self._moves_of_text(text, edit.step).get(change_number)
         if moves:
             return moves
-        edit = self._changes.edit_of(change_number)
         return self._rewrites_in_edit(edit).get(change_number, [])
 
-    def _find_moves(self, text: str) -> LinksByChange:
-        """Link the removals of this exact text to its additions in the same commit. Moves within a note come first."""
-        changes = self._changes_with_text(text)
-        if all(change.is_addition for change in changes):
+    def _find_moves(self, text: str, step: int) -> LinksByChange:
+        """Link a commit's removals of this exact text to its additions. Moves within a note come first."""
+        changes = self._changes.changes_in_commit(text, step)
+        if not changes:
             return {}
-        within_notes = _link_in_order(changes, group_by=lambda edit: (edit.step, edit.path))
+        within_notes = _link_in_order(changes, group_by=lambda edit: edit.path)
 
         already_linked = _index_by_change(within_notes)
         remaining = [change for change in changes if change.number not in already_linked]
@@ -72,7 +71,7 @@ class NoteLinks:
         added = {}
         for number, (key, anchor) in zip(edit.change_numbers, (*difference.added, *difference.removed), strict=True):
             text, section, _ = key
-            if number in self._moves_of_text(text):
+            if number in self._moves_of_text(text, edit.step):
                 continue
             entry = LocatedEntry(text, edit.path, section, anchor)
             if edit.is_addition(number):

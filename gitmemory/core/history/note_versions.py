@@ -37,10 +37,9 @@ class NoteVersions:
         self._step = step
         self._lineage = LineageSoFar(self.require, time_of)
 
-        self.changes_with_text = lru_cache(maxsize=4096)(self._load_changes_with_text)
         self._get_change = lru_cache(maxsize=256)(self._load_change)
         self._dependencies_of = lru_cache(maxsize=256)(self._find_dependencies)
-        self.links = NoteLinks(changes, self.changes_with_text)
+        self.links = NoteLinks(changes)
 
         self._versions: dict[int, Version | None] = {}  # by number; None for a change that makes no version
         self._looked_up: set[int] = set()  # the numbers that the database has been asked for
@@ -87,8 +86,7 @@ class NoteVersions:
 
     def latest_addition_of(self, path: str, key: EntryKey) -> int:
         """Return the number of the change that most recently put this entry into the note, or 0 if none did."""
-        text, _, _ = key
-        return _find_latest_addition(self._changes_of_entry(hash_entry(path, key), text))
+        return _find_latest_addition(self._changes_of_entry(path, key, self._step))
 
     def successors_of(self, version: Version) -> list[Version]:
         """Return the versions that directly follow this one. After a split, there are several."""
@@ -96,7 +94,7 @@ class NoteVersions:
             revival = self._find_revival(version)
             return [revival] if revival else []
 
-        changes = self._changes_of_entry(hash_entry(version.file, version.key), version.text)
+        changes = self._changes_of_entry(version.file, version.key, self._step)
         numbers = []
         for change in changes:
             is_later_removal = not change.is_addition and change.number > version.number
@@ -108,8 +106,8 @@ class NoteVersions:
 
     def _find_revival(self, end: Version) -> Version | None:
         """Return the version that added a removed entry to its note again, if there is one."""
-        for change in self.changes_with_text(end.text):
-            if change.number > end.number and change.is_addition and change.edit.path == end.file:
+        for change in self._changes.changes_with_text(end.text, self._step, end.file):
+            if change.number > end.number and change.is_addition:
                 version = self.get(change.number)
                 return version if version and version.previous_number == end.number else None
         return None
@@ -196,14 +194,14 @@ class NoteVersions:
     def _as_new_belief(self, addition: NoteChange, key: EntryKey) -> Version:
         """Return the version that an added entry has if it continues no other entry."""
         text, section, copy_number = key
+        edit = addition.edit
         earlier_additions = [
             change
-            for change in self.changes_with_text(text)
+            for change in self._changes.changes_with_text(text, edit.step, edit.path)
             if change.is_addition and change.id_hash == addition.id_hash and change.number < addition.number
         ]
         seed = make_seed(addition.id_hash, len(earlier_additions))
         belief_id = id_from_seed(seed)
-        edit = addition.edit
         return Version(
             number=addition.number,
             step=edit.step,
@@ -235,8 +233,8 @@ class NoteVersions:
 
         That is the previous change to the same text in the same note, if it was a removal that nothing continues.
         """
-        for change in reversed(self.changes_with_text(text)):
-            if change.number < addition.number and change.edit.path == addition.edit.path:
+        for change in reversed(self._changes.changes_with_text(text, addition.edit.step, addition.edit.path)):
+            if change.number < addition.number:
                 if change.is_addition or self.links.links_of(change.number, text):
                     return 0
                 return change.number
@@ -244,25 +242,25 @@ class NoteVersions:
 
     def _addition_undone_by(self, removal_number: int) -> int:
         """Return the number of the change that had added the entry which this change removes."""
-        removal, (text, _, _) = self._get_change(removal_number)
-        changes = self._changes_of_entry(removal.entry_hash, text)
+        removal, key = self._get_change(removal_number)
+        changes = self._changes_of_entry(removal.edit.path, key, removal.edit.step)
         addition_number = _find_latest_addition(changes, before=removal_number)
         if not addition_number:
             raise DamagedCacheError("an entry was removed that was never added")
         return addition_number
 
-    def _changes_of_entry(self, entry_hash: int, text: str) -> list[NoteChange]:
+    def _changes_of_entry(self, path: str, key: EntryKey, last_step: int) -> list[NoteChange]:
         """Return the additions and removals of one text in one section of one note, oldest first."""
-        return [change for change in self.changes_with_text(text) if change.entry_hash == entry_hash]
+        text, _, _ = key
+        entry_hash = hash_entry(path, key)
+        changes = self._changes.changes_with_text(text, last_step, path)
+        return [change for change in changes if change.entry_hash == entry_hash]
 
     def _load_change(self, number: int) -> tuple[NoteChange, EntryKey]:
         edit = self._changes.edit_of(number)
         key = self._changes.key_of(number)
         change = NoteChange(number, hash_entry(edit.path, key), hash_entry_for_id(edit.path, key), edit)
         return change, key
-
-    def _load_changes_with_text(self, text: str) -> list[NoteChange]:
-        return [change for change in self._changes.changes_with_text(text) if change.edit.step <= self._step]
 
 
 def _find_latest_addition(changes: Sequence[NoteChange], before: int | None = None) -> int:

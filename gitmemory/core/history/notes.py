@@ -22,7 +22,7 @@ from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.history.source import LineageSource, is_utf8
 from gitmemory.core.history.walk import Walk
 
-_MAX_EDITS_WITHOUT_PRELOAD = 20
+_MAX_EDITS_WITHOUT_PREFETCH = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class NoteSource(LineageSource):
     def _build_lineage(self, cache: LineageDatabase, walk: Walk, tip_step: int) -> NoteLineage:
         tip = CommitSnapshot(self.objects, self.tip)
         uncommitted_blobs = self._uncommitted_blobs()
-        changes = NoteChanges(cache, self._read_blob)
+        changes = NoteChanges(cache, self._read_blob, self.progress)
 
         def committed_blob(path: str) -> str:
             if not tip.is_file(path):
@@ -68,30 +68,19 @@ class NoteSource(LineageSource):
         recorded_step = changes.delete_stale_edits()
         if recorded_step < tip_step:
             steps_by_commit = Lineage(cache, tip_step, roles={}).commits_after(recorded_step)
-            self._record_commits(cache, changes, steps_by_commit)
+            self._record_commits(changes, steps_by_commit)
             changes.mark_recorded_up_to(tip_step)
-        for path, blob in uncommitted_blobs.items():
-            changes.add_edit(last_step, path, [committed_blob(path), blob])
+        changes.add_edits((last_step, path, [committed_blob(path), blob]) for path, blob in uncommitted_blobs.items())
 
         return NoteLineage(cache, last_step, changes, current_blob, self._read_blob, self.progress)
 
-    def _record_commits(self, cache: LineageDatabase, changes: NoteChanges, steps_by_commit: Mapping[str, int]) -> None:
-        """Record what each of these commits did to the notes."""
+    def _record_commits(self, changes: NoteChanges, steps_by_commit: Mapping[str, int]) -> None:
+        """Record which notes each of these commits changed."""
         edits = self._list_edits(steps_by_commit)
-        if len(edits) > _MAX_EDITS_WITHOUT_PRELOAD:
+        if len(edits) > _MAX_EDITS_WITHOUT_PREFETCH:
             blob_ids = {blob for _, _, blobs in edits for blob in blobs}
             self.objects.prefetch(blob_ids - {""})
-            changes.preload_text_hashes()
-
-        previous_step = 0
-        for done_count, (step, path, blobs) in enumerate(edits, start=1):
-            if step > previous_step and cache.is_time_to_save:  # save only between two commits
-                changes.mark_recorded_up_to(step - 1)
-                cache.save_progress()
-            changes.add_edit(step, path, blobs)
-            previous_step = step
-            if self.progress:
-                self.progress(done_count, len(edits))
+        changes.add_edits(edits)
 
     def _list_edits(self, steps_by_commit: Mapping[str, int]) -> list[tuple[int, str, Sequence[str]]]:
         """Return (step, path, blob ids) for each note that each commit changed, oldest first."""

@@ -30,6 +30,14 @@ def weigh_terms(belief: AnalyzedText, entry_counts: Mapping[str, int], total_ent
     return weights
 
 
+def max_share_in(weights: Mapping[str, float], text: str, heading: str) -> float:
+    """Return the weighted share of a belief's terms that are in a text or its heading. No part of the text has more."""
+    shared_terms = weights.keys() & (_terms(text) | _terms(heading))
+    if not shared_terms:
+        return 0
+    return sum(weights[term] for term in sorted(shared_terms)) / sum(weights.values())
+
+
 def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text: str, heading: str) -> float:
     """Return the weighted share of the belief's terms that are in a text or its heading, less a penalty for length.
 

@@ -95,17 +95,20 @@ def test_an_interrupted_first_pass_keeps_what_it_has_done(plain, monkeypatch, to
     for number, words in enumerate(islice(phrases(1), 30)):
         if number == 25:
             plain.git("mv", "OLD.md", "MEMORY.md")
-        plain.save({f"memory/2026-03-{number + 1:02}.md": bullets(words)})
+        files = {f"memory/2026-03-{number + 1:02}.md": bullets(words)}
+        if number == 29:  # only the notes up to the last new belief are read
+            files["MEMORY.md"] = bullets("The shop is live", "Paper comes from Lyon")
+        plain.save(files)
     heard = []
 
     def interrupt(done, of):
-        if (done, of) == (20, total):
+        if (done, of) == (5, total):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         Memory(plain.path, progress=interrupt).blame()
     resumed = Memory(plain.path, progress=lambda *counts: heard.append(counts)).blame()
-    assert heard[0] == (1, 11)
+    assert heard[0] == (1, 26)
     log = plain.memory.log()
     shutil.rmtree(plain.path / ".git/gitmemory/cache")
     assert (resumed, log) == (plain.memory.blame(), plain.memory.log())

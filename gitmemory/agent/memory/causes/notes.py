@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -43,7 +43,7 @@ class Notes:
     @cached_property
     def exist(self) -> bool:
         """Whether any note was ever written."""
-        return self._source is not None and self._lineage.changes.last_text_number(self._lineage.step) > 0
+        return self._source is not None and self._lineage.changes.last_edit_number(self._lineage.step) > 0
 
     def find_id(self, cited_id: str) -> str:
         return self._lineage.find_by_full_id(cited_id) if self.exist else ""
@@ -62,14 +62,14 @@ class Notes:
 
     def find_citing(self, ids: Iterable[str]) -> list[Version]:
         """Return the versions whose text may cite one of these ids."""
-        numbers = {number for cited_id in ids for number in self._search.numbers_of_texts_with(cited_id)}
-        texts = self._lineage.changes.get_texts(numbers) + self._uncommitted_texts
+        numbers = {number for cited_id in ids for number in self._passages_with(cited_id)}
+        texts = self._texts_in(numbers) + self._uncommitted_texts
         return [self._lineage.version(text.change_number) for text in texts if tags.BECAUSE in text.text.lower()]
 
     def find_with_words(self, source: Version, words: frozenset[str]) -> list[Version]:
         """Return the versions that have nearly all these words of the source, unless too many have."""
         tokens_by_word = {stem(token): token for token in split_into_words(source.text)}
-        numbers_by_word = [self._search.numbers_of_texts_with(tokens_by_word.get(word, word)) for word in words]
+        numbers_by_word = [self._passages_with(tokens_by_word.get(word, word)) for word in words]
         max_missing = max_missing_words(words)
 
         numbers_by_word.sort(key=len)
@@ -81,8 +81,8 @@ class Notes:
         if len(matches) > MAX_QUOTING_ENTRIES:
             return []
 
-        texts = self._lineage.changes.get_texts(matches)
-        texts += [text for text in self._uncommitted_texts if len(words - content_words(text.text)) <= max_missing]
+        texts = self._texts_in(matches) + self._uncommitted_texts
+        texts = [text for text in texts if len(words - content_words(text.text)) <= max_missing]
         if any(text.step < source.step and analyze(text.text).words >= words for text in texts):
             return []  # a note had said it first, so later notes may have it from there
         return [self._lineage.version(text.change_number) for text in texts]
@@ -94,9 +94,17 @@ class Notes:
     @cached_property
     def _uncommitted_texts(self) -> list[NoteText]:
         """The texts that are not in the search index."""
-        changes = self._lineage.changes
-        last_committed = changes.last_text_number(self._lineage.last_committed_step)
-        return list(changes.iter_texts(last_committed, changes.last_text_number(self._lineage.step)))
+        passages = self._search.passages
+        last_committed = passages.last_number(self._lineage.last_committed_step)
+        return self._texts_in(range(last_committed + 1, passages.last_number(self._lineage.step) + 1))
+
+    def _passages_with(self, token: str) -> Sequence[int]:
+        """Return the numbers of the committed passages that contain a word."""
+        return self._search.passages.numbers_with(token, self._lineage.last_committed_step)
+
+    def _texts_in(self, passage_numbers: Iterable[int]) -> list[NoteText]:
+        passages = self._search.passages
+        return passages.texts_in(passages.get(passage_numbers))
 
     @property
     def _lineage(self) -> NoteLineage:
