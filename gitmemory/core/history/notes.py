@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
 
+from gitmemory.core.base.globs import widen_to_folders
 from gitmemory.core.formats.notes import is_note
 from gitmemory.core.git.commits import read_blob_edits
 from gitmemory.core.git.snapshots import CommitSnapshot
@@ -85,10 +86,11 @@ class NoteSource(LineageSource):
     def _list_edits(self, steps_by_commit: Mapping[str, int]) -> list[tuple[int, str, Sequence[str]]]:
         """Return (step, path, blob ids) for each note that each commit changed, oldest first."""
         commits = sorted(steps_by_commit, key=lambda commit: steps_by_commit[commit])
+        folders = widen_to_folders(self.globs)
         is_traced = lru_cache(maxsize=None)(self.is_note)
 
         edits: list[tuple[int, str, Sequence[str]]] = []
-        for commit, blobs_by_path in read_blob_edits(self.objects.repository, commits, self.globs).items():
+        for commit, blobs_by_path in read_blob_edits(self.objects.repository, commits, folders).items():
             for path, blobs in blobs_by_path.items():
                 if is_traced(path):
                     edits.append((steps_by_commit[commit], path, blobs))
