@@ -115,7 +115,7 @@ def _list_damage(situation: Situation) -> list[_Damage]:
 
 def _describe_work_tree(store: Store, uncommitted_paths: Sequence[str]) -> str:
     """Return a text that changes whenever a file does. The memory's own files count even if git ignores them."""
-    paths = [*uncommitted_paths, *store.layout.paths(), *store.layout.note_paths(store.current_snapshot)]
+    paths = [*uncommitted_paths, *store.layout.paths(), *store.note_paths]
 
     stamps = []
     for path in paths:

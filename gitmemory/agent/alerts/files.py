@@ -28,7 +28,7 @@ _NOTES_CHECKED_FOR_CONFLICTS = 2
 def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
     """Yield alerts for the conflicts that the merge driver marked in the memory files and the newest notes."""
     store = situation.store
-    note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_NOTES_CHECKED_FOR_CONFLICTS]
+    note_paths = sort_dated_notes(store.note_paths)[:_NOTES_CHECKED_FOR_CONFLICTS]
     notes = [RoleFile(NOTES, path, path) for path in note_paths]
 
     for file in (*reversed(store.layout.files), *notes):

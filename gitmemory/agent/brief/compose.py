@@ -163,7 +163,7 @@ def _compose(
     read_errors: list[str] = []
     failures = {check.name: check.failure for check in checks}
     doubted_entries = find_doubts(store, beliefs, failures, read_errors=read_errors)
-    note_paths = sort_dated_notes(store.layout.note_paths(store.current_snapshot))[:_MAX_LISTED_NOTES]
+    note_paths = sort_dated_notes(store.note_paths)[:_MAX_LISTED_NOTES]
 
     max_chars = max_chars or store.enforced_config.brief_chars
     is_memory_uncut = is_for_run and is_memory_within_cap(store)

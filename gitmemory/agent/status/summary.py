@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 from gitmemory.agent.alerts.alert import Alert
@@ -16,7 +16,7 @@ from gitmemory.agent.memory.activity import list_changed_memory_paths, list_comm
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.status.needs import Need, convert_to_need, find_needs
 from gitmemory.agent.status.sizes import MemoryFile, measure_memory_files
-from gitmemory.agent.todo.items import warn_of_old_steps, with_written_days
+from gitmemory.agent.todo.items import first_outdated_day, warn_of_old_steps, with_written_days
 from gitmemory.core.base.errors import ConfigError, GitMemoryError, UsageError
 from gitmemory.core.beliefs.live import live_beliefs
 from gitmemory.core.beliefs.queries import events_in_commits
@@ -24,6 +24,7 @@ from gitmemory.core.formats.ledger.model import sum_by_currency
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.reversals import find_reversal_pairs
 from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.commits import Commit, get_run_id
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.store.deletions import describe_deleted_memory
@@ -32,6 +33,7 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 
 NOTHING_COULD_BE_READ = "everything"  # the only item in `Status.doubts` when no figures could be read
+_EARLIEST_TIME_ZONE = timezone(timedelta(hours=14))  # where each day begins first
 _COUNTER_BY_EVENT = {
     "added": "added",
     "revived": "added",
@@ -154,7 +156,7 @@ def _with_memory(status: Status, situation: Situation) -> Status:
     return replace(
         status,
         files=[file for file in measure_memory_files(store) if file.path not in unreadable_paths],
-        notes=len(store.layout.note_paths(store.current_snapshot)),
+        notes=len(store.note_paths),
         no_memory=None if unreadable_paths else _explain_missing_memory(store),
         uncommitted=situation.uncommitted_files,
         next_action=situation.todo.next_action,
@@ -166,7 +168,21 @@ def _warn_of_next_action(situation: Situation) -> list[str]:
     if not situation.todo.source:
         return []  # a real to-do list gets no warning, so the history need not be read
     store = situation.store
-    return warn_of_old_steps(with_written_days(store, situation.todo), live_beliefs(store))
+    todo = with_written_days(store, situation.todo)
+    outdated_day = first_outdated_day(todo)
+    if not outdated_day or not _may_have_changed_since(situation, outdated_day):
+        return []
+    return warn_of_old_steps(todo, live_beliefs(store))
+
+
+def _may_have_changed_since(situation: Situation, day: date) -> bool:
+    """Return False if no entry can date from this day or later, because nothing at all was written since."""
+    start = datetime.combine(day, time.min, _EARLIEST_TIME_ZONE)
+    store = situation.store
+    has_new_file = not all(map(store.head.is_file, store.layout.paths(MEMORY)))  # git may be ignoring it
+    if store.now >= start and (situation.uncommitted_files or has_new_file):
+        return True
+    return bool(list_commits_written_since(store, start))
 
 
 def _explain_missing_memory(store: Store) -> str | None:

@@ -109,12 +109,19 @@ def with_written_days(store: Store, todo_list: Todo) -> Todo:
     return replace(todo_list, items=items)
 
 
+def first_outdated_day(todo: Todo) -> date | None:
+    """Return the first day on which a change to the memory makes its next steps look old, or None if none does."""
+    written_days = [date.fromisoformat(task.written) for task in todo.items if task.written]
+    if not todo.source or not written_days:
+        return None
+    return date.fromordinal(min(max(written_days).toordinal() + _DAYS_UNTIL_STEPS_ARE_OLD, date.max.toordinal()))
+
+
 def warn_of_old_steps(todo: Todo, beliefs: Sequence[LiveBelief]) -> list[str]:
     """Return a warning if the memory went on for days after its next steps were written, as they are seldom ticked."""
-    written_days = [date.fromisoformat(task.written) for task in todo.items if task.written]
-    if not todo.source or not written_days or not beliefs:
+    outdated_day = first_outdated_day(todo)
+    last_day = max((belief.recency.day for belief in beliefs), default=date.min)
+    if not outdated_day or last_day < outdated_day:
         return []
-    days_behind = (max(belief.recency.day for belief in beliefs) - max(written_days)).days
-    if days_behind < _DAYS_UNTIL_STEPS_ARE_OLD:
-        return []
+    days_behind = (last_day - outdated_day).days + _DAYS_UNTIL_STEPS_ARE_OLD
     return [f"It may be out of date: the memory went on for {days_behind} days after the last of these steps."]

@@ -47,7 +47,7 @@ def read_current_notes(store: Store) -> list[CurrentNote]:
 
 
 def _find_current_notes(store: Store) -> list[CurrentNote]:
-    note_paths = store.layout.note_paths(store.current_snapshot)
+    note_paths = store.note_paths
     day_by_path = {path: _last_change(store, [path]).date() for path in _find_handover_paths(store, note_paths)}
     day_by_path.update(_find_notes_of_newest_day(store, note_paths))
     if not day_by_path:
@@ -59,7 +59,7 @@ def _find_current_notes(store: Store) -> list[CurrentNote]:
 
 def read_progress_notes(store: Store) -> list[CurrentNote]:
     """Return the notes that track the whole project's progress, as in a memory bank, however old they are."""
-    note_paths = store.layout.note_paths(store.current_snapshot)
+    note_paths = store.note_paths
     paths = [path for path in note_paths if posixpath.basename(path).lower() == _PROGRESS_NAME]
     return _read_notes(store, {path: _last_change(store, [path]).date() for path in paths})
 
