@@ -6,7 +6,6 @@ There are two kinds: a SQLite database, used inside `use_database_file`, and a s
 
 from __future__ import annotations
 
-import hashlib
 import io
 import os
 import pickle
@@ -18,6 +17,8 @@ from contextvars import ContextVar
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Generic, ParamSpec, TypeVar, cast
+
+from gitmemory.core.text.hashing import blake2b
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -160,7 +161,7 @@ def _delete_outdated_files(folder: Path, kind: str, suffix: str) -> None:
 
 def hash_text(text: str) -> int:
     """Return a 63-bit hash of the text, which fits in SQLite's signed integers."""
-    hash_bytes = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    hash_bytes = blake2b(text.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(hash_bytes) >> 1
 
 

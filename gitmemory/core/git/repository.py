@@ -155,6 +155,9 @@ class Repository:
 
     def find_commit(self, revision: str) -> str | None:
         """Return the id of the commit that a revision names, or None if there is no such commit."""
+        if revision in self._known_commits:
+            return revision
+
         # A run asks for HEAD about fifty times, and each git process takes 2 ms. So first try the ref's file, and
         # trust it if it names a commit that git has already confirmed.
         ref = self._read_head_file() if revision == "HEAD" else revision
