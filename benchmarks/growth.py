@@ -17,6 +17,7 @@ from benchmarks.harness.writer import Writer
 
 PARTS = ["sizes", "limits", "patterns"]
 TARGET_RATIO = 12  # ten times the input should cost at most this many times as much
+TIME_TARGET_RATIO = 11  # the same, for the time of `blame`, `check` and the merge
 COMMANDS = {
     "check": ["gitmemory", "check"],
     "blame": ["gitmemory", "blame"],
@@ -91,9 +92,10 @@ def time_sizes(repos):
     """Print how each command's cost grows from one repository to the next, which is ten times as large."""
     for name, command in COMMANDS.items():
         costs = [measure(TimedCommand(repo, command, drop_cache_and_state, allowed_statuses=(0, 1))) for repo in repos]
+        target = TARGET_RATIO if name == "ledger" else TIME_TARGET_RATIO
         for repo, (small, large) in zip(repos[1:], pairwise(costs), strict=True):
             sizes = f"{repo.name} entries / a tenth of them"
-            report(f"{name}, time: {sizes}", large.seconds / small.seconds, TARGET_RATIO, f"{large.seconds:.1f} s")
+            report(f"{name}, time: {sizes}", large.seconds / small.seconds, target, f"{large.seconds:.1f} s")
             report(
                 f"{name}, memory: {sizes}", large.megabytes / small.megabytes, TARGET_RATIO, f"{large.megabytes:.1f} MB"
             )

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import filterfalse, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from gitmemory.core.base.encryption import is_encrypted_or_binary
@@ -138,8 +139,9 @@ def make_differ(read_blob: FileReader) -> Differ:
             role = _ROLES_BY_NAME.get(pair.role, NO_ROLE)
             outcomes = extend_outcomes_to_list_items(outcomes, role.read(before.text))
 
-        removed = _find_entries_only_in(before, after)
-        added = _find_entries_only_in(after, before)
+        first_group = _find_last_equal_group(before, after)
+        removed = _find_entries_only_in(before, after, first_group)
+        added = _find_entries_only_in(after, before, first_group)
         removed_sections = before.entries_by_section.keys() - after.entries_by_section.keys()
         return Difference(removed, added, removed_sections, outcomes, before.is_unreadable)
 
@@ -152,7 +154,7 @@ def _parse_entries(document: Document, role: Role) -> _ParsedFile:
         identifying_texts = {entry: record.words for entry, record in role.partial_text_records(document).items()}
         groups = [(entry.section, [identifying_texts.get(entry, entry.text)]) for entry in document.entries]
     else:
-        groups = list(texts_by_section(document.text, document.has_labels))
+        groups = texts_by_section(document.text, document.has_labels)
 
     parsed = _index_by_section(groups)
     entry_count = sum([len(texts) for _, texts in groups])
@@ -190,11 +192,17 @@ def _full_key(short_key: _ShortKey, section: Section) -> EntryKey:
     return text, section, copy_number
 
 
-def _find_entries_only_in(file: _ParsedFile, other_file: _ParsedFile) -> list[ChangedEntry]:
-    """Return the entries of `file` that `other_file` lacks, in order."""
+def _find_last_equal_group(before: _ParsedFile, after: _ParsedFile) -> int:
+    """Return the index of the last group before the first that differs, or 0. Nothing above it can be an anchor."""
+    equal_count = sum(takewhile(bool, map(eq, before.groups, after.groups)))
+    return max(0, equal_count - 1)
+
+
+def _find_entries_only_in(file: _ParsedFile, other_file: _ParsedFile, first_group: int) -> list[ChangedEntry]:
+    """Return the entries of `file` that `other_file` lacks, in order, starting at the group with this index."""
     changed = []
     anchor = None
-    for section, short_keys in file.groups:
+    for section, short_keys in file.groups[first_group:]:
         is_unchanged = other_file.entries_by_section.get(section, ()).__contains__
         next_index = 0  # the index after the last changed entry
         # This runs for each commit, and filterfalse() skips the many unchanged entries faster than an `if` would.

@@ -7,14 +7,14 @@ a list and so acts as a heading. A "section" is the titles of the headings and l
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Block, Piece, parse_pieces, split_cells
+from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Block, parse_pieces, split_cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.hidden import DIVIDER, HiddenPart, blank_hidden_parts
 from gitmemory.core.markdown.labels import BulletLabel, Label
@@ -24,6 +24,10 @@ from gitmemory.core.text.secrets.masking import redact
 
 # "<!-- observed: 2026-03-02", which OpenClaw writes on the line above an entry
 _OBSERVED_COMMENT = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
+_CHAPTER_BOUNDARY = regex(r"\n(?=#{1,6}[ \t])")  # the line break before a heading
+_MAX_CACHED_CHAPTER_CHARS = 10_000  # bounds the cache's memory
+
+SectionTexts = tuple[tuple[str, ...], list[str]]  # a section, and the texts of consecutive blocks in it
 
 # A function that returns a document's entries, for a format in which an entry is not simply one block.
 Grouping = Callable[["Document"], list[Entry]]
@@ -147,51 +151,64 @@ class Document:
         return items
 
 
-def texts_by_section(text: str, has_labels: bool = False) -> Iterator[tuple[tuple[str, ...], list[str]]]:
-    """Yield each section of a file with the texts of its blocks.
+def texts_by_section(text: str, has_labels: bool = False) -> list[SectionTexts]:
+    """Return each section of a file with the texts of its blocks. The caller must not change them.
 
     This skips line numbers, which makes it several times as fast as Document for reading a long history.
     """
     visible_text, hidden = _split_visible_and_hidden(text, has_labels)
-    pieces = parse_pieces(visible_text, has_labels)
-    if not _needs_full_parse(pieces, hidden):
-        yield from _group_texts(pieces)
-        return
-
-    blocks = _parse_outline(text, has_labels).blocks
-    for section, entries in groupby(blocks, key=attrgetter("section")):
-        yield section, [entry.text for entry in entries]
-
-
-def _needs_full_parse(pieces: list[Piece], hidden: list[HiddenPart]) -> bool:
-    """Return whether the file has a table, or may have a label that is dated by a comment. Both depend on lines."""
+    sections: list[SectionTexts] = []
     kinds: set[str] = set()
-    for piece in pieces:
-        if piece.has_structure:
-            kinds.update([block.kind for block in piece.blocks])
-    return "delimiter" in kinds or ("label" in kinds and bool(_find_observed_dates(hidden)))
+    open_headings: tuple[Heading, ...] = ()
+    for chapter_text in _CHAPTER_BOUNDARY.split(visible_text):
+        read = _read_short_chapter if len(chapter_text) <= _MAX_CACHED_CHAPTER_CHARS else _read_chapter
+        chapter = read(chapter_text, has_labels, open_headings)
+        sections += chapter.sections
+        kinds |= chapter.kinds
+        open_headings = chapter.open_headings
+
+    # A table's header, and a label that is dated by a comment, both depend on lines.
+    if "delimiter" in kinds or ("label" in kinds and _find_observed_dates(hidden)):
+        blocks_by_section = groupby(_parse_outline(text, has_labels).blocks, key=attrgetter("section"))
+        return [(section, [entry.text for entry in entries]) for section, entries in blocks_by_section]
+    return sections
 
 
-def _group_texts(pieces: list[Piece]) -> Iterator[tuple[tuple[str, ...], list[str]]]:
-    open_headings: list[Heading] = []
-    open_level = 0  # the level of the innermost open heading
+class _Chapter(NamedTuple):
+    """The part of a file from one `#` heading to the next. Most of them stay the same from version to version."""
+
+    sections: list[SectionTexts]
+    kinds: set[str]  # the kinds of its blocks, though those of entries may be missing
+    open_headings: tuple[Heading, ...]  # those that apply at its end
+
+
+def _read_chapter(text: str, has_labels: bool, headings_above: tuple[Heading, ...]) -> _Chapter:
+    sections: list[SectionTexts] = []
+    kinds: set[str] = set()
+    open_headings = list(headings_above)
+    open_level = open_headings[-1].level if open_headings else 0
     texts: list[str] = []
-    for piece in pieces:
+    for piece in parse_pieces(text, has_labels):
         if piece.level > open_level and not piece.has_structure:  # the usual case: the section stays the same
             texts += piece.texts
             continue
 
         for block in piece.blocks:
+            kinds.add(block.kind)
             if block.level <= open_level or block.kind in ("heading", "label"):
                 if texts:
-                    yield _section_of(open_headings), texts
+                    sections.append((_section_of(open_headings), texts))
                 texts = []
                 open_headings = _open_headings_after(block, open_headings, line=0)
                 open_level = open_headings[-1].level if open_headings else 0
             if block.kind not in ("heading", "label", "rule"):
                 texts.append(block.text)
     if texts:
-        yield _section_of(open_headings), texts
+        sections.append((_section_of(open_headings), texts))
+    return _Chapter(sections, kinds, tuple(open_headings))
+
+
+_read_short_chapter = lru_cache(maxsize=512)(_read_chapter)
 
 
 def _split_visible_and_hidden(text: str, has_labels: bool) -> tuple[str, list[HiddenPart]]:

@@ -14,7 +14,8 @@ _YAML_KEY = regex(r"""["']?[^\W\d][\w .-]{0,60}["']?:(?:\s|$)""")
 # A line with only "§", which Hermes Agent writes between entries
 DIVIDER = regex(r"^[ \t]*§[ \t]*(?=\r?$)", re.MULTILINE)
 # The opening line of a code block, a code span, or "<!--". Code spans are matched so that a "<!--" in one is skipped.
-_OPENER = regex(r"^[ \t]*(?:(?P<backticks>`{3,})[^`\n]*|(?P<tildes>~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--", re.MULTILINE)
+# It matches the line break before a code block, since searching for that is several times as fast as for "^".
+_OPENER = regex(r"(?m)\n[ \t]*(?:(?P<backticks>`{3,})[^`\n]*|(?P<tildes>~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--")
 
 
 class HiddenPart(NamedTuple):
@@ -93,7 +94,8 @@ def _find_comments_and_code(text: str, position: int) -> list[tuple[int, HiddenP
     """Return each comment and code block from `position` on, together with its start offset."""
     parts = []
     unclosed_kinds = set()  # after one unclosed opener, later ones of its kind are ignored
-    line = 1
+    text = "\n" + text  # so that the first line has a line break before it too; this moves every offset by one
+    line = 0
     previous_start = 0
     while opener := _OPENER.search(text, position):
         start, position = opener.span()
@@ -103,6 +105,8 @@ def _find_comments_and_code(text: str, position: int) -> list[tuple[int, HiddenP
         if is_code_span or kind in unclosed_kinds:
             continue
 
+        if fence:
+            start += 1  # skip the line break
         line += text.count("\n", previous_start, start)
         previous_start = start
 
@@ -111,10 +115,10 @@ def _find_comments_and_code(text: str, position: int) -> list[tuple[int, HiddenP
         closer = re.compile(closing_pattern).search(text, position)
         if closer:
             position = closer.end()
-            parts.append((start, HiddenPart(kind, line, text[start:position])))
+            parts.append((start - 1, HiddenPart(kind, line, text[start:position])))
         else:
             unclosed_kinds.add(kind)
-            parts.append((start, HiddenPart(kind, line, opener[0], is_closed=False)))
+            parts.append((start - 1, HiddenPart(kind, line, text[start:position], is_closed=False)))
     return parts
 
 

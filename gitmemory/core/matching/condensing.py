@@ -122,14 +122,17 @@ def _pick_covering_entries(wanted_terms: frozenset[str], new: LocatedEntry, sect
     """
     terms_by_index = {}
     for old_index, old in section.items():
+        terms = analyze(old.text).terms & wanted_terms
+        if len(terms) < thresholds.MIN_DISTINCTIVE_WORDS:
+            continue
         if not have_different_occasions(old, new) and not are_in_different_reports(old, new):
-            terms_by_index[old_index] = analyze(old.text).terms & wanted_terms
+            terms_by_index[old_index] = terms
 
     picked = []
     missing_terms = wanted_terms
     for old_index in sorted(terms_by_index, key=lambda index: -len(terms_by_index[index])):
         terms = terms_by_index[old_index]
-        if len(terms) >= thresholds.MIN_DISTINCTIVE_WORDS and not terms.isdisjoint(missing_terms):
+        if not terms.isdisjoint(missing_terms):
             picked.append(old_index)
             missing_terms -= terms
     return picked

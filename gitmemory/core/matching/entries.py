@@ -7,6 +7,7 @@ new ones). An edited entry counts as one removed and one added.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmemory.core.matching import thresholds
@@ -62,7 +63,7 @@ def candidate_pairs(olds: Mapping[int, LocatedEntry], news: Mapping[int, Located
     In a small change that is every pair. In a large one it is only the pairs that share rare words, so that the
     running time stays linear.
     """
-    if len(olds) <= thresholds.MAX_CANDIDATES:
+    if len(olds) <= thresholds.MAX_CANDIDATES or not news:
         return [(old_index, new_index) for new_index in news for old_index in olds]
 
     word_index = WordIndex()
@@ -106,6 +107,7 @@ def day_of(entry: LocatedEntry) -> str:
     return analyze(entry.text).day or day_in_headings(entry.section)
 
 
+@lru_cache(maxsize=1024)
 def day_in_headings(section: Section) -> str:
     """Return the date in the innermost heading that has one, or ""."""
     for heading in reversed(section):

@@ -74,3 +74,20 @@ def test_the_quick_reading_agrees_with_the_outline(seed):
         text = "\n".join(rng.choices(LINES, k=rng.randint(0, 12)))
         quick = [(each, section) for section, texts in texts_by_section(text) for each in texts]
         assert quick == [(entry.text, entry.section) for entry in Document(text).entries], text
+
+
+def test_an_unchanged_chapter_follows_the_headings_above_it():
+    chapter = "## Sales\n- Revenue is up\n"
+    assert texts_by_section(f"# Shop\n{chapter}") == [(("Shop", "Sales"), ["Revenue is up"])]
+    assert texts_by_section(f"# Blog\n{chapter}") == [(("Blog", "Sales"), ["Revenue is up"])]
+
+
+def test_hidden_parts_are_found_without_the_outline():
+    document = Document("```\ncode\n```\n- a `<!--` b <!-- note -->\n  ~~~\n")
+    assert [(part.kind, part.line, part.text) for part in document.hidden] == [
+        ("fence", 1, "```\ncode\n```"),
+        ("comment", 4, "<!-- note -->"),
+        ("fence", 5, "  ~~~"),
+    ]
+    assert "outline" not in vars(document)
+    assert document.hidden == document.outline.hidden
