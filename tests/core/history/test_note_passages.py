@@ -38,7 +38,7 @@ def test_a_line_that_moved_is_followed_into_a_note_that_was_not_parsed_yet(repo,
     repo.save({NOTE: bullets(*OTHER_LINES), LATER: bullets(JOTTED)}, day="2026-03-02")
     repo.save({"memory/topic.md": bullets("The shop is live")}, day="2026-03-03")
     shutil.rmtree(repo.path / ".git/gitmemory/cache")
-    (belief,) = repo.memory.blame(LATER, notes=False)
+    (belief,) = repo.memory.blame(LATER)
     assert (belief.id, belief.first_seen.path) == (first_id, NOTE)
     assert "memory/topic.md" not in parsed_paths
 
@@ -48,5 +48,5 @@ def test_a_search_gives_the_same_hits_after_a_later_note_was_parsed_first(repo):
     repo.save({LATER: bullets(*OTHER_LINES, "The crates are blue")}, day="2026-03-02")
     hits = repo.memory.search("crates")
     shutil.rmtree(repo.path / ".git/gitmemory/cache")
-    repo.memory.blame(LATER, notes=False)
+    repo.memory.blame(LATER)
     assert repo.memory.search("crates") == hits
