@@ -17,7 +17,7 @@ from gitmemory.core.base.root import Root
 from gitmemory.core.git.content import sparse_excluded_paths
 from gitmemory.core.git.modes import FOLDER_MODE, LINK_MODE, REGULAR_FILE_MODES
 from gitmemory.core.git.objects import Objects
-from gitmemory.core.git.repository import Repository
+from gitmemory.core.git.repository import Repository, split_nul
 
 _MAX_READ_BYTES = 64_000_000  # above every documented size limit, so the rest of a larger file is never needed
 _MAX_PLACES_TO_SEARCH = 20  # git compares each file with each of them
@@ -322,7 +322,11 @@ class WorkTree(Snapshot):
         return names_by_folder
 
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
-        return self.matching_paths_changed_from(other, ())
+        if other and other.commit:
+            return self.matching_paths_changed_from(other, ())
+        # Every file differs from an empty tree, so git need not read any of them.
+        listing = self.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return sorted({*split_nul(listing), *self._head.paths_changed_from(None)})
 
     def matching_paths_changed_from(self, other: Snapshot | None, globs: Sequence[str]) -> list[str]:
         return sorted({*self.repository.uncommitted_paths(globs), *self._head.paths_changed_from(other)})

@@ -70,3 +70,14 @@ def test_git_finds_no_fewer_files_for_a_widened_glob(plain, glob):
     repository = Repository(plain.path)
     exact = read_blob_edits(repository, [commit], [glob])[commit]
     assert exact.items() <= read_blob_edits(repository, [commit], widen_to_folders([glob]))[commit].items()
+
+
+def test_every_file_but_an_ignored_one_differs_from_an_empty_tree(plain):
+    plain.save({".gitignore": "ignored.md\n", "same.md": "a\n", "gone.md": "a\n", "removed.md": "a\n"})
+    (plain.path / "gone.md").unlink()
+    plain.git("rm", "-q", "removed.md")
+    for path in ("ignored.md", "staged.md", "new/file.md"):
+        plain.write(path, "a\n")
+    plain.git("add", "staged.md")
+    changed = Store(Repository(plain.path)).work_tree.paths_changed_from(None)
+    assert changed == [".gitignore", "gone.md", "new/file.md", "removed.md", "same.md", "staged.md"]
