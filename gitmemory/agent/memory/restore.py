@@ -47,14 +47,15 @@ def restore(store: Store, target: str) -> Written:
     return _restore_deleted_file(store, revision, path)
 
 
-def rehearse_restore(store: Store, belief_id: str) -> None:
+def rehearse_restore(store: Store, history: BeliefHistory, belief_id: str) -> None:
     """Raise the error with which `restore` would refuse this id, if any. Nothing is written."""
-    version, role, insert = _plan_restore_by_id(store, belief_id)
+    version, role, insert = _plan_restore_by_id(store, history, belief_id)
     rehearse_edit(store, role, _refusing_masks(insert, version.file), version.text, version.file)
 
 
 def _restore_by_id(store: Store, belief_id: str) -> Written:
-    version, role, insert = _plan_restore_by_id(store, belief_id)
+    history = BeliefHistory(store, store.current_snapshot)
+    version, role, insert = _plan_restore_by_id(store, history, belief_id)
     written = _write_unless_masked(store, role, insert, version.text, version.file)
     return replace(written, notes=[*written.notes, *_describe_retractions(store.reopen(), version)])
 
@@ -73,9 +74,11 @@ def _describe_retractions(store: Store, restored: Version) -> list[str]:
     ]
 
 
-def _plan_restore_by_id(store: Store, belief_id: str) -> tuple[Version, Role, Callable[[Document], Edit]]:
+def _plan_restore_by_id(
+    store: Store, history: BeliefHistory, belief_id: str
+) -> tuple[Version, Role, Callable[[Document], Edit]]:
     """Return the last version of a removed entry, the role of its file, and a function that puts it back."""
-    version, revisions = _find_version_before_removal(store, belief_id)
+    version, revisions = _find_version_before_removal(history, belief_id)
     role = store.layout.role_for_parsing(version.file)
     if role.belongs_to_owner:
         raise UsageError(
@@ -94,9 +97,9 @@ def _plan_restore_by_id(store: Store, belief_id: str) -> tuple[Version, Role, Ca
 
 
 @retry_on_cache_error
-def _find_version_before_removal(store: Store, belief_id: str) -> tuple[Version, list[str]]:
+def _find_version_before_removal(history: BeliefHistory, belief_id: str) -> tuple[Version, list[str]]:
     """Return the last version of a removed entry, and the revisions that may contain it, latest first."""
-    with BeliefHistory(store, store.current_snapshot).source_for_id(belief_id).open_lineage() as lineage:
+    with history.source_for_id(belief_id).open_lineage() as lineage:
         removal = lineage.versions_by_id_prefix(belief_id)[-1]
         current = lineage.live_version(removal.belief_id)
         if current:

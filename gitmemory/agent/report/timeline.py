@@ -58,7 +58,7 @@ def build_timeline(store: Store, beliefs: Sequence[Belief], changes: Mapping[str
     lives = _trace_lives(tracing, ids_by_priority, searched_ids)
 
     packer = _Packer(_find_links(store, [life.id for life in lives]))
-    advice = advise_on_restoring(store, lives)
+    advice = advise_on_restoring(store, tracing, lives)
     return {
         "log": [packer.index_event(event) for event in events],
         "changes": {kind: [packer.pack_change(change) for change in group] for kind, group in changes.items()},

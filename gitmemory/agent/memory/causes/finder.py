@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ class LinkFinder:
         self._claims = history.claims
         self._notes = history.notes
         self.declared_causes_of = cache(self._find_declared_causes)
+        self._source_note_of = cache(self._find_source_note)
         self._causes: dict[Claim, list[Link]] = {}
         self._effects: dict[Claim, list[Link]] = {}
 
@@ -119,18 +120,19 @@ class LinkFinder:
     def _find_source_notes(self, claim: Claim) -> list[Link]:
         if self._history.is_note(claim.last) or not self._notes.exist:
             return []
-        return [link for version in claim.all_versions for link in self._find_source_note(version)]
+        return [link for version in claim.all_versions for link in self._source_note_of(version)]
 
-    def _find_source_note(self, version: Version) -> Iterator[Link]:
+    def _find_source_note(self, version: Version) -> list[Link]:
         role = self._history.role_of(version.file)
         if version.event != "added" or not version.step:
-            return
+            return []
         if isinstance(role, AppendOnly) or not can_have_causes(version, role):
-            return
+            return []
         origin = self._notes.find_origin(self._history.first_wording(version))
-        if origin:
-            note, is_inferred = origin
-            yield self._link(note, version, "note")._replace(is_inferred=is_inferred)
+        if not origin:
+            return []
+        note, is_inferred = origin
+        return [self._link(note, version, "note")._replace(is_inferred=is_inferred)]
 
     def _find_promoted(self, note: Claim) -> list[Link]:
         note_words = content_words(" ".join(version.section + version.text for version in note.versions))
@@ -140,14 +142,31 @@ class LinkFinder:
         )
         min_share = 0 if is_in_list else _MIN_SHARE_OF_PROMOTED_WORDS
 
+        shared_counts: Counter[int] = Counter()
+        for word in note_words:
+            shared_counts.update(self._additions_by_word.get(word, ()))
+
         links = []
-        for version in self._history.versions:
-            if version.event != "added" or version.step <= note.first_step:
-                continue
-            words = version.words.split()
-            if len(note_words.intersection(words)) > min_share * len(words):
-                links += [link for link in self._find_source_note(version) if link.cause is note]
+        first_step = note.first_step
+        for index in sorted(shared_counts):
+            version, word_count = self._additions[index]
+            if version.step > first_step and shared_counts[index] > min_share * word_count:
+                links += [link for link in self._source_note_of(version) if link.cause is note]
         return links
+
+    @cached_property
+    def _additions(self) -> list[tuple[Version, int]]:
+        """The first version of each belief outside the notes, with its number of words."""
+        return [(version, len(version.words.split())) for version in self._history.versions if version.event == "added"]
+
+    @cached_property
+    def _additions_by_word(self) -> dict[str, list[int]]:
+        """The indexes in `_additions` of the versions that have each word."""
+        indexes = defaultdict(list)
+        for index, (version, _) in enumerate(self._additions):
+            for word in set(version.words.split()):
+                indexes[word].append(index)
+        return indexes
 
     # Quotes
 
