@@ -61,7 +61,7 @@ def list_features(belief, query):
         Feature("show", ["show", belief], "memory_get", {"id": belief}),
         Feature("log", ["log"], "", {"note_events": False}),
         Feature("diff", ["diff", "HEAD~7..HEAD"], "memory_diff", {"range": "HEAD~7..HEAD"}),
-        Feature("at", ["at", "HEAD~7"], "", {"when": "HEAD~7"}),
+        Feature("at", ["at", "HEAD~7"], "", {"when": "HEAD~7", "notes": False}),
         Feature("status", ["status"]),
         Feature("doctor", ["doctor"]),
         Feature("runs", ["runs"]),

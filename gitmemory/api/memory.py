@@ -349,12 +349,15 @@ class Memory:
         store, path = self._open_with_file(file)
         return why(store, belief, path, self.path)
 
-    def at(self, when: str, *, file: File | None = None) -> Knowledge:
-        """Return the memory's files as they were at a date or a revision, or as a run read them."""
+    def at(self, when: str, *, file: File | None = None, notes: bool = True) -> Knowledge:
+        """Return the memory's files as they were at a date or a revision, or as a run read them.
+
+        With `notes=False`, leave out the notes, which is much faster if there are many.
+        """
         from gitmemory.agent.memory.at import read_memory_at
 
         store, path = self._open_with_file(file)
-        return read_memory_at(store, when, path)
+        return read_memory_at(store, when, path, notes)
 
     def restore(self, id: str, *, commit: bool = False) -> Written:
         """Restore a removed entry with its original date. With `commit`, commit only that change, unless in a run."""

@@ -15,7 +15,7 @@ from gitmemory.core.text.patterns import regex
 _FULL_RUN_ID = regex(r"(?P<start_time>\d{8}T\d{6})-\w+")
 
 
-def read_memory_at(store: Store, when: str, path: str | None) -> queries.Knowledge:
+def read_memory_at(store: Store, when: str, path: str | None, with_notes: bool) -> queries.Knowledge:
     """Return the memory's files at `when`, which is a run id, a git revision or a date."""
     run_id_match = _FULL_RUN_ID.fullmatch(when)
     head = store.head.commit
@@ -31,10 +31,10 @@ def read_memory_at(store: Store, when: str, path: str | None) -> queries.Knowled
 
         start_time = datetime.fromisoformat(f"{run_id_match['start_time']}Z")  # the time in a run id is UTC
         start_commit = store.repository.resolve_commit(start_revision)
-        return queries.knowledge_at(store, start_commit, start_time.isoformat(), run_id, path)
+        return queries.knowledge_at(store, start_commit, start_time.isoformat(), run_id, path, with_notes)
 
     commit_and_time = queries.commit_at(store, when)
     if not commit_and_time:
         raise RepositoryError(f'unknown revision, run or date "{when}"')
     commit, time = commit_and_time
-    return queries.knowledge_at(store, commit, time, when, path)
+    return queries.knowledge_at(store, commit, time, when, path, with_notes)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.cli.output import format_time_since
-from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
 from gitmemory.core.formats.notes import sort_dated_notes
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
@@ -29,13 +29,12 @@ def at(when: str, file: str | None, notes: bool) -> int:
     The margin shows how old each entry was at that time. A date without a time means the end of that day, in local
     time. With FILE, only that file is printed.
     """
-    knowledge = open_memory().at(when, file=file)
+    knowledge = open_memory().at(when, file=file, notes=notes or output_format() == "json")
     hidden_notes = [] if notes or file else _list_notes(knowledge)
 
     lines = [f"As of {knowledge.instant}, commit {knowledge.commit[:8]}. The margin gives each entry's age then."]
     for path in knowledge.files:
-        if path not in hidden_notes:
-            lines += ["", f"=== {path} ===", *_format_file(knowledge, path)]
+        lines += ["", f"=== {path} ===", *_format_file(knowledge, path)]
     if hidden_notes:
         example = (sort_dated_notes(hidden_notes) or hidden_notes)[0]
         count = format_count(len(hidden_notes), "note")
@@ -47,8 +46,7 @@ def _list_notes(knowledge: Knowledge) -> list[str]:
     """Return the paths that were note files at that commit."""
     store = Store(Repository(open_memory().path))
     snapshot = store.snapshot_at(knowledge.commit) if knowledge.commit else store.current_snapshot
-    layout = store.layout_of(snapshot)
-    return [path for path in knowledge.files if layout.is_note(path)]
+    return store.layout_of(snapshot).note_paths(snapshot)
 
 
 def _format_file(knowledge: Knowledge, path: str) -> list[str]:

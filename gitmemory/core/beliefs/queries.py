@@ -13,7 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.globs import escape_for_git
+from gitmemory.core.base.globs import escape_for_git, widen_to_folders
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
 from gitmemory.core.beliefs.line_ranges import LineRange, resolve_line_range
@@ -272,9 +272,9 @@ def _contains(text: str, wanted: str) -> bool:
 
 
 def _count_changed_notes(store: Store, notes: NoteSource, tip: str, commit_filter: _CommitFilter) -> int:
-    history = list_commits(store.repository, tip, "--", messages=False)
+    history = store.objects.list_history(tip)
     commit_ids = [commit.id for commit in history if commit_filter.includes(commit.id, commit.date)]
-    edits_by_commit = read_blob_edits(store.repository, commit_ids, notes.globs)
+    edits_by_commit = read_blob_edits(store.repository, commit_ids, widen_to_folders(notes.globs))
     changed_paths = {path for edits in edits_by_commit.values() for path in edits}
     return len([path for path in changed_paths if notes.is_note(path)])
 
@@ -321,7 +321,7 @@ def parse_event_kinds(given: str | Sequence[str]) -> list[str]:
     return kinds
 
 
-def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | None) -> Knowledge:
+def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | None, with_notes: bool) -> Knowledge:
     """Return the files and entries of a commit. `when` is what the user typed, and `moment` is the time it stands for.
 
     Unless `path` names a note, the notes' entries are not traced back to other notes, since there may be thousands.
@@ -336,7 +336,7 @@ def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | 
     documents = read_documents(store, snapshot, files)
     entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
 
-    if tracing.notes and not path:
+    if tracing.notes and with_notes and not path:
         note_paths = [note for note in layout.note_paths(snapshot) if tracing.notes.is_note(note)]
         notes = read_documents(store, snapshot, note_paths)
         documents |= notes

@@ -54,6 +54,16 @@ def test_a_log_that_only_counts_the_notes_and_has_no_new_belief_reads_none(plain
     assert len([*plain.path.glob(".git/gitmemory/cache/lineage-*")]) == 1
 
 
+def test_at_reads_the_notes_only_if_they_are_shown(plain):
+    plain.save({"MEMORY.md": "- One\n", NOTE: "- Two\n"})
+    assert [entry.text for entry in plain.memory.at("HEAD", notes=False).entries] == ["One"]
+    assert list(plain.json("at", "HEAD")["files"]) == ["MEMORY.md", NOTE]
+
+    shown = plain.cli("at", "HEAD").stdout
+    assert f"And 1 note, such as {NOTE};" in shown and "- Two" not in shown
+    assert "- Two" in plain.cli("at", "HEAD", "--notes").stdout
+
+
 def test_with_only_notes_blame_says_what_to_name(plain):
     plain.save({NOTE: "- One\n", "memory/long_term.md": "- Two\n"})
     with pytest.raises(UsageError, match=r"such as memory/long_term\.md"):
