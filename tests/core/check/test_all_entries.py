@@ -1,6 +1,7 @@
 """Checking every entry: damage comes first, and our conventions are optional where nobody chose them."""
 
 from gitmemory.core.check.all_entries import DAMAGE_RULES
+from gitmemory.core.markdown import document
 from gitmemory.core.rules import RULES, UNREADABLE
 
 WORKSPACE = {"SOUL.md": "Be kind\n", "AGENTS.md": "Work\n", "MEMORY.md": "- Revenue $900\n"}
@@ -72,3 +73,20 @@ def test_the_start_of_a_key_is_a_copy_of_that_key(plain):
     plain.save(WORKSPACE | {"MEMORY.md": f"- The key is `{key}`\n- Replaced `{key[:20]}...` today\n"})
     whole, start = [finding for finding in plain.memory.check(all=True) if finding.rule == "secret"]
     assert (whole.related, start.related) == ((), (whole.place,))
+
+
+def test_a_note_without_a_problem_is_not_parsed(plain, monkeypatch):
+    note = "Done at the pier:\n- Packed the last crates\n"
+    plain.save({**WORKSPACE, "memory/2026-03-02.md": note, "memory/2026-03-03.md": "- Opens Friday, 2026-03-07\n"})
+    plain.write("MEMORY.md", "Pier sales:\n- Revenue $900\n")
+
+    parsed_texts = []
+    parse_outline = document._parse_outline
+
+    def record_parse(text, has_labels):
+        parsed_texts.append(text)
+        return parse_outline(text, has_labels)
+
+    monkeypatch.setattr(document, "_parse_outline", record_parse)
+    assert {"unsourced-number", "wrong-weekday"} <= set(levels(plain.memory.check(all=True)))
+    assert parsed_texts and note not in parsed_texts
