@@ -108,11 +108,11 @@ class LeakFinder:
         if not parents or b"\0" in data or find_lfs_file(self._repository, data):
             return True
         text = decode_any_text(data)
-        old_text = decode_any_text(self._read_old_version(path, parents[0]))
-        if not old_text or may_span_lines(text):
+        old_data = self._read_old_version(path, parents[0])
+        if not old_data or may_span_lines(text):
             return True
 
-        excerpt = _new_lines_with_context(old_text, text)
+        excerpt = _new_lines_with_context(decode_any_text(old_data), text)
         if has_secret_within_line(excerpt):
             return True
         trusts_excerpt = self.scan.skips_plain_text or path.endswith(".md")

@@ -13,8 +13,7 @@ from gitmemory.core.formats.todo import TODO
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
-from gitmemory.core.text import tags
-from gitmemory.core.text.causes import find_causes
+from gitmemory.core.text.causes import find_causes, may_have_causes
 
 
 @rule(
@@ -67,7 +66,7 @@ def has_word_for_cause(change: Change, entry: Entry) -> bool:
 
 def _find_new_causes(change: Change, file: FileChange) -> dict[str, Entry]:
     """Return the first entry that newly cites each id. A mark that is only kept or moved is not new."""
-    if tags.BECAUSE not in file.new_document.text.lower():
+    if not may_have_causes(file.new_document.text):
         return {}
     citing_entries = [entry for entry in file.changed_entries if entry.marks.causes]
     if not citing_entries:

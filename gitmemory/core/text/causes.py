@@ -26,6 +26,8 @@ _MARK = regex(
 _PHRASE = regex(r"(?i)(?!.*[^aeiouy\s]{4})[a-z]+(?:\s+[a-z]+)+")
 # The rest of the brackets that a mark shares with later tags, which may hold one more pair of brackets
 _CLOSES_BRACKETS = regex(r"[^()\[\]（）]{0,300}(?:[(\[（][^()\[\]（）]{0,300}[)\]）][^()\[\]（）]{0,300})?[)\]）]")
+# In lower-case text, a "because" that is not directly followed by a word, as it is in most prose
+_POSSIBLE_NAME = regex(rf"{tags.BECAUSE}(?! [a-z])")
 _ONE_ID = regex(_ID)
 _SEPARATORS = ";,"
 _EMPHASIS = ("*", "_")
@@ -35,6 +37,12 @@ def find_causes(text: str) -> list[str]:
     """Return the ids that the text's marks name, each once, in the order written."""
     ids = [cause.lower() for mark in _find_marks(text) for cause in _ONE_ID.findall(mark["ids"])]
     return list(dict.fromkeys(ids))
+
+
+def may_have_causes(text: str) -> bool:
+    """Return False if no part of the text has a mark. This is much faster than `find_causes`."""
+    lowered = text.lower()
+    return tags.BECAUSE in lowered and bool(_POSSIBLE_NAME.search(lowered))
 
 
 def format_causes(ids: Iterable[str]) -> str:
@@ -62,7 +70,7 @@ def without_causes(text: str) -> str:
 
 
 def _find_marks(text: str) -> list[re.Match[str]]:
-    if tags.BECAUSE not in text.lower():  # faster than the pattern, and true of most entries
+    if not may_have_causes(text):
         return []
     marks = []
     for mark in _MARK.finditer(text):

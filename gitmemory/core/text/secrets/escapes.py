@@ -12,9 +12,11 @@ from typing import NamedTuple
 from gitmemory.core.text.patterns import regex
 
 # A terminal's colour code, with the escape character either raw or spelled out: \033[31m
-_COLOUR_CODE = regex(r"(?:\x1b|\\(?:x1[bB]|033|u001[bB]|e))\[[0-9;?]{0,40}[A-Za-z]")
-# A colour code, a backslash escape such as \n, or a URL escape such as %20
-_ESCAPE = regex(rf"{_COLOUR_CODE.pattern}|\\{{1,4}}[nrt]|\\u00[0-3][0-9a-fA-F]|%(?:0[9AD]|2[027C]|3[AD])")
+_COLOUR = r"\[[0-9;?]{0,40}[A-Za-z]"
+_COLOUR_CODE = regex(rf"\x1b{_COLOUR}|\\(?:x1[bB]|033|u001[bB]|e){_COLOUR}")
+# A colour code, a backslash escape such as \n, or a URL escape such as %20.
+# Every alternative starts with a plain character, which makes the search several times faster.
+_ESCAPE = regex(rf"{_COLOUR_CODE.pattern}|\\\\{{0,3}}[nrt]|\\u00[0-3][0-9a-fA-F]|%(?:0[9AD]|2[027C]|3[AD])")
 
 
 class Span(NamedTuple):

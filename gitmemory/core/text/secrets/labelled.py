@@ -113,13 +113,14 @@ _FORMS_IN_CODE = (
     # apiKey: "VALUE"
     _Form("a credential", _KEY_KEYWORDS, _KEY + _ASSIGNMENT + _LONG_VALUE + _QUOTE, strength.is_key_in_code),
 )
-_KEYWORDS = {keyword for form in (*_FORMS_IN_PROSE, *_FORMS_IN_CODE) for keyword in form.keywords}
+_KEYWORDS_IN_PROSE = {keyword for form in _FORMS_IN_PROSE for keyword in form.keywords}
+_KEYWORDS_IN_CODE = {keyword for form in _FORMS_IN_CODE for keyword in form.keywords}
 
 
 def find_labelled_in_prose(text: str) -> Iterator[Span]:
     """Yield the labelled secrets in prose, settings, logs or shell scripts, where a value needs no quotes."""
     yield from find_url_passwords(text)
-    yield from _find_forms(_FORMS_IN_PROSE, text)
+    yield from _find_forms(_FORMS_IN_PROSE, _KEYWORDS_IN_PROSE, text)
     yield from find_social_security_numbers(text)
     yield from find_card_numbers(text)
 
@@ -129,12 +130,12 @@ def find_labelled_in_code(text: str) -> Iterator[Span]:
     for span in find_url_passwords(text):
         if strength.is_password_in_code(text[span.start : span.end]):
             yield span
-    yield from _find_forms(_FORMS_IN_CODE, text)
+    yield from _find_forms(_FORMS_IN_CODE, _KEYWORDS_IN_CODE, text)
 
 
-def _find_forms(forms: tuple[_Form, ...], text: str) -> Iterator[Span]:
+def _find_forms(forms: tuple[_Form, ...], all_keywords: set[str], text: str) -> Iterator[Span]:
     lowered = _lower_case(text)
-    present_keywords = {keyword for keyword in _KEYWORDS if keyword in lowered}
+    present_keywords = {keyword for keyword in all_keywords if keyword in lowered}
     if not present_keywords:
         return
 

@@ -6,7 +6,7 @@ import pytest
 from made_up_secrets import HEX
 from support import GITHUB_TOKEN, PASSWORD
 
-from gitmemory.core.text.secrets.labelled import _KEYWORDS, _lower_case
+from gitmemory.core.text.secrets.labelled import _KEYWORDS_IN_CODE, _KEYWORDS_IN_PROSE, _lower_case
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import SecretScanner, find_secrets
 
@@ -87,7 +87,7 @@ def test_code_and_talk_are_no_secrets(text):
 def test_every_letter_that_a_pattern_takes_for_a_keywords_is_lowered_to_it():
     all_characters = "".join(map(chr, range(0x20000)))
     assert len(_lower_case(all_characters)) == len(all_characters)
-    for letter in set("".join(_KEYWORDS)):
+    for letter in set("".join(_KEYWORDS_IN_PROSE | _KEYWORDS_IN_CODE)):
         variants = re.findall(re.escape(letter), all_characters, re.IGNORECASE)
         assert {_lower_case(variant) for variant in variants} == {letter}
 
