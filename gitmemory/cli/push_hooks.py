@@ -124,6 +124,8 @@ def _check_outgoing(repository: Repository, remote: str, pushes: list[Push]) -> 
 
 def _involves_memory(repository: Repository, push: Push) -> bool:
     """Return whether there is a config at either end of the push, or in a commit that no remote has yet."""
+    if repository.list_roots_at(push.new):  # the usual case, which takes one git process instead of five
+        return True
     return bool(roots_of_push(repository, replace(push, also_accepted=["--remotes"])))
 
 

@@ -213,6 +213,7 @@ class Runner(Generic[RunT]):
 
     def finish(self, prepared: PreparedRun, ending: Ending, session_result: ClientResult | None = None) -> None:
         """Commit and push the agent's work. A session has no output to parse, so it passes `session_result`."""
+        self._rule_loader.cancel()
         workspace = self.workspace
         was_killed = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
         agent_pid = read_agent_pid(workspace.state)
@@ -268,7 +269,7 @@ class Runner(Generic[RunT]):
                 delivery.notify_owner(store, workspace.context)
                 raise
             finally:
-                self._rule_loader.cancel()
+                self._rule_loader.cancel()  # in case `finish` was not reached
             workspace.notes += delivery.notify_owner(store, workspace.context)
             self.result.status = stop_status() or self.result.status
 

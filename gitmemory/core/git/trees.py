@@ -67,6 +67,7 @@ class Trees:
         self._objects = objects
         self._repository = objects.repository
         self._snapshot_of = lru_cache(maxsize=32)(partial(CommitSnapshot, objects))
+        self._raw_diff = lru_cache(maxsize=8)(partial(objects.repository.git, *_DIFF_TREE))  # a tree never changes
 
     # Reading
 
@@ -102,7 +103,7 @@ class Trees:
         new_tree = self.tree_id(new)
         if old_tree == new_tree:
             return {}
-        return dict(_parse_raw_diff(self._repository.git(*_DIFF_TREE, old_tree, new_tree)))
+        return dict(_parse_raw_diff(self._raw_diff(old_tree, new_tree)))
 
     def diff_commits(self, commits: Sequence[Commit]) -> list[tuple[str, BlobEdit]]:
         """Return each path that each commit changed, compared with its first parent, along with the edit."""
