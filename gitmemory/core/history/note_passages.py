@@ -21,6 +21,7 @@ from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.markdown.passages import cut_into_chunks, find_new_passages, letters_of
 from gitmemory.core.text.words import prepare_for_index
 
+_MAX_KNOWN_CHUNKS = 30_000  # this only limits the memory; the table ignores a passage that it has already
 _SCHEMA = (
     # Each distinct passage, numbered from 1 in the order of writing, with the edit that first had it.
     """CREATE TABLE IF NOT EXISTS passages (
@@ -108,15 +109,16 @@ class NotePassages:
         query = "SELECT number, path, blobs FROM edits WHERE number > ? AND number <= ? ORDER BY number"
         edits = cache.execute(query, last_cut, last_edit).fetchall()
 
-        chunks_by_path: dict[str, set[str]] = {}  # a note shares most of them with its previous version
+        known_chunks: set[str] = set()  # a note shares most of them with its previous version
         for number, path, blobs_json in self._notes.changes.with_progress(edits):
             blob = json.loads(blobs_json)[-1]
             chunks = cut_into_chunks(decode_leniently(self._notes.read_blob(blob, path))) if blob else []
-            passages = find_new_passages(chunks, chunks_by_path.get(path, ()))
+            passages = find_new_passages(chunks, known_chunks)
             rows = [(number, text, heading, hash_text(text)) for text, heading in passages]
             cache.connection.executemany("INSERT OR IGNORE INTO passages VALUES (NULL, ?, ?, ?, ?)", rows)
             cache.execute("INSERT INTO cut_edits VALUES (?)", number)
-            chunks_by_path[path] = set(chunks)
+            if len(known_chunks) > _MAX_KNOWN_CHUNKS:
+                known_chunks.clear()
 
     def _update_index(self, step: int) -> None:
         """Add each passage up to this step that is not yet in the index, together with its heading."""

@@ -6,7 +6,7 @@ This is many times as fast as the parser, and good enough to count words and to 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -35,8 +35,8 @@ def cut_into_chunks(text: str) -> list[str]:
     return _BOUNDARY.split(visible_text)
 
 
-def find_new_passages(chunks: Sequence[str], known_chunks: Container[str]) -> Iterator[Passage]:
-    """Yield the passages in those of a file's chunks that are not known yet."""
+def find_new_passages(chunks: Sequence[str], known_chunks: set[str]) -> Iterator[Passage]:
+    """Yield the passages in those of a file's chunks that are not known yet, and add those chunks to the set."""
     heading = ""
     label = ""
     index = 0
@@ -50,7 +50,8 @@ def find_new_passages(chunks: Sequence[str], known_chunks: Container[str]) -> It
         heading, label, text = _read_chunk(chunk, heading, label)
         is_label = text is label
         if is_label and index < len(chunks) and _LIST_MARKER.match(chunks[index]):
-            continue
+            continue  # it stays unknown, since it becomes a passage if a later version drops the list
+        known_chunks.add(chunk)
         if _LETTER_OR_DIGIT.search(text):
             yield Passage(text, heading if is_label else label or heading)
 

@@ -29,7 +29,9 @@ Reasons:
 
 
 def passages_of(text, old_text=""):
-    return list(find_new_passages(cut_into_chunks(text), set(cut_into_chunks(old_text))))
+    known_chunks = set()
+    list(find_new_passages(cut_into_chunks(old_text), known_chunks))
+    return list(find_new_passages(cut_into_chunks(text), known_chunks))
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])
@@ -48,6 +50,13 @@ def test_a_new_passage_has_the_heading_or_label_of_its_known_neighbours():
 
 def test_a_line_with_a_colon_is_a_passage_if_no_list_follows():
     assert passages_of("# Shop\n\nTo decide:\n\nNothing") == [("To decide:", "Shop"), ("Nothing", "Shop")]
+
+
+def test_a_label_becomes_a_passage_when_its_list_is_removed():
+    assert passages_of("To decide:\n\nNothing", old_text="To decide:\n\n- Paper") == [
+        ("To decide:", ""),
+        ("Nothing", ""),
+    ]
 
 
 def test_a_nested_list_is_one_passage():
