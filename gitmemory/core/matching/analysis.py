@@ -5,6 +5,7 @@ Dates and sources are kept apart, so that an entry with a new date or citation i
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -13,17 +14,19 @@ from gitmemory.core.markdown.marks import Marks, marks_of
 from gitmemory.core.text import dates
 from gitmemory.core.text.causes import without_causes
 from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources.sourcing import without_citations
 from gitmemory.core.text.words import STOP_WORDS, split_into_words, stem
 
 # At this many texts, the older half of the cache is dropped. A file with more entries is analyzed once for each pass.
-_MAX_CACHED = 28_000
+_MAX_CACHED = 24_000
 _TICKED_BOX = "[x]"
 _STRIKETHROUGH = "~~"
+_STATUS_SYMBOLS = "✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳"
 
 # "[x]", "~~", "✅", the minus in "-$5", the "<" in "< 30"
-_SIGN = regex(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
+_SIGN = regex(rf"^\[[xX!~-]\]|~~|[{_STATUS_SYMBOLS}]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
 # Any character that can start a sign. It is much faster to search for than `_SIGN`.
-_SIGN_START = regex(r"[\[~+<>\u2212-\U0001ffff-]")
+_SIGN_START = regex(rf"[\[~+<>−≤≥{_STATUS_SYMBOLS}-]")
 # "ISS-009" in "[ ] **ISS-009** Login fails"
 _SERIAL = regex(r"[\W_]{0,8}(?:\[.\] )?[\W_]{0,4}((?:[^\W\d_]{1,12}[ -]?#?|#)\d+[a-z]?)(?![\w%]|[.,]\d)")
 # "notes/bank.md" in "[Bank](notes/bank.md)"
@@ -48,7 +51,7 @@ class AnalyzedText:
     def __init__(self, text: str) -> None:
         self.text = text
 
-        dated_claim = self.marks.claim
+        dated_claim = without_citations(text)
         self.dates = dates.find_dates(dated_claim)
         dates_to_hide = [mention for mention in self.dates if not dates.is_part_of_name(dated_claim, mention)]
         self.claim = dates.blank_dates(dated_claim, dates_to_hide)
@@ -65,7 +68,7 @@ class AnalyzedText:
     @cached_property
     def tokens(self) -> list[str]:
         """The words and figures of the claim, in order."""
-        return _split_into_tokens(self.claim)
+        return list(map(sys.intern, _split_into_tokens(self.claim)))  # so that all entries share each word's memory
 
     @cached_property
     def figures(self) -> frozenset[str]:

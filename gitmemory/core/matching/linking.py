@@ -249,9 +249,12 @@ def _link_named_summaries(state: _LinkingState) -> Iterator[Link]:
     continue_numbered_lines = {
         link.new for link in state.links if link.kind == "same" and occasions_of(state.removed[link.old].text)
     }
+    sample_by_section = {old.section: old for old in olds.values()}
 
     for new_index, summary in state.merge_targets.items():
-        named_sections = set() if new_index in continue_numbered_lines else _find_named_sections(summary, olds)
+        named_sections: set[Section] = set()
+        if new_index not in continue_numbered_lines:
+            named_sections = {section for section, old in sample_by_section.items() if names_heading_of(summary, old)}
         parts = _find_summarized_entries(summary, named_sections, olds)
         if not parts:
             continue
@@ -261,12 +264,6 @@ def _link_named_summaries(state: _LinkingState) -> Iterator[Link]:
         for old_index in parts:
             del olds[old_index]
             yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from those that it names")
-
-
-def _find_named_sections(summary: LocatedEntry, olds: EntriesByIndex) -> set[Section]:
-    """Return the sections of the old entries whose heading the summary starts with."""
-    sample_by_section = {old.section: old for old in olds.values()}
-    return {section for section, old in sample_by_section.items() if names_heading_of(summary, old)}
 
 
 def _find_summarized_entries(

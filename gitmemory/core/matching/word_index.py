@@ -85,6 +85,8 @@ class WordIndex:
             return []
 
         shared_counts = Counter(chain.from_iterable(entry_sets))
+        if len(shared_counts) > count:  # sorting only the counts is fast, and rules out most entries
+            min_shared = max(min_shared, sorted(shared_counts.values())[-count])
         ranked = [(shared, number) for number, shared in shared_counts.items() if shared >= min_shared]
         ranked.sort(reverse=True)
         return [number for _, number in ranked[:count]]
