@@ -38,6 +38,7 @@ class Objects:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.filters = Filters(repository, self.read)
+        self.read_blob = lru_cache(maxsize=32)(self.read)  # a check reads the same few files in many commits
         self.read_tree = lru_cache(maxsize=64)(self.read)  # most folders are the same from one commit to the next
         self._process_by_mode: dict[str, subprocess.Popen[bytes]] = {}
         self._last_history: dict[tuple[str, frozenset[str]], list[Commit]] = {}  # by tip and shallow commits

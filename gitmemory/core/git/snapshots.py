@@ -7,7 +7,7 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -120,7 +120,6 @@ class CommitSnapshot(Snapshot):
         self.objects = objects
         self.commit = commit
         self.repository = objects.repository
-        self._read_blob = lru_cache(maxsize=8)(objects.read)  # a check reads the same few files many times
         self._entries_by_folder: dict[str, dict[str, _TreeEntry]] = {}
 
     def entry(self, path: str) -> _TreeEntry:
@@ -136,19 +135,13 @@ class CommitSnapshot(Snapshot):
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
-        return self.objects.filters.decode_blob(blob, path, self._read_content(blob, path))
+        return self.objects.filters.decode_blob(blob, path, _read_content(self.objects.read_blob, blob, path))
 
     def read_stored(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
         if mode not in REGULAR_FILE_MODES:
             return None
-        return self._read_content(blob, path)
-
-    def _read_content(self, blob: str, path: str) -> bytes:
-        try:
-            return self._read_blob(blob)
-        except MissingObjectError as error:
-            raise MissingObjectError(f"{path} cannot be read: {error}", path) from error
+        return _read_content(self.objects.read, blob, path)  # not cached, because this may be any file, however large
 
     def is_file(self, path: str) -> bool:
         mode, _ = self.entry(path)
@@ -389,6 +382,13 @@ class Subfolder(Snapshot):
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
         relative_paths = [self._folder.relative_path(path) for path in self._base.paths_changed_from(other)]
         return [path for path in relative_paths if path]  # a path outside the folder becomes ""
+
+
+def _read_content(read_blob: Callable[[str], bytes], blob: str, path: str) -> bytes:
+    try:
+        return read_blob(blob)
+    except MissingObjectError as error:
+        raise MissingObjectError(f"{path} cannot be read: {error}", path) from error
 
 
 def _find_name(wanted: str, names: list[str]) -> str | None:
