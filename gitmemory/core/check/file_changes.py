@@ -264,6 +264,8 @@ class _Comparison:
 
     def _became_link(self, home: RoleFile, data: bytes | None, layout: Layout) -> bool:
         """Return whether a file that the config names became a symlink that is broken or was not disclosed."""
+        if data is not None and home.path == home.configured_path:
+            return False  # it was read as a regular file
         if not _is_link(self._after, home.configured_path) or any(
             _is_link(parent, home.configured_path) for parent in self._parents
         ):

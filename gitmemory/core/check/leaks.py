@@ -5,7 +5,6 @@ The hooks, `audit` and the check before an unattended run pushes all use this mo
 
 from __future__ import annotations
 
-import hashlib
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +20,8 @@ from gitmemory.core.git.snapshots import CommitSnapshot, Snapshot
 from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.store.store import Store
-from gitmemory.core.text.decoding import decode_any_text
+from gitmemory.core.text.decoding import decode_any_text, detect_encoding
+from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner, has_secret_within_line
 from gitmemory.core.text.secrets.token_like import has_token_like
 from gitmemory.core.text.secrets.tokens import may_span_lines
@@ -107,13 +107,13 @@ class LeakFinder:
         """
         if not parents or b"\0" in data or find_lfs_file(self._repository, data):
             return True
-        text = decode_any_text(data)
         old_data = self._read_old_version(path, parents[0])
-        if not old_data or may_span_lines(text):
+        if not old_data or detect_encoding(data) != "utf-8":
             return True
 
-        excerpt = _new_lines_with_context(decode_any_text(old_data), text)
-        if has_secret_within_line(excerpt):
+        excerpt = decode_any_text(_new_lines_with_context(old_data, data))
+        text = decode_any_text(data)
+        if may_span_lines(text) or has_secret_within_line(excerpt):
             return True
         trusts_excerpt = self.scan.skips_plain_text or path.endswith(".md")
         if trusts_excerpt and not has_token_like(excerpt) and not self.scan.has_match(excerpt):
@@ -129,7 +129,7 @@ class LeakFinder:
 
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""
-        key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
+        key = (path, blake2b(data).digest(), is_prose, is_filtered)
         if key not in self._scan_results:
             self._scan_results[key] = self.scan.find_leaks(path, data, is_prose, is_filtered) if data else []
         return self._scan_results[key]
@@ -220,16 +220,16 @@ def _as_trailer_value(path: str) -> str:
     return " ".join(path.split()).encode(errors="replace").decode()
 
 
-def _new_lines_with_context(old_text: str, new_text: str) -> str:
-    """Return the lines of `new_text` that `old_text` lacks, with a few lines around each."""
-    old_lines = set(old_text.split("\n"))
-    lines = new_text.split("\n")
+def _new_lines_with_context(old_data: bytes, new_data: bytes) -> bytes:
+    """Return the lines of `new_data` that `old_data` lacks, with a few lines around each."""
+    old_lines = set(old_data.split(b"\n"))
+    lines = new_data.split(b"\n")
 
     indexes: set[int] = set()
     for index, line in enumerate(lines):
         if line not in old_lines:
             indexes.update(range(index - _CONTEXT_LINES, index + _CONTEXT_LINES + 1))
-    return "\n".join(lines[index] for index in sorted(indexes) if 0 <= index < len(lines))
+    return b"\n".join(lines[index] for index in sorted(indexes) if 0 <= index < len(lines))
 
 
 def _to_findings(path: str, leaks: Iterable[Leak], help_text: str) -> list[Finding]:

@@ -7,9 +7,10 @@ placeholders, addresses and the like.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from gitmemory.core.text.keywords import find_line_spans
 from gitmemory.core.text.secrets import strength
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.lookalikes import follows_harmless_name, is_command_in_pipeline
@@ -141,7 +142,7 @@ def _find_forms(forms: tuple[_Form, ...], all_keywords: set[str], text: str) -> 
 
     for form in forms:
         if keywords := present_keywords.intersection(form.keywords):
-            for line_start, line_end in _find_lines_with(keywords, lowered):
+            for line_start, line_end in find_line_spans(keywords, lowered):
                 yield from _find_form(form, text, line_start, line_end)
 
 
@@ -151,20 +152,6 @@ def _lower_case(text: str) -> str:
         for variant, letter in _LETTER_VARIANTS.items():
             text = text.replace(variant, letter)
     return text.lower()
-
-
-def _find_lines_with(keywords: Iterable[str], text: str) -> list[tuple[int, int]]:
-    """Return the start and end of each line that has one of the keywords, in order."""
-    lines = set()
-    for keyword in keywords:
-        line_end = 0
-        while (position := text.find(keyword, line_end)) != -1:
-            line_start = text.rfind("\n", 0, position) + 1
-            line_end = text.find("\n", position)
-            if line_end == -1:
-                line_end = len(text)
-            lines.add((line_start, line_end))
-    return sorted(lines)
 
 
 def _find_form(form: _Form, text: str, line_start: int, line_end: int) -> Iterator[Span]:

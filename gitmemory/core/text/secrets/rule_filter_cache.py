@@ -6,7 +6,6 @@ compiled rules, it is ignored if it is damaged or if another user could have wri
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import stat
@@ -17,6 +16,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.rule_filter import RuleFilter, build_filter
 
 
@@ -31,7 +31,7 @@ def scanner_version() -> str:
 
     It is made of the sizes and times of Kingfisher's files, because importing it to read its version would be slow.
     """
-    digest = hashlib.blake2b(digest_size=8)
+    digest = blake2b(digest_size=8)
     for file in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(file.read_bytes())
 

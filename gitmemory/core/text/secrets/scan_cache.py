@@ -6,12 +6,12 @@ The cache is a file in the user's cache folder, and it contains only digests. Th
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.rule_filter_cache import scanner_version, user_cache_folder
 from gitmemory.core.text.secrets.rule_set import scan_with_kingfisher
@@ -64,4 +64,4 @@ def _add_to_cache(path: Path, digests: set[str]) -> None:
 def _digest_with_context(text: str, start: int, end: int) -> str:
     context = text[max(0, start - _CONTEXT_CHARS_BEFORE) : end + _CONTEXT_CHARS_AFTER]
     data = f"{scanner_version()}{context}".encode(errors="replace")
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
+    return blake2b(data, digest_size=12).hexdigest()

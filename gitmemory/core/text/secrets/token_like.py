@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gitmemory.core.text.patterns import regex
 
@@ -92,18 +93,27 @@ def find_token_like(text: str) -> Iterator[tuple[int, int]]:
 
 def _is_token_like(word: str, text: str, start: int) -> bool:
     """Return whether a long word, which begins at `start` in the text, might be a secret."""
+    is_enough, label_offset = _judge_word(word)
+    return is_enough or (label_offset is not None and _follows_label(text, start + label_offset))
+
+
+@lru_cache(maxsize=4096)  # most long words are paths and names that recur
+def _judge_word(word: str) -> tuple[bool, int | None]:
+    """Return whether a word is token-like anywhere and, if a label can make it so, where in it the value starts."""
     if hash_match := _HASH_OR_UUID.fullmatch(word):
-        return _follows_label(text, start + hash_match.start("id"))
+        return False, hash_match.start("id")
 
     pieces = _LETTERS_AND_DIGITS.findall(_HARMLESS_PART.sub(" ", word))
     random_chars = sum(len(piece) for piece in pieces if _looks_random(piece))
     if random_chars >= _MIN_RANDOM_CHARS:
-        return True
+        return True, None
 
     is_borderline = random_chars >= _MIN_RANDOM_CHARS_AFTER_LABEL or any(
         _is_long_with_digits(piece) for piece in pieces
     )
-    return is_borderline and ("=" in word or _follows_label(text, start))
+    if not is_borderline:
+        return False, None
+    return "=" in word, 0
 
 
 def _follows_label(text: str, start: int) -> bool:
