@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base import clock
 from gitmemory.core.check.all_entries import find_damage, is_repeated_secret, sort_by_danger
 from gitmemory.core.check.result_cache import ExternalInputs, with_result_cache
+from gitmemory.core.git.repository import split_nul
 from gitmemory.core.rules import UNREADABLE
 from gitmemory.core.rules.files import loader_limit
 from gitmemory.core.store.store import Store
@@ -51,7 +53,7 @@ def find_standing_damage(situation: Situation) -> Iterator[Alert]:
     if situation.is_set_up or situation.has_runs or not situation.has_usable_tree:
         return
 
-    damage = [item for item in _list_damage(situation) if not _has_own_alert(situation, item)]
+    damage = [item for item in _list_damage(situation.store) if not _has_own_alert(situation, item)]
     if secrets := [item for item in damage if item.rule == "secret"]:
         advice = "shows where. Revoke each real one, and then remove it."
         yield _make_alert(NeedKind.LEAK, secrets, _describe_secrets(secrets), advice)
@@ -97,9 +99,8 @@ def _make_alert(kind: NeedKind, damage: Sequence[_Damage], text: str, advice: st
     return Alert(kind, text, action, kind=kind, subject=subject)
 
 
-def _list_damage(situation: Situation) -> list[_Damage]:
+def _list_damage(store: Store) -> list[_Damage]:
     """Return the damage in the work tree, the most dangerous first. It is cached until a file or the day changes."""
-    store = situation.store
 
     def compute(inputs: ExternalInputs) -> list[_Damage]:
         findings = sort_by_danger(find_damage(store, store.current_snapshot))
@@ -108,19 +109,24 @@ def _list_damage(situation: Situation) -> list[_Damage]:
         return [_Damage(finding.rule, finding.path, is_repeated_secret(finding)) for finding in findings]
 
     kind = f"damage in {store.root.config_path}"
-    key = _describe_work_tree(store, situation.uncommitted_paths)
+    key = _describe_work_tree(store)
     rows = with_result_cache(store, lambda cache: cache.get_or_compute(kind, "work tree", compute, key))
     return [_Damage(*row) for row in rows]
 
 
-def _describe_work_tree(store: Store, uncommitted_paths: Sequence[str]) -> str:
+def _describe_work_tree(store: Store) -> str:
     """Return a text that changes whenever a file does. The memory's own files count even if git ignores them."""
-    paths = [*uncommitted_paths, *store.layout.paths(), *store.note_paths]
+    repository = store.repository
+    # Unlike `git status`, these read no content, which in a freshly copied repository would be that of every file.
+    base = store.head.commit or repository.empty_tree
+    touched = repository.git("diff-index", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", base, "--")
+    untracked = repository.git("ls-files", "-z", "--others", "--exclude-standard")
+    paths = [*split_nul(touched), *split_nul(untracked), *store.layout.paths(), *store.note_paths]
 
     stamps = []
     for path in paths:
         try:
-            stat = (store.repository.top / path).stat()
+            stat = os.stat(f"{repository.top}/{path}")  # noqa: PTH116  (creating a Path for each file is slow)
         except OSError:
             stamps.append([path])
         else:

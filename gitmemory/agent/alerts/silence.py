@@ -88,7 +88,7 @@ def find_rhythm(times: Sequence[datetime], must_follow_clock: bool) -> Rhythm | 
     A rhythm is either a steady interval, or work on most days. `must_follow_clock` accepts the second only from a
     scheduler, and not from a person who happened to be busy for two weeks.
     """
-    pauses = [(end, end - start) for start, end in pairwise(times) if end - start > _SAME_SESSION]
+    pauses = _list_pauses(times)
     if len(pauses) < _STEADY_PAUSES:
         return None
 
@@ -107,6 +107,11 @@ def find_rhythm(times: Sequence[datetime], must_follow_clock: bool) -> Rhythm | 
     if active_day_count < _MIN_ACTIVE_DAYS or (must_follow_clock and not _follows_clock(recent_times)):
         return None
     return Rhythm(f"on {active_day_count} of {_RECENT_DAYS} days", longest_pause)
+
+
+def _list_pauses(times: Sequence[datetime]) -> list[tuple[datetime, timedelta]]:
+    """Return the end and the length of each pause between two pieces of work."""
+    return [(end, end - start) for start, end in pairwise(times) if end - start > _SAME_SESSION]
 
 
 def _follows_clock(times: Sequence[datetime]) -> bool:
@@ -149,11 +154,23 @@ def _list_run_times(store: Store) -> list[datetime]:
 
 
 def _list_commit_times(situation: Situation) -> list[datetime]:
-    """Return when the memory was written to in the weeks before its last change, oldest first."""
-    if not situation.last_memory_commit:
+    """Return when the memory was written to before its last change, oldest first, as far back as a rhythm needs."""
+    last_commit = situation.last_memory_commit
+    if not last_commit:
         return []
-    earliest = max(0, situation.last_memory_commit.commit_time - int(_HISTORY_READ.total_seconds()))
-    commits = list_memory_commits(situation.store, f"--max-age={earliest}")
+    earliest = max(0, last_commit.commit_time - int(_HISTORY_READ.total_seconds()))
+
+    # The recent days decide, unless they have too few pauses.
+    last_written = datetime.fromisoformat(last_commit.date).timestamp()
+    recent_start = max(earliest, int(last_written - (_RECENT_DAYS * _DAY).total_seconds()))
+    recent_times = [time for time in _read_times(situation.store, recent_start) if time.timestamp() >= recent_start]
+    if len(_list_pauses(recent_times)) >= _STEADY_PAUSES:
+        return recent_times
+    return _read_times(situation.store, earliest)
+
+
+def _read_times(store: Store, earliest_timestamp: int) -> list[datetime]:
+    commits = list_memory_commits(store, f"--max-age={earliest_timestamp}")
     return sorted(datetime.fromisoformat(commit.date).astimezone(UTC) for commit in commits)
 
 

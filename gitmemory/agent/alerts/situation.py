@@ -14,6 +14,7 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
 from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
 from gitmemory.agent.memory.activity import list_memory_commits
+from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.runs.context import find_start_commit
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.agent.runs.records import RunRecord, read_latest_records
@@ -207,7 +208,7 @@ class Situation:
     @cached_property
     def uncommitted_files(self) -> list[str]:
         """The files of this memory, of any role, that differ from the last commit."""
-        return [path for path in self.uncommitted_paths if self.store.layout.is_checked_by_rules(path)]
+        return [] if self.store.repository.is_bare else uncommitted_files(self.store)
 
     @cached_property
     def last_memory_commit(self) -> Commit | None:

@@ -13,7 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.globs import escape_for_git, widen_to_folders
+from gitmemory.core.base.globs import widen_to_folders
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
 from gitmemory.core.beliefs.line_ranges import LineRange, resolve_line_range
@@ -180,8 +180,7 @@ def events_in_commits(store: Store, commits: Sequence[Commit]) -> list[Event]:
 
     layout = store.layout
     commit_ids = {commit.id for commit in commits}
-    globs = [*map(escape_for_git, layout.paths()), *layout.memory_globs, *layout.note_globs]
-    paths = set().union(*read_blob_edits(store.repository, commit_ids, globs).values())
+    paths = set().union(*read_blob_edits(store.repository, commit_ids, layout.git_globs()).values())
     has_merge = any(len(commit.parents) > 1 for commit in commits)  # it can drop entries and still match one parent
 
     tracing = BeliefHistory(store, snapshot)

@@ -14,9 +14,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from gitmemory.core.base.config import DEFAULT_CAPS, NO_CONFIG, Config, RolePaths
-from gitmemory.core.base.globs import is_glob, matches_glob
+from gitmemory.core.base.globs import escape_for_git, is_glob, matches_glob
 from gitmemory.core.base.layouts import SizeLimit, ToolLayout
-from gitmemory.core.base.names import DATA_EXTENSIONS, STANDARD_PATHS
+from gitmemory.core.base.names import DATA_EXTENSIONS, EVIDENCE_FOLDER, MANAGED_FOLDERS, STANDARD_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats import ROLES
 from gitmemory.core.formats.charter import CHARTER, find_imports
@@ -145,6 +145,16 @@ class Layout:
         """Return whether only the charter's wording gives this file its role. A guess may warn, but never refuse."""
         tool = self._tool_of(path)
         return bool(tool and tool.is_guessed)
+
+    def git_globs(self) -> list[str]:
+        """Return globs for git that cover every file with a role, including the notes."""
+        return [*map(escape_for_git, self.paths()), *self.memory_globs, *self.note_globs]
+
+    def checked_globs(self) -> list[str]:
+        """Return globs for git that cover at least every path for which `is_checked_by_rules` is true."""
+        names = [escape_for_git(self.root.path(name)) for name in (*MANAGED_FOLDERS, EVIDENCE_FOLDER)]
+        contents = [f"{name}/**" for name in names]
+        return [*self.git_globs(), escape_for_git(self.root.config_path), *names, *contents, "**/SKILL.md"]
 
     def is_checked_by_rules(self, path: str) -> bool:
         """Return whether any rule checks changes to this path."""

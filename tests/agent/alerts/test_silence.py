@@ -57,3 +57,10 @@ def test_recorded_runs_unless_they_are_paused(repo):
     assert "the agent ran about every day" in needs(repo, "overdue")[0].text
     repo.memory.pause()
     assert not needs(repo, "overdue")
+
+
+def test_a_weekly_rhythm_is_read_from_beyond_the_recent_days(plain):
+    for age in range(50, 21, -7):
+        plain.save({"MEMORY.md": bullets(f"The report is {age} days old")}, day=days_ago(age))
+    (need,) = needs(plain, "overdue")
+    assert "about every 7 days" in need.text

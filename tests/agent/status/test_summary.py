@@ -87,3 +87,21 @@ def test_a_change_to_a_note_needs_neither_the_memorys_history_nor_a_check_of_old
     monkeypatch.delattr("gitmemory.agent.alerts.situation.check_commits")
     status = plain.memory.status()
     assert status.changes["added"] == status.last_change.changes["added"] == 2
+
+
+def test_every_kind_of_checked_file_is_listed_as_uncommitted(repo):
+    checked = [
+        ".claude/skills/ship/skill.md",
+        "MEMORY.md",
+        "evidence/0123456789abcdef.txt",
+        "memory/Deep/Note.MD",
+        "runs/.hidden/x.txt",
+        "schedules/daily.md",
+        "skills/ship/run.sh",
+    ]
+    repo.configure('[files]\nnotes = ["memory/**/*.md"]\n')
+    for path in [*checked, "src/main.py", "docs/SKILL.md"]:
+        repo.write(path, "- Ink is dear\n")
+    store = repo.memory._open()
+    expected = [path for path in store.repository.uncommitted_paths() if store.layout.is_checked_by_rules(path)]
+    assert repo.memory.status().uncommitted == expected == checked

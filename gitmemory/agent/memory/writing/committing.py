@@ -18,7 +18,10 @@ Result = TypeVar("Result", bound=Written)
 
 def uncommitted_files(store: Store) -> list[str]:
     """Return the files of this memory that differ from the last commit."""
-    return [path for path in store.repository.uncommitted_paths() if store.layout.is_checked_by_rules(path)]
+    layout = store.layout
+    return [
+        path for path in store.repository.uncommitted_paths(layout.checked_globs()) if layout.is_checked_by_rules(path)
+    ]
 
 
 def write_and_commit(store: Store, write: Callable[[Store], Result], subject: str) -> Result:
