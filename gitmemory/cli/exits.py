@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from gitmemory.core.base.errors import GitMemoryError
@@ -61,16 +59,6 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(_ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS)
-    exit_code = None
-
-    @atexit.register  # this runs after all threads, and after the handlers that are registered later
-    def skip_freeing_objects() -> None:
-        """End the process at once. Python would first free every object, which takes a twentieth of a command."""
-        if exit_code is not None:
-            with suppress(OSError, ValueError, AttributeError):  # Python's own exit then reports the broken stream
-                sys.stdout.flush()
-                sys.stderr.flush()
-                os._exit(exit_code)
 
     try:
         exit_code = main()
@@ -87,6 +75,7 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
         echo(f"gitmemory: {_describe_bug(error)}", stderr=True)
         exit_code = EXIT_BUG
 
+    gc.freeze()  # otherwise Python would scan every object as it exits
     sys.exit(exit_code)
 
 

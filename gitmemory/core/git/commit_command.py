@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from gitmemory.core.base.ancestors import Process, iter_ancestors
 from gitmemory.core.git.repository import Repository
 
 # Matches the line "# ------------------------ >8 ------------------------" and the diff of `commit -v` below it.
@@ -44,24 +44,28 @@ def read_commit_options() -> list[str]:
 
 def _git_command_line() -> list[str]:
     """Return the command line of the nearest git among this process's ancestors, or [] if there is none."""
-    for process in iter_ancestors():
-        if _is_git(process):
-            return process.command_line
-    return []
+    import psutil
+
+    try:
+        process = psutil.Process().parent()
+        while process and Path(process.name()).stem != "git":
+            process = process.parent()
+        return process.cmdline() if process else []
+    except psutil.Error:
+        return []
 
 
 def list_commands_below_git() -> list[list[str]]:
     """Return the command lines of the processes between this one and the git that runs the hook, nearest first."""
+    import psutil
+
     command_lines = []
-    for process in iter_ancestors():
-        if _is_git(process):
-            break
-        command_lines.append(process.command_line)
+    with suppress(psutil.Error):
+        process = psutil.Process().parent()
+        while process and Path(process.name()).stem != "git":
+            command_lines.append(process.cmdline())
+            process = process.parent()
     return command_lines
-
-
-def _is_git(process: Process) -> bool:
-    return Path(process.name).stem == "git"
 
 
 def is_amend(options: list[str]) -> bool:
