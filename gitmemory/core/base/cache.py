@@ -15,10 +15,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache, wraps
+from hashlib import blake2b
 from pathlib import Path
 from typing import Generic, ParamSpec, TypeVar, cast
-
-from gitmemory.core.text.hashing import blake2b
 
 T = TypeVar("T")
 P = ParamSpec("P")

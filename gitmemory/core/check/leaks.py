@@ -8,6 +8,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from itertools import islice
 
 from gitmemory.core.base.config import Config
@@ -21,7 +22,6 @@ from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.decoding import decode_any_text, detect_encoding
-from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner, has_secret_within_line
 from gitmemory.core.text.secrets.token_like import has_token_like
 from gitmemory.core.text.secrets.tokens import may_span_lines

@@ -13,10 +13,10 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 
-from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.rule_filter import RuleFilter, build_filter
 
 

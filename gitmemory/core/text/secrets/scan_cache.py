@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
 
-from gitmemory.core.text.hashing import blake2b
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.rule_filter_cache import scanner_version, user_cache_folder
 from gitmemory.core.text.secrets.rule_set import scan_with_kingfisher
