@@ -131,7 +131,7 @@ def _validate(store: Store, path: str, page: Page) -> None:
     if delivery and delivery not in deliveries:
         hint = did_you_mean(delivery, deliveries)
         raise ConfigError(
-            f'{path}: the committed config has no delivery "{delivery}" (a [deliver.{delivery}] table){hint}'
+            f'{path}: the committed config has no delivery "{delivery}" (a [deliveries.{delivery}] table){hint}'
         )
 
 

@@ -32,7 +32,7 @@ from gitmemory.cli.shared import format_option, open_memory, output_format, prin
     "--deliver",
     default="",
     metavar="NAME",
-    help="Send the agent's answer, for example to your phone, with the command under [deliver.NAME] in the config.",
+    help="Send the agent's answer, for example to your phone, with the command under [deliveries.NAME] in the config.",
 )
 @format_option()
 def run(

@@ -54,7 +54,7 @@ def schedule_list() -> int:
 @click.option(
     "--deliver",
     metavar="NAME",
-    help="Send the agent's answer from each run with the command under [deliver.NAME] in the config.",
+    help="Send the agent's answer from each run with the command under [deliveries.NAME] in the config.",
 )
 @format_option()
 def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, deliver: str | None) -> int:

@@ -172,7 +172,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
 
     if config.run.notify and config.run.notify not in config.deliveries:
         suggestion = did_you_mean(config.run.notify, config.deliveries)
-        raise _must_be("run.notify", f"the name of a delivery command, the NAME in a [deliver.NAME] table{suggestion}")
+        raise _must_be("run.notify", f"the name of a delivery, the NAME in a [deliveries.NAME] table{suggestion}")
     return config
 
 

@@ -14,7 +14,7 @@ from gitmemory.core.base.config import parse_config
         ('[budget]\nlimit = "plenty"', "50 USD"),
         ('[budget]\nper = "day"', "limit must be set"),
         ('[budget]\nlimit = "5 USD"\nper = "year"', "month"),
-        ('[run]\nnotify = "phone"', "delivery"),
+        ('[run]\nnotify = "phone"', r"\[deliveries\.NAME\]"),
         ("[run]\npause_after = -1", "whole number"),
     ],
 )
