@@ -87,8 +87,9 @@ def installed(tmp_path, monkeypatch):
 def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
     story = installed.run(str(ROOT / "examples/story.sh"), "shop")
     assert story.returncode == 0, story.stdout + story.stderr
-    ((_, shown),) = blocks("console")
-    assert "Commit refused" in story.stdout and in_general(shown) in in_general(story.stdout)
+    assert "Commit refused" in story.stdout
+    assert "ID WHEN~ agent  WHEN Lesson: short weekly emails are what buyers prefer" in in_general(story.stdout)
+    assert all(in_general(shown) in in_general(story.stdout) for _, shown in blocks("console"))
     shop = Repo(tmp_path / "shop")
     shop.may_fork = False
     assert shop.cli("init", "--claude").returncode == shop.cli("schedule", "export", "--to", "github").returncode == 0
