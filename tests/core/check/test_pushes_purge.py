@@ -1,4 +1,4 @@
-"""Deleting text for good, by the commands in docs/recover.md and with the real git-filter-repo."""
+"""Deleting text for good, by the commands in docs/enforce.md and with the real git-filter-repo."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, bullets, run
 
-SECTION = (ROOT / "docs/recover.md").read_text().partition("## Delete text for good")[2].partition("\n## ")[0]
+SECTION = (ROOT / "docs/enforce.md").read_text().partition("## Delete text for good")[2].partition("\n## ")[0]
 REWRITE, PUSH, TAKE, PRUNE, _ = map(textwrap.dedent, re.findall(r"(?s)```sh\n(.*?)```", SECTION))
 NAME = "Zorblatt"
 needs_ssh = pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")

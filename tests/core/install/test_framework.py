@@ -12,7 +12,7 @@ from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets, has_config_h
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 CONFIG = ".pre-commit-config.yaml"
-DOCS = ROOT / "docs/enforce.md"
+DOCS = ROOT / "docs/adopt.md"
 ALL_TYPES = [f"--hook-type={name}" for name in ("pre-commit", "commit-msg", "prepare-commit-msg", "pre-push")]
 needs_prek = pytest.mark.skipif(not shutil.which("prek"), reason="needs prek")
 FRAMEWORKS = ["pre-commit", pytest.param("prek", marks=needs_prek)]
