@@ -90,7 +90,7 @@ def test_the_plugin_has_the_version_of_the_package():
 
 @pytest.mark.slow
 def test_text_is_deleted_for_good_by_the_documented_commands(client):
-    commands = re.search(r"(?s)```sh\n(git filter-repo --force.*?)```", (ROOT / "docs/recover.md").read_text())[1]
+    commands = re.search(r"(?s)```sh\n(git filter-repo --force.*?)```", (ROOT / "docs/enforce.md").read_text())[1]
     memory = client.found_with("tests", "deploy").memory
     client.write("style.md", topic("style"))
     assert "Postgres" in memory.cli("blame").stdout
