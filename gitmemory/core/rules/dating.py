@@ -135,7 +135,7 @@ def bad_date(change: Change) -> Iterator[Finding]:
         yield from _check_invalid_dates(file, change.today)
 
         for entry in _find_entries_dated_last_year(file, change.today):
-            message = f"this new entry is dated {entry.marks.day()}, long before the entry beside it"
+            message = f"this new entry is dated {entry.marks.day()}, so its year may be wrong"
             fix = f"check its year: today is {change.today}. If it really is that old, move it to the older entries."
             yield file.finding(entry, message, fix, is_minor=True)
 
