@@ -53,15 +53,25 @@ def claude(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    printed = follow((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), tmp_path)
-    shop = Repo(tmp_path / "shop")
+def test_the_tutorial(newcomer, tmp_path):
+    printed = follow((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), newcomer)
+    (folder,) = tmp_path.glob("tmp.*/shop")
+    shop = Repo(folder)
     assert shop.cli("audit").returncode == 0 and "The set-up has no problems" in shop.cli("doctor").stdout
     morning = shop.read("schedules/morning.md").replace("the shop", "the newsletter")
     shop.save({"schedules/morning.md": re.sub(r"created: .*", f"created: {days_ago(2)}", morning)})
     assert "due now" in shop.cli("schedule").stdout
     (cron_line,) = re.findall(r"(?m)^\* \* \* \* \* (.*)", printed)
     assert shop.run("sh", "-c", cron_line).stdout == "Three ideas.\n" and "; next 2" in shop.cli("schedule").stdout
+
+
+@pytest.mark.slow
+def test_the_agent_that_one_starts_after_the_tutorial(tmp_path):
+    assert Repo(tmp_path).cli("init", "--agent", "claude", "my-agent").returncode == 0
+    agent = Repo(tmp_path / "my-agent")
+    agent.save()
+    agent.cli("directive", "add", "Find three ideas for a newsletter.")
+    assert "Three ideas.\n" in agent.cli("run").stdout and "Nothing needs you." in agent.cli("status").stdout
 
 
 @pytest.mark.slow
