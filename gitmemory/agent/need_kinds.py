@@ -38,7 +38,7 @@ class NeedKind(StrEnum):
         return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:_ID_LENGTH]
 
 
-# The needs that `gitmemory dismiss` accepts.
+# The needs that `gitmemory status --dismiss` accepts.
 DISMISSIBLE_KINDS = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DAMAGE, NeedKind.DIRECTIVE)
 
 # The needs that result from the agent's work. All others are setup problems, for which `doctor` exits with 1.

@@ -1,9 +1,8 @@
-"""The deliveries that the docs show, against a local server."""
+"""The deliveries in examples/deliveries.toml, against a local server."""
 
 import html
 import http.server
 import json
-import re
 import shutil
 import threading
 import tomllib
@@ -32,9 +31,7 @@ def test_the_documented_deliveries_against_a_stand_in(repo, monkeypatch, name, l
     server = http.server.HTTPServer(("127.0.0.1", 0), StandIn)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
-    documented = re.search(
-        r"```toml\n(\[deliveries\.slack\].*?)```", (ROOT / "docs/messages.md").read_text(), re.DOTALL
-    )[1]
+    documented = (ROOT / "examples/deliveries.toml").read_text()
     assert name in tomllib.loads(documented)["deliveries"]
     repo.configure(documented.replace("https://api.telegram.org", address))
     for variable, value in {
