@@ -1,4 +1,7 @@
-"""Read git objects: through `git cat-file`, which works in every repository, or pygit2, which is faster in bulk."""
+"""Read git objects: through `git cat-file`, which works in every repository, or pygit2, which is faster in bulk.
+
+Reading every object through pygit2 makes the commit hook and a repeated `blame` slower, mostly because of its import.
+"""
 
 from __future__ import annotations
 

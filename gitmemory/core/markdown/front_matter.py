@@ -1,6 +1,9 @@
 """Read and write Markdown files with YAML front matter: skills, schedules and run records.
 
 Every scalar in the YAML is read as a string, so `0123` stays "0123".
+
+We find the front matter, and python-frontmatter only loads it. Its own search drops Markdown that lies between two
+horizontal rules.
 """
 
 from __future__ import annotations

@@ -1,6 +1,10 @@
 """The entry points for reconciling git: at the end of a run, or at the start of the next run if that one died.
 
 The home branch is the branch on which the run started. A checkpoint is the last known good state of git.
+
+Reconciling reads where the refs have been (reflogs.py), picks the commit to put the home branch on (new_base.py), sees
+what the agent left (end_state.py), and separates the run's files from the owner's (files.py). One move then changes
+the branch, the index and the disk (moves.py).
 """
 
 from __future__ import annotations

@@ -1,1 +1,1 @@
-"""What an entry rests on, and what it led to."""
+"""What an entry rests on, and what it led to. The links are worked out from the lineage, and never stored."""

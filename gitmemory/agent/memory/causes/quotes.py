@@ -1,7 +1,8 @@
 """Find the entries that quote an earlier entry nearly word for word.
 
 The *source* is the entry that is quoted. Entries also resemble each other because they follow one template, as the
-lines of a log do. Those are *siblings*, and neither rests on the other.
+lines of a log do. Those are *siblings*, and neither rests on the other. It is better to miss a quote than to
+make one up.
 """
 
 from __future__ import annotations
