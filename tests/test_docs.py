@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -13,7 +12,7 @@ import pytest
 from generate_docs import PAGES
 from support import ROOT, TODAY, Repo, in_general
 
-from gitmemory.core.base.config import DEFAULT_FILES, LATEST_FORMAT, Config, parse_config
+from gitmemory.core.base.config import parse_config
 from gitmemory.core.rules import RULES
 
 DOCS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -44,10 +43,9 @@ def test_the_sample_files_pass(repo):
     assert repo.rules(dict(blocks("markdown"))) == [] and repo.memory.schedules()[0].next
 
 
-def test_the_configs_are_valid_and_the_first_shows_the_defaults():
+def test_the_configs_are_valid():
     configs = [parse_config(text.encode(), RULES) for _, text in blocks("toml")]
-    assert {role: paths.named[0] for role, paths in configs[0].files.items() if paths.named} == DEFAULT_FILES
-    assert replace(configs[0], rules={}, files={}) == Config(format=LATEST_FORMAT) and len(configs) > 3
+    assert len(configs) > 3
 
 
 def test_the_library_example(tmp_path):

@@ -1,6 +1,6 @@
 """The settings in `.gitmemory.toml`, their defaults, and the parser that validates them.
 
-A role is what a file is for: charter, directives, ledger, todo, memory or notes. docs/config.md explains each setting.
+A role is what a file is for: charter, directives, ledger, todo, memory or notes. docs/reference.md lists the settings.
 """
 
 from __future__ import annotations
@@ -94,7 +94,7 @@ class BudgetSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Config:
-    """All the settings of one memory. Apart from `defaults` and `root`, each field is a key of the config file."""
+    """All the settings of one memory. Apart from `default_files` and `root`, each field is a key of the config file."""
 
     format: int = 1
     strict: bool = True

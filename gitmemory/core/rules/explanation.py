@@ -1,4 +1,4 @@
-"""Describe a rule in words, for `gitmemory explain` and docs/rules.md."""
+"""Describe a rule in words, for `gitmemory explain` and docs/reference.md."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """The `@rule` decorator, and the types that describe a rule.
 
 A rule is a function that takes a change and yields findings. The function's name is the rule's public name. Its
-docstring and its `Sample` are shown by `gitmemory explain` and in docs/rules.md, and the sample is also run as a test.
+docstring and its `Sample` are shown by `gitmemory explain`, and the sample is also run as a test.
 """
 
 from __future__ import annotations
