@@ -62,10 +62,8 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
 
     try:
         exit_code = main()
-    except BrokenPipeError:  # for example, the output was piped into `head`
-        devnull = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(devnull, sys.stdout.fileno())  # otherwise Python's final flush would fail again
-        exit_code = _EXIT_BROKEN_PIPE
+    except BrokenPipeError:
+        exit_code = handle_closed_pipe()
     except (GitMemoryError, OSError) as error:
         echo(f"gitmemory: {_describe_error(error)}", stderr=True)
         exit_code = EXIT_ERROR
@@ -77,6 +75,13 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
 
     gc.freeze()  # otherwise Python would scan every object as it exits
     sys.exit(exit_code)
+
+
+def handle_closed_pipe() -> int:
+    """Discard further output after its reader, such as `head`, has gone. Return the exit code for that."""
+    devnull = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(devnull, sys.stdout.fileno())  # otherwise Python's final flush would fail again
+    return _EXIT_BROKEN_PIPE
 
 
 def _describe_error(error: GitMemoryError | OSError) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import click
 
-from gitmemory.cli.exits import EXIT_ERROR, EXIT_FINDINGS, EXIT_OK, echo, run_and_exit
+from gitmemory.cli.exits import EXIT_ERROR, EXIT_FINDINGS, EXIT_OK, echo, handle_closed_pipe, run_and_exit
 from gitmemory.core.base.errors import Refused, UsageError
 
 # The commands that --help lists, by heading.
@@ -71,6 +71,12 @@ class _LazyCommands(UserDict[str, click.Command]):
 
 class _SectionedGroup(click.Group):
     """A group whose --help lists the commands under the headings of `SECTIONS`."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which here means that problems were found
+            return handle_closed_pipe()
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():

@@ -1,5 +1,8 @@
 """An argument means what it says, or is refused."""
 
+import os
+import subprocess
+
 import pytest
 from support import Repo
 
@@ -38,3 +41,12 @@ def test_the_program_alone_fits_one_screen(plain, program):
     assert done.returncode == 0 and len(lines) < 24 and max(map(len, lines)) <= 80
     assert f"`{program} status`" in done.stdout and "reconfirm" not in done.stdout
     assert "reconfirm" in plain.run(*program.split(), "help").stdout
+
+
+@pytest.mark.parametrize("arguments", [["explain"], ["log", "--help"]])
+def test_a_closed_pipe_is_not_reported_as_problems_found(plain, arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        done = subprocess.run(["gitmemory", *arguments], cwd=plain.path, stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (141, b"")
