@@ -35,7 +35,7 @@ _REPEATED_DASHES = regex(r"-{2,}")
         before="Spend nothing.\n",
         failing="Spend freely.\n",
         passing="Spend freely.\n",
-        circumstance="without the trailer",
+        circumstances=("without the trailer", "with the trailer"),
     ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.REPORTED_WHILE_UNCOMMITTED | Trait.ABOUT_WHOLE_FILE,
 )
@@ -73,7 +73,7 @@ def charter_change(change: Change) -> Iterator[Finding]:
         before="",
         failing=_SAMPLE_DIRECTIVE,
         passing=_SAMPLE_DIRECTIVE,
-        circumstance="inside a run",
+        circumstances=("inside a run", "outside a run"),
     ),
 )
 def unconfirmed_directive(change: Change) -> Iterator[Finding]:
@@ -100,7 +100,7 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
         before="",
         failing=_SAMPLE_DIRECTIVE,
         passing=_SAMPLE_DIRECTIVE,
-        circumstance="unsigned, with owner keys set",
+        circumstances=("unsigned, with owner keys set", "signed with an owner key"),
     ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
@@ -145,7 +145,11 @@ def owner_signature(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample(
-        "MEMORY.md", before="- 2026-03-02 The launch failed\n", failing="", passing="", circumstance="pushed by force"
+        "MEMORY.md",
+        before="- 2026-03-02 The launch failed\n",
+        failing="",
+        passing="",
+        circumstances=("by a forced push that drops its commit", "in a new commit"),
     ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )

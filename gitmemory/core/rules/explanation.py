@@ -38,10 +38,10 @@ def explain(name: str) -> Explanation:
     sample = rule.sample
     failing = _format_diff(sample.before, sample.failing)
     passing = _format_diff(sample.before, sample.passing)
-    if sample.circumstance:
-        opposite = f"not {sample.circumstance}".replace("not without", "with")
-        failing += f"\n({sample.circumstance})"
-        passing += f"\n({opposite})"
+    if sample.circumstances:
+        when_failing, when_passing = sample.circumstances
+        failing += f"\n({when_failing})"
+        passing += f"\n({when_passing})"
 
     return Explanation(
         rule=name,

@@ -219,7 +219,7 @@ def _report_shared_limit(limit: SizeLimit, total_size: int, files: list[FileChan
         before=_SAMPLE_INDEX,
         failing="- [Tone](tone.md)\n",
         passing=f"{_SAMPLE_INDEX}- Ink is dear\n",
-        circumstance="the two topic files are there",
+        circumstances=("both topic files exist", "both topic files exist"),
     ),
     Trait.APPLIES_TO_ALL_LAYOUTS,
 )

@@ -24,7 +24,8 @@ class Sample(NamedTuple):
     before: str
     failing: str | None  # None deletes the file
     passing: str
-    circumstance: str = ""  # the circumstance that makes it fail, where the text alone does not, such as "inside a run"
+    # When it fails and when it passes, if the text alone does not decide, such as ("inside a run", "outside a run").
+    circumstances: tuple[str, str] | None = None
 
 
 class Trait(Flag):

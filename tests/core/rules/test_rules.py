@@ -7,13 +7,19 @@ from support import bullets, days_ago
 from gitmemory.core.rules import RULES
 
 
-@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if not rule.sample.circumstance])
+@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if not rule.sample.circumstances])
 def test_each_rules_own_samples(plain, name):
     path, before, failing, passing, _ = RULES[name].sample
     plain.save({path: before})
     assert name in plain.rules({path: failing})
     of_filler = {"near-cap", "duplicate-entry"} if passing.count("\n") > 10 else set()  # one line, many times
     assert set(plain.rules({path: passing})) <= of_filler - {name}
+
+
+def test_explain_says_when_the_same_text_fails_and_when_it_passes(plain):
+    explanation = plain.memory.explain("owner-signature")
+    assert explanation.failing.endswith("(unsigned, with owner keys set)")
+    assert explanation.passing.endswith("(signed with an owner key)")
 
 
 def test_the_templates_pass_and_hold_nothing(repo):
