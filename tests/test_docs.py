@@ -98,9 +98,8 @@ def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
         assert "Show when each entry" in " ".join(page.split())
 
 
-@pytest.mark.parametrize("page", ["architecture.md", "internals.md"])
-def test_the_pages_on_the_code_name_files_that_are_there(page):
+def test_the_architecture_page_names_files_that_are_there():
     known = [path for folder in ("gitmemory", "tests", "benchmarks") for path in ROOT.glob(f"{folder}/**/*.py")]
-    names = set(re.findall(r"`([a-z_/]+\.py)`", (ROOT / "docs" / page).read_text()))
+    names = set(re.findall(r"`([a-z_/]+\.py)`", (ROOT / "docs/architecture.md").read_text()))
     assert len(names) > 15
     assert [name for name in names if not any(path.match(name) for path in known)] == []

@@ -53,8 +53,8 @@ def add(
     The kinds are "state" (how things are now), "fact" (something that stays true), "decision", "lesson", "works" (an
     approach that worked) and "killed" (an idea that was abandoned, and why).
 
-    An entry may start with a key, such as "Sales" in "Sales: 6". A "state" entry replaces the last entry that has the
-    same key.
+    An entry may start with a key, such as "Sales" in "Sales: 6". A "state" entry replaces the entry in its section
+    that has the same key.
     """
     if more_ids and not replaces:
         raise UsageError(f'"{more_ids[0]}" is one argument too many; put the whole text in quotes')

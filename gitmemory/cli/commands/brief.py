@@ -11,6 +11,7 @@ from gitmemory.cli.shared import format_option, open_memory, print_result
 @click.option(
     "--max-chars",
     type=int,
+    metavar="N",
     help="Print at most this many characters. The default is `brief_chars` in the config, or 10,000.",
 )
 @format_option()

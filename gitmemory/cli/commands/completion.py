@@ -19,6 +19,8 @@ def completion(shell: str) -> None:
     """Print a tab completion script for your shell.
 
     For bash, add this to ~/.bashrc: eval "$(gitmemory completion bash)"
+
+    The script for bash also completes `git memory`.
     """
     from click.shell_completion import BashComplete, FishComplete, ZshComplete
 

@@ -16,6 +16,9 @@ from gitmemory.core.text.words import format_count
 def import_file(file: str) -> int:
     """Import a memory from a JSON or YAML file.
 
+    FILE is a JSON brain (with keys such as "goals"), a JSON notebook (with keys such as "current_state") or a YAML
+    store of facts.
+
     Items that are already in the memory are skipped, so it is safe to import a file again. The exit code is 1 if some
     items could not be imported.
     """

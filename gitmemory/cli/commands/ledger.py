@@ -36,7 +36,12 @@ def ledger() -> int:
 @ledger.command("add", cls=CitingCommand)
 @click.argument("amount")
 @click.argument("description")
-@click.option("--source", default="", help="The order, invoice or statement that shows the transaction, with its id.")
+@click.option(
+    "--source",
+    default="",
+    help="The order, invoice or statement that shows the transaction, with its id. "
+    "By default, a row with no source is refused.",
+)
 @because_option
 @format_option()
 def ledger_add(amount: str, description: str, source: str, because: tuple[str, ...]) -> int:

@@ -18,6 +18,7 @@ def restore(name: str, commit: bool) -> int:
     Take the ID from `gitmemory search` or `gitmemory log`.
 
     Or give COMMIT:PATH:LINES to restore the entries that were on those lines in that commit. Warnings about removed
-    entries print this form for you. COMMIT:PATH restores the whole file.
+    entries print this form for you. COMMIT:PATH restores every entry that the file has lost since that commit, or
+    the whole file if it was deleted.
     """
     return print_written(open_memory().restore(name, commit=commit))

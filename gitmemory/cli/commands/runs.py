@@ -19,6 +19,7 @@ _DEFAULT_LIMIT_FOR_TEXT = 40
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
+    metavar="N",
     help=f"Show only this many of the latest events. The default is {_DEFAULT_LIMIT_FOR_TEXT}; JSON output has all.",
 )
 @format_option()

@@ -26,7 +26,7 @@ _MAX_PIPED_HEADINGS_WIDTH = 100
 
 @click.command(cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=int, default=10, show_default=True, help="The maximum number of results.")
+@click.option("--limit", type=int, metavar="N", default=10, show_default=True, help="The maximum number of results.")
 @click.option(
     "--semantic",
     is_flag=True,
