@@ -153,7 +153,7 @@ class Memory:
         """
         from gitmemory.agent.alerts.situation import load_situation
         from gitmemory.agent.status.summary import build_status
-        from gitmemory.core.beliefs.queries import parse_time
+        from gitmemory.core.beliefs.bounds import parse_time
 
         now = self._clock() if self._clock else clock_now()
         if not now.tzinfo:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +15,8 @@ from gitmemory.core.base.model import Finding
 
 def make_runnable(hint: str) -> str:
     """Return the hint with each `gitmemory ...` command run through Python, if `gitmemory` is not on PATH."""
+    import shutil  # imported late, since most commits get no hint
+
     if "`gitmemory " not in hint or shutil.which("gitmemory", path=_get_user_path()):
         return hint
     command = shlex.join(python_command("gitmemory"))

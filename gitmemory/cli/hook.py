@@ -106,16 +106,16 @@ def _record_that_hooks_ran(repository: Repository) -> None:
 
 def _may_need_check(repository: Repository, message_file: str) -> bool:
     """Return False only if the commit certainly changes no memory file and adds no secret."""
-    options = read_commit_options()
-    if is_amend(options):
-        return True
-
     staged_paths = repository.staged_paths()
     if staged_paths is None or repository.merge_heads():
         return True
     if any(has_credential_name(path) for path in staged_paths):
         return True
     if _touches_nested_memory(repository, staged_paths) or _may_touch_memory(repository, staged_paths):
+        return True
+
+    options = read_commit_options()
+    if is_amend(options):
         return True
 
     patch = repository.staged_patch()
@@ -134,11 +134,14 @@ def _touches_nested_memory(repository: Repository, staged_paths: list[str]) -> b
 
 def _may_touch_memory(repository: Repository, staged_paths: list[str]) -> bool:
     """Return whether a staged file may be memory, going by the config, the default names and other tools."""
+    default_paths = [path for paths in STANDARD_PATHS.values() for path in paths]
+    if not set(default_paths).isdisjoint(staged_paths):
+        return True  # the usual case, for which the config need not be read
+
     configured_paths = _read_configured_paths(repository.committed_text(CONFIG_PATH))
     if configured_paths is None:
         return True
 
-    default_paths = [path for paths in STANDARD_PATHS.values() for path in paths]
     known_paths = [CONFIG_PATH, *default_paths, *configured_paths]
     if any(os.path.islink(repository.top / path) for path in known_paths):  # noqa: PTH114
         return True  # the file behind a link may have any name

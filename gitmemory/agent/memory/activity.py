@@ -8,7 +8,7 @@ from gitmemory.core.base.globs import escape_for_git, globs_to_pathspecs
 from gitmemory.core.base.names import MANAGED_FOLDERS
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.commits import Commit, read_blob_edits, read_commits
+from gitmemory.core.git.commits import Commit, list_commits, read_blob_edits, read_commits
 from gitmemory.core.git.repository import ALLOW_WILDCARDS
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
@@ -27,8 +27,7 @@ def list_memory_commits(store: Store, limit_option: str) -> list[Commit]:
 
     exclusions = [f":(exclude,literal){store.root.path(folder)}" for folder in MANAGED_FOLDERS]
     arguments = ["--no-merges", limit_option, store.head.commit, "--", *globs_to_pathspecs(globs), *exclusions]
-    commit_ids = store.repository.git("rev-list", *arguments, env=ALLOW_WILDCARDS).split()
-    return read_commits(store.repository, commit_ids)
+    return list_commits(store.repository, *arguments, env=ALLOW_WILDCARDS)
 
 
 def list_commits_written_since(store: Store, start: datetime) -> list[Commit]:

@@ -26,11 +26,12 @@ from gitmemory.agent.status.facts import INIT_HINT, list_facts
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, Status, build_status
 from gitmemory.core.base.errors import GitMemoryError, MissingObjectError
 from gitmemory.core.base.model import Finding
+from gitmemory.core.beliefs.bounds import parse_time
 from gitmemory.core.beliefs.diff import Diff, diff
 from gitmemory.core.beliefs.last_change import find_last_change
 from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.beliefs.net_changes import Changed
-from gitmemory.core.beliefs.queries import blame, parse_time
+from gitmemory.core.beliefs.queries import blame
 from gitmemory.core.check.audit import apply_excuse
 from gitmemory.core.check.verdicts import Excuse, Verdict
 from gitmemory.core.history.lineage import Belief

@@ -78,9 +78,9 @@ def measure_cap(store: Store, file: RoleFile, document: Document) -> list[CapUsa
     """Measure a file against gitmemory's cap. In another tool's layout, that counts only if the owner asked for it."""
     config = store.enforced_config
     cap = config.caps.get(file.role.name)
-    strictness = get_strictness(file.path, store.layout, store.current_snapshot, config)
-    if not cap or not strictness.is_capped:
+    if not cap or not store.layout.is_capped(file.path, config):
         return []
+    strictness = get_strictness(file.path, store.layout, store.current_snapshot, config)
     if strictness.is_exempt_from_style and size_cap.name not in config.rules:
         return []
     return measure_cap_usage(document, cap)

@@ -13,6 +13,7 @@ from datetime import datetime, time
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.names import is_instruction_file
+from gitmemory.core.beliefs.bounds import parse_time, split_range
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.net_changes import (
     Changed,
@@ -23,7 +24,6 @@ from gitmemory.core.beliefs.net_changes import (
     net_changes_between,
     sort_by_importance,
 )
-from gitmemory.core.beliefs.queries import parse_time, split_range
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.git.commits import Commit, list_commits
@@ -35,12 +35,13 @@ from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.store.preconditions import require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import format_count, strip_formatting
+from gitmemory.core.text.words import format_count, strip_emphasis, strip_formatting
 
 _DEFAULT_SINCE = "7d"
 _OPENING_CHARS = 20  # a file that does not contain this much of an entry's start need not be parsed
 _UNKNOWN_STEP = -1
 _FIRST_BATCH_SIZE = 250  # in commits
+_OTHER_BYTES_TO_SPACES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 
 # "## Archived" or "memory/archive.md"
 _ARCHIVE_NAME = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")
@@ -274,13 +275,15 @@ def _find_archived(
     if not removed:
         return archived
 
-    openings = {_opening_of(change.last.text) for change in removed}
+    openings_and_words = {(_opening_of(change.last.text), _plain_words(change.last.text)) for change in removed}
     archived_texts = set()
     for path in possible_archives:
         if not path.lower().endswith(".md") or end.root.is_managed_path(path):
             continue
         text = decode_leniently(end.read(path) or b"")
-        plain_text = strip_formatting(text)
+        words_in_file = _plain_words(text)
+        openings = [opening for opening, words in openings_and_words if words <= words_in_file]
+        plain_text = strip_formatting(text) if openings else ""
         if any(opening in plain_text for opening in openings):
             archived_texts |= {strip_formatting(entry.text) for entry in NO_ROLE.read(text).entries}
     return archived | {change for change in removed if strip_formatting(change.last.text) in archived_texts}
@@ -289,6 +292,11 @@ def _find_archived(
 def _opening_of(text: str) -> str:
     first_line = text.partition("\n")[0]
     return strip_formatting(first_line).lstrip("|")[:_OPENING_CHARS]
+
+
+def _plain_words(text: str) -> frozenset[bytes]:
+    """Return each stretch of ASCII letters and digits. A file that has an entry has all of these, however it wraps."""
+    return frozenset(strip_emphasis(text).encode(errors="replace").translate(_OTHER_BYTES_TO_SPACES).split())
 
 
 def _has_moved_to_archive(change: NetChange) -> bool:

@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.similar_entries import SimilarEntries, comparable_words
+
+if TYPE_CHECKING:
+    from gitmemory.core.beliefs.live import LiveBelief
 
 _MIN_CORRECTION_SIMILARITY = 0.17  # a later entry that is this similar is shown beside an earlier one
 _MIN_SIMILAR_FOR_ROUTINE = 3  # a log entry that resembles this many others is routine

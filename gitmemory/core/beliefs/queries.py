@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,7 @@ from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.globs import widen_to_folders
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DATA_EXTENSIONS, RUN_TRAILER
+from gitmemory.core.beliefs.bounds import parse_time, split_range
 from gitmemory.core.beliefs.line_ranges import LineRange, resolve_line_range
 from gitmemory.core.beliefs.tracing import BeliefHistory
 from gitmemory.core.formats.data import DATA
@@ -37,8 +38,6 @@ from gitmemory.core.store.preconditions import (
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
-from gitmemory.core.text.durations import parse_seconds
-from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import REDACTED
 
@@ -47,13 +46,7 @@ if TYPE_CHECKING:
 
 _EVENT_KINDS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
 _TIME_ZONE_MARGIN_DAYS = 2  # the date of one instant differs by at most this much between time zones
-_MAX_DURATION_SECONDS = 1e10
 _END_OF_DAY = time(23, 59, 59)
-
-# "9:30", "09:30:15+02:00" or "09:30 UTC", at the end of the text
-_TIME_OF_DAY = regex(r"(?P<hour>\d\d?)(?P<rest>:\d\d.*?)(?P<utc> ?UTC| ?GMT)?$")
-# "3M", which may mean months or minutes
-_AMBIGUOUS_DURATION = regex(r"\d ?M\b")
 
 
 @dataclass(frozen=True)
@@ -278,13 +271,6 @@ def _count_changed_notes(store: Store, notes: NoteSource, tip: str, commit_filte
     return len([path for path in changed_paths if notes.is_note(path)])
 
 
-def split_range(span: str) -> tuple[str, str]:
-    """Split "A..B" or "A...B" into its two revisions. A missing one is HEAD."""
-    separator = "..." if "..." in span else ".."
-    start, _, end = span.partition(separator)
-    return start or "HEAD", end or "HEAD"
-
-
 def _resolve_span(store: Store, span: str) -> tuple[CommitSnapshot, set[str] | None]:
     """Return the files at the end of a range of commits, and the ids in the range. A single commit sets no limit."""
     if ".." not in span:
@@ -370,50 +356,6 @@ def commit_at(store: Store, when: str) -> tuple[str, str] | None:
             return commit.id, moment_text
     history = "this shallow clone" if repository.is_shallow else "the history"
     raise UsageError(f"nothing was known at {moment_text}: {history} starts at {newest_first[-1].date}")
-
-
-def parse_time(now: datetime, text: str, time_of_day: time) -> datetime:
-    """Parse a date, a date and time, "today", "yesterday", or a duration such as "3d" that counts back from `now`.
-
-    A date without a time gets `time_of_day`, in the local time zone. Raise UsageError for anything else.
-    """
-    try:
-        moment = _try_parse_time(now, text, time_of_day)
-    except (ValueError, OverflowError):
-        moment = None
-    if moment:
-        return moment
-
-    mention = dates.find_leading_date(text.strip())
-    problem = mention.problem if mention and mention.problem in ("ambiguous", "impossible") else "not a date"
-    raise UsageError(f'"{text}" is {problem}; write 2026-03-31, "2026-03-31 09:00" or 3d')
-
-
-def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | None:
-    text = text.strip()
-    mention = dates.find_leading_date(text)
-    day = mention.value if mention else None
-
-    clock = _TIME_OF_DAY.search(text) if day else None
-    if clock:
-        hour = clock["hour"].zfill(2)
-        zone = "Z" if clock["utc"] else ""
-        moment = datetime.fromisoformat(f"{day}T{hour}{clock['rest']}{zone}")
-        return moment if moment.tzinfo else moment.astimezone()
-
-    words = text.lower().removesuffix(" ago")
-    if words == "today":
-        return datetime.combine(now.date(), time_of_day).astimezone()
-    if words == "yesterday":
-        return datetime.combine(now.date() - timedelta(days=1), time_of_day).astimezone()
-    if mention:
-        if not day or mention.text != text:
-            return None
-        return datetime.combine(day, time_of_day).astimezone()
-
-    if words.isdigit() or _AMBIGUOUS_DURATION.search(text):
-        return None
-    return now - timedelta(seconds=parse_seconds(words, max_seconds=_MAX_DURATION_SECONDS))
 
 
 def require_file(store: Store, snapshot: Snapshot, path: str, revision: str | None) -> str:

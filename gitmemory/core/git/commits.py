@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.author import Author, Signature, author_from_message
@@ -50,12 +50,18 @@ class Commit(NamedTuple):
 # Listing commits
 
 
-def list_commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
+def list_commits(
+    repository: Repository,
+    *arguments: str,
+    messages: bool = True,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+) -> list[Commit]:
     """Return the commits that `git rev-list ARGUMENTS` lists, in its order. The messages can be left out for speed."""
     message_format = "%B" if messages else ""
     format_option = f"--format=%P%x00%aI%x00%an%x00%ct%x00{message_format}%x00"
     output = repository.git(
-        "rev-list", "--encoding=UTF-8", format_option, *arguments, stdin=stdin, env=_BUFFERED_OUTPUT
+        "rev-list", "--encoding=UTF-8", format_option, *arguments, stdin=stdin, env={**_BUFFERED_OUTPUT, **(env or {})}
     )
     fields = os.fsencode(output).decode(errors="replace").split("\0")
     commit_count = len(fields) // _FIELDS_PER_COMMIT

@@ -12,7 +12,6 @@ import json
 import os
 import posixpath
 import re
-import shutil
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -119,6 +118,8 @@ class Filters:
         """
         for sample_file in self._samples_folder.glob("*.json"):
             if not self._has_same_outcome(sample_file):
+                import shutil  # imported late, since it would slow down every commit
+
                 shutil.rmtree(self._cache_folder, ignore_errors=True)
                 self._sampled_outcomes.clear()
                 return

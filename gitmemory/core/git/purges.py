@@ -6,19 +6,19 @@ Its message has the trailer `Memory-Purge: OLD_TIP REASON`.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.names import PURGE_TRAILER
 from gitmemory.core.git.commits import Commit, list_commits
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.trailers import read_trailer_values
 
 # Matches a full commit id (SHA-1 or SHA-256) followed by a reason: "9fceb02d...e3c1 removed an address".
-_OLD_TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
+_OLD_TIP_AND_REASON = regex(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
 # Matches a full or abbreviated commit id, such as "9fceb02".
-_COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
+_COMMIT_ID = regex(r"\b[0-9a-f]{7,64}\b")
 
 
 class Purge(NamedTuple):

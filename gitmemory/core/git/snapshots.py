@@ -89,9 +89,9 @@ class Snapshot(ABC):
         target_path = posixpath.normpath(posixpath.join(posixpath.dirname(actual_path), target))
         return self.find_path(target_path) or actual_path
 
-    def find_matching_files(self, glob: str) -> list[str]:
-        """Return the sorted paths of the files that match a glob."""
-        return sorted(set(self._match_in_folder("", glob.split("/"))))
+    def find_matching_files(self, *globs: str) -> list[str]:
+        """Return the sorted paths of the files that match any of the globs."""
+        return sorted({path for glob in globs for path in self._match_in_folder("", glob.split("/"))})
 
     def _match_in_folder(self, folder: str, glob_parts: Sequence[str]) -> Iterator[str]:
         first_part, *later_parts = glob_parts
@@ -267,13 +267,13 @@ class WorkTree(Snapshot):
             return True
         return path in self.sparse_excluded and self._head.is_file(path)
 
-    def find_matching_files(self, glob: str) -> list[str]:
-        """Return the sorted paths of the files that match a glob, except those that git ignores."""
-        places = self._find_places_to_search(glob)
+    def find_matching_files(self, *globs: str) -> list[str]:
+        """Return the sorted paths of the files that match any of the globs, except those that git ignores."""
+        places = [place for glob in globs for place in self._find_places_to_search(glob)]
         if not places:
             return []
         candidates = {*self.repository.files_under(*places), *self.sparse_excluded}
-        return sorted(path for path in candidates if matches_glob(path, glob))
+        return sorted(path for path in candidates if any(matches_glob(path, glob) for glob in globs))
 
     def _find_places_to_search(self, glob: str) -> list[str]:
         """Return the existing files and folders outside which a glob matches nothing."""

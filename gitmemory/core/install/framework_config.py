@@ -9,13 +9,13 @@ from __future__ import annotations
 import re
 import sys
 import textwrap
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.install.bundled import HOOK_MODULE
+from gitmemory.core.text.patterns import regex
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 _PROJECT_FILES = ("pyproject.toml", "Cargo.toml")  # these are configs only if they have one of _PREK_TABLES
@@ -41,13 +41,13 @@ _BEGIN_MARKER = "# gitmemory: begin"
 _END_MARKER = "# gitmemory: end"
 
 # Matches "gitmemory.cli.hook commit-msg" in a hook's entry. The group is the stage.
-_STAGE_IN_ENTRY = re.compile(rf"{re.escape(HOOK_MODULE)} ((?:prepare-)?commit-msg)")
+_STAGE_IN_ENTRY = regex(rf"{re.escape(HOOK_MODULE)} ((?:prepare-)?commit-msg)")
 # Matches the line "repos:" or "repos: []", with any comment. The group is the "[]".
-_REPOS_LINE = re.compile(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
+_REPOS_LINE = regex(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
 # Matches "repos:" when no list item follows it.
-_REPOS_WITHOUT_ITEMS = re.compile(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))")
+_REPOS_WITHOUT_ITEMS = regex(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))")
 # Matches the start of the list item "  - repo: local". The group is its indentation.
-_LIST_ITEM = re.compile(r"(?m)^( *)- ")
+_LIST_ITEM = regex(r"(?m)^( *)- ")
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,8 @@ def _parse_our_hook(hook: dict[str, Any], default_stages: list[Any]) -> OurHook:
 
 def _load_config(config: Path) -> object:
     """Return the data in a YAML or TOML file, or None if the file is missing or invalid."""
+    import tomllib
+
     import yaml
 
     try:
@@ -259,6 +261,8 @@ def _insert_yaml_block(text: str, file_name: str) -> str:
 
 
 def _append_toml_block(text: str, config: Path) -> str:
+    import tomllib
+
     import tomlkit
 
     table: dict[str, Any] = {"repos": [_our_repo()]}

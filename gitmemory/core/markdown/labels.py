@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers.quantities import find_quantities
@@ -129,6 +130,7 @@ def encode_section(section: Iterable[str]) -> str:
     return "".join(lines)
 
 
+@lru_cache(maxsize=1024)  # many entries share a section
 def decode_section(stored: str) -> tuple[str, ...]:
     """Decode a string that `encode_section` returned."""
     lines = stored.split("\n")[:-1]

@@ -32,6 +32,7 @@ _OPEN_WORK_TITLE = regex(
 _REMARK = regex(r"[(（]([^()（）]*[^\W\d_][^()（）]*)[)）]")
 # "Possible next steps" or "For future consideration"
 _DEFERRAL = regex(r"(?i)\b(?:optional|possible|potential|future|later|someday|maybe|deferred|backlog|nice to have)\b")
+_NEXT_WORDS = regex(rf"(?i){_NEXT_WORK}|{_NEXT_ALONE}")
 # "print the labels" in "**Next build slice:** print the labels"
 _LABELLED_STEP = regex(rf"(?is)\W*(?:immediate )?(?:{_NEXT_WORK}|{_NEXT_ALONE})[*_]{{0,2}}[:：][*_]{{0,2}}\s*(\S.*)")
 # "print the labels" in "Step 2 is done. Next: print the labels"
@@ -163,6 +164,8 @@ def _find_labelled_steps(entries: Sequence[Entry]) -> list[Entry]:
     """Return what follows each label such as "Next:", at the start of an entry or in one about the current state."""
     steps = []
     for entry in entries:
+        if not _NEXT_WORDS.search(entry.text):
+            continue  # every label has them, and it takes far longer to read the entry's date and kind
         label = _LABELLED_STEP.match(strip_leading_date(entry.text))
         if not label and _is_current_state(entry):
             label = _INLINE_STEP.search(entry.text)
@@ -187,6 +190,9 @@ def _bring_up_to_date(steps: list[Entry], document: Document) -> list[Entry]:
 
     Such an entry is newer than the list. So if it ends in "Next: ...", that becomes the first step.
     """
+    if not any(map(_name_of_step, steps)):
+        return steps
+
     for entry in filter(_is_current_state, document.entries):
         completed_names = {name.lower() for name in _COMPLETED_STEP.findall(entry.text)}
         remaining = [step for step in steps if _name_of_step(step) not in completed_names]

@@ -22,7 +22,7 @@ from gitmemory.core.text.words import format_count
 _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts so that secret scanners pass this file
 
 # Matches git's "<<<<<<< HEAD", "||||||| base" and ">>>>>>> branch".
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
+_CONFLICT_MARKER = regex(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _CONFLICT_KEYWORDS = ("<" * 7, ">" * 7, "|" * 7)
 # Matches git's "=======", which by itself could be the underline of a heading.
 _CONFLICT_DIVIDER = regex(r"(?m)^={7}$")

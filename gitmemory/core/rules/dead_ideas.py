@@ -6,7 +6,6 @@ ads, because no one bought". A *retraction* has the same form, and marks a belie
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 
 from gitmemory.core.base.model import Finding
@@ -36,12 +35,12 @@ _MAX_SHORT_SENTENCE_WORDS = 4  # a sentence this short has only one subject, so 
 _MAX_QUOTE_CHARS = 240
 
 # Matches a word that proposes something, as in "Let's try forums" or "Next: launch the ads".
-_PROPOSAL_WORD = re.compile(
+_PROPOSAL_WORD = regex(
     r"(?i)\b(?:try(?:ing)?|ideas?|plan(?:ning)?|propos\w+|should|could|let['’]?s|will|next|(?:re)?start|launch|consider"
     r"|experiment|going to|essayer|probar|versuchen)\b|尝试|嘗試|计划|計劃"
 )
 # Matches a word that rejects something, as in "Avoid forums" or "a newsletter instead of ads".
-_REJECTION_WORD = re.compile(
+_REJECTION_WORD = regex(
     r"(?i)\b(?:killed|dead|abandon\w*|avoid\w*|stop\w*|instead of|graveyard|remove|delete|despite)\b"
 )
 _SENTENCE_END = regex(r"[.;!?]\s|[。；\n]")

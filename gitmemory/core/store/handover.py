@@ -106,8 +106,11 @@ def _find_handover_paths(store: Store, note_paths: Sequence[str]) -> list[str]:
     memory_paths = store.layout.paths(MEMORY)
     candidates = set(note_paths)
     if memory_paths:
-        beside_memory = posixpath.join(posixpath.dirname(memory_paths[0]), "*.md")
-        candidates.update(store.current_snapshot.find_matching_files(beside_memory))
+        snapshot = store.current_snapshot
+        folder = posixpath.dirname(memory_paths[0])
+        # Few memories have such a file, and only then must git say whether it ignores it.
+        if any(map(_HANDOVER_NAME.fullmatch, snapshot.list_folder(folder))):
+            candidates.update(snapshot.find_matching_files(posixpath.join(folder, "*.md")))
     candidates -= set(store.layout.paths())
     return sorted(path for path in candidates if _HANDOVER_NAME.fullmatch(posixpath.basename(path)))
 

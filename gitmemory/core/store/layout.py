@@ -162,10 +162,7 @@ class Layout:
 
     def note_paths(self, snapshot: Snapshot) -> list[str]:
         """Return the sorted paths of all the notes in a snapshot."""
-        candidates = set()
-        for glob in self.note_globs:
-            candidates.update(snapshot.find_matching_files(glob))
-        candidates -= set(self.paths())
+        candidates = set(snapshot.find_matching_files(*self.note_globs)) - set(self.paths())
         return sorted(path for path in candidates if not is_reserved_path(path, self.root))
 
     def tool_limits(self, path: str) -> list[SizeLimit]:

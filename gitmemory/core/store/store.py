@@ -32,7 +32,6 @@ from gitmemory.core.git.repository import Repository
 from gitmemory.core.git.snapshots import CommitSnapshot, IndexSnapshot, Snapshot, WorkTree
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, decode_leniently
-from gitmemory.core.rules import RULES
 from gitmemory.core.store.layout import Layout, find_standard_files
 from gitmemory.core.store.saved_rows import SavedRowCache
 
@@ -56,6 +55,8 @@ def read_config(snapshot: Snapshot) -> Config:
 
 @lru_cache(maxsize=16)
 def _parse_config_of_root(data: bytes, root: Root) -> Config:
+    from gitmemory.core.rules import RULES  # imported late, since a repository that is only looked at has no config
+
     try:
         return parse_config(data, RULES).with_root(root)
     except ConfigError as error:

@@ -22,8 +22,8 @@ _UNSPACED_TEXT_OR_WORD = regex(
 )
 _NON_ASCII_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED_SCRIPTS}{_VOWEL_SIGNS}])")
 _COMBINING_ACCENT = regex("[\u0300-\u036f]")
-# One character of an unspaced script, one word with its punctuation, or one space
-_DIFF_TOKEN = regex(rf"[{UNSPACED_SCRIPTS}]|[^\s{UNSPACED_SCRIPTS}]+|\s")
+# One word with its punctuation, or else one character: a space, or one of an unspaced script
+_DIFF_TOKEN = regex(rf"(?s)[^\s{UNSPACED_SCRIPTS}]+|.")
 
 _SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
 _MIN_STEM_LENGTH = 3
@@ -116,9 +116,14 @@ def content_words(text: str) -> frozenset[str]:
 
 def strip_formatting(text: str) -> str:
     """Remove emphasis marks, backslashes and all whitespace, leaving only what a Markdown formatter never changes."""
+    return "".join(strip_emphasis(text).split())
+
+
+def strip_emphasis(text: str) -> str:
+    """Remove emphasis marks, backticks and backslashes."""
     for character in _MARKUP_CHARACTERS:  # several times as fast as `str.translate`
         text = text.replace(character, "")
-    return "".join(text.split())
+    return text
 
 
 def one_line(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
@@ -35,7 +34,7 @@ from gitmemory.core.text.patterns import regex
 T = TypeVar("T")
 
 # Matches the start of "-4.50", "$-4.50" and "(4.50)".
-_NEGATIVE_AMOUNT = re.compile(r"^[*_ ]*[$€£]?[-−–(]")
+_NEGATIVE_AMOUNT = regex(r"^[*_ ]*[$€£]?[-−–(]")
 # Matches the name of a file with older rows, such as "ledger-2025.md".
 _ARCHIVE_FILE = regex(r"(?i)(?:ledger|archive)\S*\.md\b")
 # Matches a short text with no digits, such as "**Costs**".
