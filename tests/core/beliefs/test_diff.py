@@ -3,8 +3,12 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sample_histories import OLD, with_a_week_of_changes
 from support import TODAY, bullets, days_ago, mostly_slow
+
+from gitmemory.core.beliefs.diff import _plain_words
 
 
 def texts(changes):
@@ -67,3 +71,8 @@ def test_the_start_may_lie_beyond_the_first_batch_of_commits(plain, monkeypatch,
     for count, age in enumerate((9, 7, 5, 3, 1), start=1):
         plain.save({"MEMORY.md": bullets(*facts[:count])}, day=days_ago(age))
     assert len(plain.memory.diff(since=since).added) == added
+
+
+@given(st.lists(st.text("ab1é下-|.", min_size=1), min_size=1), st.sampled_from([" ", "\n  ", "\n> ", "** _"]))
+def test_a_file_has_the_plain_words_of_its_entry_however_that_is_wrapped_or_marked(words, gap):
+    assert _plain_words(" ".join(words)) <= _plain_words(f"# Old\n- {gap.join(words)}\n")

@@ -1,10 +1,12 @@
 """A memory's next steps stand in for a to-do list."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import TODAY, days_ago
 
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.markdown.step_lists import find_step_lists
+from gitmemory.core.markdown.step_lists import _INLINE_STEP, _LABELLED_STEP, _NEXT_WORDS, find_step_lists
 
 BANK = {"memory-bank/activeContext.md": "# Context\n## Next Steps\n1. Test the printer\n2. Order rolls\n"}
 
@@ -137,3 +139,10 @@ def test_steps_that_can_wait_yield_to_others(plain):
 )
 def test_only_the_newest_of_several_appended_lists_counts(text, expected):
     assert [step.text for found in find_step_lists(MEMORY.read(text)) for step in found.steps] == expected
+
+
+@given(st.lists(st.sampled_from(["Done. ", "**", "Up ", "NEXT", " steps", "下一步", "Prossimi passi", ": ", "print"])))
+def test_every_label_of_a_step_has_the_words_that_are_looked_for_first(pieces):
+    text = "".join(pieces)
+    if _LABELLED_STEP.match(text) or _INLINE_STEP.search(text):
+        assert _NEXT_WORDS.search(text)
