@@ -45,6 +45,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "git.repository",
         "text",
         "text.decoding",
+        "text.keywords",
         "text.patterns",
         "text.trailers",
     }
