@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
@@ -74,19 +75,31 @@ class _EntrySearch:
 
     def __init__(self, lineage: Lineage, beliefs: Collection[FirstWording]) -> None:
         self._lineage = lineage
-        oldest_by_text: dict[str, Version] = {}
-        for version in lineage.history():
-            oldest_by_text.setdefault(version.text, version)
-        self._versions = list(oldest_by_text.values())  # oldest first
-
-        wanted_words = {word for belief in beliefs for word in analyze(belief.text).words}
-        self._indexes_by_word: dict[str, list[int]] = defaultdict(list)
-        for index, version in enumerate(self._versions):
-            for word in wanted_words.intersection(version.words.split()):
-                self._indexes_by_word[word].append(index)
+        self._beliefs = beliefs
 
     def find_similar(self, belief: FirstWording) -> dict[Version, float]:
-        """Return the earlier versions that are most like the belief, each with the share of it that they contain."""
+        """Return the earlier versions that contain enough of the belief, each with the share that it contains."""
+        pairs = self._lineage.answer_once(belief.commit, ("similar", belief), lambda: self._search(belief))
+        return {self._lineage.version(number): share for number, share in pairs}
+
+    @cached_property
+    def _versions(self) -> list[Version]:
+        """The first version with each text, oldest first."""
+        oldest_by_text: dict[str, Version] = {}
+        for version in self._lineage.history():
+            oldest_by_text.setdefault(version.text, version)
+        return list(oldest_by_text.values())
+
+    @cached_property
+    def _indexes_by_word(self) -> dict[str, list[int]]:
+        wanted_words = {word for belief in self._beliefs for word in analyze(belief.text).words}
+        indexes = defaultdict(list)
+        for index, version in enumerate(self._versions):
+            for word in wanted_words.intersection(version.words.split()):
+                indexes[word].append(index)
+        return indexes
+
+    def _search(self, belief: FirstWording) -> list[tuple[int, float]]:
         analysis = analyze(belief.text)
         belief_step = self._lineage.step_of(belief.commit) or self._lineage.step
         earlier_count = bisect_left(self._versions, belief_step, key=lambda version: version.step)
@@ -101,18 +114,17 @@ class _EntrySearch:
         newest_first = sorted(shared_weights, reverse=True)
         best_indexes = nlargest(_MAX_CANDIDATES, newest_first, key=shared_weights.__getitem__)
         best = [self._versions[index] for index in best_indexes]
-        return {
-            version: share_of_belief_in(analysis, weights, version.text, last_heading_of(version.section))
+        shares = {
+            version.number: share_of_belief_in(analysis, weights, version.text, last_heading_of(version.section))
             for version in best
         }
+        return [(number, share) for number, share in shares.items() if share >= thresholds.MIN_POSSIBLE_ORIGIN_SHARE]
 
 
 def _to_possible_origins(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:
-    """Return a PossibleOrigin for each version that has a large enough share."""
+    """Return a PossibleOrigin for each version."""
     origins = []
     for version, share in shares.items():
-        if share < thresholds.MIN_POSSIBLE_ORIGIN_SHARE:
-            continue
         origin = PossibleOrigin(
             id=version.belief_id,
             path=version.file,

@@ -138,6 +138,7 @@ class BeliefHistory:
         self._snapshot = snapshot
         self.layout = store.layout_of(snapshot)
         self.notes = store.notes_source(snapshot) if with_notes else None
+        self._traced_note_ids: set[str] = set()
 
     # Choosing a lineage
 
@@ -160,6 +161,8 @@ class BeliefHistory:
         source = self.source(path)
         if path or not self.notes:
             return source
+        if name in self._traced_note_ids:  # it is slow to rule out that the memory has an id
+            return self.notes
         with source.open_lineage() as lineage:
             return source if lineage.find_ids(name) else self.notes
 
@@ -238,6 +241,8 @@ class BeliefHistory:
                     last_versions.append(versions[-1])
                     histories.append(_trace_events_with_merged(lineage, versions))
             outlines = self._make_lives(lineage, last_versions)
+        if source is self.notes:
+            self._traced_note_ids.update(version.belief_id for version in last_versions)
 
         first_wordings = [first_wording for _, first_wording in outlines]
         additions = _first_wordings_in(list(chain.from_iterable(histories)))

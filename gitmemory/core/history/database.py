@@ -14,11 +14,11 @@ import sqlite3
 import time
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.core.base.cache import DamagedCacheError
+from gitmemory.core.base.cache import DamagedCacheError, hash_text
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import decode_section, format_labels
 
@@ -42,6 +42,8 @@ CREATE TABLE IF NOT EXISTS versions (
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
     words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT);
 CREATE TABLE IF NOT EXISTS forgotten (step INTEGER, wording TEXT, reason TEXT);
+CREATE TABLE IF NOT EXISTS answers (
+    step INTEGER, question_hash INTEGER, answer TEXT, PRIMARY KEY (step, question_hash)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_seed ON versions (seed);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON versions (fingerprint);
@@ -258,7 +260,7 @@ class LineageDatabase:
     def delete_after(self, step: int) -> None:
         """Delete everything that was recorded after this step."""
         if self.last_step() > step:
-            for table in ("steps", "states", "versions", "forgotten"):
+            for table in ("steps", "states", "versions", "forgotten", "answers"):
                 self.execute(f"DELETE FROM {table} WHERE step > ?", step)
 
     # Facts: named JSON values that describe the whole file
@@ -269,6 +271,28 @@ class LineageDatabase:
 
     def set_fact(self, name: str, value: object) -> None:
         self.execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    # Answers: the results of slow searches that depend only on the history up to one commit
+
+    def answer_once(self, step: int | None, question: object, compute: Callable[[], object]) -> Any:
+        """Return the JSON value that `compute` gives, and keep it for as long as the step stays in the history.
+
+        `question` is any value whose repr tells the searches apart. With no step, nothing is kept.
+        """
+        if not step:
+            return compute()
+        question_hash = hash_text(repr(question))
+        query = "SELECT answer FROM answers WHERE step = ? AND question_hash = ?"
+        answer_json = self.fetch_value(query, step, question_hash)
+        if answer_json is None:
+            answer_json = json.dumps(compute())
+            self.execute("INSERT INTO answers VALUES (?, ?, ?)", step, question_hash, answer_json)
+            if self.is_time_to_save:
+                self.save_progress()
+        try:
+            return json.loads(answer_json)
+        except ValueError as error:
+            raise DamagedCacheError("an answer cannot be read") from error
 
     # States
 

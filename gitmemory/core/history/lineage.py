@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmemory.core.base.cache import hash_text
 from gitmemory.core.base.errors import UsageError
@@ -168,6 +168,11 @@ class Lineage:
 
     def step_of(self, commit: str) -> int | None:
         return self._cache.step_of(commit)
+
+    def answer_once(self, commit: str, question: object, compute: Callable[[], object]) -> Any:
+        """Return the JSON value from a search of the history up to a commit. It is computed only the first time."""
+        step = None if commit == UNCOMMITTED else self.step_of(commit)
+        return self._cache.answer_once(step, question, compute)
 
     def moment(self, step: int, path: str = "") -> Moment:
         """Return the commit, date and author of a step."""

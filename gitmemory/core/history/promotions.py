@@ -17,7 +17,6 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
-from gitmemory.core.base.cache import hash_text
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import FirstWording
@@ -32,14 +31,6 @@ from gitmemory.core.text.words import stem
 
 _MAX_CANDIDATES = 12  # passages that are compared with each belief
 _MAX_INDEX_HITS = 1500  # for one belief; its rarest words are looked up first
-_SCHEMA = (
-    # The answers so far. `note` is 0 for a belief that did not begin in a note.
-    """CREATE TABLE IF NOT EXISTS promotions (
-        step INTEGER, belief_hash INTEGER, note INTEGER, evidence TEXT, PRIMARY KEY (step, belief_hash))
-        WITHOUT ROWID""",
-    """CREATE TRIGGER IF NOT EXISTS delete_promotions AFTER DELETE ON steps
-        BEGIN DELETE FROM promotions WHERE step = old.step; END""",
-)
 
 
 class Promotion(NamedTuple):
@@ -66,12 +57,10 @@ def find_similar_notes(
 ) -> dict[FirstWording, dict[Version, float]]:
     """Return, for each belief, the earlier note entries that contain enough of it, and the share that each contains."""
     search = NoteSearch(notes)
-    similar_notes: dict[FirstWording, dict[Version, float]] = {belief: {} for belief in beliefs}
-    for belief in beliefs:
-        for text, share in search.score_candidates(belief, thresholds.MIN_POSSIBLE_ORIGIN_SHARE).items():
-            if share >= thresholds.MIN_POSSIBLE_ORIGIN_SHARE and search.is_written_before(text, belief):
-                similar_notes[belief][notes.version(text.change_number)] = share
-    return similar_notes
+    return {
+        belief: {notes.version(number): share for number, share in search.find_similar_cached(belief)}
+        for belief in beliefs
+    }
 
 
 def last_heading_of(section: str) -> str:
@@ -84,28 +73,28 @@ class NoteSearch:
 
     def __init__(self, notes: NoteLineage) -> None:
         self._notes = notes
-        self._cache = notes.cache
         self.passages = NotePassages(notes)
         self._last_passage_number = lru_cache(self.passages.last_number)
-        for statement in _SCHEMA:
-            self._cache.execute(statement)
 
     def find_source_cached(self, belief: FirstWording) -> tuple[int, str]:
         """Return the version number of the note entry that the belief came from, or 0; and the evidence."""
-        step = self._step_of(belief)
-        belief_hash = hash_text(repr(belief))
-        query = "SELECT note, evidence FROM promotions WHERE step = ? AND belief_hash = ?"
-        row: tuple[int, str] | None = self._cache.execute(query, step, belief_hash).fetchone()
-        if row:
-            return row
+        question = "source", belief
+        number, evidence = self._notes.answer_once(belief.commit, question, lambda: self._find_source(belief))
+        return number, evidence
 
-        version_number, evidence = self._find_source(belief)
-        if step:
-            statement = "INSERT INTO promotions VALUES (?, ?, ?, ?)"
-            self._cache.execute(statement, step, belief_hash, version_number, evidence)
-        if self._cache.is_time_to_save:
-            self._cache.save_progress()
-        return version_number, evidence
+    def find_similar_cached(self, belief: FirstWording) -> list[tuple[int, float]]:
+        """Return the version number of each earlier note entry that contains enough of the belief, and its share."""
+        question = "similar", belief
+        pairs = self._notes.answer_once(belief.commit, question, lambda: self._find_similar(belief))
+        return [(number, share) for number, share in pairs]
+
+    def _find_similar(self, belief: FirstWording) -> list[tuple[int, float]]:
+        min_share = thresholds.MIN_POSSIBLE_ORIGIN_SHARE
+        return [
+            (text.change_number, share)
+            for text, share in self.score_candidates(belief, min_share).items()
+            if share >= min_share and self.is_written_before(text, belief)
+        ]
 
     def _find_source(self, belief: FirstWording) -> tuple[int, str]:
         shares = self.score_candidates(belief, thresholds.MIN_PROMOTION_SHARE)
