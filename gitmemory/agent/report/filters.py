@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -27,6 +28,7 @@ def utc(time: str | datetime) -> str:
         return "an unknown time"
 
 
+@lru_cache(maxsize=1024)  # many beliefs have the same moment
 def moment_in_utc(moment: Moment) -> Moment:
     """Return the same moment with its date in UTC, so that its `day` agrees with the times on the page."""
     try:

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -84,7 +85,8 @@ def to_html(nodes: Sequence[Node]) -> Markup:
 # Reading Markdown
 
 
-def _parse_spans(text: str) -> list[_Span]:
+@lru_cache(maxsize=1024)  # the new text of one revision is the old text of the next
+def _parse_spans(text: str) -> Sequence[_Span]:
     text = make_printable(text)
     if not _MARKUP_CHARACTER.search(text):
         return [_Span("", text)]
@@ -176,23 +178,27 @@ class _SpanReader:
 
     def take(self, words: str) -> list[_Span]:
         """Remove and return the spans for the next passage. Spaces are not counted, as `diff_words` collapses them."""
-        wanted_count = len("".join(words.split()))
+        wanted_count = _count_visible(words)
         taken = []
         while self._spans and (wanted_count or words[-1].isspace()):
             span = self._spans.pop()
-            starts = [match.start() for match in _VISIBLE_CHARACTER.finditer(span.text)]
-            if len(starts) <= wanted_count:
-                wanted_count -= len(starts)
+            first_unwanted = next(islice(_VISIBLE_CHARACTER.finditer(span.text), wanted_count, None), None)
+            if not first_unwanted:
+                wanted_count -= _count_visible(span.text)
                 taken.append(span)
                 continue
 
-            head = span.text[: starts[wanted_count]]
+            head = span.text[: first_unwanted.start()]
             if not words[-1].isspace():
                 head = head.rstrip()
             self._spans.append(span._replace(text=span.text[len(head) :]))
             taken.append(span._replace(text=head))
             break
         return taken
+
+
+def _count_visible(text: str) -> int:
+    return len("".join(text.split()))
 
 
 # Building the tree

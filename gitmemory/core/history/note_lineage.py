@@ -50,6 +50,7 @@ class NoteLineage(Lineage):
         self.read_blob = read_blob
         self._versions = NoteVersions(cache, changes, step, self._time_of)
         self._line_numbers_in = lru_cache(maxsize=64)(self._load_line_numbers)
+        self._versions_of = lru_cache(maxsize=4096)(self._follow_belief)
 
     # The entries that exist at this step
 
@@ -149,6 +150,9 @@ class NoteLineage(Lineage):
         return newest_first[::-1]
 
     def versions_of(self, belief: str) -> list[Version]:
+        return list(self._versions_of(belief))
+
+    def _follow_belief(self, belief: str) -> list[Version]:
         number = self._find_known_version(belief) or self._additions_by_alias.get(belief)
         if not number:
             return []

@@ -143,5 +143,5 @@ class NotePassages:
     def _query_index(self, token: str) -> Sequence[int]:
         if "." in token or "," in token:
             return ()  # the index splits such a token, and does not record whether its parts were adjacent
-        rows = self._cache.execute("SELECT rowid FROM terms WHERE terms MATCH ?", f'"{token}"')
-        return array("I", (number for (number,) in rows))
+        query = "SELECT json_group_array(rowid) FROM terms WHERE terms MATCH ?"  # faster than a row for each
+        return array("I", sorted(json.loads(self._cache.fetch_value(query, f'"{token}"'))))

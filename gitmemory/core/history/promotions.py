@@ -57,9 +57,10 @@ def find_similar_notes(
 ) -> dict[FirstWording, dict[Version, float]]:
     """Return, for each belief, the earlier note entries that contain enough of it, and the share that each contains."""
     search = NoteSearch(notes)
+    pairs_by_belief = {belief: search.find_similar_cached(belief) for belief in beliefs}
+    notes.get_versions(number for pairs in pairs_by_belief.values() for number, _ in pairs)  # faster than one by one
     return {
-        belief: {notes.version(number): share for number, share in search.find_similar_cached(belief)}
-        for belief in beliefs
+        belief: {notes.version(number): share for number, share in pairs} for belief, pairs in pairs_by_belief.items()
     }
 
 

@@ -43,6 +43,8 @@ class LinkFinder:
         self._notes = history.notes
         self.declared_causes_of = cache(self._find_declared_causes)
         self._source_note_of = cache(self._find_source_note)
+        self._quoting_notes_of = cache(self._find_quoting_notes)
+        self._linked_note_ids: set[str] | None = None  # None until `survey_notes` is called
         self._causes: dict[Claim, list[Link]] = {}
         self._effects: dict[Claim, list[Link]] = {}
 
@@ -67,6 +69,21 @@ class LinkFinder:
                 links += self._find_quoting(claim)
             self._effects[claim] = links
         return self._effects[claim]
+
+    def survey_notes(self) -> None:
+        """Find all the notes' entries that were promoted or that quote a belief, so that the others can be skipped.
+
+        This changes no answer. It saves time if most claims will be asked about, since few notes have such a link.
+        """
+        note_ids: set[str] = set()
+        for version in self._history.versions if self._notes.exist else ():
+            note_ids.update(link.cause.id for link in self._source_note_of(version))
+            if self._quotes.is_indexed(version):
+                note_ids.update(note.belief_id for note in self._quoting_notes_of(version))
+        self._linked_note_ids = note_ids
+
+    def _is_unlinked_note(self, belief_id: str) -> bool:
+        return self._linked_note_ids is not None and belief_id not in self._linked_note_ids
 
     # Declared links
 
@@ -135,6 +152,8 @@ class LinkFinder:
         return [self._link(note, version, "note")._replace(is_inferred=is_inferred)]
 
     def _find_promoted(self, note: Claim) -> list[Link]:
+        if self._is_unlinked_note(note.id):
+            return []
         note_words = content_words(" ".join(version.section + version.text for version in note.versions))
         # A belief may sum up the whole nested list that the entry is in, and so have few of the entry's own words.
         is_in_list = any(
@@ -178,7 +197,7 @@ class LinkFinder:
         links = []
         for source in claim.all_versions:
             if self._quotes.is_indexed(source):
-                quoters = self._quotes.find_quoters(source) + self._find_quoting_notes(source)
+                quoters = self._quotes.find_quoters(source) + self._quoting_notes_of(source)
                 links += [self._link(source, quoter, "quote") for quoter in quoters]
         return [link for link in links if link.effect is not claim]
 
@@ -191,11 +210,13 @@ class LinkFinder:
     def _find_quoted(self, claim: Claim) -> list[Link]:
         links = []
         for version in claim.all_versions:
-            if self._history.is_note(version):
-                candidates = self._quotes.find_possible_sources(analyze(version.text).words)
-                sources = [source for source in candidates if version in self._find_quoting_notes(source)]
-            else:
+            if not self._history.is_note(version):
                 sources = self._quotes.find_sources(version)
+            elif self._is_unlinked_note(version.belief_id):
+                continue
+            else:
+                candidates = self._quotes.find_possible_sources(analyze(version.text).words)
+                sources = [source for source in candidates if version in self._quoting_notes_of(source)]
             links += [self._link(source, version, "quote") for source in sources]
         return [link for link in links if link.cause is not claim]
 

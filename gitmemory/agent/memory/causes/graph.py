@@ -65,6 +65,7 @@ class CauseGraph:
 
     def links_of_each(self, ids: Sequence[str], max_depth: int) -> dict[str, tuple[list[Linked], list[Linked]]]:
         """Return `rests_on` and `led_to` for each belief. This is much faster than asking for one at a time."""
+        self._survey_notes()
         starts = [[belief_id] for belief_id in ids]
         all_causes = self._search(starts, self._follow_causes, max_depth)
         all_effects = self._search(starts, self._follow_effects, max_depth)
@@ -147,6 +148,11 @@ class CauseGraph:
         history = self._history
         belief_ids = [belief_id for cited_id in ids for belief_id in history.resolve(cited_id)]
         return [claim for belief_id in belief_ids for claim in history.claims.of_belief(belief_id)]
+
+    @retry_on_cache_error
+    def _survey_notes(self) -> None:
+        with self._history.notes.reading():
+            self._finder.survey_notes()
 
     @retry_on_cache_error
     def _last_claim(self, belief_id: str) -> Claim | None:

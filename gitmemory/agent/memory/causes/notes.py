@@ -69,15 +69,8 @@ class Notes:
     def find_with_words(self, source: Version, words: frozenset[str]) -> list[Version]:
         """Return the versions that have nearly all these words of the source, unless too many have."""
         tokens_by_word = {stem(token): token for token in split_into_words(source.text)}
-        numbers_by_word = [self._passages_with(tokens_by_word.get(word, word)) for word in words]
         max_missing = max_missing_words(words)
-
-        numbers_by_word.sort(key=len)
-        candidates = {number for numbers in numbers_by_word[: max_missing + 1] for number in numbers}
-        counts: Counter[int] = Counter()
-        for numbers in numbers_by_word:
-            counts.update(candidates.intersection(numbers) if candidates else ())
-        matches = [number for number, count in counts.items() if count >= len(words) - max_missing]
+        matches = self._passages_with_most([tokens_by_word.get(word, word) for word in words], max_missing)
         if len(matches) > MAX_QUOTING_ENTRIES:
             return []
 
@@ -101,6 +94,20 @@ class Notes:
     def _passages_with(self, token: str) -> Sequence[int]:
         """Return the numbers of the committed passages that contain a word."""
         return self._search.passages.numbers_with(token, self._lineage.last_committed_step)
+
+    def _passages_with_most(self, tokens: Iterable[str], max_missing: int) -> set[int]:
+        """Return the numbers of the committed passages that lack at most `max_missing` of these words."""
+        counts: Counter[int] = Counter()
+        longest_first = sorted(tokens, key=len, reverse=True)  # long words are rare, so few others are looked up
+        for done_count, token in enumerate(longest_first, start=1):
+            numbers = self._passages_with(token)
+            min_count = done_count - max_missing
+            counts.update(numbers if min_count <= 1 else counts.keys() & numbers)
+            if min_count > 1:
+                counts = Counter({number: count for number, count in counts.items() if count >= min_count})
+                if not counts:
+                    break
+        return set(counts)
 
     def _texts_in(self, passage_numbers: Iterable[int]) -> list[NoteText]:
         passages = self._search.passages
