@@ -235,8 +235,7 @@ class BeliefHistory:
         with source.open_lineage() as lineage:
             last_versions = []
             histories = []
-            for belief_id in ids:
-                versions = lineage.versions_of(belief_id)
+            for versions in lineage.versions_of_each(ids):
                 if versions:
                     last_versions.append(versions[-1])
                     histories.append(_trace_events_with_merged(lineage, versions))

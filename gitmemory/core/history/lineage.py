@@ -416,6 +416,10 @@ class Lineage:
     def versions_of(self, belief: str) -> list[Version]:
         return self._select_versions("belief = ?", belief)
 
+    def versions_of_each(self, beliefs: Collection[str]) -> list[list[Version]]:
+        """Return `versions_of` for each belief."""
+        return [self.versions_of(belief) for belief in beliefs]
+
     def versions_of_matching_beliefs(self, is_match: Callable[[str], bool], file: str | None) -> list[Version]:
         """Return all versions of each belief whose text ever satisfied `is_match`."""
         versions = self.history(file)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property, lru_cache
 
@@ -151,6 +151,16 @@ class NoteLineage(Lineage):
 
     def versions_of(self, belief: str) -> list[Version]:
         return list(self._versions_of(belief))
+
+    def versions_of_each(self, beliefs: Collection[str]) -> list[list[Version]]:
+        self.preload(beliefs)
+        return super().versions_of_each(beliefs)
+
+    def preload(self, beliefs: Iterable[str]) -> None:
+        """Load the saved versions of these beliefs, which is much faster than loading each when it is needed."""
+        query = "SELECT number FROM versions WHERE belief IN (SELECT value FROM json_each(?)) AND step <= ?"
+        rows = self._cache.execute(query, json.dumps(list(beliefs)), self.step).fetchall()
+        self._versions.preload(number for (number,) in rows)
 
     def _follow_belief(self, belief: str) -> list[Version]:
         number = self._find_known_version(belief) or self._additions_by_alias.get(belief)

@@ -53,7 +53,7 @@ class CauseGraph:
 
     def rests_on(self, belief_id: str, max_depth: int | None = None) -> list[Linked]:
         """Return all that any value of a belief has rested on, nearest first."""
-        return self._describe_all(self._search([[belief_id]], self._follow_causes, max_depth)[0])
+        return self._describe_all(self._search([belief_id], self._follow_causes, max_depth))
 
     def led_to(self, ids: Collection[str], since_step: int = 0, max_depth: int | None = None) -> list[Linked]:
         """Return all that rests on these beliefs, nearest first. Skip what was linked to them before `since_step`."""
@@ -61,14 +61,11 @@ class CauseGraph:
         def follow(claim: Claim, depth: int) -> list[tuple[Claim, Link]]:
             return [pair for pair in self._follow_effects(claim, depth) if depth or pair[1].step >= since_step]
 
-        return self._describe_all(self._search([ids], follow, max_depth)[0])
+        return self._describe_all(self._search(ids, follow, max_depth))
 
     def links_of_each(self, ids: Sequence[str], max_depth: int) -> dict[str, tuple[list[Linked], list[Linked]]]:
         """Return `rests_on` and `led_to` for each belief. This is much faster than asking for one at a time."""
-        self._survey_notes()
-        starts = [[belief_id] for belief_id in ids]
-        all_causes = self._search(starts, self._follow_causes, max_depth)
-        all_effects = self._search(starts, self._follow_effects, max_depth)
+        all_causes, all_effects = self._search_both_ways(ids, max_depth)
         return {
             belief_id: (self._describe_all(causes), self._describe_all(effects))
             for belief_id, causes, effects in zip(ids, all_causes, all_effects, strict=True)
@@ -150,11 +147,6 @@ class CauseGraph:
         return [claim for belief_id in belief_ids for claim in history.claims.of_belief(belief_id)]
 
     @retry_on_cache_error
-    def _survey_notes(self) -> None:
-        with self._history.notes.reading():
-            self._finder.survey_notes()
-
-    @retry_on_cache_error
     def _last_claim(self, belief_id: str) -> Claim | None:
         with self._history.notes.reading():
             claims = self._claims_of([belief_id])[-1:]
@@ -162,11 +154,24 @@ class CauseGraph:
         return claims[0] if claims else None
 
     @retry_on_cache_error
-    def _search(self, starts: Iterable[Iterable[str]], follow: _Follow, max_depth: int | None) -> list[list[_Reached]]:
-        """Search from each group of ids."""
+    def _search(self, ids: Collection[str], follow: _Follow, max_depth: int | None) -> list[_Reached]:
         with self._history.notes.reading():
-            results = [_search_breadth_first(self._claims_of(ids), follow, max_depth) for ids in starts]
-            self._prepare_to_describe(reached.claim for result in results for reached in result)
+            return self._search_from(ids, follow, max_depth)
+
+    @retry_on_cache_error
+    def _search_both_ways(self, ids: Sequence[str], max_depth: int) -> list[list[list[_Reached]]]:
+        """Return the causes of each id, and the effects of each id."""
+        with self._history.notes.reading():
+            self._history.notes.preload(ids)
+            self._finder.survey_notes()
+            return [
+                [self._search_from([belief_id], follow, max_depth) for belief_id in ids]
+                for follow in (self._follow_causes, self._follow_effects)
+            ]
+
+    def _search_from(self, ids: Iterable[str], follow: _Follow, max_depth: int | None) -> list[_Reached]:
+        results = _search_breadth_first(self._claims_of(ids), follow, max_depth)
+        self._prepare_to_describe(reached.claim for reached in results)
         return results
 
     @retry_on_cache_error

@@ -51,6 +51,10 @@ class Notes:
     def versions_of(self, belief_id: str) -> list[Version]:
         return self._lineage.versions_of(belief_id) if self.exist else []
 
+    def preload(self, ids: Iterable[str]) -> None:
+        if self.exist:
+            self._lineage.preload(ids)
+
     def line_of(self, version: Version) -> int:
         """Return the version's line in its note, or 0 if it is no longer there."""
         return self._lineage.line_of(version) or 0
