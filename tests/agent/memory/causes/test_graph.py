@@ -133,6 +133,22 @@ def test_a_note_rests_on_a_belief_that_it_quotes(repo, fact):
     assert [cause.id for cause in graph(repo).rests_on(link.id)] == [fact]
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_the_links_of_many_notes_are_those_of_each(repo, is_committed):
+    repo.save({NOTE: bullets(CLAIM, "Swept the workshop floor")})
+    repo.save(bullets(FACT, "The courier collects parcels from the harbour depot every second Tuesday"))
+    later_note = "memory/2026-01-13.md"
+    quote = "Annoyed all day that the courier collects parcels from the harbour depot every second Tuesday"
+    repo.write(later_note, bullets(quote, "Watered the plants"))
+    if is_committed:
+        repo.save()
+
+    ids = [belief.id for path in ("MEMORY.md", NOTE, later_note) for belief in repo.memory.blame(path)]
+    one_by_one = {name: (graph(repo).rests_on(name, 3), graph(repo).led_to([name], max_depth=3)) for name in ids}
+    assert {link.link for causes, _ in one_by_one.values() for link in causes} == {"note", "quote"}
+    assert graph(repo).links_of_each(ids, 3) == one_by_one
+
+
 def find_distances(start, neighbours):
     distances = {start: 0}
     for _ in neighbours:
