@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from gitmemory.agent.writer import Written, adds_masked_line, edit_file, rehearse_edit
 from gitmemory.core.base.cache import retry_on_cache_error
-from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.errors import MissingObjectError, UsageError
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.line_ids import find_ids_by_line
 from gitmemory.core.beliefs.tracing import BeliefHistory
@@ -119,8 +119,9 @@ def _read_entry_from_history(
 ) -> tuple[Document, Entry]:
     """Return the file and the entry from the first revision that contains this version."""
     for revision in revisions:
-        commit = store.repository.find_commit(revision)
-        if not commit:
+        try:
+            commit = store.objects.resolve_id(f"{revision}^{{commit}}")  # this starts no process
+        except MissingObjectError:
             continue
         data = store.snapshot_at(commit).read(version.path) or b""
         document = store.parse(role, decode_leniently(data))
