@@ -50,8 +50,11 @@ _FIGURE_BY_NUMBER_WORD = {word: str(number) for number, word in enumerate(_NUMBE
 _NAME = regex(r"(?<=[\w,:] )[A-Z][A-Za-z]+|`[^`]{1,80}`")
 # "https://example.com" outside a Markdown link, or a path in backticks like `src/app.py`
 _ADDRESS = regex(r"(?<!\]\()https?://[^\s/]+|`[\w.-]+/[\w./-]+`")
-# A whole URL, a path from the root like "/api/users", or one to a file like "src/app.py"
-_WHOLE_ADDRESS = regex(r"(?<![^\s`(<])(?<!\]\()(?:https?://[^\s`)>]+|~?/\w[\w./-]*|[\w.-]+/[\w./-]+\.[a-z]{1,5}\b)")
+# A whole URL, a path from the root like "/api/users", one to a file like "src/app.py", or a host or e-mail address
+_WHOLE_ADDRESS = regex(
+    r"(?<![^\s`(<])(?<!\]\()"
+    r"(?:https?://[^\s`)>]+|~?/\w[\w./-]*|[\w.-]+/[\w./-]+\.[a-z]{1,5}\b|[a-z][a-z\d.@-]{1,100}\.[a-z]{2,12}\b)"
+)
 # ", " or ". ", a bracket, " - ", or "but", "and" or "because"
 _CLAUSE_END = regex(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|and|because)\b")
 # The "ms" in "200ms", but not the multiplier in "5k" or "2m"

@@ -15,6 +15,8 @@ FACTS = bullets("2026-01-01 The shop sells planners", "2026-01-01 The owner live
             "reworded",
         ),
         ("2026-01-02 The DNS token works", "2026-02-02 The DNS token works", "reworded"),
+        ("2026-01-02 We send through stablemail.dev", "2026-01-02 We send through stableemail.dev", "revised"),
+        ("2026-01-02 Invoices go to joanna@example.com", "2026-01-02 Invoices go to johanna@example.com", "revised"),
         ("2026-01-02 Sales: 1,200 units", "2026-01-02 Sales: 1200 units", "reworded"),
         ("2026-01-02 About 4% of visitors buy (unverified)", "2026-01-02 4% of visitors buy", "reworded"),
         (
