@@ -13,6 +13,7 @@ from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.limits import decode_leniently
 from gitmemory.core.matching.conflicts import entries_in_context
 from gitmemory.core.matching.killed_ideas import KilledIdeas, is_killed_idea
 from gitmemory.core.matching.similar_entries import SimilarEntries
@@ -91,7 +92,8 @@ class EntryFinder:
             if paths and path not in paths:
                 continue
             committed_texts = {entry.text for entry in self._store.read(path, TODO, self._store.head).entries}
-            for entry in self._store.read(path, TODO, self._snapshot).entries:
+            text = decode_leniently(self._snapshot.read(path) or b"")  # the check itself reports a damaged file
+            for entry in self._store.parse(TODO, text).entries:
                 if entry.text not in committed_texts and (ideas := self._find_killed_ideas(entry)):
                     results.append(Near("", path, entry.line, entry.labelled_text, ideas))
         return results
