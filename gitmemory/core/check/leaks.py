@@ -8,6 +8,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from itertools import islice
 
 from gitmemory.core.base.config import Config
@@ -129,7 +130,7 @@ class LeakFinder:
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""
         # The built-in hash has 64 bits and a random key, and importing hashlib would slow down every commit.
-        key = (path, hash(data), is_prose, is_filtered)
+        key = (path, blake2b(data).digest(), is_prose, is_filtered)
         if key not in self._scan_results:
             self._scan_results[key] = self.scan.find_leaks(path, data, is_prose, is_filtered) if data else []
         return self._scan_results[key]
