@@ -173,7 +173,7 @@ def test_each_function_that_opens_a_lineage_is_retried_if_the_cache_fails():
     openers = []
     for file in (ROOT / "gitmemory").rglob("*.py"):
         text = file.read_text(encoding="utf-8")
-        if ".open_lineage()" in text:
+        if ".open_lineage()" in text or "notes.reading()" in text:
             openers += [node for node in ast.walk(ast.parse(text)) if opens_a_lineage(node)]
     assert openers
     for function in openers:
@@ -182,8 +182,12 @@ def test_each_function_that_opens_a_lineage_is_retried_if_the_cache_fails():
 
 
 def opens_a_lineage(node):
-    """Return whether this is a function that calls `open_lineage` itself, and not in an inner function."""
+    """Return whether this is a function that calls `open_lineage` itself, and not in an inner function.
+
+    `Notes._open` opens one on behalf of the function that is within `notes.reading()`, so that one counts instead.
+    """
     if not isinstance(node, ast.FunctionDef) or node.name == "open_lineage":
         return False
     statements = [statement for statement in node.body if not isinstance(statement, ast.FunctionDef)]
-    return any(".open_lineage()" in ast.unparse(statement) for statement in statements)
+    code = "\n".join(map(ast.unparse, statements))
+    return "notes.reading():" in code or (".open_lineage()" in code and "self._stack.enter_context" not in code)
