@@ -49,7 +49,6 @@ def resolve_causes(store: Store, names: Sequence[str], *texts: str) -> Causes:
     return Causes(list(versions), notes)
 
 
-@retry_on_cache_error
 def find_cited_versions(store: Store, name: str) -> list[Version]:
     """Return the latest version of each belief that an id or an id prefix could mean, in any file or note."""
     if len(name) < _MIN_PREFIX_CHARS:
@@ -85,6 +84,7 @@ def _require_causes(store: Store, name: str, is_typed: bool) -> list[Version]:
     raise UsageError(message)
 
 
+@retry_on_cache_error
 def _find_by_prefix(store: Store, prefix: str) -> list[Version]:
     for source in BeliefHistory(store, store.current_snapshot).sources():
         with source.open_lineage() as lineage:
