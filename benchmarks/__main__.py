@@ -18,6 +18,7 @@ NAMES = [
     "growth",
     "interfaces",
     "notes",
+    "origins",
     "recall",
     "simulation",
     "speed",
