@@ -45,7 +45,7 @@ class LeakFinder:
         self.scan = scan
         self._store = store
         self._repository = store.repository
-        self._scan_results: dict[tuple[str, int, bool, bool], list[Leak]] = {}
+        self._scan_results: dict[tuple[str, bytes, bool, bool], list[Leak]] = {}
 
     def find_in_file(
         self, path: str, data: bytes, parents: Sequence[CommitSnapshot], is_prose: bool = False
@@ -129,7 +129,6 @@ class LeakFinder:
 
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""
-        # The built-in hash has 64 bits and a random key, and importing hashlib would slow down every commit.
         key = (path, blake2b(data).digest(), is_prose, is_filtered)
         if key not in self._scan_results:
             self._scan_results[key] = self.scan.find_leaks(path, data, is_prose, is_filtered) if data else []
