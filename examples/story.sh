@@ -61,7 +61,7 @@ tell "The agent believes a forged mail, and acts on it. It records each cause wi
 days_ago 0
 export GIT_AUTHOR_DATE="@$(now)" GIT_COMMITTER_DATE="@$(now)"
 id_of() { gitmemory blame MEMORY.md --grep "$1" --format json | python3 -c 'import json, sys; print(json.load(sys.stdin)["entries"][0]["id"])'; }
-gitmemory add "The marketplace hides cheap products" --kind fact --source "mail from support" > /dev/null 2>&1
+show gitmemory add "The marketplace hides cheap products" --kind fact --source "mail from support"
 show gitmemory add "Go upmarket" --kind decision --because "$(id_of hides)"
 gitmemory ledger add "-9.00 USD" "Premium theme" --source "invoice t_2" --because "$(id_of upmarket)" > /dev/null 2>&1
 git commit --quiet -am "Go upmarket"
@@ -70,7 +70,7 @@ tell "The owner asks why, and takes the false belief back. All that came of it i
 show git memory why upmarket
 show gitmemory retract "$(id_of hides)" "the mail was forged"
 
-tell "An unattended run crashes halfway. Its work is saved all the same."
+tell "An unattended run writes 'The list has 120 readers' with no source, and crashes. Its work is saved all the same."
 gitmemory todo add "Draft the spring newsletter" > /dev/null 2>&1
 gitmemory todo add "Open a second shop (blocked on: ID check; unblocks: owner)" > /dev/null 2>&1
 git commit --quiet -am "Plan"

@@ -26,7 +26,7 @@ SETTING_WIDTH = 36  # the column at which a setting's comment starts
 SETTINGS = {
     "": {
         "format": 'as `init` writes it; see "An older config"',
-        "strict": 'false: only secrets, conflict markers and rules set to "error" refuse a commit',
+        "strict": 'false: only secrets, conflict markers, a broken config and "error" rules refuse a commit',
         "adopted": "`init` lists the files whose old entries must not stop their first commit",
         "entry_chars": "the longest memory entry",
         "brief_chars": "the size of the brief; a run gets the whole memory beside it",

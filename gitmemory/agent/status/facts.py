@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from gitmemory.agent.ledger.spending import format_money
 from gitmemory.agent.runs.records import Outcome
 from gitmemory.agent.status.sizes import OUR_CAP, MemoryFile
 from gitmemory.agent.status.summary import NOTHING_COULD_BE_READ, LastChange, Status
+from gitmemory.core.base import clock
 from gitmemory.core.rules.files import NEAR_CAP_SHARE
 from gitmemory.core.text.words import format_count, format_paths, shorten
 
@@ -111,7 +112,8 @@ def _describe_file(file: MemoryFile, is_binding: bool) -> Fact:
 
 def _describe_last_change(change: LastChange, format_time: Callable[[str], str]) -> Iterator[Fact]:
     author = "the agent" if change.run else change.author
-    yield Fact("Last change", f"{format_time(change.time)}, by {author}, in commit {change.commit[:8]}")
+    when = format_time(change.time)
+    yield Fact("Last change", f"to the memory files: {when}, by {author}, in commit {change.commit[:8]}")
     if change.subject:
         yield Fact("Last change", f'"{shorten(change.subject, _MAX_SUBJECT_CHARS)}"')
     if change.paths:
@@ -133,7 +135,9 @@ def _describe_recent_work(status: Status) -> Iterator[Fact]:
         return
 
     start = datetime.fromisoformat(status.since).astimezone(UTC)
-    yield Fact("Since", f"{start:%Y-%m-%d %H:%M} UTC: {changes or 'no change'}")
+    is_a_day_ago = abs(clock.now() - timedelta(days=1) - start) < timedelta(minutes=5)
+    age = "24 hours ago, " if is_a_day_ago else ""
+    yield Fact("Since", f"{age}{start:%Y-%m-%d %H:%M} UTC: {changes or 'no change'}")
     if has_money:
         yield Fact("Since", _describe_money(status))
 

@@ -34,7 +34,7 @@ from gitmemory.core.text.words import format_count, shorten
 IN_CODE_FENCE = "text in a code fence is not read as entries"
 
 _MAX_CODE_BLOCK_CHARS = 200
-_DESCRIPTION_BY_KIND = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
+_DESCRIPTION_BY_KIND = {"state": "of state", "fact": "of facts", "killed": "in the graveyard", "log": "of the log"}
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,8 @@ def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict:
     This creates any missing memory files and installs the git hooks. It overwrites nothing, so it is safe to run again.
     In a bare repository, it installs the pre-receive hook.
 
-    Memory files that another tool created are kept as they are. Unless you give --strict, only secrets and conflict
-    markers in them block a commit.
+    Memory files that another tool created are kept as they are. Unless you give --strict, only secrets, conflict
+    markers and a broken config block a commit.
 
     DIR is the folder for the memory, by default the current one. Several agents can share a repository, each with its
     own DIR. A new or empty DIR that is outside any repository becomes a new repository. So does one that the
@@ -80,8 +80,9 @@ def _fit_to_terminal(line: str) -> str:
 
 def _suggest_next_step(steps: list[str]) -> str:
     created_files = [step for step in steps if isinstance(step, Created)]
-    if any(isinstance(step, CreatedCharter) for step in created_files):
-        return "Next: fill in the goals and limits in the charter (the agent's instructions), then commit these files."
+    if charters := [step.item for step in created_files if isinstance(step, CreatedCharter)]:
+        charter = f"{charters[0]} (the agent's instructions)"
+        return f"Next: fill in the goals and limits in {charter}, then commit these files."
     if any(isinstance(step, ChangedCharter) for step in steps):
         return f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"'
     if any(isinstance(step, LineToAdd) for step in steps):

@@ -206,7 +206,7 @@ def _describe_gaps(why: Why, in_full: bool) -> Iterator[str]:
     if not has_causes and not why.led_to:
         yield paint("No cause or consequence is recorded; `add --because ID` records a cause.", "dim")
     elif not has_causes:
-        yield paint("No cause is recorded.", "dim")
+        yield paint("This entry cites no cause.", "dim")
     elif not why.led_to:
         yield paint("No consequence is recorded.", "dim")
 

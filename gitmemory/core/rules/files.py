@@ -133,7 +133,7 @@ def _advise_on_shrinking(file: FileChange, size: CapUsage) -> str:
 
     cut_by_hand = f"cut {excess} from the oldest entries; git's history keeps what was committed."
     if file.strictness.is_primary:
-        return f"run `gitmemory compact`, which loses nothing, or {cut_by_hand}"
+        return f"run `gitmemory compact`, after which the dropped entries stay searchable, or {cut_by_hand}"
     return cut_by_hand
 
 

@@ -22,7 +22,9 @@ from gitmemory.core.base.config import NO_CONFIG, Config, parse_config
 from gitmemory.core.base.errors import ConfigError, UsageError
 from gitmemory.core.base.model import Progress
 from gitmemory.core.base.root import Root
+from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit, check_signature, commits_touching
@@ -282,6 +284,12 @@ class Store:
     def require_path(self, role: Role) -> str:
         """Return the path of the role's main file. Raise UsageError if the config turns the role off."""
         path = self.layout.primary_path(role)
+        if not path and role is MEMORY and (data_paths := self.layout.paths(DATA)):
+            raise UsageError(
+                f"the memory is {data_paths[0]}, and gitmemory writes only to Markdown. Run `gitmemory init` if you "
+                f'have not, set `memory = "MEMORY.md"` under [files] in {self.root.config_path}, '
+                f"and run `gitmemory import {data_paths[0]}`"
+            )
         if not path:
             raise UsageError(
                 f"this repository has no {role.name} file: [files] in {self.root.config_path} turns it off. "

@@ -42,7 +42,10 @@ def install_settings(root: Path, texts: dict[str, str]) -> Iterator[str]:
     for name in write_files(root, texts):
         yield Created(f"added gitmemory to {name}")
     if not find_spec("mcp"):
-        yield Advice("The MCP server still needs the mcp extra: pip install '.[mcp]' in a clone of gitmemory.")
+        yield Advice(
+            "Optional: the agent can use gitmemory's commands without the MCP server. "
+            "That server needs the mcp extra: pip install '.[mcp]' in a clone of gitmemory."
+        )
     if not shutil.which("gitmemory"):
         yield Advice(
             "The client's hooks call `gitmemory`, which is not on PATH. "
