@@ -6,6 +6,7 @@ is the file to blame, if the clone has no MEMORY.md. Each figure says how many t
 
 import os
 import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -75,8 +76,12 @@ def time_workspace(workspaces, arguments_by_name, rounds):
     print(f"  {'':<15} {'Faster by':>9} {'In CPU':>7}  {'Target':<12} {'Seconds':>14} {'Peak MB':>10}")
     for name, arguments in arguments_by_name.items():
         if name == "run":
-            for workspace in workspaces:
-                workspace.adopt()
+            try:
+                for workspace in workspaces:
+                    workspace.adopt()
+            except subprocess.CalledProcessError as error:  # for example, the clone lacks some blobs
+                print(f"  A run cannot be timed here: {error.stderr.strip()}")
+                continue
         repeats = [workspace.get_command(arguments) for workspace in workspaces]
         for command in repeats:  # compile the bytecode, and fill the caches that belong to the user
             measure(command)
