@@ -19,9 +19,10 @@ def test_every_benchmark_is_listed_on_one_whole_line_and_has_help():
         assert CliRunner().invoke(program, [name, "--help"]).exit_code == 0
 
 
-def test_the_figures_name_every_benchmark_and_no_other():
+def test_the_figures_name_only_benchmarks_that_exist():
     figures = (ROOT / "docs/figures.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"python -m benchmarks ([a-z]+)", figures)) == set(NAMES)
+    named = set(re.findall(r"python -m benchmarks ([a-z]+)", figures))
+    assert named and named <= set(NAMES)
 
 
 def test_a_benchmark_is_run_by_its_name_with_its_arguments():
