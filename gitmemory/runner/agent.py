@@ -172,7 +172,9 @@ def read_metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Met
     except (ValueError, AttributeError, RecursionError):
         pairs = _METRIC_LINE.findall(text)
 
-    values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS]}
+    # The budget depends on the cost, so the cap never drops it.
+    late_costs = [(name, value) for name, value in pairs[_MAX_METRICS:] if name == "cost"]
+    values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS] + late_costs}
     return {
         name[:_MAX_METRIC_NAME_CHARS]: parse_metric(value[:_MAX_METRIC_VALUE_CHARS]) for name, value in values.items()
     }

@@ -33,3 +33,10 @@ def test_a_timeout_interrupts_and_then_kills_the_whole_group(repo):
     assert run(repo, script, timeout=0.5).status == 124
     assert repo.git("show", "HEAD:notes.txt") == "last words" and events(repo) == ["fire", "timeout"]
     wait_until(lambda: not is_alive(int(repo.read(".git/child"))))
+
+
+def test_a_cost_counts_after_any_number_of_other_metrics(repo):
+    repo.write(".git/metrics.txt", "".join(f"m{number}=1\n" for number in range(60)) + "cost=5\n")
+    result = run(repo, 'cat .git/metrics.txt > "$GITMEMORY_METRICS"')
+    assert "Memory-Cost: 5" in repo.git("log", "-1", "--format=%B")
+    assert "m50" not in repo.git("show", f"HEAD:runs/{result.run}.md")

@@ -47,6 +47,6 @@ def _make_alert(situation: Situation, omitted: Sequence[Directive], group: str) 
     action = (
         "retire the finished directives with `gitmemory directive retire N`, and keep a rule in every brief with "
         "`gitmemory directive add --standing TEXT`. "
-        f"To dismiss this alert, run `{format_dismiss_command(NeedKind.DIRECTIVE, subject)}`."
+        f"To dismiss this need, run `{format_dismiss_command(NeedKind.DIRECTIVE, subject)}`."
     )
     return Alert("directive", text, action, kind=NeedKind.DIRECTIVE, subject=subject)

@@ -75,7 +75,7 @@ def find_uncounted_spending(situation: Situation) -> Iterator[Alert]:
         yield Alert(
             "budget",
             f"The budget cannot be enforced. It does not count {gap.text}",
-            f"{gap.fix}. To dismiss this alert, run `{format_dismiss_command(NeedKind.BUDGET, subject)}`.",
+            f"{gap.fix}. To dismiss this need, run `{format_dismiss_command(NeedKind.BUDGET, subject)}`.",
             kind=NeedKind.BUDGET,
             subject=subject,
             is_lasting=True,

@@ -165,8 +165,8 @@ def _describe_loss(store: Store, run: str, run_commits: Sequence[Commit]) -> Ale
     dismiss = format_dismiss_command(NeedKind.LOSS, run)
     if unfixed_losses:
         fixes = " ".join(loss.help for loss in unfixed_losses)
-        action = f"{fixes} To dismiss this alert, run `{dismiss}`."
+        action = f"{fixes} To dismiss this need, run `{dismiss}`."
     else:
         text += ". That has since been fixed"
-        action = f"To dismiss this alert, run `{dismiss}`."
+        action = f"To dismiss this need, run `{dismiss}`."
     return Alert("loss", text, action, since=newest_commit.date, kind=NeedKind.LOSS, subject=run)

@@ -39,15 +39,15 @@ def convert_to_need(alert: Alert) -> Need:
 def dismiss_need(store: Store, need_id: str) -> Need:
     """Dismiss a need and return it. The dismissal is recorded in an empty commit, so that every clone sees it."""
     if store.author.is_agent:
-        raise UsageError("only the owner can dismiss an alert, and only from outside a run")
+        raise UsageError("only the owner can dismiss a need, and only from outside a run")
 
     alert_by_id = {alert.id: alert for alert in _find_alerts_for_owner(load_situation(store))}
     alert = alert_by_id.get(need_id.strip().lower())
     if not alert:
-        raise UsageError(f'no alert has the id "{need_id}"; `gitmemory status` lists them')
+        raise UsageError(f'no need has the id "{need_id}"; `gitmemory status` lists them')
     if not alert.is_dismissible:
         raise UsageError(
-            f"this {alert.kind} alert cannot be dismissed; it ends when its cause is fixed: {alert.action}"
+            f"this {alert.kind} need cannot be dismissed; it ends when its cause is fixed: {alert.action}"
         )
 
     dismissed_ids = alert.covered_ids or [alert.id]
