@@ -66,8 +66,9 @@ def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldF
 
     outcome = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for reason, paths in paths_by_reason.items():
+        each = "each of " if len(paths) > 1 else ""
         workspace.report_unsaved(
-            f"{format_paths(paths)} {reason}, so it was held back from the run's commit. The file {outcome}."
+            f"{each}{format_paths(paths)} {reason}, so it was held back from the run's commit. The file {outcome}."
         )
     return held_files
 

@@ -46,9 +46,7 @@ def dismiss_need(store: Store, need_id: str) -> Need:
     if not alert:
         raise UsageError(f'no need has the id "{need_id}"; `gitmemory status` lists them')
     if not alert.is_dismissible:
-        raise UsageError(
-            f"this {alert.kind} need cannot be dismissed; it ends when its cause is fixed: {alert.action}"
-        )
+        raise UsageError(f"this {alert.kind} need cannot be dismissed; it ends when its cause is fixed: {alert.action}")
 
     dismissed_ids = alert.covered_ids or [alert.id]
     trailers = "".join(f"{DISMISS_TRAILER}: {dismissed_id}\n" for dismissed_id in dismissed_ids)
