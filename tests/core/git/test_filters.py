@@ -172,7 +172,7 @@ class TestWithoutTheKey:
         assert answers() == unlocked
 
     def test_what_follows_an_unreadable_version_may_be_older(self, secret):
-        secret.write(".gitattributes", None)
+        secret.git("rm", "-q", ".gitattributes")  # while the index has it, git still encrypts
         secret.git("add", "--renormalize", "MEMORY.md")
         secret.save(day=days_ago(2))
         assert first_seen(secret, "dentist") == f"at or before {days_ago(2)}"
