@@ -170,9 +170,12 @@ class Situation:
         unchecked = [commit for commit in newest_first if commit.id not in self._verdict_by_commit]
         if unchecked:
             verdicts = get_cached_verdicts(self.store, unchecked, on_missing_file=self._record_missing_file)
-            self._verdict_by_commit.update(dict.fromkeys(commit.id for commit in unchecked))
-            self._verdict_by_commit.update({verdict.commit.id: verdict for verdict in verdicts})
-        return [verdict for commit in newest_first if (verdict := self._verdict_by_commit[commit.id])]
+            new_verdicts = {verdict.commit.id: verdict for verdict in verdicts}
+            for commit in unchecked:
+                self._verdict_by_commit[commit.id] = new_verdicts.get(commit.id)
+
+        verdicts_or_none = [self._verdict_by_commit[commit.id] for commit in newest_first]
+        return [verdict for verdict in verdicts_or_none if verdict]
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -41,6 +41,7 @@ _DEFAULT_SINCE = "7d"
 _OPENING_CHARS = 20  # a file that does not contain this much of an entry's start need not be parsed
 _UNKNOWN_STEP = -1
 _FIRST_BATCH_SIZE = 250  # in commits
+# A table for `bytes.translate` that keeps ASCII letters and digits, and turns every other byte into a space
 _OTHER_BYTES_TO_SPACES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 
 # "## Archived" or "memory/archive.md"

@@ -168,7 +168,9 @@ def texts_by_section(text: str, has_labels: bool = False) -> list[SectionTexts]:
         open_headings = chapter.open_headings
 
     # A table's header, and a label that is dated by a comment, both depend on lines.
-    if "delimiter" in kinds or ("label" in kinds and _find_observed_dates(hidden)):
+    has_table = "delimiter" in kinds
+    may_have_dated_label = "label" in kinds and bool(_find_observed_dates(hidden))
+    if has_table or may_have_dated_label:
         blocks_by_section = groupby(_parse_outline(text, has_labels).blocks, key=attrgetter("section"))
         return [(section, [entry.text for entry in entries]) for section, entries in blocks_by_section]
     return sections

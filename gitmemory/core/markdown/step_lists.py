@@ -113,7 +113,8 @@ def _under_newest_copy_of_title(section: tuple[str, ...], entries: list[Entry], 
         return entries
     title_lines = [heading.line for heading in document.outline.headings if heading.section == section]
     written = [entry for entry in entries if not entry.marks.is_filler]
-    copies = [list(copy) for _, copy in groupby(written, lambda entry: bisect_right(title_lines, entry.line))]
+    entries_by_title = groupby(written, lambda entry: bisect_right(title_lines, entry.line))
+    copies = [list(copy) for _, copy in entries_by_title]
     if len(copies) <= 1:
         return entries
 

@@ -57,10 +57,12 @@ def without_causes(text: str) -> str:
     """Return the text as it would be if nobody had added a mark. Tags that share a mark's brackets stay."""
     for mark in reversed(_find_marks(text)):
         start, end = _span_to_remove(mark)
-        before, after = text[:start], text[end:]
+        before = text[:start]
+        after = text[end:]
         if _has_own_brackets(mark):
             while before.endswith(_EMPHASIS) and after.startswith(before[-1]):  # "*(because: kr6l3mwh)*"
-                before, after = before[:-1], after[1:]
+                before = before[:-1]
+                after = after[1:]
             if not before.strip():
                 after = after.lstrip()
             elif not after[:1].isalnum():
