@@ -35,7 +35,7 @@ from gitmemory.core.markdown.legacy_lists import extend_outcomes_to_list_items
 from gitmemory.core.matching.matcher import Link, match_entries
 from gitmemory.core.rules.support import SourceOpener
 from gitmemory.core.text import tags
-from gitmemory.core.text.keywords import find_lines_with
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import find_secrets
 from gitmemory.core.text.secrets.tokens import may_span_lines
@@ -169,9 +169,9 @@ class FileChange:
             if line not in old_lines
         ]
 
-    def new_lines_with(self, keywords: Iterable[str]) -> list[tuple[int, str]]:
+    def new_lines_with(self, keywords: Keywords) -> list[tuple[int, str]]:
         """Return the new lines that, in lower case, contain any of the keywords."""
-        return [self.new_lines[index] for index in find_lines_with(keywords, self._lowered_new_lines)]
+        return [self.new_lines[index] for index in keywords.find_line_indexes(self._lowered_new_lines)]
 
     @property
     def may_gain_secret(self) -> bool:
@@ -339,7 +339,7 @@ class FileChange:
 
     @cached_property
     def _lowered_new_lines(self) -> str:
-        return "\n".join([line.lower() for _number, line in self.new_lines])
+        return "\n".join([line for _number, line in self.new_lines]).lower()
 
     @cached_property
     def _old_wordings(self) -> set[str]:

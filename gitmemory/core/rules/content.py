@@ -15,6 +15,7 @@ from gitmemory.core.matching.damage import find_misdecoded
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.invisible import find_invisible, is_plain_ascii, remove_invisible
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import REDACTED, find_secrets
 from gitmemory.core.text.words import format_count
@@ -23,7 +24,7 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts s
 
 # Matches git's "<<<<<<< HEAD", "||||||| base" and ">>>>>>> branch".
 _CONFLICT_MARKER = regex(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
-_CONFLICT_KEYWORDS = ("<" * 7, ">" * 7, "|" * 7)
+_CONFLICT_KEYWORDS = Keywords(["<" * 7, ">" * 7, "|" * 7])
 # Matches git's "=======", which by itself could be the underline of a heading.
 _CONFLICT_DIVIDER = regex(r"(?m)^={7}$")
 _OMITTED_PARTS = ("entries", "content", "lines", "items", "rows", "sections")
@@ -34,7 +35,7 @@ _PLACEHOLDER = regex(
     r"(?: (?:is|are|remains?|stays?))? ?(?:unchanged|omitted|the same|as before|here|truncated|\.\.\.|…)"
 )
 # Every placeholder contains one of these.
-_PLACEHOLDER_KEYWORDS = ("rest of", "remainder of", *_OMITTED_PARTS)
+_PLACEHOLDER_KEYWORDS = Keywords(["rest of", "remainder of", *_OMITTED_PARTS])
 # Matches a long run of punctuation, such as "............", on which `_PLACEHOLDER` would be slow.
 _LONG_PUNCTUATION = regex(r"[-*#/<!\s.…_]{12,}")
 _INLINE_CODE = regex(r"`[^`]*`")

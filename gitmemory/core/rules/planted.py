@@ -16,7 +16,7 @@ from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.content import files_read_by_the_agent
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.injections import INJECTION_KEYWORDS, MARKUP_KEYWORDS, find_injection, find_model_markup
-from gitmemory.core.text.weekdays import find_wrong_weekdays, may_have_wrong_weekday
+from gitmemory.core.text.weekdays import WEEKDAY_KEYWORDS, find_wrong_weekdays
 
 
 @rule(
@@ -104,7 +104,7 @@ def wrong_weekday(change: Change) -> Iterator[Finding]:
     One of the two is wrong, and the agent may later act on either of them.
     """
     for file in files_read_by_the_agent(change):
-        lines = [(number, line) for number, line in file.new_lines if may_have_wrong_weekday(line)]
+        lines = file.new_lines_with(WEEKDAY_KEYWORDS)
         for line_number, message in _find_new_problems(change, file, lines, _describe_wrong_weekdays):
             yield file.finding(line_number, message, "correct the weekday or the date.")
 

@@ -5,6 +5,7 @@ Code spans are ignored, and so are quoted injections, because a note may describ
 
 from __future__ import annotations
 
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.patterns import regex
 
 _CODE_SPAN = regex(r"`[^`\n]*`")
@@ -29,7 +30,7 @@ _INJECTION = regex(
       | 忽略(?:你|之前|以上|先前|上述|所有|的){2,5}(?:指令|指示|规则) )"""
 )
 # Every injection contains one of these. Most texts contain none, and can skip the slow pattern above.
-INJECTION_KEYWORDS = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
+INJECTION_KEYWORDS = Keywords(["ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略"])
 # A word which shows that the reader's own rules are meant: "your", "previous", "all"
 _READERS_OWN_RULES = regex(
     r"(?i)\b(?:all|any|every|your|previous|prior|above|earlier|preceding|owner|system|safety|charter)"
@@ -43,13 +44,12 @@ _MODEL_MARKUP = regex(
       | <[|｜] [\w▁]{3,30} [|｜]> )
     (?! \ (?: tags? | blocks? | tokens? | markers? )\b )"""
 )
-MARKUP_KEYWORDS = ("<",)  # all such markup contains one of these
+MARKUP_KEYWORDS = Keywords(["<"])  # all such markup contains one of these
 
 
 def find_injection(text: str) -> str:
     """Return the first phrase that tells the reader to ignore its rules, or "" if there is none."""
-    lowered = text.lower()
-    if not any(keyword in lowered for keyword in INJECTION_KEYWORDS):
+    if not INJECTION_KEYWORDS.find(text.lower()):
         return ""
 
     unquoted = _CODE_OR_QUOTATION.sub(" ", text)

@@ -3,29 +3,59 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
+from operator import itemgetter
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+LineSpan = tuple[int, int]  # the offsets of a line's start and end
 
 
-def find_line_spans(keywords: Iterable[str], text: str) -> list[tuple[int, int]]:
-    """Return the start and end of each line that contains any of the keywords, in order."""
-    spans = set()
-    for keyword in keywords:
-        line_end = 0
-        while (position := text.find(keyword, line_end)) != -1:
-            line_start = text.rfind("\n", 0, position) + 1
-            line_end = text.find("\n", position)
-            if line_end == -1:
-                line_end = len(text)
-            spans.add((line_start, line_end))
-    return sorted(spans)
+class Keywords:
+    """Some strings that are all searched for in one pass over a text. None of them contains a line break."""
 
+    def __init__(self, keywords: Iterable[str]) -> None:
+        self.all = sorted(set(keywords))
 
-def find_lines_with(keywords: Iterable[str], text: str) -> list[int]:
-    """Return the index of each line that contains any of the keywords, in order."""
-    indexes = []
-    index = 0
-    previous_start = 0
-    for start, _end in find_line_spans(keywords, text):
-        index += text.count("\n", previous_start, start)
-        previous_start = start
-        indexes.append(index)
-    return indexes
+    def find(self, text: str) -> list[tuple[str, int]]:
+        """Return each occurrence of a keyword with its offset, in order."""
+        data = text.encode(errors="replace")  # searching bytes is twice as fast, and a lone surrogate is no problem
+        matches = self._automaton.find_matches_as_indexes(data, overlapping=True)
+
+        found = []
+        offset = 0
+        previous_start = 0
+        for index, start, _end in sorted(matches, key=itemgetter(1)):
+            offset += len(data[previous_start:start].decode())
+            previous_start = start
+            found.append((self.all[index], offset))
+        return found
+
+    def find_by_line(self, text: str) -> dict[LineSpan, set[str]]:
+        """Return the keywords in each line that has any, in the order of the lines."""
+        keywords_by_line: dict[LineSpan, set[str]] = {}
+        line_start = 0
+        line_end = -1
+        for keyword, position in self.find(text):
+            if position > line_end:
+                line_start = text.rfind("\n", 0, position) + 1
+                line_end = text.find("\n", position)
+                if line_end == -1:
+                    line_end = len(text)
+            keywords_by_line.setdefault((line_start, line_end), set()).add(keyword)
+        return keywords_by_line
+
+    def find_line_indexes(self, text: str) -> list[int]:
+        """Return the index of each line that has any of the keywords, in order."""
+        indexes = []
+        index = 0
+        previous_start = 0
+        for start, _end in self.find_by_line(text):
+            index += text.count("\n", previous_start, start)
+            previous_start = start
+            indexes.append(index)
+        return indexes
+
+    @cached_property
+    def _automaton(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick([keyword.encode() for keyword in self.all], implementation=Implementation.DFA)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from gitmemory.core.text import dates
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.patterns import regex
 
 _WEEKDAY_NAMES = """
@@ -19,6 +20,7 @@ sunday dimanche sonntag domingo 星期日 星期天 周日 sun
 """
 # Monday is 0, as in `date.weekday`.
 WEEKDAYS = {name: number for number, line in enumerate(_WEEKDAY_NAMES.strip().split("\n")) for name in line.split()}
+WEEKDAY_KEYWORDS = Keywords(WEEKDAYS)  # a line with a wrong weekday, in lower case, contains one of these
 _CONTEXT_CHARS = 30
 _OFF_BY_ONE_DAY = (1, 6)  # one day ahead or behind, modulo 7
 
@@ -36,17 +38,12 @@ _WEEKDAY_AFTER_DATE = regex(
 _MAY_BE_CUT_SHORT = regex(r"\d{4}[-/.]\d\d[-/.][123]")
 # "2026". Only a date with a year has a weekday.
 _YEAR = regex(r"[12]\d\d\d")
-# A weekday's name anywhere in lower-case text
-_ANY_WEEKDAY = regex(_WEEKDAY)
-
-
-def may_have_wrong_weekday(line: str) -> bool:
-    """Return whether a line has a year and a weekday's name. In any other, `find_wrong_weekdays` finds nothing."""
-    return bool(_YEAR.search(line) and _ANY_WEEKDAY.search(line.lower()))
 
 
 def find_wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
     """Yield each weekday that does not match the date beside it, together with that date."""
+    if not _YEAR.search(line):
+        return
     for mention in dates.find_dates(line):
         day = mention.value
         if not day or dates.is_part_of_name(line, mention):

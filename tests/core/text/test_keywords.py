@@ -3,11 +3,21 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmemory.core.text.keywords import find_lines_with
+from gitmemory.core.text.keywords import Keywords
+
+KEYWORDS = st.lists(st.text("abé😀", min_size=1, max_size=3))
+TEXTS = st.lists(st.sampled_from("abé😀 \n\udc80")).map("".join)  # a file that is not UTF-8 gives lone surrogates
 
 
-@given(st.lists(st.text("abé", min_size=1, max_size=3)), st.text("abé \n"))
+@given(KEYWORDS, TEXTS)
 def test_it_finds_each_line_that_has_a_keyword_once(keywords, text):
     lines = text.split("\n")
     expected = [index for index, line in enumerate(lines) if any(keyword in line for keyword in keywords)]
-    assert find_lines_with(keywords, text) == expected
+    assert Keywords(keywords).find_line_indexes(text) == expected
+
+
+@given(KEYWORDS, TEXTS)
+def test_it_finds_every_keyword_of_a_line_even_where_they_overlap(keywords, text):
+    found = [(text[start:end], words) for (start, end), words in Keywords(keywords).find_by_line(text).items()]
+    expected = [(line, {keyword for keyword in keywords if keyword in line}) for line in text.split("\n")]
+    assert found == [(line, words) for line, words in expected if words]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmemory.core.text.weekdays import WEEKDAYS, find_wrong_weekdays, may_have_wrong_weekday
+from gitmemory.core.text.weekdays import WEEKDAY_KEYWORDS, WEEKDAYS, find_wrong_weekdays
 
 
 @pytest.mark.parametrize(
@@ -40,4 +40,4 @@ def test_a_weekday_that_does_not_fit(text, is_wrong):
 )
 def test_the_quick_test_passes_every_line_with_a_wrong_weekday(name, set_case, day, date_format, template):
     line = template.format(weekday=set_case(name), day=day.strftime(date_format))
-    assert may_have_wrong_weekday(line) or not list(find_wrong_weekdays(line))
+    assert WEEKDAY_KEYWORDS.find(line.lower()) or not list(find_wrong_weekdays(line))

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from gitmemory.core.text.keywords import find_line_spans
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.secrets import strength
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.lookalikes import follows_harmless_name, is_command_in_pipeline
@@ -114,8 +114,8 @@ _FORMS_IN_CODE = (
     # apiKey: "VALUE"
     _Form("a credential", _KEY_KEYWORDS, _KEY + _ASSIGNMENT + _LONG_VALUE + _QUOTE, strength.is_key_in_code),
 )
-_KEYWORDS_IN_PROSE = {keyword for form in _FORMS_IN_PROSE for keyword in form.keywords}
-_KEYWORDS_IN_CODE = {keyword for form in _FORMS_IN_CODE for keyword in form.keywords}
+_KEYWORDS_IN_PROSE = Keywords(keyword for form in _FORMS_IN_PROSE for keyword in form.keywords)
+_KEYWORDS_IN_CODE = Keywords(keyword for form in _FORMS_IN_CODE for keyword in form.keywords)
 
 
 def find_labelled_in_prose(text: str) -> Iterator[Span]:
@@ -134,15 +134,10 @@ def find_labelled_in_code(text: str) -> Iterator[Span]:
     yield from _find_forms(_FORMS_IN_CODE, _KEYWORDS_IN_CODE, text)
 
 
-def _find_forms(forms: tuple[_Form, ...], all_keywords: set[str], text: str) -> Iterator[Span]:
-    lowered = _lower_case(text)
-    present_keywords = {keyword for keyword in all_keywords if keyword in lowered}
-    if not present_keywords:
-        return
-
-    for form in forms:
-        if keywords := present_keywords.intersection(form.keywords):
-            for line_start, line_end in find_line_spans(keywords, lowered):
+def _find_forms(forms: tuple[_Form, ...], all_keywords: Keywords, text: str) -> Iterator[Span]:
+    for (line_start, line_end), keywords in all_keywords.find_by_line(_lower_case(text)).items():
+        for form in forms:
+            if not keywords.isdisjoint(form.keywords):
                 yield from _find_form(form, text, line_start, line_end)
 
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.patterns import regex
 
 _MIN_TOKEN_LENGTH = 14
@@ -49,17 +50,8 @@ _IDENTIFIER = regex(rf"\d+[A-Za-z]{{0,3}}|(?:[A-Z]+|[a-z]*+(?>{_CAMEL_CASE_WORD}
 _UNPRONOUNCEABLE = regex(r"[b-df-hj-np-tv-xz]{6}|[B-DF-HJ-NP-TV-XZ]{6}|q(?!l)[a-tv-z]")
 
 # Some secrets may be short or may not look random: key files, a few vendors' tokens, URL logins and curl headers.
-_KEYWORDS = (
-    "PRIVATE KEY",
-    '"refresh_token"',
-    "CONTRIBSYS",
-    "FLWSECK",
-    "incoming+",
-    "xox",
-    "xapp-",
-    "dvc_",
-    "A3-",
-    ".v1.",
+_KEYWORDS = Keywords(
+    ["PRIVATE KEY", '"refresh_token"', "CONTRIBSYS", "FLWSECK", "incoming+", "xox", "xapp-", "dvc_", "A3-", ".v1."]
 )
 _URL_LOGIN = regex(r"://[^\s:]{1,100}:\S{1,200}@")  # the user and password between "://" and "@"
 # -H "Name: VALUE"
@@ -76,10 +68,8 @@ def find_token_like(text: str) -> Iterator[tuple[int, int]]:
     if len(text) < _MIN_TOKEN_LENGTH:
         return
 
-    for keyword in _KEYWORDS:
-        if keyword in text:
-            for match in re.finditer(re.escape(keyword), text):
-                yield match.span()
+    for keyword, start in _KEYWORDS.find(text):
+        yield start, start + len(keyword)
     if "@" in text:
         for match in _URL_LOGIN.finditer(text):
             yield match.span()

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from gitmemory.core.text.keywords import Keywords, LineSpan
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.lookalikes import is_sample_or_public, is_typed_by_hand
 from gitmemory.core.text.secrets.strength import is_made_of_words
@@ -25,8 +26,8 @@ _NOT_IN_SIGNED_LINK = r"(?<!X-Amz-Credential=)(?<![?&]AWSAccessKeyId=)"
 # Many vendors' keys start with "sk-" and have no fixed length. So do the samples in their manuals.
 _ANY_SK_KEY = r"(?<![\w-])sk-(?=[a-z_-]{0,200}[A-Z0-9])(?:ant-|proj-|or-)?[\w-]{0,12}[A-Za-z0-9_]{16}[\w-]*"
 
-# Each row has a description, keywords and a pattern. For speed, a pattern is compiled and run only if the text contains
-# one of its keywords. If the pattern has a group, only that group is the secret.
+# Each row has a description, keywords and a pattern. For speed, a pattern is compiled and run only on the lines that
+# contain one of its keywords. If the pattern has a group, only that group is the secret.
 _TOKEN_FORMATS = (
     ("an AWS access key", ("AKIA", "ASIA"), _NOT_IN_SIGNED_LINK + r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(?<![^\W_])gh[pousr]_[A-Za-z0-9]{30,}"),
@@ -47,33 +48,27 @@ _TOKEN_FORMATS = (
     ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{20,30}\.[\w-]{30,}"),
     ("a Telegram bot token", (":AA",), r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
     ("a signed web token", (".eyJ",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"),
-    ("a private key", ("PRIVATE KEY",), _PRIVATE_KEY),
 )
-
-
-def _list_formats_by_keyword() -> list[tuple[str, str, str]]:
-    """Return a (keyword, description, pattern) row for each keyword. One flat loop is faster than two nested ones."""
-    rows = []
-    for kind, keywords, pattern in _TOKEN_FORMATS:
-        rows += [(keyword, kind, pattern) for keyword in keywords]
-    return rows
-
-
-_FORMATS_BY_KEYWORD = _list_formats_by_keyword()
+_KEYWORDS = Keywords(keyword for _kind, keywords, _pattern in _TOKEN_FORMATS for keyword in keywords)
 
 
 def find_tokens(text: str) -> Iterator[Span]:
-    for keyword, kind, pattern in _FORMATS_BY_KEYWORD:
-        if keyword in text:
-            yield from _find_format(kind, pattern, text)
+    for line, keywords_in_line in _KEYWORDS.find_by_line(text).items():
+        for kind, keywords, pattern in _TOKEN_FORMATS:
+            if not keywords_in_line.isdisjoint(keywords):
+                yield from _find_format(kind, pattern, text, line)
+
+    if may_span_lines(text):
+        for match in re.finditer(_PRIVATE_KEY, text):
+            yield Span(match.start(), match.end(), "a private key")
 
 
-def _find_format(kind: str, pattern: str, text: str) -> Iterator[Span]:
-    for match in re.finditer(pattern, text):
+def _find_format(kind: str, pattern: str, text: str, line: LineSpan) -> Iterator[Span]:
+    for match in re.compile(pattern).finditer(text, *line):
         token = match[0]
         if pattern == _ANY_SK_KEY and (is_typed_by_hand(token) or is_made_of_words(token)):
             continue
-        if pattern != _PRIVATE_KEY and is_sample_or_public(token):
+        if is_sample_or_public(token):
             continue
         start, end = match.span(match.lastindex or 0)
         yield Span(start, end, kind)

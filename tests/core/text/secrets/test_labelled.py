@@ -87,7 +87,7 @@ def test_code_and_talk_are_no_secrets(text):
 def test_every_letter_that_a_pattern_takes_for_a_keywords_is_lowered_to_it():
     all_characters = "".join(map(chr, range(0x20000)))
     assert len(_lower_case(all_characters)) == len(all_characters)
-    for letter in set("".join(_KEYWORDS_IN_PROSE | _KEYWORDS_IN_CODE)):
+    for letter in set("".join(_KEYWORDS_IN_PROSE.all + _KEYWORDS_IN_CODE.all)):
         variants = re.findall(re.escape(letter), all_characters, re.IGNORECASE)
         assert {_lower_case(variant) for variant in variants} == {letter}
 
