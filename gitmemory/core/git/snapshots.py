@@ -157,9 +157,11 @@ class CommitSnapshot(Snapshot):
         return list(self._folder_entries(folder))
 
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
-        if not isinstance(other, CommitSnapshot):
-            other = CommitSnapshot(self.objects, None)
-        return self._changed_paths_under("", other)
+        if isinstance(other, CommitSnapshot) and other.commit:
+            return self._changed_paths_under("", other)
+        if not self.commit:
+            return []
+        return split_nul(self.repository.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.commit))
 
     def _changed_paths_under(self, folder: str, other: CommitSnapshot) -> list[str]:
         our_entries = self._folder_entries(folder)
