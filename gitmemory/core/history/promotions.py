@@ -26,7 +26,7 @@ from gitmemory.core.history.note_passages import NotePassages
 from gitmemory.core.markdown.labels import BulletLabel
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.analysis import analyze
-from gitmemory.core.matching.promotion import max_share_in, share_of_belief_in, weigh_terms
+from gitmemory.core.matching.promotion import max_share_in, raw_share_in, share_of_belief_in, weigh_terms
 from gitmemory.core.text.words import stem
 
 _MAX_CANDIDATES = 12  # passages that are compared with each belief
@@ -185,7 +185,7 @@ def _best_item_of_each_list(shares: dict[NoteText, float], weights: Mapping[str,
     """Return, for each nested list among these texts, the item with the greatest share."""
 
     def likeness(text: NoteText) -> tuple[float, float]:
-        return shares[text], max_share_in(weights, text.text, heading="")  # a share is 0 for too few shared terms
+        return shares[text], raw_share_in(weights, text.text)  # a share is 0 for too few shared terms
 
     best_by_list = {}
     for text in sorted(shares, key=likeness):  # a better item overwrites a worse one

@@ -30,12 +30,24 @@ def weigh_terms(belief: AnalyzedText, entry_counts: Mapping[str, int], total_ent
     return weights
 
 
-def max_share_in(weights: Mapping[str, float], text: str, heading: str) -> float:
-    """Return the weighted share of a belief's terms that are in a text or its heading. No part of the text has more."""
-    shared_terms = weights.keys() & (_terms(text) | _terms(heading))
-    if not shared_terms:
+def raw_share_in(weights: Mapping[str, float], text: str) -> float:
+    """Return the weighted share of a belief's terms that are in a text, however few they are."""
+    return _weigh_share(weights, weights.keys() & _terms(text))
+
+
+def max_share_in(weights: Mapping[str, float], passage: str, heading: str) -> float:
+    """Return a limit that `share_of_belief_in` cannot exceed for any entry in a passage. This needs no parsing."""
+    passage_terms = _terms(passage)
+    shared_terms = weights.keys() & (passage_terms | _terms(heading))
+    if len(shared_terms) == len(weights):
+        return 1  # it may be a copy, whatever its length
+
+    share = _weigh_share(weights, shared_terms)
+    if _are_too_few(len(shared_terms), share):
         return 0
-    return sum(weights[term] for term in sorted(shared_terms)) / sum(weights.values())
+    if "\n" in passage:
+        return share  # it may contain several short entries
+    return share - _length_penalty(len(passage_terms), len(weights))
 
 
 def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text: str, heading: str) -> float:
@@ -46,8 +58,8 @@ def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text:
     text_terms = _terms(text)
     heading_words = [term for term in _terms(heading) if not term[0].isdigit()]
     terms = text_terms.union(heading_words)
-    shared_weights = [weights[term] for term in sorted(weights.keys() & terms)]
-    share = sum(shared_weights) / sum(weights.values()) if shared_weights else 0
+    shared_terms = weights.keys() & terms
+    share = _weigh_share(weights, shared_terms)
 
     # A full analysis is slow. It matters only for a near copy, where one word can make it a different statement.
     may_be_near_copy = len(belief.words - text_terms) <= thresholds.MAX_NEAR_COPY_DIFFERENCE
@@ -59,14 +71,27 @@ def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text:
         if is_near_copy and contradicts(analysis, belief):
             return 0
 
-    min_shared_terms = thresholds.MIN_PROMOTION_TERMS
-    if share > thresholds.HIGH_PROMOTION_SHARE:
-        min_shared_terms -= 1
-    if len(shared_weights) < min_shared_terms:
+    if _are_too_few(len(shared_terms), share):
         return 0
+    return share - _length_penalty(len(terms), len(weights))
 
-    length_ratio = max(1, len(terms) / len(weights))
-    return share - thresholds.LENGTH_PENALTY_PER_DOUBLING * log2(length_ratio)
+
+def _weigh_share(weights: Mapping[str, float], shared_terms: set[str]) -> float:
+    if not shared_terms:
+        return 0
+    return sum(weights[term] for term in sorted(shared_terms)) / sum(weights.values())
+
+
+def _are_too_few(shared_count: int, share: float) -> bool:
+    min_shared_count = thresholds.MIN_PROMOTION_TERMS
+    if share > thresholds.HIGH_PROMOTION_SHARE:
+        min_shared_count -= 1
+    return shared_count < min_shared_count
+
+
+def _length_penalty(text_term_count: int, belief_term_count: int) -> float:
+    length_ratio = max(1, text_term_count / belief_term_count)
+    return thresholds.LENGTH_PENALTY_PER_DOUBLING * log2(length_ratio)
 
 
 @lru_cache(maxsize=8192)
