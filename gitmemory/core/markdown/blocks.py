@@ -32,6 +32,7 @@ _DELIMITER_ROW = regex(r"(?=.*[-–—])[ \t|:–—-]+")  # "|---|:-:|". A phon
 _DOUBLE_DASH = regex(r"[-–—]-")
 _CELL = regex(r"((?:\\.|`[^`]{1,200}`(?=[^`]|$)|[^|])*+)(?:\||$)")  # up to a pipe that is not escaped or in code
 _NORMALISED_ROW = regex(r"(?=\| \w)\|(?:(?: [^\s|`\\]++)++ \|)++")  # "| a | b c |", which `_parse_row` would not change
+_PLAIN_ITEM = regex(r"- [^\s-]")  # "- Sales", but not the rule "- - -"
 _LOG_LINE = regex(r"\W{0,3}\d{4}-\d\d-\d\d")  # "[2026-03-02"
 _HEADING_UNDERLINE = regex(r" {0,3}(?:(?P<equals>=+)|-{2,})[ \t]*")  # "===" or "---"
 _CLOSING_HASHES = regex(r" #+$")  # the end of "## Title ##"
@@ -236,6 +237,8 @@ def _parse_blocks(lines: list[str]) -> list[Block]:
         return []
     if len(lines) == 1 and _NORMALISED_ROW.fullmatch(lines[0]):
         return [Block("row", 0, 1, lines[0])]  # without this short cut, the hook is an eighth slower on a long ledger
+    if _PLAIN_ITEM.match(lines[0]) and not any(lines[1:]):  # most pieces; the long way takes three times as long
+        return [Block("item", 0, 1, one_line(lines[0][len("- ") :]), ITEM_LEVEL)]
     if lines[0].startswith("|"):  # we parse rows ourselves, so that a blank line between two does not end the table
         return [_parse_row(lines[0], 0), *_shift(_parse_blocks(lines[1:]), 1)]
     if lines[0] == "§":

@@ -81,6 +81,8 @@ _DEADLINE_PREFIX = regex(
 # The text around a date in a name or path: "report-" or "logs/" before it, ".md" or "/index" after it
 _NAME_PREFIX = regex(r"(?:[A-Za-z0-9][-_]|[/#=])$")
 _NAME_SUFFIX = regex(r"[\w-]{0,80}\.[a-z]{2,4}\b|/\w")
+# "**2" or "March 2", after any punctuation
+_MAY_START_WITH_DATE = regex(rf"[\W_]*(?:{_MONTH_WORD}\.?[ -])?\d")
 # " march", in lower-case text
 _ANY_MONTH_NAME = regex(rf"[^a-z](?:{'|'.join(MONTHS)})(?![a-z])")
 # "**: ", "] ", " - "
@@ -174,6 +176,8 @@ def find_leading_date(text: str) -> DateMention | None:
     """Return the date that the text starts with, ignoring any punctuation before it."""
     if match := _NUMERIC_DATE.match(text):
         return _parse_numeric(match)
+    if not _MAY_START_WITH_DATE.match(text):
+        return None
     dates = find_dates(text)
     if dates and not _LETTER_OR_DIGIT.search(text, 0, dates[0].start):
         return dates[0]

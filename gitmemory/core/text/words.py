@@ -18,7 +18,7 @@ _VOWEL_SIGNS = "\u0900-\u0963\u0980-\u0dff"  # Indic vowel signs, which `\w` doe
 _ASCII_WORD = regex(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")  # "sales", "1,200", "3.5k"
 # Either a stretch of an unspaced script ("每日销售"), or a word in any other script ("продажи")
 _UNSPACED_TEXT_OR_WORD = regex(
-    rf"([{UNSPACED_SCRIPTS}]+)|((?:[^\W_{UNSPACED_SCRIPTS}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)"
+    rf"([{UNSPACED_SCRIPTS}]+)|((?:[^\W_{UNSPACED_SCRIPTS}]++|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)"
 )
 _NON_ASCII_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED_SCRIPTS}{_VOWEL_SIGNS}])")
 _COMBINING_ACCENT = regex("[\u0300-\u036f]")

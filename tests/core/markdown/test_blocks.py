@@ -1,6 +1,7 @@
-"""The fast path for a table's rows agrees with the general reading."""
+"""The fast paths for a table's rows and for list items agree with the general reading."""
 
 import random
+import re
 
 from gitmemory.core.markdown import blocks
 
@@ -15,3 +16,17 @@ def test_a_tidy_row_is_read_as_any_other_row_is():
         assert blocks._parse_blocks([row]) == [blocks._parse_row(row, 0)], row
         tidy_rows += bool(blocks._NORMALISED_ROW.fullmatch(row))
     assert tidy_rows > 500
+
+
+def test_a_plain_item_is_read_as_any_other_item_is(monkeypatch):
+    rng = random.Random(0)
+    words = ["a", "12", "好", "-", "*", "#", ">", "|", "`", "1.", "[ ]", "\t", "\u2003", "\x1f", "\r", " "]
+    pieces = []
+    for _ in range(3000):
+        later_lines = rng.choices(["", "", "", " ", "more", "---", "|---|"], k=rng.randint(0, 2))
+        pieces.append(["- " + "".join(rng.choices(words, k=rng.randint(0, 5))), *later_lines])
+    assert sum(bool(blocks._PLAIN_ITEM.match(lines[0])) and not any(lines[1:]) for lines in pieces) > 500
+
+    by_fast_path = [blocks._parse_blocks(lines) for lines in pieces]
+    monkeypatch.setattr(blocks, "_PLAIN_ITEM", re.compile("(?!)"))
+    assert by_fast_path == [blocks._parse_blocks(lines) for lines in pieces]
