@@ -13,6 +13,7 @@ Format 1 of the memory hashed the author date too. Users' files still contain th
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from gitmemory.core.base.cache import hash_text
 from gitmemory.core.history.database import EntryKey, LineageDatabase
@@ -43,8 +44,21 @@ def hash_entry_for_id(path: str, key: EntryKey) -> int:
     It ignores a paragraph that introduces the entry's list, so that the items of such lists keep their existing ids.
     """
     text, section, copy_number = key
-    headings = tuple(title for title in section if isinstance(title, BulletLabel) or not isinstance(title, Label))
-    return hash_entry(path, (text, headings, copy_number))
+    return hash_entry(path, (text, _without_paragraph_labels(section), copy_number))
+
+
+def compute_entry_hashes(path: str, key: EntryKey) -> tuple[int, int]:
+    """Return `hash_entry` and `hash_entry_for_id`. For most entries they are the same, and are computed only once."""
+    entry_hash = hash_entry(path, key)
+    _, section, _ = key
+    if _without_paragraph_labels(section) == section:
+        return entry_hash, entry_hash
+    return entry_hash, hash_entry_for_id(path, key)
+
+
+@lru_cache(maxsize=64)  # consecutive entries share a section
+def _without_paragraph_labels(section: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(title for title in section if isinstance(title, BulletLabel) or not isinstance(title, Label))
 
 
 def make_seed(entry_hash: int, earlier_additions: int) -> int:

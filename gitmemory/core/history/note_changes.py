@@ -21,7 +21,7 @@ from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.history.database import EntryKey, LineageDatabase
 from gitmemory.core.history.differences import BlobPair, Difference, FileReader, make_differ
-from gitmemory.core.history.ids import hash_entry, hash_entry_for_id
+from gitmemory.core.history.ids import compute_entry_hashes
 from gitmemory.core.markdown.declarations import select_forgotten_wordings
 from gitmemory.core.markdown.labels import decode_section, encode_section, format_labels, with_label
 
@@ -170,7 +170,7 @@ class NoteChanges:
         self._cache.execute(statement, len(difference.added), len(difference.removed), edit_number)
 
         rows = [
-            (_hash_text(key[0]), number, hash_entry(path, key), hash_entry_for_id(path, key))
+            (_hash_text(key[0]), number, *compute_entry_hashes(path, key))
             for number, key in _number_changes(edit_number, difference)
         ]
         self._cache.connection.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", rows)

@@ -15,7 +15,7 @@ from functools import lru_cache
 
 from gitmemory.core.base.cache import DamagedCacheError
 from gitmemory.core.history.database import EntryKey, LineageDatabase, Version
-from gitmemory.core.history.ids import hash_entry, hash_entry_for_id, id_from_seed, make_seed
+from gitmemory.core.history.ids import compute_entry_hashes, hash_entry, id_from_seed, make_seed
 from gitmemory.core.history.inheritance import LineageSoFar, continue_belief, revive_belief
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges
 from gitmemory.core.history.note_links import NoteLinks
@@ -259,7 +259,7 @@ class NoteVersions:
     def _load_change(self, number: int) -> tuple[NoteChange, EntryKey]:
         edit = self._changes.edit_of(number)
         key = self._changes.key_of(number)
-        change = NoteChange(number, hash_entry(edit.path, key), hash_entry_for_id(edit.path, key), edit)
+        change = NoteChange(number, *compute_entry_hashes(edit.path, key), edit)
         return change, key
 
 

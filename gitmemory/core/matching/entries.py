@@ -68,19 +68,20 @@ def candidate_pairs(olds: Mapping[int, LocatedEntry], news: Mapping[int, Located
 
     word_index = WordIndex()
     for old_index, old in olds.items():
-        word_index.add(old_index, _search_terms(old))
+        word_index.add(old_index, _search_terms(old.text, old.anchor))
 
     pairs = []
     for new_index, new in news.items():
-        for old_index in word_index.nearest(_search_terms(new), thresholds.MAX_CANDIDATES):
+        for old_index in word_index.nearest(_search_terms(new.text, new.anchor), thresholds.MAX_CANDIDATES):
             pairs.append((old_index, new_index))
     return pairs
 
 
-def _search_terms(entry: LocatedEntry) -> set[str]:
-    """Return the entry's words and figures, and one made-up word each for its key, its date and its position."""
-    analysis = analyze(entry.text)
-    return {*analysis.terms, f"key {analysis.key}", f"day {analysis.day}", f"anchor {entry.anchor}"}
+@lru_cache(maxsize=1024)  # each kind of link looks for its own pairs among the same entries
+def _search_terms(text: str, anchor: Hashable) -> tuple[str, ...]:
+    """Return an entry's words and figures, and one made-up word each for its key, its date and its position."""
+    analysis = analyze(text)
+    return (*analysis.terms, f"key {analysis.key}", f"day {analysis.day}", f"anchor {anchor}")
 
 
 def have_same_key_or_link(first: AnalyzedText, second: AnalyzedText) -> bool:
