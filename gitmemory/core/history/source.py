@@ -87,19 +87,17 @@ class LineageSource:
         committed = Lineage(cache, tip_step, self.roles)
         if not self.uncommitted:
             return committed
-        # Imported late, since a repeated query has nothing to trace and need not load the matching code.
-        from gitmemory.core.history.tracer import Tracer
 
         base = committed.state
         blobs = {**base.blobs, **self._uncommitted_blobs()}
         blobs = {path: blob for path, blob in blobs.items() if blob}  # drop the deleted files
-        files = walk.files()
+        changed_blobs = find_changed_blobs(walk.files(), base.blobs, blobs)
         compare = make_differ(self._read_blob)
-        differences = {path: compare(pair) for path, pair in find_changed_blobs(files, base.blobs, blobs).items()}
+        differences = {path: compare(pair) for path, pair in changed_blobs.items()}
 
         has_unknown_past = any(difference.is_old_unreadable for difference in differences.values())
         row = self._add_uncommitted_step(cache, tip_step, has_unknown_past)
-        Tracer(cache, files).trace_commit(row, [base], blobs, differences)
+        walk.tracer.trace_commit(row, [base], blobs, differences)
         return Lineage(cache, row.step, self.roles)
 
     def _add_uncommitted_step(self, cache: LineageDatabase, tip_step: int, has_unknown_past: bool = False) -> StepRow:

@@ -7,7 +7,8 @@ to the Tracer. In the cache, a commit's number is called its step, and the entri
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.role import Role
@@ -24,6 +25,9 @@ from gitmemory.core.git.snapshots import CommitSnapshot
 from gitmemory.core.history.database import LineageDatabase, State, StepRow
 from gitmemory.core.history.differences import TrackedFile, find_changed_blobs
 from gitmemory.core.history.worker import DiffWorker
+
+if TYPE_CHECKING:
+    from gitmemory.core.history.tracer import Tracer
 
 Blobs = dict[str, str]  # the blob id of each path in one commit
 
@@ -61,6 +65,14 @@ class Walk:
                         paths.append(rename.old_path)
             files.append(TrackedFile(role, tuple(paths)))
         return files
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        """The tracer, which indexes every live entry. Do not use it before the cache is rewound to the right commit."""
+        # Imported late, since a repeated query has nothing to trace and need not load the matching code.
+        from gitmemory.core.history.tracer import Tracer
+
+        return Tracer(self._cache, self.files())
 
     def trace_up_to(self, tip: str) -> int:
         """Add all missing commits up to `tip` to the cache, and return the step of `tip`."""
@@ -178,9 +190,6 @@ class Walk:
         worker: DiffWorker,
     ) -> int:
         """Add the commits to the cache, and return the step of the last one."""
-        # Imported late, since a repeated query has nothing to trace and need not load the matching code.
-        from gitmemory.core.history.tracer import Tracer
-
         cache = self._cache
         files = self.files()
         first_parent_history = _first_parent_history(new_commits)
@@ -190,7 +199,6 @@ class Walk:
         }
         compare = worker.differ_for([pair for pairs in pairs_by_commit.values() for pair in pairs.values()])
         states = _States(cache)
-        tracer = None  # it is slow to create, and not needed if no commit changed a traced file
 
         start_step = cache.last_step()
         for step, commit in enumerate(new_commits, start=start_step + 1):
@@ -215,8 +223,7 @@ class Walk:
 
             if has_own_state:
                 parent_states = [states.load(parent_step) for parent_step in parent_steps]
-                tracer = tracer or Tracer(cache, files)
-                states.add_state(tracer.trace_commit(row, parent_states, blobs, differences))
+                states.add_state(self.tracer.trace_commit(row, parent_states, blobs, differences))
 
             if commit.id in first_parent_history and cache.is_time_to_save:
                 cache.save_progress()
