@@ -156,7 +156,7 @@ class LineageDatabase:
         self._last_saved = time.monotonic()
         try:
             self.execute("PRAGMA synchronous = OFF")
-            self.execute("PRAGMA cache_size = -64000")  # in KiB
+            self.execute("PRAGMA cache_size = -8000")  # in KiB
             self.execute("BEGIN IMMEDIATE")
             for statement in _SCHEMA.split(";"):
                 self.execute(statement)

@@ -30,7 +30,7 @@ from gitmemory.core.history.indexes import LiveIndex, RemovedIndex
 from gitmemory.core.history.inheritance import LineageSoFar, backdate, continue_belief, revive_belief, to_located_entry
 from gitmemory.core.markdown.declarations import DeclaredOutcome, select_forgotten_wordings
 from gitmemory.core.markdown.labels import encode_section
-from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.marks import is_killed, is_retraction, marks_of
 from gitmemory.core.matching.analysis import analyze
 from gitmemory.core.matching.copies import is_repeat_of, may_have_quoted, min_words_shared_with_copy
 from gitmemory.core.matching.entries import LocatedEntry
@@ -210,10 +210,10 @@ class Tracer:
         self, removals: list[_Removal], additions: list[_Addition]
     ) -> list[tuple[_Addition, Version]]:
         """Trace the retractions first and separately, so that none is taken for a rewrite of the belief it quotes."""
-        added_retractions = [addition for addition in additions if marks_of(addition.entry.text).is_retraction]
+        added_retractions = [addition for addition in additions if is_retraction(addition.entry.text)]
         if not added_retractions:
             return self._trace(removals, additions)
-        removed_retractions = [removal for removal in removals if marks_of(removal.entry.text).is_retraction]
+        removed_retractions = [removal for removal in removals if is_retraction(removal.entry.text)]
         traced_retractions = self._trace(removed_retractions, added_retractions)
 
         removals = [removal for removal in removals if removal not in removed_retractions]
@@ -324,7 +324,7 @@ class Tracer:
         for old in candidates:
             if not old.is_end or old.belief_id in taken_ids:
                 continue
-            if marks_of(old.text).is_retraction != marks_of(new.text).is_retraction:
+            if is_retraction(old.text) != is_retraction(new.text):
                 continue
             rivals = [
                 to_located_entry(candidate) for candidate in candidates if _is_rival(candidate, old, analysis.key)
@@ -408,7 +408,7 @@ class Tracer:
             related_id="",
             words=" ".join(sorted(analysis.words)),
             fingerprint=hash_text(analysis.fingerprint),
-            is_killed=marks_of(text, section).is_killed,
+            is_killed=is_killed(text, section),
             first_number=number,
             seed=seed,
             alias=belief_id,

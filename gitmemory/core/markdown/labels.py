@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from gitmemory.core.text import dates
@@ -121,7 +120,8 @@ def with_label(label: str, text: str) -> str:
     return f"{label} {text}" if label else text
 
 
-def encode_section(section: Iterable[str]) -> str:
+@lru_cache(maxsize=64)  # consecutive entries share a section, and then also share the string
+def encode_section(section: tuple[str, ...]) -> str:
     """Encode a section as one string for storage, with a title on each line."""
     lines = []
     for title in section:

@@ -353,12 +353,22 @@ def _read_section(section: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str,
     return titles, labels_in(titles)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)  # with room for a very long file, since each rule passes over all of its entries
 def marks_of(
     text: str, section: tuple[str, ...] = (), shape: Shape = "item", columns: tuple[str, ...] = (), observed: str = ""
 ) -> Marks:
     """Return the cached Marks for an entry with this text and context."""
     return Marks(text, section, shape, columns, observed)
+
+
+def is_retraction(text: str) -> bool:
+    """Return `marks_of(text).is_retraction`, without keeping marks for every entry in a history."""
+    return RETRACTED in text.lower() and marks_of(text).is_retraction
+
+
+def is_killed(text: str, section: tuple[str, ...]) -> bool:
+    """Return `marks_of(text, section).is_killed`, without keeping marks for every entry in a history."""
+    return Marks(text, section, "item", columns=(), observed="").is_killed
 
 
 @lru_cache(maxsize=1024)

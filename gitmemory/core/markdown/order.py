@@ -40,13 +40,12 @@ def is_listed_oldest_first(
 def _trends_by_topic(document: Document) -> Mapping[tuple[str, ...], int]:
     days_by_topic: dict[tuple[str, ...], list[date]] = defaultdict(list)
     for entry in document.entries:
-        day = _day_in_order(entry._replace(line=0, end_line=0))
+        day = _day_in_order(entry)
         if day:
             days_by_topic[topic_of(entry.section)].append(day)
     return {topic: _trend_of(days) for topic, days in days_by_topic.items()}
 
 
-@lru_cache(maxsize=32_768)  # two versions of a file share most entries, and may have more than `marks` keeps
 def _day_in_order(entry: Entry) -> date | None:
     """Return the entry's day, or None if it has none or is pinned and so stands outside the order."""
     marks = entry.marks

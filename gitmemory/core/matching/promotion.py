@@ -94,6 +94,6 @@ def _length_penalty(text_term_count: int, belief_term_count: int) -> float:
     return thresholds.LENGTH_PENALTY_PER_DOUBLING * log2(length_ratio)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(NUMBER_FORMATTING.sub("", term) if term[0].isdigit() else term for term in content_words(text))

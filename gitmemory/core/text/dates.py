@@ -101,7 +101,7 @@ class DateMention(NamedTuple):
     problem: str  # "", "impossible", "ambiguous" or "no year"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)  # with room for a very long file, whose dates several rules read in turn
 def find_dates(text: str) -> tuple[DateMention, ...]:
     """Return every date in the text, in order."""
     dates = [_parse_numeric(match) for match in _match_at_numbers(_NUMERIC_DATE, text)]
