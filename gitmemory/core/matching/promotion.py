@@ -43,8 +43,6 @@ def max_share_in(weights: Mapping[str, float], passage: str, heading: str) -> fl
         return 1  # it may be a copy, whatever its length
 
     share = _weigh_share(weights, shared_terms)
-    if _are_too_few(len(shared_terms), share):
-        return 0
     if "\n" in passage:
         return share  # it may contain several short entries
     return share - _length_penalty(len(passage_terms), len(weights))
@@ -71,7 +69,10 @@ def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text:
         if is_near_copy and contradicts(analysis, belief):
             return 0
 
-    if _are_too_few(len(shared_terms), share):
+    min_shared_terms = thresholds.MIN_PROMOTION_TERMS
+    if share > thresholds.HIGH_PROMOTION_SHARE:
+        min_shared_terms -= 1
+    if len(shared_terms) < min_shared_terms:
         return 0
     return share - _length_penalty(len(terms), len(weights))
 
@@ -80,13 +81,6 @@ def _weigh_share(weights: Mapping[str, float], shared_terms: set[str]) -> float:
     if not shared_terms:
         return 0
     return sum(weights[term] for term in sorted(shared_terms)) / sum(weights.values())
-
-
-def _are_too_few(shared_count: int, share: float) -> bool:
-    min_shared_count = thresholds.MIN_PROMOTION_TERMS
-    if share > thresholds.HIGH_PROMOTION_SHARE:
-        min_shared_count -= 1
-    return shared_count < min_shared_count
 
 
 def _length_penalty(text_term_count: int, belief_term_count: int) -> float:
