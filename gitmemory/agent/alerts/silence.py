@@ -170,7 +170,7 @@ def _list_commit_times(situation: Situation) -> list[datetime]:
 
 
 def _read_times(store: Store, earliest_timestamp: int) -> list[datetime]:
-    commits = list_memory_commits(store, f"--max-age={earliest_timestamp}")
+    commits = list_memory_commits(store, earliest_timestamp)
     return sorted(datetime.fromisoformat(commit.date).astimezone(UTC) for commit in commits)
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, describe_directives, trace_directives
 from gitmemory.agent.ledger.budget import Budget, BudgetReport, check_budget
-from gitmemory.agent.memory.activity import list_memory_commits
+from gitmemory.agent.memory.activity import find_last_memory_commit
 from gitmemory.agent.memory.writing.committing import uncommitted_files
 from gitmemory.agent.runs.context import find_start_commit
 from gitmemory.agent.runs.journal import load_journal
@@ -216,7 +216,7 @@ class Situation:
     @cached_property
     def last_memory_commit(self) -> Commit | None:
         """The last commit that changed a memory file or a note."""
-        return next(iter(list_memory_commits(self.store, "--max-count=1")), None)
+        return find_last_memory_commit(self.store)
 
     @cached_property
     def todo(self) -> Todo:

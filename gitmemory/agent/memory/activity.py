@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from gitmemory.core.base.globs import escape_for_git, globs_to_pathspecs
+from gitmemory.core.base.globs import escape_for_git, globs_to_pathspecs, widen_to_folders
 from gitmemory.core.base.names import MANAGED_FOLDERS
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
@@ -16,18 +17,32 @@ from gitmemory.core.text.patterns import regex
 _ID_AND_TIME = regex(r"commit (\w+)\n(\d*)")  # the time is missing if git cannot read it
 
 
-def list_memory_commits(store: Store, limit_option: str) -> list[Commit]:
-    """Return the commits that changed a memory file or a note, newest first.
+def find_last_memory_commit(store: Store) -> Commit | None:
+    """Return the last commit that changed a memory file or a note."""
+    globs = _list_memory_globs(store)
+    if not store.head.commit or not globs:
+        return None
+    arguments = ["--no-merges", "--max-count=1", store.head.commit, "--", *_to_pathspecs(store, globs)]
+    return next(iter(list_commits(store.repository, *arguments, env=ALLOW_WILDCARDS)), None)
 
-    `limit_option` is an option of `git rev-list`, such as "--max-count=1".
-    """
+
+def list_memory_commits(store: Store, earliest_timestamp: int) -> list[Commit]:
+    """Return the commits from this time on that changed a memory file or a note, newest first."""
     globs = _list_memory_globs(store)
     if not store.head.commit or not globs:
         return []
 
+    # Git is many times slower with wildcards, so they get only the commits that changed anything in their folders.
+    folders = _to_pathspecs(store, widen_to_folders(globs))
+    arguments = ["--no-merges", f"--max-age={earliest_timestamp}", store.head.commit, "--", *folders]
+    candidates = list_commits(store.repository, *arguments, messages=False, env=ALLOW_WILDCARDS)
+    edits_by_commit = read_blob_edits(store.repository, [commit.id for commit in candidates], globs)
+    return [commit for commit in candidates if edits_by_commit.get(commit.id)]
+
+
+def _to_pathspecs(store: Store, globs: Sequence[str]) -> list[str]:
     exclusions = [f":(exclude,literal){store.root.path(folder)}" for folder in MANAGED_FOLDERS]
-    arguments = ["--no-merges", limit_option, store.head.commit, "--", *globs_to_pathspecs(globs), *exclusions]
-    return list_commits(store.repository, *arguments, env=ALLOW_WILDCARDS)
+    return [*globs_to_pathspecs(globs), *exclusions]
 
 
 def list_commits_written_since(store: Store, start: datetime) -> list[Commit]:
