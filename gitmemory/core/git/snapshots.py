@@ -362,11 +362,15 @@ class DraftSnapshot(Snapshot):
 
 
 class Subfolder(Snapshot):
-    """One folder of another snapshot, with paths relative to that folder."""
+    """One folder of another snapshot, with paths relative to that folder.
+
+    It lists each folder only once, so use it only for a short time in which the files do not change.
+    """
 
     def __init__(self, base: Snapshot, folder: Root) -> None:
         self._base = base
         self._folder = folder
+        self._names_by_folder: dict[str, list[str]] = {}
         self.repository = base.repository
 
     def read(self, path: str) -> bytes | None:
@@ -379,7 +383,9 @@ class Subfolder(Snapshot):
         return self._base.read_link(self._folder.path(path))
 
     def list_folder(self, folder: str) -> list[str]:
-        return self._base.list_folder(self._folder.path(folder).removesuffix("/"))
+        if folder not in self._names_by_folder:
+            self._names_by_folder[folder] = self._base.list_folder(self._folder.path(folder).removesuffix("/"))
+        return self._names_by_folder[folder]
 
     def paths_changed_from(self, other: Snapshot | None) -> list[str]:
         relative_paths = [self._folder.relative_path(path) for path in self._base.paths_changed_from(other)]

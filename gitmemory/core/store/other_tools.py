@@ -64,7 +64,7 @@ def _subfolders_to_search(snapshot: Snapshot, config: Config) -> list[str]:
 @lru_cache(maxsize=64)
 def recognise_layouts(snapshot: Snapshot, folder: str) -> list[ToolLayout]:
     """Return the layouts that are in one folder, the more specific ones first."""
-    folder_snapshot = Subfolder(snapshot, Root(folder)) if folder else snapshot
+    folder_snapshot = Subfolder(snapshot, Root(folder))
     tools_by_name: dict[str, ToolLayout] = {}
     for tool in _candidate_layouts():
         if tool.name not in tools_by_name and _has_layout(folder_snapshot, tool):
