@@ -52,7 +52,7 @@ _LONG_VALUE = r"(?P<value>[\w+/=.~-]{20,})(?![(\[\w])"  # not a function call or
 _QUOTE = r"""["'`]"""
 
 _PASSWORD_KEYWORDS = ("passw", *_SYNONYMS, "_pass", ".pass", "de passe", "_pw", ".pw")
-_LOGIN_KEYWORDS = ("login", "log-in", "sign-in", "signin", "cred", "auth")
+_LOGIN_KEYWORDS = ("login", "log-in", "sign-in", "signin", "credential", "creds", "auth")
 _ADMIN_KEYWORDS = ("root / ", "root` / ", "admin / ", "admin` / ", "administrator / ", "administrator` / ")
 _KEY_KEYWORDS = ("key", "token", "secret")
 _BEARER_KEYWORDS = ("bearer ", "authorization")

@@ -114,6 +114,7 @@ def _follows_label(text: str, start: int) -> bool:
     return bool(_ASSIGNMENT_SIGN.search(before) or _KEY_LABEL.search(before))
 
 
+@lru_cache(maxsize=4096)  # different paths and names have the same parts
 def _looks_random(piece: str) -> bool:
     """Return whether a string of letters and digits is not a word, a number or an identifier."""
     if len(piece) > _MAX_NATURAL_WORD_LENGTH and (piece.islower() or piece.isupper() or piece.isdigit()):
