@@ -8,7 +8,6 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from hashlib import blake2b
 from itertools import islice
 
 from gitmemory.core.base.config import Config
@@ -75,7 +74,7 @@ class LeakFinder:
 
     def find_in_message(self, message: str) -> list[Leak]:
         """Return the secrets in a commit message."""
-        return self._find_all(COMMIT_MESSAGE_PATH, message.encode(errors="replace"), is_prose=True, is_filtered=False)
+        return self.scan.find_leaks(COMMIT_MESSAGE_PATH, message.encode(errors="replace"), is_prose=True)
 
     def find_in_commit(self, commit: Commit) -> list[Finding]:
         """Return a finding for each new secret in a commit, and for each file that is too large to scan."""
@@ -129,6 +128,8 @@ class LeakFinder:
 
     def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         """Return all the secrets in the data, new or not. The same data is scanned only once."""
+        from hashlib import blake2b  # it loads OpenSSL, which most commits never need
+
         key = (path, blake2b(data).digest(), is_prose, is_filtered)
         if key not in self._scan_results:
             self._scan_results[key] = self.scan.find_leaks(path, data, is_prose, is_filtered) if data else []

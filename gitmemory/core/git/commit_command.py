@@ -47,7 +47,7 @@ def _git_command_line() -> list[str]:
     import psutil
 
     try:
-        process = psutil.Process().parent()
+        process: psutil.Process | None = psutil.Process(os.getppid())
         while process and Path(process.name()).stem != "git":
             process = process.parent()
         return process.cmdline() if process else []

@@ -101,7 +101,7 @@ def advise_on_broken_source(broken: BrokenSource) -> str:
 @rule(
     "error",
     Sample(
-        evidence_path_for(_SAMPLE_EVIDENCE.encode()),
+        "evidence/9dad4bd5df711622.txt",
         before=_SAMPLE_EVIDENCE,
         failing="sales: 60\n",
         passing=_SAMPLE_EVIDENCE,

@@ -6,7 +6,6 @@ that it names is a *reference*. *Evidence* is a stored copy of what the agent sa
 
 from __future__ import annotations
 
-import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
@@ -113,6 +112,8 @@ def has_broken_check(entry: Entry, path: str, source_opener: SourceOpener) -> bo
 
 def evidence_path_for(evidence: bytes) -> str:
     """Return the path at which this evidence is stored, which is based on its hash."""
+    import hashlib  # it loads OpenSSL, which most commits never need
+
     normalized = evidence.replace(b"\r\n", b"\n")  # git may have changed the line endings
     return evidence_path(hashlib.sha256(normalized).hexdigest())
 
