@@ -3,6 +3,8 @@
 A belief is an entry followed through its rewrites, and a lineage is every version of every belief in some files. The
 memory files and the notes have separate lineages. A belief may have been promoted, that is, first written in a note
 and later copied into the memory. This module joins the two lineages at those points.
+
+The rules are imported only where they are used, since `log` seldom needs them.
 """
 
 from __future__ import annotations
@@ -16,7 +18,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
-from gitmemory.core.beliefs.appraisal import Appraisal, appraise_entries
 from gitmemory.core.formats.notes import NOTES, day_of_note
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.commits import Commit, get_run_id, read_commits
@@ -26,11 +27,10 @@ from gitmemory.core.history.lineage import Belief, Event, FirstWording, Lineage
 from gitmemory.core.history.source import LineageSource
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, Support, has_broken_check
-from gitmemory.core.store.cited import CitedSources
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
+    from gitmemory.core.beliefs.appraisal import Appraisal
     from gitmemory.core.beliefs.origins import PossibleOrigin
 
 
@@ -83,6 +83,8 @@ class Life:
     @property
     def facts(self) -> list[str]:
         """Lines that describe the belief's dates, its support and any reasons to doubt it."""
+        from gitmemory.core.rules.support import SUPPORT_DESCRIPTIONS, Support
+
         first_file = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
         if first_file and self.inferred:
             first_file += " (a guess)"
@@ -173,6 +175,8 @@ class BeliefHistory:
         self, source: LineageSource, documents: Mapping[str, Document], trace_into_notes: bool = True
     ) -> list[Belief]:
         """Return a Belief for each entry. By default, a belief that began in a note counts as first seen there."""
+        from gitmemory.core.beliefs.appraisal import appraise_entries
+
         with source.open_lineage() as lineage:
             entries_and_versions = lineage.all_entries_with_versions(documents)
             beliefs = [lineage.make_belief(entry, version) for entry, version in entries_and_versions]
@@ -298,6 +302,7 @@ class BeliefHistory:
 
     def _make_lives(self, lineage: Lineage, last_versions: Sequence[Version]) -> list[tuple[Life, FirstWording]]:
         """Return a Life without events, and the first wording, for the belief of each version."""
+        from gitmemory.core.beliefs.appraisal import appraise_entries
 
         @cache
         def appraisals_by_id(path: str) -> dict[str, Appraisal]:
@@ -356,6 +361,9 @@ class BeliefHistory:
 
     def _cites_broken_check(self, event: Event) -> bool:
         """Return whether a reconfirmation cites something that could not be checked in its commit."""
+        from gitmemory.core.rules.support import has_broken_check
+        from gitmemory.core.store.cited import CitedSources
+
         snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.snapshot_at(event.commit)
         entry = Entry(0, 0, event.text, "item", ())
         return has_broken_check(entry, event.path, CitedSources(self._store, snapshot))
