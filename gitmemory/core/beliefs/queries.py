@@ -165,7 +165,10 @@ def log(
 
 
 def events_in_commits(store: Store, commits: Sequence[Commit]) -> list[Event]:
-    """Return the events of some commits, in the notes too. Only the histories that the commits changed are read."""
+    """Return the events of some commits, in the notes too. Only the histories that the commits changed are read.
+
+    A new entry is "added" even if a note said it first, so the older notes are not searched.
+    """
     snapshot = store.current_snapshot
     require_readable_history(store, snapshot, None)
     if not commits:
@@ -186,7 +189,9 @@ def events_in_commits(store: Store, commits: Sequence[Commit]) -> list[Event]:
     committed_sources = [replace(source, uncommitted=None) for source in sources]
     commit_filter = _CommitFilter(None, None, commit_ids)
     return tracing.events(
-        committed_sources, lambda lineage: _select_versions(store, lineage, None, None, commit_filter)
+        committed_sources,
+        lambda lineage: _select_versions(store, lineage, None, None, commit_filter),
+        trace_into_notes=False,
     )
 
 

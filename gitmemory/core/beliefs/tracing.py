@@ -197,16 +197,21 @@ class BeliefHistory:
         return results
 
     @retry_on_cache_error
-    def events(self, sources: Sequence[LineageSource], select: Callable[[Lineage], list[Version]]) -> list[Event]:
+    def events(
+        self,
+        sources: Sequence[LineageSource],
+        select: Callable[[Lineage], list[Version]],
+        trace_into_notes: bool = True,
+    ) -> list[Event]:
         """Return the events of the versions that `select` picks from each source, in commit order.
 
-        A belief that began in a note has the event "moved" instead of "added".
+        By default, a belief that began in a note has the event "moved" instead of "added".
         """
         traced_events = []
         for source in sources:
             with source.open_lineage() as lineage:
                 traced_events += _trace_events(lineage, select(lineage))
-        source_notes = self._find_source_notes(_first_wordings_in(traced_events))
+        source_notes = self._find_source_notes(_first_wordings_in(traced_events)) if trace_into_notes else {}
 
         traced_events.sort(key=lambda traced: traced.step)
         events = [_show_promotion_as_move(traced, source_notes) for traced in traced_events]

@@ -89,6 +89,20 @@ def test_a_change_to_a_note_needs_neither_the_memorys_history_nor_a_check_of_old
     assert status.changes["added"] == status.last_change.changes["added"] == 2
 
 
+def test_an_entry_that_a_note_said_first_counts_as_added_as_in_log_and_diff(plain, monkeypatch):
+    fact = bullets("The supplier in Lyon ships pine crates every Tuesday")
+    plain.save({"MEMORY.md": "# Memory\n", f"memory/{days_ago(9)}.md": fact}, day=days_ago(9))
+    plain.append("MEMORY.md", fact)
+    plain.commit()
+    (event,) = plain.memory.log("MEMORY.md")
+    assert event.is_from_note and event.kind == "added"
+    assert len(plain.memory.diff().added) == 1
+
+    monkeypatch.delattr("gitmemory.core.history.promotions.find_promotions")  # the older notes are not searched
+    status = plain.memory.status()
+    assert status.changes == status.last_change.changes == {"added": 1, "revised": 0, "removed": 0}
+
+
 def test_every_kind_of_checked_file_is_listed_as_uncommitted(repo):
     checked = [
         ".claude/skills/ship/skill.md",
