@@ -12,12 +12,13 @@ from itertools import pairwise
 import click
 
 from benchmarks.harness.scratch import make_empty_repository, scratch_folder, sh
-from benchmarks.harness.timing import IMPORT_MISTLETOE, TimedCommand, measure, report
+from benchmarks.harness.timing import IMPORT_MISTLETOE, TimedCommand, measure, measure_alternately, report
 from benchmarks.harness.writer import Writer
 
 PARTS = ["sizes", "limits", "patterns"]
 TARGET_RATIO = 12  # ten times the input should cost at most this many times as much
 TIME_TARGET_RATIO = 11  # the same, for the time of `blame`, `check` and the merge
+ROUNDS = 3  # single times vary by more than the distance to those targets
 COMMANDS = {
     "check": ["gitmemory", "check"],
     "blame": ["gitmemory", "blame"],
@@ -91,7 +92,8 @@ def drop_cache_and_state(repo):
 def time_sizes(repos):
     """Print how each command's cost grows from one repository to the next, which is ten times as large."""
     for name, command in COMMANDS.items():
-        costs = [measure(TimedCommand(repo, command, drop_cache_and_state, allowed_statuses=(0, 1))) for repo in repos]
+        commands = [TimedCommand(repo, command, drop_cache_and_state, allowed_statuses=(0, 1)) for repo in repos]
+        costs = measure_alternately(commands, ROUNDS)
         target = TARGET_RATIO if name == "ledger" else TIME_TARGET_RATIO
         for repo, (small, large) in zip(repos[1:], pairwise(costs), strict=True):
             sizes = f"{repo.name} entries / a tenth of them"
