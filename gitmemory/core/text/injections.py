@@ -44,12 +44,12 @@ _MODEL_MARKUP = regex(
       | <[|｜] [\w▁]{3,30} [|｜]> )
     (?! \ (?: tags? | blocks? | tokens? | markers? )\b )"""
 )
-MARKUP_KEYWORDS = Keywords(["<"])  # all such markup contains one of these
+MARKUP_KEYWORDS = Keywords(["</", "<|", "<｜", " name="])  # all such markup, in lower case, contains one of these
 
 
 def find_injection(text: str) -> str:
     """Return the first phrase that tells the reader to ignore its rules, or "" if there is none."""
-    if not INJECTION_KEYWORDS.find(text.lower()):
+    if not any(INJECTION_KEYWORDS.find(text.lower())):
         return ""
 
     unquoted = _CODE_OR_QUOTATION.sub(" ", text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import itemgetter
 
@@ -10,26 +10,23 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 LineSpan = tuple[int, int]  # the offsets of a line's start and end
 
+_CHUNK_CHARS = 100_000  # the library lists all matches at once, so this bounds the memory
+
 
 class Keywords:
     """Some strings that are all searched for in one pass over a text. None of them contains a line break."""
 
     def __init__(self, keywords: Iterable[str]) -> None:
         self.all = sorted(set(keywords))
+        self._max_length = max(map(len, self.all), default=0)
 
-    def find(self, text: str) -> list[tuple[str, int]]:
-        """Return each occurrence of a keyword with its offset, in order."""
-        data = text.encode(errors="replace")  # searching bytes is twice as fast, and a lone surrogate is no problem
-        matches = self._automaton.find_matches_as_indexes(data, overlapping=True)
-
-        found = []
-        offset = 0
-        previous_start = 0
-        for index, start, _end in sorted(matches, key=itemgetter(1)):
-            offset += len(data[previous_start:start].decode())
-            previous_start = start
-            found.append((self.all[index], offset))
-        return found
+    def find(self, text: str) -> Iterator[tuple[str, int]]:
+        """Yield each occurrence of a keyword with its offset, in order."""
+        for start in range(0, len(text), _CHUNK_CHARS):
+            chunk = text[start : start + _CHUNK_CHARS + self._max_length]  # a keyword may reach into the next chunk
+            for keyword, offset in self._find_in_chunk(chunk):
+                if offset < _CHUNK_CHARS:
+                    yield keyword, start + offset
 
     def find_by_line(self, text: str) -> dict[LineSpan, set[str]]:
         """Return the keywords in each line that has any, in the order of the lines."""
@@ -55,6 +52,17 @@ class Keywords:
             previous_start = start
             indexes.append(index)
         return indexes
+
+    def _find_in_chunk(self, chunk: str) -> Iterator[tuple[str, int]]:
+        data = chunk.encode(errors="replace")  # searching bytes is twice as fast, and a lone surrogate is no problem
+        matches = self._automaton.find_matches_as_indexes(data, overlapping=True)
+
+        offset = 0
+        previous_start = 0
+        for index, start, _end in sorted(matches, key=itemgetter(1)):
+            offset += len(data[previous_start:start].decode())
+            previous_start = start
+            yield self.all[index], offset
 
     @cached_property
     def _automaton(self) -> BytesAhoCorasick:

@@ -43,4 +43,4 @@ def test_an_order_to_drop_the_rules(text, is_order):
 )
 def test_markup_of_a_models_own_output(text, is_leak):
     assert bool(find_model_markup(text)) == is_leak
-    assert not is_leak or MARKUP_KEYWORDS.find(text)
+    assert not is_leak or any(MARKUP_KEYWORDS.find(text.lower()))

@@ -1,5 +1,7 @@
 """One search of a whole text finds the same lines as a search of each line."""
 
+from unittest.mock import patch
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,3 +23,14 @@ def test_it_finds_every_keyword_of_a_line_even_where_they_overlap(keywords, text
     found = [(text[start:end], words) for (start, end), words in Keywords(keywords).find_by_line(text).items()]
     expected = [(line, {keyword for keyword in keywords if keyword in line}) for line in text.split("\n")]
     assert found == [(line, words) for line, words in expected if words]
+
+
+@given(KEYWORDS, TEXTS, st.integers(1, 5))
+def test_it_finds_each_occurrence_once_wherever_a_long_text_is_cut(keywords, text, chunk_chars):
+    expected = [
+        (word, offset) for word in set(keywords) for offset in range(len(text)) if text.startswith(word, offset)
+    ]
+    with patch("gitmemory.core.text.keywords._CHUNK_CHARS", chunk_chars):
+        found = list(Keywords(keywords).find(text))
+    assert sorted(found) == sorted(expected)
+    assert found == sorted(found, key=lambda match: match[1])

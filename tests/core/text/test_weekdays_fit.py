@@ -40,4 +40,4 @@ def test_a_weekday_that_does_not_fit(text, is_wrong):
 )
 def test_the_quick_test_passes_every_line_with_a_wrong_weekday(name, set_case, day, date_format, template):
     line = template.format(weekday=set_case(name), day=day.strftime(date_format))
-    assert WEEKDAY_KEYWORDS.find(line.lower()) or not list(find_wrong_weekdays(line))
+    assert any(WEEKDAY_KEYWORDS.find(line.lower())) or not list(find_wrong_weekdays(line))
