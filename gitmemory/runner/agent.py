@@ -37,9 +37,14 @@ _POLL_SECONDS = 0.02
 _MAX_METRICS = 50
 _MAX_METRIC_NAME_CHARS = 60
 _MAX_METRIC_VALUE_CHARS = 200
+_MAX_COST_SEARCH_CHARS = 2_000_000  # how much of the metrics file is in memory at once
+_COST_IN_UNREADABLE_JSON = "in JSON that is too large or not valid"
 
 # A line such as "cost=0.42" or "orders shipped: 3".
 _METRIC_LINE = regex(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$")
+# "cost=0.42" or "cost: 0.42". The group is the value.
+_COST_LINE = regex(r"\s*cost *[=:] *(\S.*)")
+_JSON_COST_KEY = regex(r'"cost"\s*:')
 # The text before the first whitespace: "ld" in "ld and so on".
 _FIRST_WORD = regex(r"^\S{0,2000}")
 
@@ -165,19 +170,58 @@ def read_run_file(state: LocalState, name: str, max_bytes: int = _MAX_READ_BYTES
 
 
 def read_metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
-    """Return what the agent wrote to its metrics file, either as a JSON object or as name=value lines."""
-    text = mask(read_run_file(state, "metrics"))
-    try:
-        pairs = list(json.loads(text).items())
-    except (ValueError, AttributeError, RecursionError):
-        pairs = _METRIC_LINE.findall(text)
+    """Return what the agent wrote to its metrics file, either as a JSON object or as name=value lines.
 
-    # The budget depends on the cost, so the cap never drops it.
-    late_costs = [(name, value) for name, value in pairs[_MAX_METRICS:] if name == "cost"]
-    values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS] + late_costs}
+    Only the first metrics are returned, and the cost. The budget depends on the cost, so no limit drops it.
+    """
+    path = state.run_folder / "metrics"
+    if not path.is_file():
+        return {}
+
+    text = mask(_read_first_lines(path))
+    pairs = list(_parse_json_object(text).items()) or _METRIC_LINE.findall(text)
+    values = {name: _format_value(value) for name, value in pairs[:_MAX_METRICS]}
+    if cost := _find_cost(path):
+        values["cost"] = mask(cost)
     return {
         name[:_MAX_METRIC_NAME_CHARS]: parse_metric(value[:_MAX_METRIC_VALUE_CHARS]) for name, value in values.items()
     }
+
+
+def _read_first_lines(path: Path) -> str:
+    """Return the start of a file. No line is cut in two, because half of a secret would not be masked."""
+    with path.open("rb") as file:
+        data = file.read(_MAX_READ_BYTES)
+        if file.read(1):
+            data, _, _ = data.rpartition(b"\n")
+    return data.decode(errors="replace")
+
+
+def _find_cost(path: Path) -> str:
+    """Return the last cost in a metrics file of any size, or "" if it has none. Secrets are not masked.
+
+    For a cost in JSON that cannot be parsed, return words that say so. The run is then listed as not counted.
+    """
+    with path.open(encoding="utf-8", errors="replace") as file:
+        fields = _parse_json_object(file.read(_MAX_COST_SEARCH_CHARS))
+        cost = _format_value(fields.get("cost", ""))
+
+        file.seek(0)
+        while line := file.readline(_MAX_COST_SEARCH_CHARS):
+            if match := _COST_LINE.match(line):
+                cost = match[1].strip()
+            elif not cost and not fields and _JSON_COST_KEY.search(line):
+                cost = _COST_IN_UNREADABLE_JSON
+    return cost
+
+
+def _parse_json_object(text: str) -> dict[str, object]:
+    """Return the fields of a JSON object, or no fields if the text is anything else."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def _format_value(value: object) -> str:

@@ -2,8 +2,9 @@
 
 import json
 
+import pytest
 from scripted_runs import events, is_alive
-from support import run, wait_until
+from support import mostly_slow, run, wait_until
 
 
 def test_metrics_written_as_json_stand_in_the_record_as_text(repo):
@@ -40,3 +41,29 @@ def test_a_cost_counts_after_any_number_of_other_metrics(repo):
     result = run(repo, 'cat .git/metrics.txt > "$GITMEMORY_METRICS"')
     assert "Memory-Cost: 5" in repo.git("log", "-1", "--format=%B")
     assert "m50" not in repo.git("show", f"HEAD:runs/{result.run}.md")
+
+
+STEPS = "step=1\n" * 40_000
+COSTS = {
+    "first of many lines": (f"cost=5\n{STEPS}", "Memory-Cost: 5"),
+    "amid many lines": (f"cost=1\n{STEPS}cost = 5\r\n{STEPS}", "Memory-Cost: 5"),
+    "after a huge line": (f"log={'a b ' * 600_000}\ncost=5", "Memory-Cost: 5"),
+    "in large JSON": (json.dumps({"cost": 5, "log": STEPS}), "Memory-Cost: 5"),
+    "in huge JSON": (json.dumps({"log": STEPS * 8, "cost": 5}), "Memory-Uncounted: unreadable"),
+    "in broken JSON": ('{"cost": 5}\n{"steps": 2}\n', "Memory-Uncounted: unreadable"),
+    "of something else": (json.dumps({"poster": {"cost": 5}}), ""),
+}
+
+
+@pytest.mark.parametrize("case", mostly_slow(list(COSTS)))
+def test_a_cost_is_counted_or_named_as_uncounted_wherever_it_is(repo, case):
+    metrics, trailer = COSTS[case]
+    repo.write(".git/metrics.txt", metrics)
+    run(repo, 'cat .git/metrics.txt > "$GITMEMORY_METRICS"')
+    assert repo.git("log", "-1", "--format=%(trailers:key=Memory-Cost,key=Memory-Uncounted)").strip() == trailer
+
+
+def test_the_first_metrics_of_a_large_file_are_recorded(repo):
+    repo.write(".git/metrics.txt", f"sales=3\n{STEPS}")
+    result = run(repo, 'cat .git/metrics.txt > "$GITMEMORY_METRICS"')
+    assert '"sales": "3"' in repo.read(f"runs/{result.run}.md")
