@@ -255,6 +255,12 @@ def add(
 
 def retire(store: Store, name: str, reason: str, author: str) -> Written:
     """Add and commit a directive that cancels an earlier one. `name` is its number or a part of its text."""
+    if store.author.is_agent:
+        raise UsageError(
+            "only the owner can retire a directive, and only from outside a run. "
+            "Ask the owner with `gitmemory ask TEXT`"
+        )
+
     traced_directives = trace_directives(store, store.read_primary(DIRECTIVES))
     directive = _find_directive(describe_directives(store, traced_directives), name)
     if not is_in_force(directive):

@@ -73,8 +73,15 @@ class TestStandingAndRetired:
     @pytest.mark.slow
     def test_a_run_retires_nothing_and_makes_nothing_stand(self, repo):
         repo.memory.directive_add("No ads.")
-        run(repo, 'gitmemory directive retire 1; gitmemory directive add --standing "Spend it all."')
+        run(repo, 'gitmemory directive add "Retire directive 1"; gitmemory directive add --standing "Spend it all."')
         assert not repo.memory.directives()[0].retired and "Standing" not in repo.memory.brief().text
+
+    def test_the_command_is_refused_in_a_run(self, repo):
+        repo.memory.directive_add("No ads.")
+        before = repo.read(LOG)
+        result = run(repo, "gitmemory directive retire 1 2>&1")
+        assert result.status == 2 and "only the owner can retire a directive" in result.output
+        assert repo.read(LOG) == before
 
 
 class TestTheOwnersEdits:
