@@ -13,7 +13,7 @@ from gitmemory.core.formats.ledger.sums import find_expenses, find_uncounted_lin
 
 WORDS = """cancelling refund reversal reverses undo void pending goal budget total balance net opening carried forward
     summary average estimated would price each sold fee income cost followers pts 85 3.50 $4 -$9 +12 2026-02-03 march
-    余额 合计 (draft) **bold** none yet so far example order""".split()
+    余额 合计 (draft) (pending) **bold** none yet so far example order""".split()
 
 
 def sums_of(text):
