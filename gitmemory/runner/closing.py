@@ -6,8 +6,6 @@ a backstop commit if the run did not end well, or if its work had to be repaired
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -90,8 +88,8 @@ def close_run(
         uncommitted = uncommitted_paths(workspace)
         summary = RunSummary(workspace, store, select_run_edits(workspace, closing, uncommitted), findings)
 
-        _report_unsaved_work(workspace, store, closing, uncommitted)
-        held_files = report_held_files(workspace, closing)
+        _report_unsaved_work(workspace, store, closing)
+        held_files = report_held_files(workspace, closing, uncommitted)
         has_leaked = _report_pushed_secrets(workspace, closing.baseline)
 
         record = build_record(workspace, store, run, ending, reply, conversation_notes)
@@ -254,26 +252,9 @@ def _report_pushed_secrets(workspace: Workspace, baseline: Baseline) -> bool:
     return has_leaked
 
 
-def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingState, uncommitted: Sequence[str]) -> None:
-    """Report the work that the run's commit cannot include."""
-    repository = workspace.repository
-    paths = [path for path in uncommitted if not closing.is_left_alone(path)]
-
-    nested_repositories = [path for path in paths if path.endswith("/")]
-    if nested_repositories:
-        workspace.report_unsaved(
-            f"Nothing in {format_paths(nested_repositories)} was saved: a nested git repository cannot be committed."
-        )
-
-    unreadable_paths = []
-    for path in paths:
-        file = repository.top / path
-        if file.is_file() and not os.access(file, os.R_OK):
-            unreadable_paths.append(path)
-    if unreadable_paths:
-        workspace.report_unsaved(f"{format_paths(unreadable_paths)} cannot be read, so it was not saved.")
-
-    if submodules := dirty_submodules(repository):
+def _report_unsaved_work(workspace: Workspace, store: Store, closing: ClosingState) -> None:
+    """Report the work that the run's commit cannot include, other than the held files."""
+    if submodules := dirty_submodules(workspace.repository):
         workspace.report_unsaved(
             f"The changes left uncommitted in the submodule {format_paths(submodules)} were not saved."
         )

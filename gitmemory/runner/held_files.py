@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
-from gitmemory.agent.runs.held import HeldFile, save_held_files
+from gitmemory.agent.runs.held import NESTED_REPOSITORY, UNREADABLE_FILE, HeldFile, save_held_files
 from gitmemory.core.base.names import is_evidence
 from gitmemory.core.git.content import read_filter_names
 from gitmemory.core.git.disk import truncate_file_name, write_atomically
@@ -55,9 +55,10 @@ def hold_back(workspace: Workspace, closing: ClosingState, reasons_by_path: Mapp
         save_closing_state(workspace.state, closing)
 
 
-def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldFile]:
+def report_held_files(workspace: Workspace, closing: ClosingState, uncommitted: Sequence[str]) -> list[HeldFile]:
     """Report and return the held files. Also save the list, for `status` to show and the next run to check again."""
-    held_files = [HeldFile(path, reason) for path, reason in sorted(closing.held_back.items())]
+    reasons_by_path = closing.held_back | _find_uncommittable_paths(workspace, closing, uncommitted)
+    held_files = [HeldFile(path, reason) for path, reason in sorted(reasons_by_path.items())]
     save_held_files(workspace.repository, workspace.context.run, held_files, workspace.now)
 
     paths_by_reason: dict[str, list[str]] = {}
@@ -71,6 +72,22 @@ def report_held_files(workspace: Workspace, closing: ClosingState) -> list[HeldF
             f"{each}{format_paths(paths)} {reason}, so it was held back from the run's commit. The file {outcome}."
         )
     return held_files
+
+
+def _find_uncommittable_paths(
+    workspace: Workspace, closing: ClosingState, uncommitted: Sequence[str]
+) -> dict[str, str]:
+    """Return the reason for each of the run's paths that git cannot commit."""
+    reasons_by_path = {}
+    for path in uncommitted:
+        if closing.is_left_alone(path):
+            continue
+        file = workspace.repository.top / path
+        if path.endswith("/"):
+            reasons_by_path[path] = NESTED_REPOSITORY
+        elif file.is_file() and not file.is_symlink() and not os.access(file, os.R_OK):
+            reasons_by_path[path] = UNREADABLE_FILE
+    return reasons_by_path
 
 
 def _mask_file(workspace: Workspace, store: Store, path: str) -> bool:

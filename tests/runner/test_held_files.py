@@ -1,5 +1,6 @@
 """What becomes of a file that may not pass the gate. Our own text is masked; any other file is held back as it is."""
 
+import os
 import shlex
 
 import pytest
@@ -9,6 +10,7 @@ from support import (
     GITHUB_TOKEN,
     RARE_TOKEN,
     TODAY,
+    mostly_slow,
     needs,
     run,
 )
@@ -18,6 +20,58 @@ def test_no_copy_of_a_held_file_is_made_even_here(repo):
     run(repo, copying_command(repo, {"app.py": GITHUB_TOKEN}))
     run(repo, "true")
     assert GITHUB_TOKEN not in repo.objects and repo.status == "?? app.py"
+
+
+class TestWhatGitCannotCommit:
+    NESTED = "git init -q inner; echo x > inner/file"
+    COMMITTED = f"{NESTED}; git -C inner add file; git -C inner commit -qm Start"
+
+    @pytest.mark.parametrize(
+        "script",
+        mostly_slow([NESTED, COMMITTED, f"{COMMITTED}; git add -A", f"{COMMITTED}; git add -A; git commit -qm Add"]),
+    )
+    def test_a_nested_repository_is_a_need(self, repo, script):
+        run(repo, script)
+        (need,) = needs(repo, "held")
+        assert "inner/ is a nested git repository" in need.text and "publish" not in need.action
+
+    @pytest.mark.slow
+    def test_it_stays_a_need_until_a_run_can_save_its_files(self, repo):
+        run(repo, self.NESTED)
+        run(repo, "true")
+        assert len(needs(repo, "held")) == 1
+        run(repo, "rm -rf inner/.git")
+        assert repo.git("show", "HEAD:inner/file") == "x" and needs(repo, "held") == []
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize(
+        "fix", ["rm -rf inner/.git; git add inner; git commit -qm Add", "echo inner >> .gitignore"]
+    )
+    def test_the_owners_fix_ends_the_need(self, repo, fix):
+        run(repo, self.NESTED)
+        repo.run("sh", "-c", fix)
+        assert needs(repo, "held") == []
+
+    def test_the_owners_own_nested_repository_is_no_need(self, repo):
+        repo.run("sh", "-c", self.NESTED)
+        run(repo, "true")
+        assert needs(repo, "held") == []
+
+    @pytest.mark.slow
+    def test_one_that_is_lost_with_its_clone_is_a_need_at_the_desk(self, repo, origin, tmp_path):
+        assert repo.run("sh", "-c", f"GITMEMORY_THROWAWAY=1 gitmemory run -- sh -c '{self.NESTED}'").returncode == 2
+        (need,) = needs(origin.clone(tmp_path / "desk"), "held")
+        assert "deleted with the clone" in need.text and "publish" not in need.action
+
+    @pytest.mark.slow
+    @pytest.mark.skipif(os.geteuid() == 0, reason="root can read every file")
+    def test_an_unreadable_file_is_a_need_until_a_run_can_save_it(self, repo):
+        run(repo, "echo x > work.txt; chmod 0 work.txt")
+        (need,) = needs(repo, "held")
+        assert "work.txt cannot be read" in need.text
+        (repo.path / "work.txt").chmod(0o644)
+        run(repo, "true")
+        assert repo.git("show", "HEAD:work.txt") == "x" and needs(repo, "held") == []
 
 
 class TestAHeldFile:
@@ -38,6 +92,10 @@ class TestAHeldFile:
     def test_another_clone_hears_of_it(self, origin, tmp_path):
         (need,) = needs(origin.clone(tmp_path / "desk"), "held")
         assert "in the clone that the agent runs in" in need.text
+
+    def test_doctor_lists_it_but_does_not_fail(self, repo):
+        done = repo.cli("doctor")
+        assert done.returncode == 0 and "Waiting for the owner:\nheld " in done.stdout
 
     def test_the_next_run_is_told_and_may_mend_it(self, repo, origin):
         result = run(repo, "cat; sed -i 's/AKIA.*/from_env()/' app.py")

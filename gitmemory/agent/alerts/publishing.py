@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.held import HeldFile, load_held_files
+from gitmemory.agent.runs.held import NESTED_REPOSITORY, UNREADABLE_FILE, HeldFile, load_held_files
 from gitmemory.agent.runs.journal import load_journal
 from gitmemory.agent.runs.records import get_record_path
 from gitmemory.agent.runs.unsaved import RescuedBranch, find_rescued_branches
@@ -30,6 +30,15 @@ _ACTION_FOR_HELD_FILE = (
 _ACTION_FOR_LOST_FILE = (
     "add the file to .gitignore, or create it yourself and run `gitmemory publish {paths}`. Then run `{dismiss}`."
 )
+_ACTION_FOR_LOST_REPOSITORY = "add it to .gitignore, or make it a submodule. Then run `{dismiss}`."
+# `gitmemory publish` cannot commit these either.
+_ACTION_BY_REASON = {
+    NESTED_REPOSITORY: (
+        "to save its files, delete the .git folder inside it and commit them. "
+        "Otherwise make it a submodule, move it away, or add it to .gitignore."
+    ),
+    UNREADABLE_FILE: "make the file readable, delete it, or add it to .gitignore.",
+}
 
 
 def find_held_files(situation: Situation) -> Iterator[Alert]:
@@ -40,7 +49,7 @@ def find_held_files(situation: Situation) -> Iterator[Alert]:
     repository = situation.store.repository
     held = load_held_files(repository)
     still_held = [file for file in held.files if file.path in situation.uncommitted_paths]
-    yield from _describe_held_files(still_held, held.since, "was held back (left uncommitted)", _ACTION_FOR_HELD_FILE)
+    yield from _describe_held_files(still_held, held.since, "was held back (left uncommitted)")
     yield from _find_files_held_in_other_clones(situation, last_local_run=held.run)
 
 
@@ -80,13 +89,13 @@ def _find_files_held_in_other_clones(situation: Situation, last_local_run: str) 
         is_latest_run = index == 0
         if record.throwaway:
             outcome = f"was held back (left uncommitted), and was deleted with the clone of run {record.run}"
-            yield from _describe_held_files(files, record.ended, outcome, _ACTION_FOR_LOST_FILE)
+            yield from _describe_held_files(files, record.ended, outcome, is_lost=True)
         elif is_latest_run and record.run != last_local_run:
             outcome = "was held back (left uncommitted) in the clone that the agent runs in"
-            yield from _describe_held_files(files, "", outcome, _ACTION_FOR_HELD_FILE)
+            yield from _describe_held_files(files, "", outcome)
 
 
-def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, action_template: str) -> Iterator[Alert]:
+def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, is_lost: bool = False) -> Iterator[Alert]:
     """Yield one alert for each group of files that were held for the same reason."""
     paths_by_reason: dict[str, list[str]] = {}
     for file in files:
@@ -101,12 +110,21 @@ def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, ac
         yield Alert(
             "held",
             f"{each}{format_paths(paths)} {reason}, so it {outcome}",
-            action_template.format(paths=shlex.join(arguments), dismiss=dismiss),
+            _choose_action(reason, is_lost).format(paths=shlex.join(arguments), dismiss=dismiss),
             since=since,
             kind=NeedKind.HELD,
             subject=subject,
             path=paths[0],
         )
+
+
+def _choose_action(reason: str, is_lost: bool) -> str:
+    """Return the template of the advice for a held file. `is_lost` says that it was deleted with its clone."""
+    if not is_lost:
+        return _ACTION_BY_REASON.get(reason, _ACTION_FOR_HELD_FILE)
+    if reason == NESTED_REPOSITORY:
+        return _ACTION_FOR_LOST_REPOSITORY
+    return _ACTION_FOR_LOST_FILE
 
 
 def _describe_rescued_branch(store: Store, branch: RescuedBranch) -> Alert:

@@ -16,6 +16,10 @@ from gitmemory.agent.runs.state import LocalState, format_timestamp
 from gitmemory.core.git.disk import write_atomically
 from gitmemory.core.git.repository import Repository
 
+# The reasons for holding back what git cannot commit at all. Run records contain these words.
+NESTED_REPOSITORY = "is a nested git repository"
+UNREADABLE_FILE = "cannot be read"
+
 
 class HeldFile(NamedTuple):
     path: str
@@ -66,7 +70,7 @@ def _read_state(repository: Repository) -> tuple[str, str, list[list[str]]]:
 
 def _compute_fingerprint(file: Path) -> str:
     """Return a string that changes whenever the file does."""
-    if file.is_dir():  # a submodule
+    if file.is_dir():  # a submodule or a nested repository
         return "folder"
     if not file.exists():
         return "gone"
