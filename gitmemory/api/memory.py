@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time
 from importlib.util import find_spec
 from pathlib import Path
@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from gitmemory.runner.tick import Tick
 
 File = str | os.PathLike[str]
+Strings = str | Sequence[str] | None  # one, several or none
 
 _ID_IN_LIST = re.compile(r"[^\s,\[\]]+")  # each id in "3f9c2ab1, 77d0e4c2" or "[3f9c2ab1]"
 
@@ -179,11 +180,11 @@ class Memory:
 
         return decide_proposal(self._open(), id, is_accepted=False, reason=reason)
 
-    def ask(self, text: str, *, because: str | Sequence[str] = ()) -> Added:
+    def ask(self, text: str, *, because: Strings = ()) -> Added:
         """Ask the owner a question. It is added to the to-do list, where it waits for an answer."""
         from gitmemory.agent.memory.causes.writers import add_question
 
-        return add_question(self._open(), text, _split_ids(because))
+        return add_question(self._open(), text, _split_ids(because, "because"))
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked to-do item, and commit the answer as a directive. `id` is from `status`."""
@@ -201,7 +202,7 @@ class Memory:
 
     def check(
         self,
-        files: File | Sequence[File] = (),
+        files: File | Sequence[File] | None = (),
         *,
         staged: bool = False,
         all: bool = False,
@@ -217,9 +218,7 @@ class Memory:
         from gitmemory.api.checking import check
 
         store = self._open()
-        if isinstance(files, str | os.PathLike):
-            files = [files]
-        paths = [store.to_repository_path(file, self.path) for file in files]
+        paths = [store.to_repository_path(file, self.path) for file in _list_strings(files, "files")]
         return check(store, paths, staged, all, fix, details)
 
     def audit(
@@ -227,7 +226,7 @@ class Memory:
         range: str | None = None,
         *,
         was: str | None = None,
-        without: Sequence[str] = (),
+        without: Strings = (),
         cache: bool = True,
         ref: str | None = None,
     ) -> Audit:
@@ -239,7 +238,7 @@ class Memory:
         """
         from gitmemory.core.check.audit import audit_pushed_ref, audit_roots
 
-        exclude = [without] if isinstance(without, str) else without
+        exclude = _list_strings(without, "without")
         if ref:
             return audit_pushed_ref(self._open(), ref, range, old_tip=was, exclude=exclude, is_cached=cache)
         return audit_roots(self._open(), range, old_tip=was, exclude=exclude, is_cached=cache)
@@ -282,9 +281,9 @@ class Memory:
         grep: str | None = None,
         notes: bool = True,
         range: str | None = None,
-        event: str | Sequence[str] = (),
+        event: Strings = (),
         note_events: bool = True,
-        author: str | Sequence[str] = (),
+        author: Strings = (),
         max_count: int | None = None,
         reverse: bool = False,
     ) -> Events[Event]:
@@ -296,10 +295,10 @@ class Memory:
         from gitmemory.api import across_roots
         from gitmemory.core.beliefs.queries import log, parse_event_kinds, select_commits
 
-        kinds = parse_event_kinds(event)
+        kinds = parse_event_kinds(_list_strings(event, "event"))
         store, path = self._open_with_file(file)
         revision_range = range or ""
-        authors = [author] if isinstance(author, str) else author
+        authors = _list_strings(author, "author")
 
         def read_log(root_store: Store) -> tuple[list[Event], int]:
             events, note_count = log(root_store, path, since, until, grep, notes, revision_range, note_events, authors)
@@ -441,8 +440,8 @@ class Memory:
         key: str | None = None,
         *,
         evidence: File | bytes | None = None,
-        replaces: str | Sequence[str] = (),
-        because: str | Sequence[str] = (),
+        replaces: Strings = (),
+        because: Strings = (),
     ) -> Added:
         """Add a dated entry. It replaces the entries whose ids are in `replaces`, or the one with the label `key`.
 
@@ -451,8 +450,8 @@ class Memory:
         """
         from gitmemory.agent.memory.add import add
 
-        replaced_ids = _split_ids(replaces)
-        cause_ids = _split_ids(because)
+        replaced_ids = _split_ids(replaces, "replaces")
+        cause_ids = _split_ids(because, "because")
         return add(self._open(), text, kind, source, key, self._read_evidence(evidence), replaced_ids, cause_ids)
 
     def forget(self, id: str, reason: str = "") -> Written:
@@ -483,12 +482,12 @@ class Memory:
         return retract(self._open(), id, reason)
 
     def todo_add(
-        self, text: str, *, top: bool = False, after: str | date | None = None, because: str | Sequence[str] = ()
+        self, text: str, *, top: bool = False, after: str | date | None = None, because: Strings = ()
     ) -> Added:
         """Add a to-do item at the end of the active list, or at its top. It is not due before the day `after`."""
         from gitmemory.agent.memory.causes.writers import add_task
 
-        return add_task(self._open(), text, top, str(after or ""), _split_ids(because))
+        return add_task(self._open(), text, top, str(after or ""), _split_ids(because, "because"))
 
     def todo_done(self, item: str | int) -> Written:
         """Mark a to-do item as done. `item` is its number, its id, or words that no other item has."""
@@ -520,13 +519,11 @@ class Memory:
 
         return move_to_top(self._open(), str(item))
 
-    def ledger_add(
-        self, amount: str, description: str, source: str = "", *, because: str | Sequence[str] = ()
-    ) -> Added:
+    def ledger_add(self, amount: str, description: str, source: str = "", *, because: Strings = ()) -> Added:
         """Add a transaction to the ledger. `amount` has a sign and a currency, such as "+7.00 USD"."""
         from gitmemory.agent.memory.causes.writers import add_transaction
 
-        return add_transaction(self._open(), str(amount), description, source, _split_ids(because))
+        return add_transaction(self._open(), str(amount), description, source, _split_ids(because, "because"))
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
         """Cancel a ledger row by adding its opposite. `row` is a line number, a transaction id or the row's id."""
@@ -575,7 +572,7 @@ class Memory:
         from gitmemory.agent.runs.publish import publish
 
         store = self._open()
-        paths = [store.to_repository_path(file, self.path) for file in files]
+        paths = [store.to_repository_path(file, self.path) for file in _list_strings(files, "files")]
         return publish(store, paths)
 
     def quarantine(self, path: File) -> str:
@@ -589,7 +586,7 @@ class Memory:
 
     def run(
         self,
-        command: Sequence[str] = (),
+        command: Sequence[str] | None = (),
         *,
         task: str = "",
         timeout: str | float | None = None,
@@ -603,7 +600,8 @@ class Memory:
         if isinstance(command, str):
             raise UsageError('the command must be a list of words, such as ["claude", "-p"]')
         store = self._open()
-        request = RunRequest(command, task, _parse_timeout(timeout), conversation, transcript, deliver)
+        words = _list_strings(command, "command")
+        request = RunRequest(words, task, _parse_timeout(timeout), conversation, transcript, deliver)
         return run(store, request)
 
     def session(
@@ -703,9 +701,24 @@ class Memory:
         return tick(self._open(), save_only)
 
 
-def _split_ids(ids: str | Sequence[str]) -> list[str]:
+def _list_strings(value: object, argument: str) -> list[str]:
+    """Return the strings or paths in an argument that takes one, several or None. Raise UsageError for other values."""
+    if value is None:
+        return []
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        value = [value]
+
+    strings = []
+    for item in value:
+        if not isinstance(item, str | os.PathLike):
+            raise UsageError(f"`{argument}` takes strings, but got a value of the type {type(item).__name__}")
+        strings.append(os.fspath(item))
+    return strings
+
+
+def _split_ids(ids: Strings, argument: str) -> list[str]:
     """Return the ids in a string, or in several, which commas or spaces separate."""
-    id_list = ids if isinstance(ids, str) else " ".join(ids)
+    id_list = " ".join(_list_strings(ids, argument))
     return _ID_IN_LIST.findall(id_list)
 
 

@@ -301,9 +301,9 @@ def select_commits(events: Sequence[Event], max_count: int | None, is_reversed: 
     return [event for group in groups for event in group]
 
 
-def parse_event_kinds(given: str | Sequence[str]) -> list[str]:
+def parse_event_kinds(given: Sequence[str]) -> list[str]:
     """Parse kinds of event that are separated by commas or spaces. Raise UsageError for an unknown kind."""
-    text = given if isinstance(given, str) else " ".join(given)
+    text = " ".join(given)
     kinds = re.findall(r"[^\s,]+", text.lower())
     for kind in kinds:
         if kind not in _EVENT_KINDS:
