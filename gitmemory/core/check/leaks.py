@@ -21,9 +21,8 @@ from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.levels import with_final_level
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.decoding import decode_any_text, detect_encoding
-from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner, has_secret_within_line
+from gitmemory.core.text.secrets.scan import FAST_SCANNER, Leak, SecretScanner, has_secret_within_line, may_span_lines
 from gitmemory.core.text.secrets.token_like import has_token_like
-from gitmemory.core.text.secrets.tokens import may_span_lines
 from gitmemory.core.text.trailers import read_trailer_values
 
 MAX_SCANNED_FILE_BYTES = 50_000_000  # bytes; GitHub warns about a larger file, and rejects one of twice this size

@@ -37,8 +37,7 @@ from gitmemory.core.rules.support import SourceOpener
 from gitmemory.core.text import tags
 from gitmemory.core.text.keywords import Keywords
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.secrets.scan import find_secrets
-from gitmemory.core.text.secrets.tokens import may_span_lines
+from gitmemory.core.text.secrets.scan import find_secrets, may_span_lines
 from gitmemory.core.text.words import shorten, strip_formatting
 
 T = TypeVar("T", bound=Hashable)
@@ -178,7 +177,11 @@ class FileChange:
         """A quick test for a new secret. It may be wrong when it is True, but never when it is False."""
         if not self.old_documents:
             return True  # one scan of the whole text is faster than a scan of each line
-        return may_span_lines(self.new_document.text) or any(_secrets_in_line(line) for _, line in self.new_lines)
+        return self._may_have_multiline_secret or any(_secrets_in_line(line) for _, line in self.new_lines)
+
+    @cached_property
+    def _may_have_multiline_secret(self) -> bool:
+        return may_span_lines(self.new_document.text)
 
     @cached_property
     def changed_entries(self) -> list[Entry]:
@@ -333,7 +336,7 @@ class FileChange:
     def _masked_line(self, line_number: int) -> str:
         """Return a line of the new file with any secret masked, even one that starts on an earlier line."""
         line = _get_line(self.new_document.lines, line_number)
-        if may_span_lines(self.new_document.text) or _secrets_in_line(line):
+        if self._may_have_multiline_secret or _secrets_in_line(line):
             return _get_line(self.new_document.masked_lines, line_number)
         return line
 

@@ -1,7 +1,7 @@
 """Scan text and files for secrets. Every check and all masking go through this module, so that they agree.
 
 A scan combines four detectors: tokens with a fixed format, the values of known environment variables, values after a
-label such as "Password:", and the large rule set of the Kingfisher library.
+label such as "Password:", and the large rule set of the Kingfisher library. Each also looks inside Base64.
 """
 
 from __future__ import annotations
@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from gitmemory.core.text.decoding import decode_any_text
 from gitmemory.core.text.secrets.credential_files import describe_credential_file, has_credential_name
-from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes
+from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes, find_in_base64, has_wrapped_base64
 from gitmemory.core.text.secrets.labelled import find_labelled_in_code, find_labelled_in_prose
 from gitmemory.core.text.secrets.rule_set import extract_archive, scan_with_kingfisher
 from gitmemory.core.text.secrets.token_like import find_token_like, has_token_like
-from gitmemory.core.text.secrets.tokens import find_tokens, may_span_lines
+from gitmemory.core.text.secrets.tokens import find_tokens, may_have_private_key
 from gitmemory.core.text.secrets.variables import find_values
 
 REDACTED = "[REDACTED]"
@@ -87,6 +87,12 @@ class SecretScanner(NamedTuple):
     ) -> list[Span]:
         """Return the positions of the secrets in a text, in order and without overlaps."""
 
+        def find_in_decoded(decoded: str) -> Iterator[Span]:
+            yield from find_tokens(decoded)
+            yield from find_values(decoded, self.values)
+            if use_labels:  # what people encode is mostly settings, even if they put it in source code
+                yield from find_labelled_in_prose(decoded)
+
         def run_detectors(variant: str) -> Iterator[Span]:
             yield from find_tokens(variant)
             yield from find_values(variant, self.values)
@@ -96,6 +102,8 @@ class SecretScanner(NamedTuple):
             elif use_labels:
                 yield from find_labelled_in_code(variant)
 
+            if not is_filtered:
+                yield from find_in_base64(find_in_decoded, variant)
             yield from self._find_matches(variant, is_filtered)
 
         if not text:
@@ -112,6 +120,8 @@ class SecretScanner(NamedTuple):
 
     def _find_values_and_matches(self, text: str) -> Iterator[Span]:
         yield from find_values(text, self.values)
+        if self.values:
+            yield from find_in_base64(lambda decoded: find_values(decoded, self.values), text)
         yield from self._find_matches(text, is_filtered=False)
 
     def _find_matches(self, text: str, is_filtered: bool) -> Iterator[Span]:
@@ -143,9 +153,19 @@ def find_secrets(text: str) -> list[Span]:
 
 
 def has_secret_within_line(text: str) -> bool:
-    """Return whether prose or code has a token or a labelled value. Of these, only a private key spans lines."""
-    detectors = (find_tokens, find_labelled_in_prose, find_labelled_in_code)
+    """Return whether prose or code has a token or a labelled value. See `may_span_lines` for the exceptions."""
+    detectors = (find_tokens, find_labelled_in_prose, find_labelled_in_code, _find_encoded)
     return any(any(find_despite_escapes(detector, text)) for detector in detectors)
+
+
+def may_span_lines(text: str) -> bool:
+    """Return whether the text may have a secret that spans several lines: a private key, or wrapped Base64."""
+    return may_have_private_key(text) or has_wrapped_base64(text)
+
+
+def _find_encoded(text: str) -> Iterator[Span]:
+    yield from find_in_base64(find_tokens, text)
+    yield from find_in_base64(find_labelled_in_prose, text)
 
 
 def _merge_overlapping(spans: Iterable[Span]) -> list[Span]:

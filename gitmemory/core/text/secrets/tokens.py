@@ -58,7 +58,7 @@ def find_tokens(text: str) -> Iterator[Span]:
             if not keywords_in_line.isdisjoint(keywords):
                 yield from _find_format(kind, pattern, text, line)
 
-    if may_span_lines(text):
+    if may_have_private_key(text):
         for match in re.finditer(_PRIVATE_KEY, text):
             yield Span(match.start(), match.end(), "a private key")
 
@@ -74,6 +74,6 @@ def _find_format(kind: str, pattern: str, text: str, line: LineSpan) -> Iterator
         yield Span(start, end, kind)
 
 
-def may_span_lines(text: str) -> bool:
-    """Return whether the text may be part of a secret that spans several lines. Only a private key does."""
+def may_have_private_key(text: str) -> bool:
+    """Return whether the text may be part of a private key, which spans several lines."""
     return "PRIVATE KEY" in text
