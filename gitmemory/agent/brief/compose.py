@@ -50,6 +50,7 @@ from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.deletions import describe_deleted_memory
 from gitmemory.core.store.handover import read_current_notes
+from gitmemory.core.store.missing_versions import read_despite_missing_versions
 from gitmemory.core.store.preconditions import has_memory
 from gitmemory.core.store.skills import Skill, read_skills
 from gitmemory.core.store.store import Store
@@ -128,7 +129,12 @@ def build_brief(
 
     store, read_errors = open_leniently(store)
     warnings = [f"{error}. So this brief may lack some or all of {path}." for path, error in read_errors.items()]
-    return _compose(Situation(store), max_chars, checks, [*warnings, *news], read_errors, is_for_run)
+
+    def compose(store: Store, history_warnings: list[str]) -> Brief:
+        all_news = [*warnings, *history_warnings, *news]
+        return _compose(Situation(store), max_chars, checks, all_news, read_errors, is_for_run)
+
+    return read_despite_missing_versions(store, compose)
 
 
 def find_omitted_directives(situation: Situation) -> list[Directive]:

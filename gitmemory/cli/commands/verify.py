@@ -52,8 +52,10 @@ def verify(everything: bool) -> int:
         lines += [*_format_doubts(other_doubts, everything), _WHAT_TO_DO]
     if result.read_errors:
         lines.append(describe_read_errors(result.read_errors))
+    lines += result.warnings
     if have_checks_passed and not result.doubts:
-        lines.append("No other belief is in doubt." if result.read_errors else "No belief is in doubt.")
+        is_incomplete = result.read_errors or result.warnings
+        lines.append("No other belief is in doubt." if is_incomplete else "No belief is in doubt.")
 
     exit_code = EXIT_OK if have_checks_passed and not result.doubts else EXIT_FINDINGS
     return print_result(result, lambda: "\n".join(lines), exit_code)

@@ -18,6 +18,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitmemory.core.base.cache import hash_text
+from gitmemory.core.base.errors import MissingObjectError
 from gitmemory.core.check.known_ids import AddedIds, iter_ids_in_file
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
@@ -204,7 +205,12 @@ class HistoryIndex:
         with DiffWorker(self.store.objects) as worker:
             diff = worker.differ_for([blobs for _, _, blobs in edits])
             for file, commit, blobs in edits:
-                yield file, commit, blobs, diff(blobs)
+                try:
+                    difference = diff(blobs)
+                except MissingObjectError as error:
+                    error.path = file.path  # so that a caller that only informs can go on without this check
+                    raise
+                yield file, commit, blobs, difference
 
     def _build_event(self, file: _File, commit: str, blobs: BlobPair, difference: Difference) -> _FileEvent:
         renamed_from = None if blobs.old else self._find_rename_source(file.path, commit)

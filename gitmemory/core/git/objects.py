@@ -52,7 +52,7 @@ class Objects:
 
     def read_file(self, blob: str, path: str) -> bytes:
         """Return a blob as a checkout would write it at `path`: decrypted, if a filter encrypts that file."""
-        return self.filters.decode_blob(blob, path, self.read(blob))
+        return self.filters.decode_blob(blob, path, _read_version(self.read, blob, path))
 
     def resolve_id(self, name: str) -> str:
         """Return an object's id."""
@@ -84,7 +84,7 @@ class Objects:
         read_stored = self.pygit2_reader() if len(blobs) >= _MIN_BLOBS_FOR_PYGIT2 else self.read
 
         def read_file(blob: str, path: str) -> bytes:
-            return self.filters.decode_blob(blob, path, read_stored(blob))
+            return self.filters.decode_blob(blob, path, _read_version(read_stored, blob, path))
 
         return read_file
 
@@ -121,14 +121,18 @@ class Objects:
         if remote is None:
             return
 
-        present = self.repository.git("cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
-        missing = set(blobs) - set(present.split())
+        missing = set(blobs) - self.list_local_ids()
         if not missing:
             return
 
         settings = ("-c", "fetch.negotiationAlgorithm=noop")
         options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
         self.repository.run_git(*settings, "fetch", *options, remote, stdin=encode_lines(missing))
+
+    def list_local_ids(self) -> set[str]:
+        """Return the ids of all the objects that are in this clone, without fetching any."""
+        listing = self.repository.git("cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
+        return set(listing.split())
 
     def _find_promisor_remote(self) -> str | None:
         """Return the remote from which a partial clone gets its missing objects, or None in a full clone."""
@@ -152,6 +156,17 @@ class Objects:
             if not should_retry(process.returncode):
                 break
         raise MissingObjectError(f"object {name} is missing or damaged; run `git fsck` for details")
+
+
+def _read_version(read_blob: Callable[[str], bytes], blob: str, path: str) -> bytes:
+    """Read a blob of a file's history. If it is missing, the message names the file.
+
+    The error gets no `path`, which would let the alerts go on as if only one commit were affected.
+    """
+    try:
+        return read_blob(blob)
+    except MissingObjectError as error:
+        raise MissingObjectError(f"a version of {path} cannot be read: {error}") from error
 
 
 def _request_object(process: subprocess.Popen[bytes], name: str, with_content: bool) -> _GitObject | None:

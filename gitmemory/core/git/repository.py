@@ -47,6 +47,7 @@ class Repository:
     root: Root  # the memory that the given folder belongs to
     git_dir: Path  # the git folder of this work tree
     common_dir: Path  # the git folder that all work trees share
+    _cache_subfolder = ""
 
     def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
         start_folder = Path(folder).resolve()
@@ -92,7 +93,7 @@ class Repository:
 
     @property
     def cache_dir(self) -> Path:
-        return self.common_dir / "gitmemory" / "cache" / self.root.state_subfolder
+        return self.common_dir / "gitmemory" / "cache" / self.root.state_subfolder / self._cache_subfolder
 
     def with_root(self, root: Root) -> Repository:
         """Return a copy of this object for another memory in the same repository."""
@@ -100,6 +101,12 @@ class Repository:
         vars(copy).update(vars(self))
         copy.root = root
         recognise_commits_of(copy)
+        return copy
+
+    def with_cache_subfolder(self, name: str) -> Repository:
+        """Return a copy of this object whose caches are kept apart from the usual ones."""
+        copy = self.with_root(self.root)
+        copy._cache_subfolder = name
         return copy
 
     def require_work_tree(self) -> None:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from gitmemory.core.base.author import Signature, current_author
 from gitmemory.core.base.clock import now
 from gitmemory.core.base.config import NO_CONFIG, Config, parse_config
-from gitmemory.core.base.errors import ConfigError, UsageError
+from gitmemory.core.base.errors import ConfigError, MissingObjectError, UsageError
 from gitmemory.core.base.model import Progress
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.data import DATA
@@ -78,6 +78,7 @@ class Store:
         self.author = current_author(repository.git_dir)
 
         self.objects = Objects(repository)
+        self.history_objects = self.objects  # what the lineages read; see missing_versions.py
         weakref.finalize(self, self.objects.close)
 
         # A function that returns the snapshot of a commit, or an empty snapshot for None.
@@ -93,6 +94,7 @@ class Store:
         """Return a new store that reads HEAD and the work tree afresh. It shares the caches that cannot go stale."""
         store = Store(self.repository, self.clock, self.progress)
         store.objects = self.objects
+        store.history_objects = self.history_objects
         store.snapshot_at = self.snapshot_at
         store.author = self.author
         store._layouts = self._layouts
@@ -364,10 +366,10 @@ class Store:
         if not isinstance(snapshot, CommitSnapshot):
             for traced_path in roles:
                 data = snapshot.read(traced_path)
-                if data != self.head.read(traced_path):
+                if not self._is_committed(traced_path, data):
                     uncommitted[traced_path] = data
 
-        return LineageSource(self.objects, roles, tip, self.now, uncommitted, self.progress, globs)
+        return LineageSource(self.history_objects, roles, tip, self.now, uncommitted, self.progress, globs)
 
     def notes_source(self, snapshot: Snapshot | None = None) -> NoteSource | None:
         """Return the source of the notes' lineage, or None if the layout has no notes."""
@@ -380,7 +382,7 @@ class Store:
 
         tip = self._last_commit_of(snapshot)
         source = NoteSource(
-            self.objects,
+            self.history_objects,
             {},
             tip,
             self.now,
@@ -396,6 +398,14 @@ class Store:
                 if source.is_note(path):
                     uncommitted[path] = snapshot.read(path)
         return replace(source, uncommitted=uncommitted)
+
+    def _is_committed(self, path: str, data: bytes | None) -> bool:
+        try:
+            return data == self.head.read(path)
+        except MissingObjectError:
+            if self.history_objects is self.objects:
+                raise
+            return False  # the lineage skips that version, and needs the present text instead
 
     def _last_commit_of(self, snapshot: Snapshot) -> str | None:
         """Return a snapshot's own commit or, for uncommitted files, HEAD."""

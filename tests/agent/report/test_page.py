@@ -369,10 +369,11 @@ def test_a_missing_version_of_the_memory_costs_the_page_only_the_parts_that_need
     blob = repo.git("rev-parse", "HEAD:MEMORY.md").strip()
     repo.save(bullets(*FACTS[:2]))
     repo.save(bullets(*FACTS))
-    repo.memory.status()  # this caches the lineage, without which no command could go on
+    repo.memory.status()  # this caches the lineage, without which the page has no details
     (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     page = repo.memory.report()
-    assert f"sizes is left out: object {blob} is missing" in page and "What does it believe?" in page
+    assert f"sizes is left out: a version of MEMORY.md cannot be read: object {blob}" in page
+    assert "What does it believe?" in page
 
 
 def test_a_ledger_line_that_is_left_aside_is_said_beside_the_sum(repo):

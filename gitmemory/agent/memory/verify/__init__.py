@@ -15,6 +15,7 @@ from gitmemory.agent.runs.state import FailedCheck, LocalState, format_timestamp
 from gitmemory.agent.shell import run_command
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.beliefs.live import live_beliefs
+from gitmemory.core.store.missing_versions import read_despite_missing_versions
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 
@@ -31,15 +32,20 @@ class Verification:
     checks: list[CheckResult]
     doubts: list[Doubt]
     read_errors: list[str] = field(default_factory=list)  # why some entries were not compared with the code
+    warnings: list[str] = field(default_factory=list)  # which old versions of the memory git could not read
 
 
 def verify(store: Store) -> Verification:
     """Run the checks, and return their results together with the entries that are in doubt."""
     results = run_checks(store)
     failures = {result.name: result.failure for result in results}
-    read_errors: list[str] = []
-    doubts = find_doubts(store, live_beliefs(store), failures, read_errors, include_nested_charters=True)
-    return Verification(results, doubts, read_errors)
+
+    def find(store: Store, history_warnings: list[str]) -> Verification:
+        read_errors: list[str] = []
+        doubts = find_doubts(store, live_beliefs(store), failures, read_errors, include_nested_charters=True)
+        return Verification(results, doubts, read_errors, history_warnings)
+
+    return read_despite_missing_versions(store, find)
 
 
 def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -> list[CheckResult]:
