@@ -53,16 +53,16 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
 
 
 def test_a_hook_loads_no_heavy_library(repo):
-    """It needs psutil to see an amend. It loads no other library but the Markdown parser, for an odd entry."""
+    """It needs psutil to see an amend, and the small keyword search. For an odd entry it loads the Markdown parser."""
 
     def libraries():
         tops = {name.partition(".")[0] for name in loaded_by_a_commit(repo)}
         return {name for name in tops & packages_distributions().keys() if not name.startswith("_")}
 
     repo.write("MEMORY.md", f"{GOOD}- {TODAY} The blog is\n  live too\n")
-    assert libraries() - {"gitmemory", "psutil"} == set()
+    assert libraries() - {"gitmemory", "psutil", "ahocorasick_rs"} == set()
     repo.append("MEMORY.md", f"-\t{TODAY} The forum is open\n")
-    assert libraries() - {"gitmemory", "psutil"} == {"mistletoe"}
+    assert libraries() - {"gitmemory", "psutil", "ahocorasick_rs"} == {"mistletoe"}
 
 
 CONTENT_FOR_TEST = {

@@ -42,4 +42,4 @@ def test_only_new_traces_of_a_bad_write_are_banned(before, after, faulted):
 @given(data=st.data())
 def test_every_match_has_one_of_its_keywords(pattern, keywords, data):
     line = data.draw(st.from_regex(pattern.pattern, alphabet=st.characters(codec="ascii") | st.just("…")))
-    assert any(keyword in line.lower() for keyword in keywords)
+    assert any(keywords.find(line.lower()))
