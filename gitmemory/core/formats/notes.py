@@ -49,7 +49,7 @@ def sort_dated_notes(paths: Iterable[str]) -> list[str]:
 
 def is_note(path: str, globs: Iterable[str], root: Root) -> bool:
     """Return whether a path matches one of the globs for notes. The caller checks that it has no other role."""
-    return not is_reserved_path(path, root) and any(matches_glob(path, glob) for glob in globs)
+    return any(matches_glob(path, glob) for glob in globs) and not is_reserved_path(path, root)
 
 
 def is_reserved_path(path: str, root: Root) -> bool:
