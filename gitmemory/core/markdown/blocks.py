@@ -22,11 +22,13 @@ from gitmemory.core.text.words import is_unspaced, one_line
 
 # "-", "*", "1." or "2)". A long dash may also start a line of prose, so it counts only before a checkbox.
 _LIST_MARKER = r"(?:[-*+•]|[–—](?=[ \t]+\[.?\])|\d{1,9}[.)])"
+_PARAGRAPH_START = r"(?<=\n\n)[^\W\d]"  # a letter after an empty line
 BULLET = regex(rf"[ \t]*{_LIST_MARKER}(?:[ \t]+|$)")
-# The line break before a list item, a table row, a heading, a "§" divider or a "**Label:**".
+# The line break before a list item, a table row, a heading, a "§" divider, a "**Label:**" or a paragraph.
 # The two most common cases come first, which halves the time.
 _PIECE_BOUNDARY = regex(
-    rf"\n(?=- |\||{_LIST_MARKER}[ \t]|#{{1,6}}[ \t]|§(?:\n|\Z)|\*\*[^*\n]{{1,80}}(?:[:：]\*\*|\*\*[:：]))"
+    rf"\n(?=- |\||{_LIST_MARKER}[ \t]|#{{1,6}}[ \t]|§(?:\n|\Z)|\*\*[^*\n]{{1,80}}(?:[:：]\*\*|\*\*[:：])"
+    rf"|{_PARAGRAPH_START})"
 )
 _DELIMITER_ROW = regex(r"(?=.*[-–—])[ \t|:–—-]+")  # "|---|:-:|". A phone turns two hyphens into a long dash.
 _DOUBLE_DASH = regex(r"[-–—]-")

@@ -4,6 +4,7 @@ import random
 import re
 
 from gitmemory.core.markdown import blocks
+from gitmemory.core.markdown.document import Document
 
 
 def test_a_tidy_row_is_read_as_any_other_row_is():
@@ -30,3 +31,16 @@ def test_a_plain_item_is_read_as_any_other_item_is(monkeypatch):
     by_fast_path = [blocks._parse_blocks(lines) for lines in pieces]
     monkeypatch.setattr(blocks, "_PLAIN_ITEM", re.compile("(?!)"))
     assert by_fast_path == [blocks._parse_blocks(lines) for lines in pieces]
+
+
+def test_cutting_a_file_before_its_paragraphs_changes_no_entry(monkeypatch):
+    rng = random.Random(0)
+    lines = ["", "", "", "text", "Label:", "**Bold**", "- a", "- Done:", "  - b", "  more", "> q", "---", "===", "-"]
+    lines += ["1. x", "| a | b |", "a | b", "--- | ---", "# H", "2026-01-01 x", "___"]
+    texts = ["\n".join(rng.choices(lines, k=rng.randint(3, 8))) for _ in range(2000)]
+    assert sum(bool(re.search(blocks._PARAGRAPH_START, text)) for text in texts) > 100
+
+    when_cut = [Document(text, has_labels=True).outline for text in texts]
+    other_boundaries = blocks._PIECE_BOUNDARY.pattern.replace(blocks._PARAGRAPH_START, "(?!)")
+    monkeypatch.setattr(blocks, "_PIECE_BOUNDARY", re.compile(other_boundaries))
+    assert when_cut == [Document(text, has_labels=True).outline for text in texts]
