@@ -114,7 +114,7 @@ class NoteChanges:
         self._differ = make_differ(read_blob)
         self.get_edit = lru_cache(maxsize=None)(self._load_edit)
         self._get_difference = lru_cache(maxsize=512)(self._compute_difference)
-        self._get_batch = lru_cache(maxsize=512)(self._load_batch)
+        self._get_batch = lru_cache(maxsize=64)(self._load_batch)
         self._known_changes = lru_cache(maxsize=4096)(self._load_known_changes)
         self._parse_once = lru_cache(maxsize=None)(self._parse_edits)
         for statement in _SCHEMA:
