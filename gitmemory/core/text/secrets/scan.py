@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from gitmemory.core.text.decoding import decode_any_text
 from gitmemory.core.text.secrets.credential_files import describe_credential_file, has_credential_name
-from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes, find_in_base64, has_wrapped_base64
+from gitmemory.core.text.secrets.encoded import find_in_base64, has_wrapped_base64
+from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes
 from gitmemory.core.text.secrets.labelled import find_labelled_in_code, find_labelled_in_prose
 from gitmemory.core.text.secrets.rule_set import extract_archive, scan_with_kingfisher
 from gitmemory.core.text.secrets.token_like import find_token_like, has_token_like
@@ -164,8 +165,12 @@ def may_span_lines(text: str) -> bool:
 
 
 def _find_encoded(text: str) -> Iterator[Span]:
-    yield from find_in_base64(find_tokens, text)
-    yield from find_in_base64(find_labelled_in_prose, text)
+    return find_in_base64(_find_tokens_and_labelled, text)
+
+
+def _find_tokens_and_labelled(prose: str) -> Iterator[Span]:
+    yield from find_tokens(prose)
+    yield from find_labelled_in_prose(prose)
 
 
 def _merge_overlapping(spans: Iterable[Span]) -> list[Span]:
