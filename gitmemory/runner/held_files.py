@@ -67,9 +67,9 @@ def report_held_files(workspace: Workspace, closing: ClosingState, uncommitted: 
 
     outcome = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for reason, paths in paths_by_reason.items():
-        each = "each of " if len(paths) > 1 else ""
+        prefix = "each of " if len(paths) > 1 else ""
         workspace.report_unsaved(
-            f"{each}{format_paths(paths)} {reason}, so it was held back from the run's commit. The file {outcome}."
+            f"{prefix}{format_paths(paths)} {reason}, so it was held back from the run's commit. The file {outcome}."
         )
     return held_files
 

@@ -106,10 +106,10 @@ def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, is
         subject = " ".join([re.sub(r"\d+", "", reason), *paths])
         arguments = [f"./{path}" if path.startswith("-") else path for path in paths[:_MAX_PATHS_IN_COMMAND]]
         dismiss = format_dismiss_command(NeedKind.HELD, subject)
-        each = "each of " if len(paths) > 1 else ""
+        prefix = "each of " if len(paths) > 1 else ""
         yield Alert(
             "held",
-            f"{each}{format_paths(paths)} {reason}, so it {outcome}",
+            f"{prefix}{format_paths(paths)} {reason}, so it {outcome}",
             _choose_action(reason, is_lost).format(paths=shlex.join(arguments), dismiss=dismiss),
             since=since,
             kind=NeedKind.HELD,

@@ -239,7 +239,7 @@ def _parse_blocks(lines: list[str]) -> list[Block]:
         return []
     if len(lines) == 1 and _NORMALISED_ROW.fullmatch(lines[0]):
         return [Block("row", 0, 1, lines[0])]  # without this short cut, the hook is an eighth slower on a long ledger
-    if _PLAIN_ITEM.match(lines[0]) and not any(lines[1:]):  # most pieces; the long way takes three times as long
+    if _PLAIN_ITEM.match(lines[0]) and not any(lines[1:]):  # a short cut for the most common piece
         return [Block("item", 0, 1, one_line(lines[0][len("- ") :]), ITEM_LEVEL)]
     if lines[0].startswith("|"):  # we parse rows ourselves, so that a blank line between two does not end the table
         return [_parse_row(lines[0], 0), *_shift(_parse_blocks(lines[1:]), 1)]

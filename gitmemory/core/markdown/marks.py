@@ -362,12 +362,12 @@ def marks_of(
 
 
 def is_retraction(text: str) -> bool:
-    """Return `marks_of(text).is_retraction`, without keeping marks for every entry in a history."""
+    """Return whether an entry retracts another. For most entries this caches no marks, which suits a long history."""
     return RETRACTED in text.lower() and marks_of(text).is_retraction
 
 
 def is_killed(text: str, section: tuple[str, ...]) -> bool:
-    """Return `marks_of(text, section).is_killed`, without keeping marks for every entry in a history."""
+    """Return whether an entry records a killed idea. This caches no marks, which suits a long history."""
     return Marks(text, section, "item", columns=(), observed="").is_killed
 
 

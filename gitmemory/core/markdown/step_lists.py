@@ -62,7 +62,8 @@ def find_step_lists(document: Document) -> list[StepList]:
 
     In a diary, only the newest day counts, and it comes before what is undated.
     """
-    day_by_section = {section: _day_of_section(section) for section in {entry.section for entry in document.entries}}
+    sections = {entry.section for entry in document.entries}
+    day_by_section = {section: _day_of_section(section) for section in sections}
     newest_day = max(day_by_section.values(), default=date.min)
 
     entries_by_list = defaultdict(list)

@@ -164,10 +164,9 @@ class CauseGraph:
         with self._history.notes.reading():
             self._history.notes.preload(ids)
             self._finder.survey_notes()
-            return [
-                [self._search_from([belief_id], follow, max_depth) for belief_id in ids]
-                for follow in (self._follow_causes, self._follow_effects)
-            ]
+            causes = [self._search_from([belief_id], self._follow_causes, max_depth) for belief_id in ids]
+            effects = [self._search_from([belief_id], self._follow_effects, max_depth) for belief_id in ids]
+            return [causes, effects]
 
     def _search_from(self, ids: Iterable[str], follow: _Follow, max_depth: int | None) -> list[_Reached]:
         results = _search_breadth_first(self._claims_of(ids), follow, max_depth)
